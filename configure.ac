@@ -1,0 +1,43 @@
+AC_PREREQ([2.69])
+AC_INIT([gputopo], [1.0.0])
+AC_CONFIG_SRCDIR([include/gputopo.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([build-aux/m4])
+AC_CONFIG_HEADERS([config.h])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AC_PROG_CXX
+AC_PROG_AWK
+AM_PROG_AR
+LT_INIT
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+
+AS_CASE([$host_os], [linux*], [], [AC_MSG_ERROR([gputopo runs on Linux only])])
+AC_SEARCH_LIBS([dlopen], [dl], [], [AC_MSG_ERROR([dlopen is missing])])
+AC_SEARCH_LIBS([pthread_once], [pthread], [], [AC_MSG_ERROR([pthreads are missing])])
+AC_CHECK_HEADERS([linux/openat2.h])
+
+GPUTOPO_LAZY_LIBRARY([HWLOC], [hwloc], [2.2], [libhwloc.so.15])
+GPUTOPO_LAZY_LIBRARY([NUMA], [numa], [2.0.11], [libnuma.so.1])
+GPUTOPO_LAZY_LIBRARY([EXPAT], [expat], [2.2], [libexpat.so.1])
+GPUTOPO_LAZY_LIBRARY([JANSSON], [jansson], [2.7], [libjansson.so.4])
+GPUTOPO_LAZY_LIBRARY([SMARTCOLS], [smartcols], [2.30], [libsmartcols.so.1])
+GPUTOPO_LAZY_LIBRARY([ARCHIVE], [libarchive], [3.1], [libarchive.so.13])
+
+PKG_CHECK_MODULES([CHECK], [check >= 0.13], [have_check=yes], [have_check=no])
+AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
+
+GPUTOPO_CUDA_TOOLKIT
+
+AC_CONFIG_FILES([Makefile data/gputopo.pc data/gputopo-config.cmake data/gputopo-config-version.cmake])
+AC_CONFIG_LINKS([data/samples/grace.tar.gz:data/samples/grace.tar.gz
+                 data/samples/server.tar.gz:data/samples/server.tar.gz
+                 data/samples/workstation.tar.gz:data/samples/workstation.tar.gz])
+AC_OUTPUT
+
+AC_MSG_NOTICE([unit tests (Check): $have_check; cuda.h: ${cuda_include:-no}; nvml.h: ${nvml_include:-no}; nvcc: ${NVCC:-no}])

@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Errors, warnings, limits and sets of ids. <gputopo.h> states the rules that all headers share. */
+#ifndef GPUTOPO_BASE_H
+#define GPUTOPO_BASE_H
+
+#include <errno.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+#define GPUTOPO_API extern "C" __attribute__((visibility("default")))
+#else
+#define GPUTOPO_API __attribute__((visibility("default")))
+#endif
+
+/* Input past one of these is refused with -E2BIG. Later versions may raise them. */
+#define GPUTOPO_MAX_CPUS 65536
+#define GPUTOPO_MAX_NODES 4096
+#define GPUTOPO_MAX_GPUS 1024
+#define GPUTOPO_MAX_RANKS 65536
+#define GPUTOPO_MAX_FILE_SIZE ((size_t)64 << 20)
+
+/* The version of the library in use, such as "1.0.0". */
+GPUTOPO_API const char *gputopo_version(void);
+
+/* Why a call failed. Calls that take one fill it on failure, and accept NULL. */
+struct gputopo_error {
+	int code; /* the negative errno that the call returned */
+	char message[508];
+};
+
+/* Something that cost a fact or changed a decision. The library allocates these. */
+struct gputopo_warning {
+	const char *code; /* stable, such as "numa-unknown" */
+	const char *message;
+};
+
+/* An immutable set of CPU or node ids. */
+struct gputopo_set;
+
+/* Parses a Linux list such as "0-7,32-39"; "" is the empty set. -EINVAL, -E2BIG or -ENOMEM. */
+GPUTOPO_API int gputopo_set_parse(const char *list, struct gputopo_set **set);
+
+/* Makes a set of `count` ids, in any order. -EINVAL, -E2BIG or -ENOMEM. */
+GPUTOPO_API int gputopo_set_from_ids(const int *ids, size_t count, struct gputopo_set **set);
+
+/* Frees a set from one of the two functions above. */
+GPUTOPO_API void gputopo_set_free(struct gputopo_set *set);
+
+/* The set as a Linux list, valid as long as the set. NULL for NULL, so that unknown stays so. */
+GPUTOPO_API const char *gputopo_set_text(const struct gputopo_set *set);
+
+/* The number of ids in the set. */
+GPUTOPO_API int gputopo_set_count(const struct gputopo_set *set);
+
+/* The lowest id above `previous`, or -1 if there is none. Start with -1. */
+GPUTOPO_API int gputopo_set_next(const struct gputopo_set *set, int previous);
+
+/* Whether `id` is in the set. */
+GPUTOPO_API bool gputopo_set_contains(const struct gputopo_set *set, int id);
+
+/* The number of ids that are in both sets. */
+GPUTOPO_API int gputopo_set_overlap(const struct gputopo_set *a, const struct gputopo_set *b);
+
+/* Whether every id of `part` is in `whole`. */
+GPUTOPO_API bool gputopo_set_includes(const struct gputopo_set *whole,
+				      const struct gputopo_set *part);
+
+/* Declares `id`, and runs the next statement for each id of the set, in ascending order. */
+#define gputopo_set_for_each(id, set) \
+	for (int id = gputopo_set_next((set), -1); (id) >= 0; (id) = gputopo_set_next((set), (id)))
+
+#endif

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* The processes that use GPUs, and whether they run near them. Needs GPUTOPO_LOAD_PROCESSES. */
+#ifndef GPUTOPO_PROCESS_H
+#define GPUTOPO_PROCESS_H
+
+#include <gputopo/gpu.h>
+
+enum gputopo_verdict {
+	GPUTOPO_VERDICT_UNKNOWN = 0,
+	GPUTOPO_VERDICT_LOCAL = 1,
+	GPUTOPO_VERDICT_UNBOUND = 2, /* may run near its GPUs, and elsewhere too */
+	GPUTOPO_VERDICT_REMOTE = 3,  /* cannot run near them, or most of its memory is elsewhere */
+};
+
+/* "unknown", "local", "unbound" or "remote". */
+GPUTOPO_API const char *gputopo_verdict_name(enum gputopo_verdict verdict);
+
+/* The library allocates these. Memory leaves out shared file pages, which no process places. */
+struct gputopo_process {
+	int pid;
+	const char *command;
+	const struct gputopo_gpu *const *gpus;
+	size_t gpu_count;
+	const struct gputopo_set *cpus;		/* that any of its threads may use */
+	const struct gputopo_set *home_cpus;	/* its GPUs' */
+	const struct gputopo_set *home_nodes;	/* the host memory nearest its GPUs */
+	const struct gputopo_set *remote_nodes; /* other host nodes that hold its pages */
+	int64_t local_memory;
+	int64_t remote_memory;
+	enum gputopo_verdict verdict;
+};
+
+/*
+ * Audits one process, whether or not it uses a GPU. `gpu` may be NULL, or name the GPU to hold it
+ * against. The load then fails with -ESRCH if there is no such process. -EINVAL or -ENOMEM.
+ */
+GPUTOPO_API int gputopo_options_set_process(struct gputopo_options *options, int pid,
+					    const char *gpu);
+
+/* The processes, by pid. */
+GPUTOPO_API size_t gputopo_process_count(const struct gputopo_topology *topology);
+GPUTOPO_API const struct gputopo_process *
+gputopo_process_at(const struct gputopo_topology *topology, size_t index);
+
+/* How many processes vanished or could not be read. */
+GPUTOPO_API size_t gputopo_process_unreadable_count(const struct gputopo_topology *topology);
+
+#endif

@@ -1,0 +1,128 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Loading a topology: say what you need and from where, and get an immutable graph. */
+#ifndef GPUTOPO_TOPOLOGY_H
+#define GPUTOPO_TOPOLOGY_H
+
+#include <gputopo/base.h>
+
+struct gputopo_options;
+struct gputopo_topology;
+
+/*
+ * What to load. With no flag, a load gives the GPUs that the driver has, with their states,
+ * ordinals, nodes, CPUs and table facts, from a handful of files. XML sources give all they hold.
+ */
+enum gputopo_load_flag {
+	/* Names, UUIDs, minors and the driver's version. Wakes no suspended GPU. */
+	GPUTOPO_LOAD_IDENTITY = 1 << 0,
+	/* GPUs that the driver does not have, too. Scans the PCI bus. */
+	GPUTOPO_LOAD_ALL_GPUS = 1 << 1,
+	/* Every node's CPUs, kind and distances, and which nodes are GPU memory. */
+	GPUTOPO_LOAD_NODES = 1 << 2,
+	GPUTOPO_LOAD_SOCKETS = 1 << 3,
+	/* Cores, L3 groups and the CPU quota. Costs a file a core. */
+	GPUTOPO_LOAD_CORES = 1 << 4,
+	/* The same, but only if this process may not use every CPU. */
+	GPUTOPO_LOAD_CORES_IF_CONFINED = 1 << 5,
+	/* One instance of each cache for each socket and node. */
+	GPUTOPO_LOAD_CACHES = 1 << 6,
+	GPUTOPO_LOAD_ALL_CACHES = 1 << 7,
+	/* CPU model, page sizes and each node's memory size. */
+	GPUTOPO_LOAD_HOST = 1 << 8,
+	/* The CPUs and nodes that this process and its job may use. */
+	GPUTOPO_LOAD_ALLOWED = 1 << 9,
+	/* NICs, each GPU's nearest ones, and the PCI tree above both. */
+	GPUTOPO_LOAD_NICS = 1 << 10,
+	/* PCIe link speeds and widths, and every NIC's rate. Skips suspended devices. */
+	GPUTOPO_LOAD_LINKS = 1 << 11,
+	/* ACS settings of PCI bridges. Reads config space, which is slow and needs root. */
+	GPUTOPO_LOAD_ACS = 1 << 12,
+	/* The processes that use GPUs: see <gputopo/process.h>. */
+	GPUTOPO_LOAD_PROCESSES = 1 << 13,
+	/* CPU kinds and whatever else sysfs lacks, from hwloc's own discovery. */
+	GPUTOPO_LOAD_HWLOC = 1 << 14,
+	/* Start CUDA, adding memory and clocks. A child forked afterwards cannot use CUDA. */
+	GPUTOPO_LOAD_CUDA = 1 << 15,
+	/* Start CUDA only if nothing else tells which GPUs there are, or their order. */
+	GPUTOPO_LOAD_CUDA_FOR_ORDER = 1 << 16,
+	/* Start CUDA only if a visible GPU's capability or SM count is otherwise unknown. */
+	GPUTOPO_LOAD_CUDA_FOR_CORES = 1 << 17,
+	/* Ask NVML for NVLinks, C2C links, MIG instances and locality that sysfs lacks. */
+	GPUTOPO_LOAD_NVML = 1 << 18,
+	/* Ask NVML only if CUDA_VISIBLE_DEVICES names a MIG instance or locality is unknown. */
+	GPUTOPO_LOAD_NVML_IF_NEEDED = 1 << 19,
+};
+
+/* Everything that placement and a description of the machine need, and no driver. */
+#define GPUTOPO_LOAD_DEFAULT                                                                   \
+	(GPUTOPO_LOAD_IDENTITY | GPUTOPO_LOAD_ALL_GPUS | GPUTOPO_LOAD_NODES |                  \
+	 GPUTOPO_LOAD_SOCKETS | GPUTOPO_LOAD_CORES | GPUTOPO_LOAD_CACHES | GPUTOPO_LOAD_HOST | \
+	 GPUTOPO_LOAD_ALLOWED | GPUTOPO_LOAD_NICS)
+
+/* Makes options for this machine with GPUTOPO_LOAD_DEFAULT. -ENOMEM. */
+GPUTOPO_API int gputopo_options_new(struct gputopo_options **options);
+
+GPUTOPO_API void gputopo_options_free(struct gputopo_options *options);
+
+/* Replaces the load flags. -EINVAL for a flag that this version does not know. */
+GPUTOPO_API int gputopo_options_set_flags(struct gputopo_options *options, unsigned int flags);
+
+/*
+ * Describes another machine: a folder that holds sys/ and proc/, hwloc XML or NCCL XML. The
+ * content tells which. No driver is asked, and no link leads out of a folder. -ENOMEM.
+ */
+GPUTOPO_API int gputopo_options_set_source(struct gputopo_options *options, const char *path);
+
+/*
+ * Names NCCL XML that supplies the nodes and switches that a hypervisor hides. Without this call,
+ * NCCL_TOPO_FILE serves on a live machine where the kernel gives no locality. -ENOMEM.
+ */
+GPUTOPO_API int gputopo_options_set_hints(struct gputopo_options *options, const char *path);
+
+/*
+ * Loads only the GPU at a PCI address, in the same time on a machine of any size. Its ordinal and
+ * NICs, which depend on the others, may stay unknown. -EINVAL if it is no PCI address.
+ */
+GPUTOPO_API int gputopo_options_set_only_gpu(struct gputopo_options *options, const char *address);
+
+/* Has each warning passed to `log` before the load returns, on the loading thread. */
+GPUTOPO_API void
+gputopo_options_set_log(struct gputopo_options *options,
+			void (*log)(const struct gputopo_warning *warning, void *data), void *data);
+
+/*
+ * Loads a topology; NULL options are the defaults. CUDA_VISIBLE_DEVICES and CUDA_DEVICE_ORDER
+ * apply to every source. A machine without GPUs is no error, and a damaged file costs one fact
+ * and a warning. Fails if the source is missing (-ENOENT), is no topology (-EINVAL), passes a
+ * limit (-E2BIG), needs a library that is not installed (-ELIBACC), or with -ENOMEM.
+ */
+GPUTOPO_API int gputopo_load(const struct gputopo_options *options,
+			     struct gputopo_topology **topology, struct gputopo_error *error);
+
+GPUTOPO_API void gputopo_free(struct gputopo_topology *topology);
+
+/* Whether the topology is this machine's, and so may be bound to. */
+GPUTOPO_API bool gputopo_is_this_machine(const struct gputopo_topology *topology);
+
+/* The load's warnings, in the order in which they arose. */
+GPUTOPO_API size_t gputopo_warning_count(const struct gputopo_topology *topology);
+GPUTOPO_API const struct gputopo_warning *
+gputopo_warning_at(const struct gputopo_topology *topology, size_t index);
+
+/* Where a fact came from. */
+enum gputopo_source {
+	GPUTOPO_SOURCE_NONE = 0, /* the fact is unknown */
+	GPUTOPO_SOURCE_SYSFS = 1,
+	GPUTOPO_SOURCE_PROCFS = 2,
+	GPUTOPO_SOURCE_HWLOC = 3,
+	GPUTOPO_SOURCE_CUDA = 4,
+	GPUTOPO_SOURCE_NVML = 5,
+	GPUTOPO_SOURCE_TABLE = 6,
+	GPUTOPO_SOURCE_HINTS = 7, /* NCCL XML, as hints or as the source */
+	GPUTOPO_SOURCE_ASSUMED = 8,
+};
+
+/* "sysfs", "procfs" and so on; NULL for GPUTOPO_SOURCE_NONE. */
+GPUTOPO_API const char *gputopo_source_name(enum gputopo_source source);
+
+#endif

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "base/address.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Takes up to `digits` hexadecimal digits and the character that must follow them. */
+static bool take_hex(const char **cursor, size_t digits, char follower, uint64_t *value)
+{
+	size_t length = strspn(*cursor, "0123456789abcdefABCDEF");
+
+	if (length == 0 || length > digits || (*cursor)[length] != follower)
+		return false;
+	*value = strtoull(*cursor, NULL, 16);
+	*cursor += length + 1;
+	return true;
+}
+
+bool gputopo__address_parse(const char *text, pci_address *address)
+{
+	uint64_t domain = 0, bus, slot, function;
+
+	if (!text)
+		return false;
+	if (strchr(text, ':') != strrchr(text, ':') && !take_hex(&text, 8, ':', &domain))
+		return false;
+	if (!take_hex(&text, 2, ':', &bus) || !take_hex(&text, 2, '.', &slot) ||
+	    !take_hex(&text, 1, '\0', &function) || slot > 0x1f || function > 7)
+		return false;
+	*address = domain << 16 | bus << 8 | slot << 3 | function;
+	return true;
+}
+
+bool gputopo__address_parse_bus(const char *text, pci_address *address)
+{
+	uint64_t domain, bus;
+
+	if (!text || !take_hex(&text, 8, ':', &domain) || !take_hex(&text, 2, '\0', &bus))
+		return false;
+	*address = domain << 16 | bus << 8;
+	return true;
+}
+
+void gputopo__address_format(pci_address address, char text[ADDRESS_TEXT_SIZE])
+{
+	snprintf(text, ADDRESS_TEXT_SIZE, "%04x:%02x:%02x.%x", ADDRESS_DOMAIN(address),
+		 (unsigned int)(address >> 8 & 0xff), (unsigned int)(address >> 3 & 0x1f),
+		 (unsigned int)(address & 7));
+}

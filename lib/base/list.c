@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "base/list.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool gputopo__list_add(struct arena *arena, struct list *list, const void *item)
+{
+	if (!item)
+		return false;
+	if (list->count == list->capacity) {
+		size_t capacity = list->capacity ? list->capacity * 2 : 4;
+		void **items = gputopo__alloc(arena, capacity, sizeof(*items));
+
+		if (!items)
+			return false;
+		for (size_t i = 0; i < list->count; i++)
+			items[i] = list->items[i];
+		list->items = items;
+		list->capacity = capacity;
+	}
+	list->items[list->count++] = (void *)item;
+	return true;
+}
+
+void *gputopo__list_new(struct arena *arena, struct list *list, size_t size)
+{
+	void *item = gputopo__alloc(arena, 1, size);
+
+	return gputopo__list_add(arena, list, item) ? item : NULL;
+}
+
+void *gputopo__list_at(const struct list *list, size_t index)
+{
+	return index < list->count ? list->items[index] : NULL;
+}
+
+bool gputopo__list_has(const struct list *list, const void *item)
+{
+	for (size_t i = 0; i < list->count; i++)
+		if (list->items[i] == item)
+			return true;
+	return false;
+}
+
+static int compare_slots(const void *a, const void *b, void *data)
+{
+	int (**compare)(const void *, const void *) = data;
+
+	return (*compare)(*(void *const *)a, *(void *const *)b);
+}
+
+void gputopo__list_sort(struct list *list, int (*compare)(const void *a, const void *b))
+{
+	if (list->count > 1)
+		qsort_r(list->items, list->count, sizeof(*list->items), compare_slots, &compare);
+}
+
+/* The index of the first item whose key is `key` or more. */
+static size_t lower_bound(const struct list *list, key_function *key_of, uint64_t key)
+{
+	size_t low = 0, high = list->count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (key_of(list->items[middle]) < key)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+void *gputopo__sorted_find(const struct list *list, key_function *key_of, uint64_t key)
+{
+	void *item = gputopo__list_at(list, lower_bound(list, key_of, key));
+
+	return item && key_of(item) == key ? item : NULL;
+}
+
+bool gputopo__sorted_add(struct arena *arena, struct list *list, key_function *key_of, void *item)
+{
+	size_t place = lower_bound(list, key_of, key_of(item));
+
+	if (!gputopo__list_add(arena, list, item))
+		return false;
+	memmove(list->items + place + 1, list->items + place,
+		(list->count - 1 - place) * sizeof(item));
+	list->items[place] = item;
+	return true;
+}

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "base/report.h"
+
+#include "base/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* A tree without topology/ folders would otherwise give one warning a CPU. */
+#define MOST_WARNINGS_OF_A_CODE 32
+
+void gputopo__set_error(struct gputopo_error *error, int code, const char *format, ...)
+{
+	va_list arguments;
+
+	if (!error)
+		return;
+	error->code = code;
+	va_start(arguments, format);
+	vsnprintf(error->message, sizeof(error->message), format, arguments);
+	va_end(arguments);
+	gputopo__make_printable(error->message);
+}
+
+void gputopo__warn(struct arena *arena, struct list *warnings, const char *code, const char *format,
+		   ...)
+{
+	struct gputopo_warning *warning;
+	char message[1024];
+	size_t alike = 0;
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(message, sizeof(message), format, arguments);
+	va_end(arguments);
+	gputopo__make_printable(message);
+
+	list_for_each(warning, warnings) {
+		if (strcmp(warning->message, message) == 0)
+			return;
+		alike += strcmp(warning->code, code) == 0;
+	}
+	if (alike > MOST_WARNINGS_OF_A_CODE)
+		return;
+	if (alike == MOST_WARNINGS_OF_A_CODE)
+		snprintf(message, sizeof(message), "further \"%s\" warnings are left out", code);
+
+	warning = gputopo__list_new(arena, warnings, sizeof(*warning));
+	if (warning)
+		*warning = (struct gputopo_warning){ code, gputopo__format(arena, "%s", message) };
+}
+
+const char *gputopo__error_text(int code)
+{
+	static _Thread_local char buffer[64];
+
+	return strerror_r(-code, buffer, sizeof(buffer));
+}
+
+const char *gputopo_version(void)
+{
+	return PACKAGE_VERSION;
+}

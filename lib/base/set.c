@@ -1,0 +1,426 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "base/set.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct range {
+	int first;
+	int last;
+};
+
+struct gputopo_set {
+	const struct range *ranges; /* ascending, with a gap between each two */
+	size_t range_count;
+	int count;
+	const char *text;
+};
+
+const struct gputopo_set gputopo__empty_set = { .text = "" };
+
+/* Gathers ranges in any order. */
+struct builder {
+	struct arena *arena;
+	struct range *ranges;
+	size_t count;
+	size_t capacity;
+};
+
+static void add_range(struct builder *builder, int first, int last)
+{
+	if (builder->count && builder->ranges[builder->count - 1].last + 1 == first) {
+		builder->ranges[builder->count - 1].last = last;
+		return;
+	}
+	if (builder->count == builder->capacity) {
+		size_t capacity = builder->capacity ? builder->capacity * 2 : 8;
+		struct range *ranges = realloc(builder->ranges, capacity * sizeof(*ranges));
+
+		if (!ranges) {
+			builder->arena->failed = true;
+			return;
+		}
+		builder->ranges = ranges;
+		builder->capacity = capacity;
+	}
+	builder->ranges[builder->count++] = (struct range){ first, last };
+}
+
+static int compare_ranges(const void *a, const void *b)
+{
+	return ((const struct range *)a)->first - ((const struct range *)b)->first;
+}
+
+/* Sorts the ranges and joins those that touch. Returns how many are left. */
+static size_t coalesce(struct range *ranges, size_t count)
+{
+	size_t kept = 1;
+
+	qsort(ranges, count, sizeof(*ranges), compare_ranges);
+	for (size_t i = 1; i < count; i++) {
+		struct range *previous = &ranges[kept - 1];
+
+		if (ranges[i].first > previous->last + 1)
+			ranges[kept++] = ranges[i];
+		else if (ranges[i].last > previous->last)
+			previous->last = ranges[i].last;
+	}
+	return kept;
+}
+
+/* A set is one block: its header, its ranges, its text. */
+static size_t block_size(size_t range_count)
+{
+	return sizeof(struct gputopo_set) +
+	       range_count * (sizeof(struct range) + sizeof("65535-65535")) + 1;
+}
+
+static struct gputopo_set *fill_block(struct gputopo_set *set, const struct range *from,
+				      size_t count)
+{
+	struct range *ranges = (struct range *)(set + 1);
+	char *text = (char *)(ranges + count);
+
+	*set = (struct gputopo_set){ .ranges = ranges, .range_count = count, .text = text };
+	*text = '\0';
+	for (size_t i = 0; i < count; i++) {
+		ranges[i] = from[i];
+		set->count += from[i].last - from[i].first + 1;
+		text += sprintf(text, i ? ",%d" : "%d", from[i].first);
+		if (from[i].last > from[i].first)
+			text += sprintf(text, "-%d", from[i].last);
+	}
+	return set;
+}
+
+static const struct gputopo_set *finish(struct builder *builder)
+{
+	const struct gputopo_set *result = &gputopo__empty_set;
+
+	if (builder->count) {
+		size_t count = coalesce(builder->ranges, builder->count);
+		struct gputopo_set *set = gputopo__alloc(builder->arena, 1, block_size(count));
+
+		if (set)
+			result = fill_block(set, builder->ranges, count);
+	}
+	free(builder->ranges);
+	return result;
+}
+
+static int finish_parse(struct builder *builder, int status, const struct gputopo_set **set)
+{
+	if (status < 0)
+		free(builder->ranges);
+	else
+		*set = finish(builder);
+	return status;
+}
+
+static int parse_id(const char **cursor)
+{
+	int id = 0;
+
+	if (!isdigit((unsigned char)**cursor))
+		return -EINVAL;
+	for (; isdigit((unsigned char)**cursor); (*cursor)++) {
+		id = id * 10 + (**cursor - '0');
+		if (id >= GPUTOPO_MAX_CPUS)
+			return -E2BIG;
+	}
+	return id;
+}
+
+static int parse_ranges(struct builder *builder, const char *text)
+{
+	for (;; text++) {
+		int first = parse_id(&text);
+		int last = first;
+
+		if (first < 0)
+			return first;
+		if (*text == '-') {
+			text++;
+			last = parse_id(&text);
+		}
+		if (last < first)
+			return last < 0 ? last : -EINVAL;
+		add_range(builder, first, last);
+		if (*text != ',')
+			return *text ? -EINVAL : 0;
+	}
+}
+
+int gputopo__set_parse_list(struct arena *arena, const char *text, const struct gputopo_set **set)
+{
+	struct builder builder = { .arena = arena };
+
+	return finish_parse(&builder, *text ? parse_ranges(&builder, text) : 0, set);
+}
+
+static int parse_bits(struct builder *builder, const char *text)
+{
+	size_t word_start = 0, bit = 0;
+
+	for (const char *c = text + strlen(text); c-- > text;) {
+		if (*c == ',') {
+			if (bit - word_start > 32)
+				return -EINVAL;
+			bit = word_start += 32;
+		} else if ((*c == 'x' || *c == 'X') && c > text && c[-1] == '0') {
+			if (--c > text && c[-1] != ',')
+				return -EINVAL;
+		} else if (isxdigit((unsigned char)*c)) {
+			int digit = *c <= '9' ? *c - '0' : (*c | ' ') - 'a' + 10;
+
+			if (digit && bit >= GPUTOPO_MAX_CPUS)
+				return -E2BIG;
+			for (int i = 0; i < 4; i++, bit++)
+				if (digit & (1 << i))
+					add_range(builder, (int)bit, (int)bit);
+		} else {
+			return -EINVAL;
+		}
+	}
+	return bit > word_start ? 0 : -EINVAL;
+}
+
+int gputopo__set_parse_mask(struct arena *arena, const char *text, const struct gputopo_set **set)
+{
+	struct builder builder = { .arena = arena };
+
+	return finish_parse(&builder, parse_bits(&builder, text), set);
+}
+
+const struct gputopo_set *gputopo__set_of(struct arena *arena, const int *ids, size_t count)
+{
+	struct builder builder = { .arena = arena };
+
+	for (size_t i = 0; i < count; i++)
+		add_range(&builder, ids[i], ids[i]);
+	return finish(&builder);
+}
+
+const struct gputopo_set *gputopo__set_single(struct arena *arena, int id)
+{
+	return gputopo__set_of(arena, &id, 1);
+}
+
+/* The index of the first range that ends at `id` or later. */
+static size_t range_from(const struct gputopo_set *set, int id)
+{
+	size_t low = 0, high = set->range_count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (set->ranges[middle].last < id)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+/* Counts the ids of both sets, and adds them to `builder` if there is one. */
+static int intersect(const struct gputopo_set *a, const struct gputopo_set *b,
+		     struct builder *builder)
+{
+	int count = 0;
+
+	for (size_t i = 0; i < a->range_count; i++) {
+		struct range x = a->ranges[i];
+
+		for (size_t j = range_from(b, x.first);
+		     j < b->range_count && b->ranges[j].first <= x.last; j++) {
+			int first = x.first > b->ranges[j].first ? x.first : b->ranges[j].first;
+			int last = x.last < b->ranges[j].last ? x.last : b->ranges[j].last;
+
+			count += last - first + 1;
+			if (builder)
+				add_range(builder, first, last);
+		}
+	}
+	return count;
+}
+
+const struct gputopo_set *gputopo__set_and(struct arena *arena, const struct gputopo_set *a,
+					   const struct gputopo_set *b)
+{
+	struct builder builder = { .arena = arena };
+
+	if (gputopo_set_includes(b, a))
+		return a;
+	intersect(a, b, &builder);
+	return finish(&builder);
+}
+
+static void add_set(struct builder *builder, const struct gputopo_set *set)
+{
+	for (size_t i = 0; i < set->range_count; i++)
+		add_range(builder, set->ranges[i].first, set->ranges[i].last);
+}
+
+const struct gputopo_set *gputopo__set_or(struct arena *arena, const struct gputopo_set *a,
+					  const struct gputopo_set *b)
+{
+	struct builder builder = { .arena = arena };
+
+	if (gputopo_set_includes(a, b))
+		return a;
+	if (gputopo_set_includes(b, a))
+		return b;
+	add_set(&builder, a);
+	add_set(&builder, b);
+	return finish(&builder);
+}
+
+const struct gputopo_set *gputopo__set_union(struct arena *arena, const struct list *sets)
+{
+	struct builder builder = { .arena = arena };
+
+	for (size_t i = 0; i < sets->count; i++)
+		add_set(&builder, sets->items[i]);
+	return finish(&builder);
+}
+
+const struct gputopo_set *gputopo__set_minus(struct arena *arena, const struct gputopo_set *a,
+					     const struct gputopo_set *b)
+{
+	struct builder builder = { .arena = arena };
+
+	for (size_t i = 0; i < a->range_count; i++) {
+		struct range rest = a->ranges[i];
+
+		for (size_t j = range_from(b, rest.first);
+		     j < b->range_count && b->ranges[j].first <= rest.last; j++) {
+			if (b->ranges[j].first > rest.first)
+				add_range(&builder, rest.first, b->ranges[j].first - 1);
+			rest.first = b->ranges[j].last + 1;
+		}
+		if (rest.first <= rest.last)
+			add_range(&builder, rest.first, rest.last);
+	}
+	return finish(&builder);
+}
+
+int gputopo__set_first(const struct gputopo_set *set)
+{
+	return gputopo_set_next(set, -1);
+}
+
+int gputopo__set_last(const struct gputopo_set *set)
+{
+	return set->range_count ? set->ranges[set->range_count - 1].last : -1;
+}
+
+bool gputopo__set_is_empty(const struct gputopo_set *set)
+{
+	return !set || set->count == 0;
+}
+
+bool gputopo__set_equal(const struct gputopo_set *a, const struct gputopo_set *b)
+{
+	return a->count == b->count && gputopo_set_includes(a, b);
+}
+
+const struct gputopo_set *gputopo__set_from_bits(struct arena *arena, const unsigned long *bits,
+						 size_t words)
+{
+	struct builder builder = { .arena = arena };
+
+	for (size_t word = 0; word < words; word++) {
+		for (unsigned long rest = bits[word]; rest; rest &= rest - 1) {
+			int id = (int)(word * BITS_PER_WORD) + __builtin_ctzl(rest);
+
+			add_range(&builder, id, id);
+		}
+	}
+	return finish(&builder);
+}
+
+unsigned long *gputopo__set_to_bits(struct arena *arena, const struct gputopo_set *set,
+				    size_t words)
+{
+	unsigned long *bits = gputopo__alloc(arena, words, sizeof(*bits));
+
+	if (!bits)
+		return NULL;
+	gputopo_set_for_each(id, set)
+		if ((size_t)id < words * BITS_PER_WORD)
+			bits[(size_t)id / BITS_PER_WORD] |= 1UL << ((size_t)id % BITS_PER_WORD);
+	return bits;
+}
+
+/* Moves a set out of a scratch arena, into memory that the caller owns. */
+static int hand_over(struct arena *scratch, const struct gputopo_set *made,
+		     struct gputopo_set **set)
+{
+	struct gputopo_set *copy = scratch->failed ? NULL : malloc(block_size(made->range_count));
+
+	if (copy)
+		*set = fill_block(copy, made->ranges, made->range_count);
+	gputopo__arena_free(scratch);
+	return copy ? 0 : -ENOMEM;
+}
+
+int gputopo_set_parse(const char *list, struct gputopo_set **set)
+{
+	struct arena scratch = { 0 };
+	const struct gputopo_set *parsed = &gputopo__empty_set;
+	int status = gputopo__set_parse_list(&scratch, list, &parsed);
+
+	return status < 0 ? status : hand_over(&scratch, parsed, set);
+}
+
+int gputopo_set_from_ids(const int *ids, size_t count, struct gputopo_set **set)
+{
+	struct arena scratch = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		if (ids[i] < 0 || ids[i] >= GPUTOPO_MAX_CPUS)
+			return ids[i] < 0 ? -EINVAL : -E2BIG;
+	return hand_over(&scratch, gputopo__set_of(&scratch, ids, count), set);
+}
+
+void gputopo_set_free(struct gputopo_set *set)
+{
+	free(set);
+}
+
+const char *gputopo_set_text(const struct gputopo_set *set)
+{
+	return set ? set->text : NULL;
+}
+
+int gputopo_set_count(const struct gputopo_set *set)
+{
+	return set->count;
+}
+
+int gputopo_set_next(const struct gputopo_set *set, int previous)
+{
+	size_t i = previous < INT_MAX ? range_from(set, previous + 1) : set->range_count;
+
+	if (i == set->range_count)
+		return -1;
+	return set->ranges[i].first > previous ? set->ranges[i].first : previous + 1;
+}
+
+bool gputopo_set_contains(const struct gputopo_set *set, int id)
+{
+	return id >= 0 && gputopo_set_next(set, id - 1) == id;
+}
+
+int gputopo_set_overlap(const struct gputopo_set *a, const struct gputopo_set *b)
+{
+	return intersect(a, b, NULL);
+}
+
+bool gputopo_set_includes(const struct gputopo_set *whole, const struct gputopo_set *part)
+{
+	return part->count <= whole->count && gputopo_set_overlap(part, whole) == part->count;
+}

@@ -1,0 +1,140 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "base/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+int64_t gputopo__parse_number(const char *text, int base, int64_t most)
+{
+	char *end;
+
+	if (!text || !isxdigit((unsigned char)*text))
+		return -ENODATA;
+	unsigned long long number = strtoull(text, &end, base);
+	return *end || number > (unsigned long long)most ? -ENODATA : (int64_t)number;
+}
+
+int gputopo__parse_int(const char *text)
+{
+	return (int)gputopo__parse_number(text, 10, INT_MAX);
+}
+
+int64_t gputopo__parse_thousandths(const char *text)
+{
+	char *end;
+
+	if (!text || !isdigit((unsigned char)*text))
+		return -ENODATA;
+	long long whole = strtoll(text, &end, 10);
+	if (whole > 1000000)
+		return -ENODATA;
+
+	int64_t value = whole * 1000;
+	if (*end == '.')
+		for (int64_t unit = 100; unit && isdigit((unsigned char)*++end); unit /= 10)
+			value += (*end - '0') * unit;
+	return value;
+}
+
+const char *gputopo__after(const char *text, const char *prefix)
+{
+	size_t length = strlen(prefix);
+
+	return text && strncmp(text, prefix, length) == 0 ? text + length : NULL;
+}
+
+const char *gputopo__field(struct arena *arena, const char *text, const char *key)
+{
+	for (const char *line = text; line && *line; line += *line == '\n') {
+		const char *value = gputopo__after(line, key);
+
+		line = strchrnul(line, '\n');
+		if (!value)
+			continue;
+		value += strspn(value, " \t");
+		if (*value != ':')
+			continue;
+		value += 1 + strspn(value + 1, " \t");
+
+		size_t length = (size_t)(line - value);
+		while (length && isspace((unsigned char)value[length - 1]))
+			length--;
+		return gputopo__copy(arena, value, length);
+	}
+	return NULL;
+}
+
+struct list gputopo__split(struct arena *arena, const char *text, const char *separators)
+{
+	struct list parts = { 0 };
+	char *rest = text ? gputopo__copy(arena, text, strlen(text)) : NULL;
+
+	while (rest) {
+		const char *part = strsep(&rest, separators);
+
+		if (*part)
+			gputopo__list_add(arena, &parts, part);
+	}
+	return parts;
+}
+
+/* The length of the printable character at `text`, or 0 if there is none. */
+static size_t printable_length(const unsigned char *text)
+{
+	static const uint32_t least[] = { 0, 0x20, 0xa0, 0x800, 0x10000 };
+	size_t length = *text < 0x80   ? 1
+			: *text < 0xc0 ? 0
+			: *text < 0xe0 ? 2
+			: *text < 0xf0 ? 3
+				       : 4;
+	uint32_t code = length == 1 ? *text : *text & (0xffU >> length);
+
+	for (size_t i = 1; i < length; i++) {
+		if ((text[i] & 0xc0) != 0x80)
+			return 0;
+		code = code << 6 | (text[i] & 0x3fU);
+	}
+
+	bool surrogate = code >= 0xd800 && code <= 0xdfff;
+	bool barred_from_xml = code == 0xfffe || code == 0xffff || code > 0x10ffff;
+	return code < least[length] || code == 0x7f || surrogate || barred_from_xml ? 0 : length;
+}
+
+void gputopo__make_printable(char *text)
+{
+	while (*text) {
+		size_t length = printable_length((const unsigned char *)text);
+
+		if (length)
+			text += length;
+		else
+			*text++ = '?';
+	}
+}
+
+const char *gputopo__printable(struct arena *arena, const char *text)
+{
+	char *copy = text && *text ? gputopo__copy(arena, text, strlen(text)) : NULL;
+
+	if (copy)
+		gputopo__make_printable(copy);
+	return copy;
+}
+
+const char *gputopo__parse_uuid(struct arena *arena, const char *text, const char *prefix)
+{
+	char uuid[] = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
+	const char *digits = gputopo__after(text, prefix);
+
+	if (!digits || strlen(digits) != sizeof(uuid) - 1)
+		return NULL;
+	for (size_t i = 0; uuid[i]; i++) {
+		if (uuid[i] == '-' ? digits[i] != '-' : !isxdigit((unsigned char)digits[i]))
+			return NULL;
+		uuid[i] = (char)tolower((unsigned char)digits[i]);
+	}
+	return gputopo__format(arena, "%s%s", prefix, uuid);
+}

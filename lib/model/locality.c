@@ -1,0 +1,143 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* From a device's node, or clues to it, to its CPUs and socket. Node 0 is never a guess. */
+#include "model/model.h"
+
+static const struct gputopo_node *only_node_with_cpus(const struct gputopo_topology *topology)
+{
+	const struct gputopo_node *node, *only = NULL;
+
+	if (topology->nodes.count == 1)
+		return gputopo_node_at(topology, 0);
+	for_each_node(node, topology) {
+		if (!node->cpus || (only && !gputopo__set_is_empty(node->cpus)))
+			return NULL;
+		if (!gputopo__set_is_empty(node->cpus))
+			only = node;
+	}
+	return only;
+}
+
+static const struct gputopo_node *node_holding(struct gputopo_topology *topology,
+					       const struct gputopo_set *cpus)
+{
+	const struct gputopo_node *node;
+
+	if (cpus && topology->cpus)
+		cpus = gputopo__set_and(&topology->arena, cpus, topology->cpus);
+	if (gputopo__set_is_empty(cpus))
+		return NULL;
+	for_each_node(node, topology)
+		if (node->cpus && gputopo_set_includes(node->cpus, cpus))
+			return node;
+	return NULL;
+}
+
+void gputopo__infer_nodes(struct gputopo_topology *topology)
+{
+	const struct gputopo_node *only = only_node_with_cpus(topology);
+	struct gputopo_pci *pci;
+
+	list_for_each(pci, &topology->pci) {
+		if (pci->node >= 0 || pci->kind != GPUTOPO_PCI_ENDPOINT)
+			continue;
+
+		const struct gputopo_node *node =
+			only ? only : node_holding(topology, pci->local_cpus);
+		if (node)
+			gputopo__pci_set_node(pci, node->id, topology->sources[GPUTOPO_HOST_CPUS]);
+	}
+}
+
+bool gputopo__lacks_locality(const struct gputopo_topology *topology)
+{
+	const struct gputopo_gpu *gpu;
+
+	for_each_gpu(gpu, topology)
+		if (gpu->state != GPUTOPO_GPU_LOST &&
+		    (gpu->pci->node < 0 || gpu->pci->node_is_doubtful))
+			return true;
+	return false;
+}
+
+static enum gputopo_source source_of_group(const struct gputopo_topology *topology,
+					   enum gputopo_group_kind kind, int cpu)
+{
+	const struct gputopo_group *group = gputopo_group_of(topology, kind, cpu);
+
+	return group ? group->source : GPUTOPO_SOURCE_NONE;
+}
+
+/* False if the GPU's CPUs lie in several sockets. */
+static bool settle_gpu(const struct gputopo_topology *topology, struct gputopo_gpu *gpu)
+{
+	const struct gputopo_node *node = gputopo__node_find(topology, gpu->pci->node);
+
+	gputopo__gpu_learn(gpu, GPUTOPO_FACT_NUMA_NODE, gpu->pci->node, gpu->pci->node_source);
+	gpu->cpus = node ? node->cpus : NULL;
+	if (gputopo__set_is_empty(gpu->cpus))
+		return true;
+
+	int first = gputopo__set_first(gpu->cpus);
+	gputopo__gpu_learn(gpu, GPUTOPO_FACT_CPU_CORES, gputopo_core_count(topology, gpu->cpus),
+			   source_of_group(topology, GPUTOPO_GROUP_CORE, first));
+	gpu->facts[GPUTOPO_FACT_CACHES].source =
+		source_of_group(topology, GPUTOPO_GROUP_L1D, first);
+
+	const struct gputopo_group *socket =
+		gputopo_group_of(topology, GPUTOPO_GROUP_SOCKET, first);
+	if (!socket)
+		return true;
+	if (!gputopo_set_includes(socket->cpus, gpu->cpus))
+		return false;
+	gputopo__gpu_learn(gpu, GPUTOPO_FACT_SOCKET, socket->id, socket->source);
+	return true;
+}
+
+/* A bridge is where the devices below it are. */
+static void lend_nodes_to_bridges(struct gputopo_topology *topology)
+{
+	const struct gputopo_pci *pci;
+
+	list_for_each(pci, &topology->pci)
+		for (struct gputopo_pci *above = pci->parent; above; above = above->parent)
+			if (above->node < 0)
+				gputopo__pci_set_node(above, pci->node, pci->node_source);
+}
+
+void gputopo__settle_locality(struct gputopo_topology *topology)
+{
+	const struct gputopo_set *straddling = &gputopo__empty_set;
+	const struct gputopo_gpu *unplaced = NULL;
+	size_t unplaced_count = 0;
+	bool doubtful = false;
+	struct gputopo_gpu *gpu;
+
+	lend_nodes_to_bridges(topology);
+	for_each_gpu(gpu, topology) {
+		if (!settle_gpu(topology, gpu))
+			straddling = gputopo__set_or(
+				&topology->arena, straddling,
+				gputopo__set_single(&topology->arena, gpu->pci->node));
+		if (gpu->pci->node < 0 && gpu->state != GPUTOPO_GPU_LOST && !unplaced_count++)
+			unplaced = gpu;
+		doubtful = doubtful || gpu->pci->node_is_doubtful;
+	}
+
+	if (!gputopo__set_is_empty(straddling))
+		WARN(topology, "topology-inconsistent",
+		     "the CPUs of node %s lie in more than one socket, so the socket of the GPUs "
+		     "there is unknown",
+		     gputopo_set_text(straddling));
+	if (unplaced)
+		WARN(topology, "numa-unknown",
+		     "the NUMA node of GPU %s%s is unknown; in a virtual machine, give its NCCL "
+		     "topology file with --hints or NCCL_TOPO_FILE",
+		     unplaced->pci->text,
+		     unplaced_count > 1 ? gputopo__format(&topology->arena, " and %zu more",
+							  unplaced_count - 1)
+					: "");
+	else if (doubtful && topology->gpus.count > 1)
+		WARN(topology, "numa-doubtful",
+		     "Hyper-V puts every GPU on node 0, as it also does when it does not know; "
+		     "give the machine's NCCL topology file with --hints or NCCL_TOPO_FILE");
+}

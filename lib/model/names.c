@@ -1,0 +1,133 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Finding a GPU by any of its names. */
+#include "base/text.h"
+#include "model/model.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* As the driver compares: any case, dashes or none, and anything may follow the last digit. */
+static bool is_prefix_of(const char *digits, const char *uuid)
+{
+	bool any = false;
+
+	if (!uuid)
+		return false;
+	for (uuid += strlen("GPU-");; digits++, uuid++, any = true) {
+		digits += strspn(digits, "-");
+		uuid += strspn(uuid, "-");
+		if (!*digits || !*uuid)
+			return any;
+		if (tolower((unsigned char)*digits) != *uuid)
+			return false;
+	}
+}
+
+static bool answers_to(const struct gputopo_gpu *gpu, const char *name)
+{
+	const char *digits = gputopo__after(name, "MIG-GPU-");
+	const struct gputopo_mig *mig;
+
+	/* The old form of a MIG name holds its parent's UUID: MIG-GPU-UUID/GI/CI. */
+	if (digits)
+		return strchr(digits, '/') && is_prefix_of(digits, gpu->uuid);
+	digits = gputopo__after(name, "MIG-");
+	if (!digits)
+		return gputopo__after(name, "GPU-") &&
+		       is_prefix_of(gputopo__after(name, "GPU-"), gpu->uuid);
+	list_for_each(mig, &gpu->migs)
+		if (is_prefix_of(digits, mig->uuid))
+			return true;
+	return is_prefix_of(digits, gpu->uuid);
+}
+
+struct gputopo_gpu *gputopo__gpu_by_uuid(const struct list *gpus, const char *name)
+{
+	struct gputopo_gpu *gpu, *found = NULL;
+
+	list_for_each(gpu, gpus) {
+		if (!answers_to(gpu, name))
+			continue;
+		if (found)
+			return NULL;
+		found = gpu;
+	}
+	return found;
+}
+
+static const struct gputopo_gpu *by_minor(const struct gputopo_topology *topology, int minor)
+{
+	const struct gputopo_gpu *gpu;
+
+	for_each_gpu(gpu, topology)
+		if (gputopo_gpu_minor(gpu) == minor)
+			return gpu;
+	return NULL;
+}
+
+/* An address without a domain means domain 0, or else the one domain that has such a GPU. */
+static const struct gputopo_gpu *by_address(const struct gputopo_topology *topology,
+					    const char *name, pci_address address)
+{
+	const struct gputopo_gpu *gpu, *found = gputopo__gpu_by_address(topology, name);
+
+	if (found || strchr(name, ':') != strrchr(name, ':'))
+		return found;
+	for_each_gpu(gpu, topology) {
+		if ((gpu->pci->address & 0xffff) != address)
+			continue;
+		if (found)
+			return NULL;
+		found = gpu;
+	}
+	return found;
+}
+
+static int explain_missing_ordinal(const struct gputopo_topology *topology, int ordinal,
+				   struct gputopo_error *error)
+{
+	const struct gputopo_gpu *gpu;
+
+	if (topology->visible.count)
+		return FAIL(error, -ENODEV, "there is no GPU %d: CUDA would show this process %zu",
+			    ordinal, topology->visible.count);
+	for_each_gpu(gpu, topology)
+		if (gpu->state == GPUTOPO_GPU_OK)
+			return FAIL(error, -ENODATA,
+				    "which GPU has ordinal %d is unknown; name it by PCI address "
+				    "or UUID",
+				    ordinal);
+	return FAIL(error, -ENODEV, "there is no GPU %d: %s", ordinal,
+		    topology->gpus.count ? "CUDA would show this process none"
+					 : "no usable NVIDIA GPU was found");
+}
+
+int gputopo_gpu_find(const struct gputopo_topology *topology, const char *name,
+		     const struct gputopo_gpu **gpu, struct gputopo_error *error)
+{
+	int ordinal = gputopo__parse_int(name),
+	    minor = gputopo__parse_int(gputopo__after(name, "minor:"));
+	const struct gputopo_gpu *found;
+	pci_address address;
+
+	if (ordinal >= 0) {
+		found = gputopo_visible_at(topology, (size_t)ordinal);
+		if (!found)
+			return explain_missing_ordinal(topology, ordinal, error);
+	} else if (minor >= 0) {
+		found = by_minor(topology, minor);
+	} else if (gputopo__address_parse(name, &address)) {
+		found = by_address(topology, name, address);
+	} else if (gputopo__after(name, "GPU-") || gputopo__after(name, "MIG-")) {
+		found = gputopo__gpu_by_uuid(&topology->gpus, name);
+	} else {
+		return FAIL(
+			error, -EINVAL,
+			"\"%s\" is no GPU name: give an ordinal, a PCI address, a UUID or minor:N",
+			name);
+	}
+	if (!found)
+		return FAIL(error, -ENODEV, "\"%s\" names no GPU here, or more than one", name);
+	*gpu = found;
+	return 0;
+}

@@ -1,0 +1,143 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* NUMA nodes. */
+#include "model/model.h"
+
+static uint64_t node_key(const void *node)
+{
+	return (uint64_t)gputopo_node_id(node);
+}
+
+struct gputopo_node *gputopo__node_find(const struct gputopo_topology *topology, int id)
+{
+	return id < 0 ? NULL : gputopo__sorted_find(&topology->nodes, node_key, (uint64_t)id);
+}
+
+struct gputopo_node *gputopo__node_add(struct gputopo_topology *topology, int id)
+{
+	struct gputopo_node *node = gputopo__node_find(topology, id);
+
+	if (node)
+		return node;
+	node = gputopo__alloc(&topology->arena, 1, sizeof(*node));
+	if (!node)
+		return NULL;
+	*node = (struct gputopo_node){ .id = id, .has_memory = UNKNOWN, .memory = UNKNOWN };
+	if (!gputopo__sorted_add(&topology->arena, &topology->nodes, node_key, node))
+		return NULL;
+	for (size_t i = topology->nodes.count; i-- && gputopo_node_at(topology, i)->id >= id;)
+		((struct gputopo_node *)topology->nodes.items[i])->index = i;
+	return node;
+}
+
+void gputopo__node_set_distance(struct gputopo_topology *topology, struct gputopo_node *from,
+				const struct gputopo_node *to, int distance)
+{
+	if (!from->distances)
+		from->distances =
+			gputopo__alloc(&topology->arena, topology->nodes.count, sizeof(int));
+	if (from->distances)
+		from->distances[to->index] = distance;
+}
+
+int gputopo_node_distance(const struct gputopo_node *from, const struct gputopo_node *to)
+{
+	return from->distances && from->distances[to->index] > 0 ? from->distances[to->index]
+								 : UNKNOWN;
+}
+
+static const struct gputopo_group *socket_of(const struct gputopo_topology *topology,
+					     const struct gputopo_node *node)
+{
+	return node->cpus ? gputopo_group_of(topology, GPUTOPO_GROUP_SOCKET,
+					     gputopo__set_first(node->cpus))
+			  : NULL;
+}
+
+int gputopo__node_remoteness(const struct gputopo_topology *topology,
+			     const struct gputopo_node *from, const struct gputopo_node *to)
+{
+	enum {
+		SAME_SOCKET = 1000,
+		ELSEWHERE
+	};
+
+	if (from == to)
+		return 0;
+	if (gputopo_node_distance(from, to) >= 0)
+		return gputopo_node_distance(from, to);
+	return socket_of(topology, from) && socket_of(topology, from) == socket_of(topology, to)
+		       ? SAME_SOCKET
+		       : ELSEWHERE;
+}
+
+bool gputopo__node_has_host_memory(const struct gputopo_topology *topology,
+				   const struct gputopo_node *node)
+{
+	if (gputopo_node_get_kind(node) == GPUTOPO_NODE_MEMORY)
+		return !topology->gpu_memory_is_unclear;
+	return gputopo_node_get_kind(node) == GPUTOPO_NODE_CPU && node->has_memory != 0;
+}
+
+const struct gputopo_node *gputopo__nearest_memory(const struct gputopo_topology *topology,
+						   const struct gputopo_node *from,
+						   const struct gputopo_set *allowed)
+{
+	const struct gputopo_node *node, *nearest = NULL;
+	int64_t least = INT64_MAX;
+
+	for_each_node(node, topology) {
+		if (!gputopo__node_has_host_memory(topology, node) ||
+		    (allowed && !gputopo_set_contains(allowed, node->id)))
+			continue;
+
+		/* Memory without CPUs is usually a slower tier, so it loses a tie. */
+		int64_t cost = 2 * (int64_t)gputopo__node_remoteness(topology, from, node) +
+			       gputopo__set_is_empty(node->cpus);
+		if (cost < least) {
+			least = cost;
+			nearest = node;
+		}
+	}
+	return nearest;
+}
+
+size_t gputopo_node_count(const struct gputopo_topology *topology)
+{
+	return topology->nodes.count;
+}
+
+const struct gputopo_node *gputopo_node_at(const struct gputopo_topology *topology, size_t index)
+{
+	return gputopo__list_at(&topology->nodes, index);
+}
+
+const struct gputopo_node *gputopo_node_find(const struct gputopo_topology *topology, int id)
+{
+	return gputopo__node_find(topology, id);
+}
+
+int gputopo_node_id(const struct gputopo_node *node)
+{
+	return node->id;
+}
+
+enum gputopo_node_kind gputopo_node_get_kind(const struct gputopo_node *node)
+{
+	if (node->is_gpu_memory)
+		return GPUTOPO_NODE_GPU_MEMORY;
+	if (!gputopo__set_is_empty(node->cpus))
+		return GPUTOPO_NODE_CPU;
+	if (!node->cpus || node->has_memory < 0)
+		return GPUTOPO_NODE_UNKNOWN;
+	return node->has_memory ? GPUTOPO_NODE_MEMORY : GPUTOPO_NODE_EMPTY;
+}
+
+const struct gputopo_set *gputopo_node_cpus(const struct gputopo_node *node)
+{
+	return node->cpus;
+}
+
+int64_t gputopo_node_memory(const struct gputopo_node *node)
+{
+	return node->memory;
+}

@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Paths between devices, from real ancestry and nodes, never from bus numbers. */
+#include "model/model.h"
+
+static const struct gputopo_pci *common_ancestor(const struct gputopo_pci *a,
+						 const struct gputopo_pci *b)
+{
+	for (const struct gputopo_pci *above_a = a->parent; above_a; above_a = above_a->parent)
+		for (const struct gputopo_pci *above_b = b->parent; above_b;
+		     above_b = above_b->parent)
+			if (above_a == above_b)
+				return above_a;
+	return NULL;
+}
+
+/* Crosses the links from `pci` up to `top`, and returns the number of switches that it passed. */
+static int climb(struct gputopo_path *path, const struct gputopo_pci *pci,
+		 const struct gputopo_pci *top)
+{
+	int switches = 0;
+
+	for (; pci && pci != top; pci = pci->parent) {
+		if (pci->kind != GPUTOPO_PCI_ENDPOINT && pci->kind != GPUTOPO_PCI_SWITCH)
+			continue;
+		switches += pci->kind == GPUTOPO_PCI_SWITCH;
+		path->hops++;
+
+		/* UNKNOWN is negative, so one unknown link makes the narrowest unknown. */
+		if (gputopo_pci_bandwidth(pci) < path->bandwidth)
+			path->bandwidth = gputopo_pci_bandwidth(pci);
+	}
+	return switches;
+}
+
+static struct gputopo_path pcie_path(const struct gputopo_pci *a, const struct gputopo_pci *b)
+{
+	struct gputopo_path path = { .bandwidth = INT64_MAX };
+	const struct gputopo_pci *top = common_ancestor(a, b);
+	int switches = climb(&path, a, top) + climb(&path, b, top) +
+		       (top && top->kind == GPUTOPO_PCI_SWITCH);
+
+	if (ADDRESS_SLOT(a->address) == ADDRESS_SLOT(b->address))
+		path.pcie_class = GPUTOPO_PATH_PIX;
+	else if (a->node >= 0 && b->node >= 0 && a->node != b->node)
+		path.pcie_class =
+			GPUTOPO_PATH_SYS; /* a virtual machine may have one bus for all nodes */
+	else if (top && top->kind != GPUTOPO_PCI_HOST_BRIDGE)
+		path.pcie_class = switches > 1 ? GPUTOPO_PATH_PXB : GPUTOPO_PATH_PIX;
+	else if (top)
+		path.pcie_class = GPUTOPO_PATH_PHB;
+	else if (a->node >= 0 && b->node >= 0)
+		path.pcie_class = GPUTOPO_PATH_NODE;
+
+	path.hops += path.pcie_class >= GPUTOPO_PATH_NODE;
+	if (path.pcie_class == GPUTOPO_PATH_UNKNOWN)
+		path.hops = UNKNOWN;
+	if (path.bandwidth == INT64_MAX)
+		path.bandwidth = UNKNOWN;
+	return path;
+}
+
+static struct gputopo_nvlink links_of(const struct gputopo_gpu *gpu, enum gputopo_nvlink_kind kind,
+				      const struct gputopo_gpu *peer)
+{
+	const struct gputopo_nvlink *links;
+
+	list_for_each(links, &gpu->nvlinks)
+		if (links->kind == kind && links->peer == peer)
+			return *links;
+	return (struct gputopo_nvlink){ 0 };
+}
+
+static void take_nvlinks(struct gputopo_path *path, const struct gputopo_gpu *a,
+			 const struct gputopo_gpu *b)
+{
+	struct gputopo_nvlink direct = links_of(a, GPUTOPO_NVLINK_TO_GPU, b);
+	struct gputopo_nvlink up = links_of(a, GPUTOPO_NVLINK_TO_SWITCH, NULL);
+	struct gputopo_nvlink down = links_of(b, GPUTOPO_NVLINK_TO_SWITCH, NULL);
+	struct gputopo_nvlink switched = up.count < down.count ? up : down;
+
+	if (!direct.count)
+		direct = links_of(b, GPUTOPO_NVLINK_TO_GPU, a);
+	if (!direct.count && !switched.count)
+		return;
+	path->nvlinks = direct.count + switched.count;
+	path->hops = direct.count ? 1 : 2;
+	path->bandwidth = direct.bandwidth < 0 || switched.bandwidth < 0
+				  ? UNKNOWN
+				  : direct.bandwidth + switched.bandwidth;
+}
+
+struct gputopo_path gputopo_path_between(const struct gputopo_pci *a, const struct gputopo_pci *b)
+{
+	if (a == b)
+		return (struct gputopo_path){ .pcie_class = GPUTOPO_PATH_SELF,
+					      .bandwidth = UNKNOWN };
+
+	struct gputopo_path path = pcie_path(a, b);
+	if (a->gpu && b->gpu)
+		take_nvlinks(&path, a->gpu, b->gpu);
+	return path;
+}
+
+const char *gputopo_path_class_name(enum gputopo_path_class path_class)
+{
+	static const char *const names[] = { NULL, "X", "PIX", "PXB", "PHB", "NODE", "SYS" };
+
+	return (size_t)path_class < ARRAY_SIZE(names) ? names[path_class] : NULL;
+}

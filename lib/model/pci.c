@@ -1,0 +1,188 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* The PCI tree. Sources merge here: whoever names an address gets the same object. */
+#include "model/model.h"
+
+#include <string.h>
+
+/* A host bridge sorts just before the first function of its bus. */
+static uint64_t key_of(pci_address address, bool is_host_bridge)
+{
+	return address << 1 | !is_host_bridge;
+}
+
+static uint64_t pci_key(const void *item)
+{
+	const struct gputopo_pci *pci = item;
+
+	return key_of(pci->address, pci->kind == GPUTOPO_PCI_HOST_BRIDGE);
+}
+
+struct gputopo_pci *gputopo__pci_find(const struct gputopo_topology *topology, pci_address address)
+{
+	return gputopo__sorted_find(&topology->pci, pci_key, key_of(address, false));
+}
+
+static struct gputopo_pci *find_or_add(struct gputopo_topology *topology, pci_address address,
+				       bool is_host_bridge)
+{
+	struct gputopo_pci *pci =
+		gputopo__sorted_find(&topology->pci, pci_key, key_of(address, is_host_bridge));
+
+	if (pci)
+		return pci;
+	pci = gputopo__alloc(&topology->arena, 1, sizeof(*pci));
+	if (!pci)
+		return NULL;
+	pci->address = address;
+	pci->kind = is_host_bridge ? GPUTOPO_PCI_HOST_BRIDGE : GPUTOPO_PCI_ENDPOINT;
+	pci->vendor = pci->device = pci->class = pci->node = pci->acs_redirects = UNKNOWN;
+	pci->link = (struct pci_link){ UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN };
+	gputopo__address_format(address, pci->text);
+	if (is_host_bridge)
+		pci->text[strlen(pci->text) - strlen(":00.0")] = '\0';
+	return gputopo__sorted_add(&topology->arena, &topology->pci, pci_key, pci) ? pci : NULL;
+}
+
+struct gputopo_pci *gputopo__pci_add(struct gputopo_topology *topology, pci_address address)
+{
+	return find_or_add(topology, address, false);
+}
+
+struct gputopo_pci *gputopo__host_bridge_add(struct gputopo_topology *topology, pci_address bus)
+{
+	return find_or_add(topology, ADDRESS_BUS(bus), true);
+}
+
+void gputopo__pci_attach(struct gputopo_pci *pci, struct gputopo_pci *parent)
+{
+	for (const struct gputopo_pci *above = parent; above; above = above->parent)
+		if (above == pci)
+			return;
+	if (!pci->parent)
+		pci->parent = parent;
+}
+
+void gputopo__pci_attach_bridge(struct gputopo_pci *bridge, struct gputopo_pci *parent)
+{
+	if (bridge->parent)
+		return;
+	gputopo__pci_attach(bridge, parent);
+	if (!parent || parent->kind == GPUTOPO_PCI_HOST_BRIDGE)
+		bridge->kind = GPUTOPO_PCI_ROOT_PORT;
+	else
+		bridge->kind = parent->kind == GPUTOPO_PCI_SWITCH ? GPUTOPO_PCI_DOWNSTREAM_PORT
+								  : GPUTOPO_PCI_SWITCH;
+}
+
+void gputopo__pci_set_node(struct gputopo_pci *pci, int node, enum gputopo_source source)
+{
+	if (node < 0)
+		return;
+	pci->node = node;
+	pci->node_source = source;
+	pci->node_is_doubtful = false;
+}
+
+bool gputopo__is_gpu_class(int class)
+{
+	return class >= 0 && (class >> 8 == 0x0300 || class >> 8 == 0x0302);
+}
+
+static int lesser_known(int a, int b)
+{
+	return a < 0 || (b > 0 && b < a) ? b : a;
+}
+
+int64_t gputopo_pci_bandwidth(const struct gputopo_pci *pci)
+{
+	const struct gputopo_pci *port = pci->parent;
+	int speed = pci->link.max_speed;
+	int width = lesser_known(pci->link.width, pci->link.max_width);
+
+	if (speed < 0 || width < 0)
+		return pci->link.bandwidth;
+	if (port &&
+	    (port->kind == GPUTOPO_PCI_ROOT_PORT || port->kind == GPUTOPO_PCI_DOWNSTREAM_PORT)) {
+		speed = lesser_known(speed, port->link.max_speed);
+		width = lesser_known(width, port->link.max_width);
+	}
+
+	/* Line codes: 8b/10b up to PCIe 2, 128b/130b up to 5, then 242 useful bytes in 256. */
+	int64_t raw = (int64_t)speed * width * (1000000 / 8);
+	return speed < 8000 ? raw / 10 * 8 : speed < 64000 ? raw / 130 * 128 : raw / 256 * 242;
+}
+
+size_t gputopo_pci_count(const struct gputopo_topology *topology)
+{
+	return topology->pci.count;
+}
+
+const struct gputopo_pci *gputopo_pci_at(const struct gputopo_topology *topology, size_t index)
+{
+	return gputopo__list_at(&topology->pci, index);
+}
+
+enum gputopo_pci_kind gputopo_pci_get_kind(const struct gputopo_pci *pci)
+{
+	return pci->kind;
+}
+
+const char *gputopo_pci_address(const struct gputopo_pci *pci)
+{
+	return pci->text;
+}
+
+const struct gputopo_pci *gputopo_pci_parent(const struct gputopo_pci *pci)
+{
+	return pci->parent;
+}
+
+const char *gputopo_pci_physical_function(const struct gputopo_pci *pci)
+{
+	return pci->physical_function;
+}
+
+int gputopo_pci_vendor(const struct gputopo_pci *pci)
+{
+	return pci->vendor;
+}
+
+int gputopo_pci_device(const struct gputopo_pci *pci)
+{
+	return pci->device;
+}
+
+int gputopo_pci_class(const struct gputopo_pci *pci)
+{
+	return pci->class;
+}
+
+int gputopo_pci_numa_node(const struct gputopo_pci *pci)
+{
+	return pci->node;
+}
+
+int gputopo_pci_link_speed(const struct gputopo_pci *pci)
+{
+	return pci->link.speed;
+}
+
+int gputopo_pci_link_width(const struct gputopo_pci *pci)
+{
+	return pci->link.width;
+}
+
+int gputopo_pci_max_link_speed(const struct gputopo_pci *pci)
+{
+	return pci->link.max_speed;
+}
+
+int gputopo_pci_max_link_width(const struct gputopo_pci *pci)
+{
+	return pci->link.max_width;
+}
+
+int gputopo_pci_acs_redirects(const struct gputopo_pci *pci)
+{
+	return pci->acs_redirects;
+}

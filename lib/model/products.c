@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* What a PCI device id tells of a GPU when no driver is asked. */
+#include "model/model.h"
+
+#include <gputopo/arch.h>
+
+struct product {
+	int device;
+	int capability;
+	int sm_count;
+	const char *name;
+};
+
+/*
+ * Ids are from g_nv_name_released.h in NVIDIA's open kernel modules and from pci.ids. Capabilities
+ * and SM counts are from published device queries, so the driver's answer wins over them.
+ */
+static const struct product products[] = {
+	{ 0x102d, 37, 13, "Tesla K80" },
+	{ 0x15f7, 60, 56, "Tesla P100-PCIE-12GB" },
+	{ 0x15f8, 60, 56, "Tesla P100-PCIE-16GB" },
+	{ 0x15f9, 60, 56, "Tesla P100-SXM2-16GB" },
+	{ 0x1db1, 70, 80, "Tesla V100-SXM2-16GB" },
+	{ 0x1db4, 70, 80, "Tesla V100-PCIE-16GB" },
+	{ 0x1db5, 70, 80, "Tesla V100-SXM2-32GB" },
+	{ 0x1db6, 70, 80, "Tesla V100-PCIE-32GB" },
+	{ 0x1eb8, 75, 40, "Tesla T4" },
+	{ 0x20b0, 80, 108, "NVIDIA A100-SXM4-40GB" },
+	{ 0x20b2, 80, 108, "NVIDIA A100-SXM4-80GB" },
+	{ 0x20b3, 80, UNKNOWN, "NVIDIA A100-SXM-64GB" },
+	{ 0x20b5, 80, 108, "NVIDIA A100 80GB PCIe" },
+	{ 0x20b7, 80, 56, "NVIDIA A30" },
+	{ 0x20f1, 80, 108, "NVIDIA A100-PCIE-40GB" },
+	{ 0x2235, 86, 84, "NVIDIA A40" },
+	{ 0x2236, 86, 72, "NVIDIA A10" },
+	{ 0x2237, 86, 80, "NVIDIA A10G" },
+	{ 0x2321, 90, 132, "NVIDIA H100 NVL" },
+	{ 0x2329, 90, 78, "NVIDIA H20" },
+	{ 0x2330, 90, 132, "NVIDIA H100 80GB HBM3" },
+	{ 0x2331, 90, 114, "NVIDIA H100 PCIe" },
+	{ 0x2335, 90, 132, "NVIDIA H200" },
+	{ 0x233b, 90, 132, "NVIDIA H200 NVL" },
+	{ 0x2342, 90, 132, "NVIDIA GH200" },
+	{ 0x2348, 90, 132, "NVIDIA GH200 144G HBM3e" },
+	{ 0x26b5, 89, 142, "NVIDIA L40" },
+	{ 0x26b9, 89, 142, "NVIDIA L40S" },
+	{ 0x27b8, 89, 58, "NVIDIA L4" },
+	{ 0x2901, 100, 148, "NVIDIA B200" },
+	{ 0x2941, 100, 152, "NVIDIA GB200" },
+	{ 0x2bb1, 120, 188, "NVIDIA RTX PRO 6000 Blackwell Workstation Edition" },
+	{ 0x2bb4, 120, 188, "NVIDIA RTX PRO 6000 Blackwell Max-Q Workstation Edition" },
+	{ 0x2bb5, 120, 188, "NVIDIA RTX PRO 6000 Blackwell Server Edition" },
+	{ 0x3182, 103, 148, "NVIDIA B300 SXM6 AC" },
+	{ 0x31c2, 103, 152, "NVIDIA GB300" },
+};
+
+void gputopo__gpu_consult_tables(struct gputopo_gpu *gpu)
+{
+	for (const struct product *product = products; product < products + ARRAY_SIZE(products);
+	     product++) {
+		if (product->device != gpu->pci->device)
+			continue;
+		if (!gpu->name)
+			gputopo__gpu_learn_name(gpu, product->name, GPUTOPO_SOURCE_TABLE);
+		if (gputopo_gpu_capability(gpu) < 0)
+			gputopo__gpu_learn(gpu, GPUTOPO_FACT_CAPABILITY, product->capability,
+					   GPUTOPO_SOURCE_TABLE);
+		if (gputopo_gpu_sm_count(gpu) < 0)
+			gputopo__gpu_learn(gpu, GPUTOPO_FACT_SM_COUNT, product->sm_count,
+					   GPUTOPO_SOURCE_TABLE);
+	}
+	if (gputopo_gpu_capability(gpu) < 0)
+		return;
+
+	const struct gputopo_arch *arch = gputopo_arch_find(gputopo_gpu_capability(gpu));
+	gpu->facts[GPUTOPO_FACT_CORES_PER_SM] = (struct fact){ 0 };
+	if (arch)
+		gputopo__gpu_learn(gpu, GPUTOPO_FACT_CORES_PER_SM, arch->cores_per_sm,
+				   GPUTOPO_SOURCE_TABLE);
+}
+
+/* The figures of hwloc's topology-nvml.c, which writes the matrices that we divide by them. */
+int64_t gputopo__gpu_nvlink_rate(const struct gputopo_gpu *gpu)
+{
+	int major = gputopo_gpu_capability(gpu) / 10;
+
+	return (major == 6 ? 20 : major >= 10 ? 50 : 25) * INT64_C(1000000000);
+}

@@ -1,0 +1,149 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* The topology as a whole, and its facts about the host. */
+#include "model/model.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+struct gputopo_topology *gputopo__topology_new(void)
+{
+	struct gputopo_topology *topology = calloc(1, sizeof(*topology));
+
+	if (topology)
+		topology->page_size = topology->huge_page_size = topology->cpu_quota = UNKNOWN;
+	return topology;
+}
+
+void gputopo__topology_finish(struct gputopo_topology *topology)
+{
+	struct gputopo_gpu *gpu;
+
+	gputopo__groups_sort(topology);
+	gputopo__settle_locality(topology);
+	for_each_gpu(gpu, topology) {
+		struct gputopo_node *node =
+			gputopo__node_find(topology, gputopo_gpu_memory_node(gpu));
+
+		if (node && gputopo__set_is_empty(node->cpus))
+			node->is_gpu_memory = true;
+	}
+	gputopo__deal_nics(topology);
+}
+
+void gputopo_free(struct gputopo_topology *topology)
+{
+	if (!topology)
+		return;
+	gputopo__arena_free(&topology->arena);
+	free(topology);
+}
+
+bool gputopo_is_this_machine(const struct gputopo_topology *topology)
+{
+	return topology->is_this_machine;
+}
+
+size_t gputopo_warning_count(const struct gputopo_topology *topology)
+{
+	return topology->warnings.count;
+}
+
+const struct gputopo_warning *gputopo_warning_at(const struct gputopo_topology *topology,
+						 size_t index)
+{
+	return gputopo__list_at(&topology->warnings, index);
+}
+
+const char *gputopo_source_name(enum gputopo_source source)
+{
+	static const char *const names[] = { NULL,   "sysfs", "procfs", "hwloc",  "CUDA",
+					     "NVML", "table", "hints",	"assumed" };
+
+	return (size_t)source < ARRAY_SIZE(names) ? names[source] : NULL;
+}
+
+const struct gputopo_set *gputopo_host_cpus(const struct gputopo_topology *topology)
+{
+	return topology->cpus;
+}
+
+const char *gputopo_host_cpu_model(const struct gputopo_topology *topology)
+{
+	return topology->cpu_model;
+}
+
+int64_t gputopo_host_page_size(const struct gputopo_topology *topology)
+{
+	return topology->page_size;
+}
+
+int64_t gputopo_host_huge_page_size(const struct gputopo_topology *topology)
+{
+	return topology->huge_page_size;
+}
+
+const char *gputopo_host_driver_version(const struct gputopo_topology *topology)
+{
+	return topology->driver_version;
+}
+
+const struct gputopo_set *gputopo_host_allowed_cpus(const struct gputopo_topology *topology)
+{
+	return topology->allowed_cpus;
+}
+
+const struct gputopo_set *gputopo_host_allowed_nodes(const struct gputopo_topology *topology)
+{
+	return topology->allowed_nodes;
+}
+
+const struct gputopo_set *gputopo_host_cpuset(const struct gputopo_topology *topology)
+{
+	return topology->cpuset;
+}
+
+int64_t gputopo_host_cpu_quota(const struct gputopo_topology *topology)
+{
+	return topology->cpu_quota;
+}
+
+enum gputopo_source gputopo_host_source(const struct gputopo_topology *topology,
+					enum gputopo_host_fact fact)
+{
+	const bool known[HOST_FACTS] = {
+		[GPUTOPO_HOST_CPUS] = topology->cpus,
+		[GPUTOPO_HOST_ALLOWED_CPUS] = topology->allowed_cpus,
+		[GPUTOPO_HOST_CPU_MODEL] = topology->cpu_model,
+		[GPUTOPO_HOST_PAGE_SIZE] = topology->page_size >= 0,
+		[GPUTOPO_HOST_HUGE_PAGE_SIZE] = topology->huge_page_size >= 0,
+		[GPUTOPO_HOST_DRIVER_VERSION] = topology->driver_version,
+	};
+
+	return (size_t)fact < HOST_FACTS && known[fact] ? topology->sources[fact]
+							: GPUTOPO_SOURCE_NONE;
+}
+
+int gputopo_host_describe(const struct gputopo_topology *topology, char *buffer, size_t size)
+{
+	const int64_t sizes[] = {
+		gputopo_cache_size(topology, topology->cpus, GPUTOPO_GROUP_L1D),
+		gputopo_cache_size(topology, topology->cpus, GPUTOPO_GROUP_L2),
+		gputopo_cache_size(topology, topology->cpus, GPUTOPO_GROUP_L3),
+		topology->page_size,
+		topology->huge_page_size,
+	};
+	char texts[ARRAY_SIZE(sizes)][32];
+
+	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
+		if (sizes[i] < 0)
+			snprintf(texts[i], sizeof(texts[i]), "unknown");
+		else
+			snprintf(texts[i], sizeof(texts[i]), "%" PRId64 " KiB", sizes[i] / 1024);
+	}
+	return snprintf(buffer, size,
+			"CPU model: %s\nL1d cache: %s\nL2 cache:  %s\nL3 cache:  %s\nPage:      "
+			"%s\nHuge page: %s\n",
+			topology->cpu_model ? topology->cpu_model : "unknown", texts[0], texts[1],
+			texts[2], texts[3], texts[4]);
+}

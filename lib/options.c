@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* What a load is asked for. */
+#include "source/source.h"
+
+#include <gputopo/hwloc.h>
+#include <gputopo/process.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define KNOWN_FLAGS (((unsigned int)GPUTOPO_LOAD_NVML_IF_NEEDED << 1) - 1)
+
+int gputopo_options_new(struct gputopo_options **options)
+{
+	struct gputopo_options *made = calloc(1, sizeof(*made));
+
+	if (!made)
+		return -ENOMEM;
+	made->flags = GPUTOPO_LOAD_DEFAULT;
+	*options = made;
+	return 0;
+}
+
+void gputopo_options_free(struct gputopo_options *options)
+{
+	if (!options)
+		return;
+	free(options->source);
+	free(options->hints);
+	free(options->process_gpu);
+	free(options);
+}
+
+static int replace_text(char **slot, const char *text)
+{
+	char *copy = text ? strdup(text) : NULL;
+
+	if (text && !copy)
+		return -ENOMEM;
+	free(*slot);
+	*slot = copy;
+	return 0;
+}
+
+int gputopo_options_set_flags(struct gputopo_options *options, unsigned int flags)
+{
+	if (flags & ~KNOWN_FLAGS)
+		return -EINVAL;
+	options->flags = flags;
+	return 0;
+}
+
+int gputopo_options_set_source(struct gputopo_options *options, const char *path)
+{
+	return gputopo_options_set_snapshot(options, NULL, path);
+}
+
+int gputopo_options_set_snapshot(struct gputopo_options *options,
+				 const struct gputopo_snapshot *snapshot, const char *name)
+{
+	int status = replace_text(&options->source, snapshot && !name ? "the snapshot" : name);
+
+	if (status == 0)
+		options->snapshot = snapshot;
+	return status;
+}
+
+int gputopo_options_set_hints(struct gputopo_options *options, const char *path)
+{
+	return replace_text(&options->hints, path);
+}
+
+int gputopo_options_set_only_gpu(struct gputopo_options *options, const char *address)
+{
+	if (!gputopo__address_parse(address, &options->only_gpu))
+		return -EINVAL;
+	options->has_only_gpu = true;
+	return 0;
+}
+
+void gputopo_options_set_log(struct gputopo_options *options,
+			     void (*log)(const struct gputopo_warning *warning, void *data),
+			     void *data)
+{
+	options->log = log;
+	options->log_data = data;
+}
+
+void gputopo_options_set_recording(struct gputopo_options *options,
+				   struct gputopo_snapshot *recording)
+{
+	options->recording = recording;
+}
+
+void gputopo_options_set_hwloc(struct gputopo_options *options, hwloc_topology_t hwloc)
+{
+	options->hwloc = hwloc;
+}
+
+int gputopo_options_set_process(struct gputopo_options *options, int pid, const char *gpu)
+{
+	int status = pid > 0 ? replace_text(&options->process_gpu, gpu) : -EINVAL;
+
+	if (status == 0)
+		options->pid = pid;
+	return status;
+}

@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* The three things that a runtime wants near a GPU, each in one call. */
+#include "base/affinity.h"
+#include "place/planner.h"
+#include "place/policy.h"
+
+int gputopo_bind_near(const struct gputopo_gpu *gpu, unsigned int flags,
+		      struct gputopo_binding **binding, struct gputopo_error *error)
+{
+	const struct gputopo_plan_options options = { .ranks = 1 };
+	struct offer offer = { gpu, gputopo_gpu_ordinal(gpu) };
+	void *offers[] = { &offer };
+	struct gputopo_plan *plan = NULL;
+	struct job job;
+
+	if (!gpu->cpus)
+		return FAIL(error, -ENODATA, "the CPUs of GPU %s are unknown", gpu->pci->text);
+
+	int status = gputopo__job_begin(&job, gpu->topology, &options, error);
+	job.offers = (struct list){ offers, 1, 1 };
+	status = gputopo__job_finish(&job, status, &plan);
+	if (status == 0)
+		status = gputopo_bind(gpu->topology, gputopo_plan_rank_at(plan, 0), flags, binding,
+				      error);
+	gputopo_plan_free(plan);
+	return status;
+}
+
+static int nearest_to(const struct gputopo_topology *topology, const struct gputopo_set *cpus,
+		      const struct gputopo_gpu **nearest)
+{
+	int64_t best = UNKNOWN;
+
+	if (gputopo_visible_count(topology) == 0)
+		return -ENODEV;
+	for (size_t ordinal = 0; ordinal < gputopo_visible_count(topology); ordinal++) {
+		const struct gputopo_gpu *gpu = gputopo_visible_at(topology, ordinal);
+
+		if (gputopo__nearness(gpu, cpus) > best) {
+			best = gputopo__nearness(gpu, cpus);
+			*nearest = gpu;
+		}
+	}
+	return best < 0 ? UNKNOWN : 0;
+}
+
+int gputopo_gpu_nearest(const struct gputopo_topology *topology, const struct gputopo_set *cpus,
+			const struct gputopo_gpu **gpu)
+{
+	struct arena scratch = { 0 };
+	int status = cpus			 ? 0
+		     : topology->is_this_machine ? gputopo__affinity_get(&scratch, 0, &cpus)
+						 : -EXDEV;
+
+	if (status == 0)
+		status = nearest_to(topology, cpus, gpu);
+	gputopo__arena_free(&scratch);
+	return status;
+}
+
+int gputopo_memory_near(const struct gputopo_gpu *gpu, size_t size, void **memory)
+{
+	const struct gputopo_topology *topology = gpu->topology;
+	const struct gputopo_node *home = gputopo__node_find(topology, gpu->pci->node);
+	const struct gputopo_node *node =
+		home ? gputopo__nearest_memory(topology, home, topology->allowed_nodes) : NULL;
+
+	if (!topology->is_this_machine)
+		return -EXDEV;
+	return node ? gputopo__map_with_policy(GPUTOPO_MEMORY_PREFERRED, node->id, size, memory)
+		    : UNKNOWN;
+}

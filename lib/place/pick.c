@@ -1,0 +1,217 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Picking the best-connected GPUs: the set whose pairs score highest in sum. */
+#include "model/model.h"
+
+#include <string.h>
+
+/* Every set is tried up to this many; 16 GPUs have at most 12,870 of one size. */
+#define MOST_EXACT_SETS 100000
+#define MOST_SEEDS 128
+
+/*
+ * The remainder's pairs score the whole machine's, less the picked GPUs' `degrees`, plus their own
+ * `sum`. So among equal sums, the lowest degrees leave the best remainder.
+ */
+struct worth {
+	int64_t sum;
+	int64_t degrees;
+};
+
+struct search {
+	size_t count; /* of candidates */
+	size_t wanted;
+	size_t required;  /* an index, or `count` */
+	int *scores;	  /* count * count */
+	int64_t *degrees; /* each candidate's score with all others */
+	bool *is_in;
+	int64_t *pulls; /* each candidate's score with those that are in */
+	struct worth worth;
+	bool *is_best;
+	struct worth best;
+};
+
+/* One NVLink outweighs any PCIe path, as in NVIDIA's go-gpuallocator. */
+static int pair_score(const struct gputopo_gpu *a, const struct gputopo_gpu *b)
+{
+	struct gputopo_path path = gputopo_path_between(a->pci, b->pci);
+
+	return 100 * path.nvlinks + (path.pcie_class == GPUTOPO_PATH_UNKNOWN
+					     ? 10
+					     : 10 * (GPUTOPO_PATH_SYS + 1 - (int)path.pcie_class));
+}
+
+static bool beats(struct worth a, struct worth b)
+{
+	return a.sum > b.sum || (a.sum == b.sum && a.degrees < b.degrees);
+}
+
+static void toggle(struct search *search, size_t gpu)
+{
+	int64_t sign = search->is_in[gpu] ? -1 : 1;
+
+	search->is_in[gpu] = !search->is_in[gpu];
+	search->worth.sum += sign * search->pulls[gpu];
+	search->worth.degrees += sign * search->degrees[gpu];
+	for (size_t other = 0; other < search->count; other++)
+		search->pulls[other] += sign * search->scores[gpu * search->count + other];
+}
+
+static void keep_if_best(struct search *search)
+{
+	if (!beats(search->worth, search->best))
+		return;
+	search->best = search->worth;
+	memcpy(search->is_best, search->is_in, search->count * sizeof(bool));
+}
+
+static void try_all(struct search *search, size_t from, size_t missing)
+{
+	if (missing == 0) {
+		keep_if_best(search);
+		return;
+	}
+	for (size_t gpu = from; gpu + missing <= search->count; gpu++) {
+		if (gpu == search->required)
+			continue;
+		toggle(search, gpu);
+		try_all(search, gpu + 1, missing - 1);
+		toggle(search, gpu);
+	}
+}
+
+static void add_strongest(struct search *search)
+{
+	struct worth most = { .sum = -1 };
+	size_t strongest = 0;
+
+	for (size_t gpu = 0; gpu < search->count; gpu++) {
+		struct worth gain = { search->pulls[gpu], search->degrees[gpu] };
+
+		if (!search->is_in[gpu] && beats(gain, most)) {
+			most = gain;
+			strongest = gpu;
+		}
+	}
+	toggle(search, strongest);
+}
+
+static bool improve_by_swap(struct search *search)
+{
+	for (size_t out = 0; out < search->count; out++) {
+		for (size_t in = 0;
+		     search->is_in[out] && out != search->required && in < search->count; in++) {
+			struct worth change = {
+				search->pulls[in] - search->scores[out * search->count + in] -
+					search->pulls[out],
+				search->degrees[in] - search->degrees[out],
+			};
+
+			if (!search->is_in[in] && beats(change, (struct worth){ 0 })) {
+				toggle(search, out);
+				toggle(search, in);
+				return true;
+			}
+		}
+	}
+	return false;
+}
+
+/* Grows a set greedily from each seed, then swaps while that helps. */
+static void try_seeds(struct search *search, size_t missing)
+{
+	for (size_t seed = 0; seed < search->count; seed += search->count / MOST_SEEDS + 1) {
+		if (seed == search->required)
+			continue;
+		toggle(search, seed);
+		for (size_t i = 1; i < missing; i++)
+			add_strongest(search);
+		for (size_t swaps = 0; swaps < search->count && improve_by_swap(search);)
+			swaps++;
+		keep_if_best(search);
+		for (size_t gpu = 0; gpu < search->count; gpu++)
+			if (search->is_in[gpu] && gpu != search->required)
+				toggle(search, gpu);
+	}
+}
+
+/* Counts the ways that try_all() would walk, which for a large set are those of one more. */
+static bool has_few_sets(size_t count, size_t missing)
+{
+	size_t sets = 1, choose = missing <= count / 2 ? missing : count - missing + 1;
+
+	for (size_t i = 0; i < choose && sets <= MOST_EXACT_SETS; i++)
+		sets = sets * (count - i) / (i + 1);
+	return sets <= MOST_EXACT_SETS;
+}
+
+static void run_search(struct search *search, const struct list *gpus)
+{
+	size_t missing = search->wanted - (search->required < search->count);
+
+	for (size_t a = 0; a < search->count; a++) {
+		for (size_t b = 0; b < a; b++) {
+			int score = pair_score(gpus->items[a], gpus->items[b]);
+
+			search->scores[a * search->count + b] =
+				search->scores[b * search->count + a] = score;
+			search->degrees[a] += score;
+			search->degrees[b] += score;
+		}
+	}
+	if (search->required < search->count)
+		toggle(search, search->required);
+	if (has_few_sets(search->count, missing))
+		try_all(search, 0, missing);
+	else
+		try_seeds(search, missing);
+}
+
+static int pick_among(struct arena *arena, const struct list *gpus,
+		      const struct gputopo_gpu *required, const struct gputopo_gpu **picked,
+		      size_t wanted)
+{
+	struct search search = {
+		.count = gpus->count,
+		.wanted = wanted,
+		.scores = gputopo__alloc(arena, gpus->count * gpus->count, sizeof(int)),
+		.degrees = gputopo__alloc(arena, gpus->count, sizeof(int64_t)),
+		.is_in = gputopo__alloc(arena, gpus->count, sizeof(bool)),
+		.pulls = gputopo__alloc(arena, gpus->count, sizeof(int64_t)),
+		.is_best = gputopo__alloc(arena, gpus->count, sizeof(bool)),
+		.best.sum = -1,
+	};
+
+	if (arena->failed)
+		return -ENOMEM;
+	while (search.required < gpus->count && gpus->items[search.required] != required)
+		search.required++;
+	if (wanted == 0 || wanted > gpus->count || (required && search.required == gpus->count))
+		return -EINVAL;
+
+	run_search(&search, gpus);
+	for (size_t i = 0; i < gpus->count; i++)
+		if (search.is_best[i])
+			*picked++ = gpus->items[i];
+	return 0;
+}
+
+static uint64_t gpu_key(const void *gpu)
+{
+	return gputopo_gpu_pci(gpu)->address;
+}
+
+int gputopo_pick(const struct gputopo_gpu *const *candidates, size_t candidate_count,
+		 const struct gputopo_gpu *required, const struct gputopo_gpu **picked,
+		 size_t count)
+{
+	struct arena arena = { 0 };
+	struct list gpus = { 0 };
+
+	for (size_t i = 0; i < candidate_count; i++)
+		if (!gputopo__sorted_find(&gpus, gpu_key, gpu_key(candidates[i])))
+			gputopo__sorted_add(&arena, &gpus, gpu_key, (void *)candidates[i]);
+
+	int status = pick_among(&arena, &gpus, required, picked, count);
+	gputopo__arena_free(&arena);
+	return status;
+}

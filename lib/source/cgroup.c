@@ -1,0 +1,239 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* What this process and its job may use: its masks, its cpuset and its CPU quota. */
+#include "base/affinity.h"
+#include "source/source.h"
+
+#include <string.h>
+
+/* The directories of a process's cgroup, its own first and the mount point last. */
+struct cgroup {
+	struct list directories;
+	bool is_v2;
+};
+
+static const struct set_file v2_cpus[] = { { "cpuset.cpus.effective", false }, { 0 } };
+static const struct set_file v2_nodes[] = { { "cpuset.mems.effective", false }, { 0 } };
+static const struct set_file v1_cpus[] = { { "cpuset.effective_cpus", false },
+					   { "cpuset.cpus", false },
+					   { "effective_cpus", false },
+					   { "cpus", false },
+					   { 0 } };
+static const struct set_file v1_nodes[] = { { "cpuset.effective_mems", false },
+					    { "cpuset.mems", false },
+					    { "effective_mems", false },
+					    { "mems", false },
+					    { 0 } };
+
+static bool lists_word(struct arena *arena, const char *words, const char *word)
+{
+	return strstr(gputopo__format(arena, ",%s,", words), gputopo__format(arena, ",%s,", word));
+}
+
+/* Lines read "ID:CONTROLLERS:PATH". Version 2 has no controllers there, and loses to version 1. */
+static const char *cgroup_path(struct load *load, const char *controller, bool *is_v2)
+{
+	struct list lines = gputopo__split(
+		load->arena, gputopo__read(load->reader, OPTIONAL, "/proc/self/cgroup"), "\n");
+	const char *unified = NULL;
+	char *line;
+
+	list_for_each(line, &lines) {
+		strsep(&line, ":");
+
+		const char *controllers = strsep(&line, ":");
+		if (line && lists_word(load->arena, controllers, controller))
+			return line;
+		if (line && !*controllers)
+			unified = line;
+	}
+	*is_v2 = unified;
+	return unified;
+}
+
+/* Walks the mount table, which is long on compute nodes, so only where the usual place fails. */
+static const char *find_mount(struct load *load, const char *controller, bool *is_v2)
+{
+	struct list lines = gputopo__split(
+		load->arena, gputopo__read(load->reader, QUIET, "/proc/mounts"), "\n");
+	const char *line, *mount = NULL, *found = "";
+
+	list_for_each(line, &lines) {
+		struct list words = gputopo__split(load->arena, line, " ");
+
+		if (words.count < 4)
+			continue;
+
+		const char *type = words.items[2];
+		bool is_v1 = strcmp(type, controller) == 0 ||
+			     (strcmp(type, "cgroup") == 0 &&
+			      lists_word(load->arena, words.items[3], controller));
+		if (is_v1 || (!mount && strcmp(type, "cgroup2") == 0)) {
+			mount = words.items[1];
+			found = line;
+			*is_v2 = !is_v1;
+		}
+	}
+
+	/* The other mounts are nobody's business who reads a capture. */
+	if (load->reader->root.recording && load->reader->status == 0) {
+		found = gputopo__format(load->arena, "%s\n", found);
+		gputopo__root_record(&load->reader->root, "/proc/mounts", found);
+		gputopo__root_record(&load->reader->root, "/proc/self/mounts", found);
+	}
+	return mount;
+}
+
+/* Ancestors count too: limits are inherited, and a container mounts one of them as its top. */
+static struct cgroup find_cgroup(struct load *load, const char *controller)
+{
+	struct cgroup cgroup = { 0 };
+	const char *path = cgroup_path(load, controller, &cgroup.is_v2);
+	const char *mount = cgroup.is_v2
+				    ? "/sys/fs/cgroup"
+				    : gputopo__format(load->arena, "/sys/fs/cgroup/%s", controller);
+
+	if (!path && strcmp(controller, "cpuset") == 0)
+		path = gputopo__printable(
+			load->arena, gputopo__read(load->reader, OPTIONAL, "/proc/self/cpuset"));
+	if (!gputopo__after(path, "/"))
+		return cgroup;
+	if (!gputopo__can_access(load->reader, 0, "%s", mount))
+		mount = find_mount(load, controller, &cgroup.is_v2);
+	if (!mount)
+		return cgroup;
+	for (size_t length = strlen(path); length > 1 && length < PATH_MAX; length--)
+		if (path[length] == '/' || path[length] == '\0')
+			gputopo__list_add(
+				load->arena, &cgroup.directories,
+				gputopo__format(load->arena, "%s%.*s", mount, (int)length, path));
+	gputopo__list_add(load->arena, &cgroup.directories, mount);
+	return cgroup;
+}
+
+static const struct gputopo_set *read_inherited(struct load *load, const struct cgroup *cgroup,
+						const struct set_file *files)
+{
+	const char *directory;
+
+	list_for_each(directory, &cgroup->directories) {
+		const struct gputopo_set *set =
+			gputopo__read_set(load->reader, OPTIONAL, files, "%s", directory);
+
+		if (!gputopo__set_is_empty(set))
+			return set;
+	}
+	return NULL;
+}
+
+static const struct gputopo_set *status_list(struct load *load, const char *status, const char *key)
+{
+	const char *text = gputopo__field(load->arena, status, key);
+	const struct gputopo_set *set = NULL;
+
+	if (text &&
+	    (gputopo__set_parse_list(load->arena, text, &set) < 0 || gputopo__set_is_empty(set))) {
+		gputopo__reader_garbled(load->reader);
+		return NULL;
+	}
+	return set;
+}
+
+static void read_masks(struct load *load)
+{
+	struct gputopo_topology *topology = load->topology;
+	const char *status = gputopo__read(load->reader, OPTIONAL, "/proc/self/status");
+	const char *kept = "\n";
+
+	topology->allowed_cpus = status_list(load, status, "Cpus_allowed_list");
+	topology->allowed_nodes = status_list(load, status, "Mems_allowed_list");
+	topology->sources[GPUTOPO_HOST_ALLOWED_CPUS] = GPUTOPO_SOURCE_PROCFS;
+
+	/* Sandboxes may leave the mask out of procfs. */
+	if (!topology->allowed_cpus && load->is_live && load->reader->root.folder < 0)
+		gputopo__affinity_get(load->arena, 0, &topology->allowed_cpus);
+
+	if (!load->reader->root.recording)
+		return;
+	if (topology->allowed_nodes)
+		kept = gputopo__format(load->arena, "Mems_allowed_list:\t%s\n",
+				       gputopo_set_text(topology->allowed_nodes));
+	if (topology->allowed_cpus)
+		kept = gputopo__format(load->arena, "Cpus_allowed_list:\t%s\n%s",
+				       gputopo_set_text(topology->allowed_cpus), kept);
+	gputopo__root_record(&load->reader->root, "/proc/self/status", kept);
+}
+
+static const struct gputopo_set *online_part(struct load *load, const struct gputopo_set *cpus)
+{
+	return cpus && load->topology->cpus
+		       ? gputopo__set_and(load->arena, cpus, load->topology->cpus)
+		       : cpus;
+}
+
+void gputopo__read_allowed(struct load *load)
+{
+	struct gputopo_topology *topology = load->topology;
+
+	read_masks(load);
+	topology->allowed_cpus = online_part(load, topology->allowed_cpus);
+
+	/* A mask never exceeds the cpuset, so a whole mask says all. */
+	if (!topology->allowed_cpus || !topology->cpus ||
+	    !gputopo__set_equal(topology->allowed_cpus, topology->cpus)) {
+		struct cgroup cgroup = find_cgroup(load, "cpuset");
+
+		topology->cpuset = online_part(
+			load, read_inherited(load, &cgroup, cgroup.is_v2 ? v2_cpus : v1_cpus));
+		if (!topology->allowed_nodes)
+			topology->allowed_nodes =
+				read_inherited(load, &cgroup, cgroup.is_v2 ? v2_nodes : v1_nodes);
+	}
+
+	if (gputopo__set_is_empty(topology->allowed_cpus))
+		topology->sources[GPUTOPO_HOST_ALLOWED_CPUS] =
+			gputopo__set_is_empty(topology->cpuset) ? GPUTOPO_SOURCE_ASSUMED
+								: GPUTOPO_SOURCE_SYSFS;
+	if (gputopo__set_is_empty(topology->cpuset))
+		topology->cpuset = topology->cpus;
+	if (gputopo__set_is_empty(topology->allowed_cpus))
+		topology->allowed_cpus = topology->cpuset;
+}
+
+static int64_t read_quota(struct load *load, const char *directory, bool is_v2)
+{
+	int64_t quota, period;
+
+	if (is_v2) {
+		struct list words = gputopo__split(
+			load->arena, gputopo__read(load->reader, OPTIONAL, "%s/cpu.max", directory),
+			" ");
+
+		quota = gputopo__parse_number(gputopo__list_at(&words, 0), 10, INT64_MAX);
+		period = gputopo__parse_number(gputopo__list_at(&words, 1), 10, INT64_MAX);
+		if (words.count &&
+		    (period <= 0 || (quota < 0 && strcmp(words.items[0], "max") != 0)))
+			gputopo__reader_garbled(load->reader);
+	} else {
+		quota = gputopo__read_number(load->reader, OPTIONAL, "%s/cpu.cfs_quota_us",
+					     directory);
+		period = quota < 0 ? UNKNOWN
+				   : gputopo__read_number(load->reader, NEEDED,
+							  "%s/cpu.cfs_period_us", directory);
+	}
+	return quota > 0 && quota < INT64_MAX / 1000 && period > 0 ? quota * 1000 / period
+								   : UNKNOWN;
+}
+
+void gputopo__read_cpu_quota(struct load *load)
+{
+	struct cgroup cgroup = find_cgroup(load, "cpu");
+	int64_t *least = &load->topology->cpu_quota;
+	const char *directory;
+
+	list_for_each(directory, &cgroup.directories) {
+		int64_t quota = read_quota(load, directory, cgroup.is_v2);
+
+		if (quota >= 0 && (*least < 0 || quota < *least))
+			*least = quota;
+	}
+}

@@ -1,0 +1,178 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Laying an NCCL topology file over a virtual machine, whose nodes and switches are hidden. */
+#include "source/source.h"
+
+#include <stdlib.h>
+
+/* A capture keeps the hints that its load used. */
+#define GIVEN_HINTS CAPTURE_DIR "/hints.xml"
+#define DEFAULT_HINTS CAPTURE_DIR "/default-hints.xml"
+
+struct overlay {
+	struct gputopo_topology *topology;
+	const struct gputopo_topology *hints;
+	const char *name;
+	bool is_given; /* by the caller, not by the environment */
+};
+
+/* Some files list only NICs and switches, so a GPU may be known by a bridge above it. */
+static const struct gputopo_pci *hint_for(const struct overlay *overlay,
+					  const struct gputopo_pci *pci)
+{
+	for (; pci && pci->kind != GPUTOPO_PCI_HOST_BRIDGE; pci = pci->parent) {
+		const struct gputopo_pci *hint = gputopo__pci_find(overlay->hints, pci->address);
+
+		if (hint)
+			return hint;
+	}
+	return NULL;
+}
+
+static bool is_flat(const struct gputopo_pci *pci)
+{
+	return !pci->parent || pci->parent->kind == GPUTOPO_PCI_HOST_BRIDGE ||
+	       pci->parent->kind == GPUTOPO_PCI_ROOT_PORT;
+}
+
+static void take_node(const struct overlay *overlay, struct gputopo_pci *pci, int node)
+{
+	bool may_change =
+		pci->node < 0 || pci->node_is_doubtful || (overlay->is_given && is_flat(pci));
+
+	if (node < 0 || (node == pci->node && !pci->node_is_doubtful))
+		return;
+	if (overlay->topology->nodes.count && !gputopo__node_find(overlay->topology, node))
+		WARN(overlay->topology, "hints-mismatch",
+		     "%s names node %d, which this machine does not have", overlay->name, node);
+	else if (may_change)
+		gputopo__pci_set_node(pci, node, GPUTOPO_SOURCE_HINTS);
+	else if (overlay->is_given)
+		WARN(overlay->topology, "hints-mismatch",
+		     "%s puts %s on node %d, but the kernel's node %d stands", overlay->name,
+		     pci->text, node, pci->node);
+}
+
+/* Makes the switches above a hint in the machine, and returns the lowest. */
+static struct gputopo_pci *copy_switches(const struct overlay *overlay,
+					 const struct gputopo_pci *hint)
+{
+	if (!hint || hint->kind != GPUTOPO_PCI_SWITCH)
+		return NULL;
+
+	struct gputopo_pci *copy = gputopo__pci_find(overlay->topology, hint->address);
+	if (copy)
+		return copy->kind == GPUTOPO_PCI_SWITCH ? copy : NULL;
+	copy = gputopo__pci_add(overlay->topology, hint->address);
+	if (copy) {
+		copy->kind = GPUTOPO_PCI_SWITCH;
+		copy->link = hint->link;
+		gputopo__pci_attach(copy, copy_switches(overlay, hint->parent));
+	}
+	return copy;
+}
+
+static bool take_hint(const struct overlay *overlay, struct gputopo_pci *pci)
+{
+	const struct gputopo_pci *hint = hint_for(overlay, pci);
+
+	if (!hint)
+		return false;
+	take_node(overlay, pci, hint->node);
+	if (hint->address != pci->address || !is_flat(pci) || pci->node != hint->node)
+		return true;
+
+	struct gputopo_pci *above = copy_switches(overlay, hint->parent);
+	if (above)
+		pci->parent = above;
+	if (gputopo_pci_bandwidth(pci) < 0)
+		pci->link = hint->link;
+	return true;
+}
+
+static void lay_over(struct load *load, const struct overlay *overlay)
+{
+	struct gputopo_topology *topology = overlay->topology;
+	const struct gputopo_gpu *gpu;
+	const struct gputopo_nic *nic;
+	size_t matches = 0;
+
+	for_each_gpu(gpu, topology) {
+		if (load->is_tree && !gpu->pci->parent)
+			gputopo__read_pci_ancestors(load, gpu->pci);
+		matches += take_hint(overlay, gpu->pci);
+	}
+	for_each_nic(nic, topology)
+		matches += take_hint(overlay, nic->pci);
+	if (matches == 0 && topology->gpus.count)
+		WARN(topology, "hints-mismatch", "%s names no GPU or NIC of this machine",
+		     overlay->name);
+}
+
+static int apply_text(struct load *load, const char *name, const struct bytes *text, bool is_given)
+{
+	struct gputopo_topology *hints = gputopo__topology_new();
+	const struct xml_element *top;
+
+	if (!hints)
+		return FAIL_NO_MEMORY(load->error);
+
+	int status =
+		gputopo__xml_parse(&hints->arena, name, text->data, text->size, &top, load->error);
+	if (status == 0)
+		status = gputopo__read_nccl_xml(hints, name, top, load->error);
+	if (status == 0 && hints->arena.failed)
+		status = FAIL_NO_MEMORY(load->error);
+	if (status == 0)
+		lay_over(load, &(struct overlay){ load->topology, hints, name, is_given });
+	gputopo_free(hints);
+	return status;
+}
+
+static int apply_file(struct load *load, const char *path, bool is_given)
+{
+	struct bytes text = { 0 };
+	int status = gputopo__xml_read_file(path, &text, load->error);
+
+	if (status == 0)
+		status = apply_text(load, path, &text, is_given);
+	if (status == 0 && load->options->recording &&
+	    gputopo_snapshot_add(load->options->recording, is_given ? GIVEN_HINTS : DEFAULT_HINTS,
+				 GPUTOPO_ENTRY_FILE, text.data, text.size) < 0)
+		status = FAIL_NO_MEMORY(load->error);
+	free(text.data);
+	return status;
+}
+
+static int apply_recorded(struct load *load)
+{
+	struct root *root = &load->reader->root;
+	struct bytes text = { 0 };
+	int status = 0;
+
+	if (gputopo__root_read(root, GIVEN_HINTS, GPUTOPO_MAX_FILE_SIZE, &text) == 0)
+		status = apply_text(load, GIVEN_HINTS, &text, true);
+	else if (gputopo__lacks_locality(load->topology) &&
+		 gputopo__root_read(root, DEFAULT_HINTS, GPUTOPO_MAX_FILE_SIZE, &text) == 0)
+		status = apply_text(load, DEFAULT_HINTS, &text, false);
+	free(text.data);
+	return status;
+}
+
+int gputopo__apply_hints(struct load *load)
+{
+	const char *path = load->is_live ? secure_getenv("NCCL_TOPO_FILE") : NULL;
+	int status = 0;
+
+	if (load->options->hints)
+		return apply_file(load, load->options->hints, true);
+	if (path && *path && gputopo__lacks_locality(load->topology))
+		status = apply_file(load, path, false);
+	else if (!load->is_live && load->is_complete)
+		status = apply_recorded(load);
+
+	/* Hints that nobody asked for must not stop a job. */
+	if (status < 0 && status != -ENOMEM)
+		WARN(load->topology, "bad-file", "NCCL_TOPO_FILE is ignored: %s",
+		     load->error->message);
+	return status == -ENOMEM ? status : 0;
+}

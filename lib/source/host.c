@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* The CPU's model and the page sizes. */
+#include "source/source.h"
+
+#include <string.h>
+#include <unistd.h>
+
+/* The page size is in no file. hwloc's snapshots keep it here, and so do ours. */
+#define FILELESS_FACTS "/proc/hwloc-nofile-info"
+
+/* Arm kernels give numbers alone. These are from Linux's arch/arm64/include/asm/cputype.h. */
+static const struct {
+	int implementer;
+	int part;
+	const char *name;
+} arm_models[] = {
+	{ 0x41, 0xd08, "Arm Cortex-A72" },   { 0x41, 0xd0c, "Arm Neoverse N1" },
+	{ 0x41, 0xd40, "Arm Neoverse V1" },  { 0x41, 0xd42, "Arm Cortex-A78AE" },
+	{ 0x41, 0xd49, "Arm Neoverse N2" },  { 0x41, 0xd4f, "Arm Neoverse V2" },
+	{ 0x41, 0xd84, "Arm Neoverse V3" },  { 0x41, 0xd85, "Arm Cortex-X925" },
+	{ 0x41, 0xd87, "Arm Cortex-A725" },  { 0x43, 0x0af, "Cavium ThunderX2" },
+	{ 0x46, 0x001, "Fujitsu A64FX" },    { 0x48, 0xd01, "HiSilicon TSV110" },
+	{ 0x4e, 0x004, "NVIDIA Carmel" },    { 0x4e, 0x010, "NVIDIA Olympus" },
+	{ 0xc0, 0xac3, "Ampere AmpereOne" },
+};
+
+const char *gputopo__arm_cpu_model(struct arena *arena, const char *implementer, const char *part)
+{
+	int maker = (int)gputopo__parse_number(implementer, 16, 0xff);
+	int design = (int)gputopo__parse_number(part, 16, 0xfff);
+
+	if (maker < 0 || design < 0)
+		return NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(arm_models); i++)
+		if (arm_models[i].implementer == maker && arm_models[i].part == design)
+			return arm_models[i].name;
+	return gputopo__format(arena, "Arm implementer 0x%02x, part 0x%03x", (unsigned int)maker,
+			       (unsigned int)design);
+}
+
+/* Grace's cores are plain Neoverse V2; only the chip's id tells it from a Graviton. */
+static bool is_grace(struct load *load)
+{
+	const char *id = gputopo__read(load->reader, QUIET, "/sys/devices/soc0/soc_id");
+
+	return id && strcmp(id, "jep106:036b:0241") == 0;
+}
+
+static void read_cpu_model(struct load *load)
+{
+	/* The kernel writes the file as it is read, and the first CPU is enough. */
+	const char *text = gputopo__read_start(load->reader, NEEDED, 2048, "/proc/cpuinfo");
+	struct arena *arena = load->arena;
+	const char *model =
+		gputopo__arm_cpu_model(arena, gputopo__field(arena, text, "CPU implementer"),
+				       gputopo__field(arena, text, "CPU part"));
+
+	if (model && is_grace(load))
+		model = "NVIDIA Grace";
+	else if (!model)
+		model = gputopo__field(arena, text,
+				       gputopo__field(arena, text, "model name") ? "model name"
+										 : "cpu");
+	if (!model && text && !gputopo__field(arena, text, "processor"))
+		gputopo__reader_garbled(load->reader);
+	load->topology->cpu_model = gputopo__printable(arena, model);
+	load->topology->sources[GPUTOPO_HOST_CPU_MODEL] = GPUTOPO_SOURCE_PROCFS;
+}
+
+void gputopo__read_host(struct load *load)
+{
+	struct gputopo_topology *topology = load->topology;
+
+	if (!topology->cpu_model)
+		read_cpu_model(load);
+
+	if (load->is_live) {
+		topology->page_size = sysconf(_SC_PAGESIZE);
+		gputopo__root_record(
+			&load->reader->root, FILELESS_FACTS,
+			gputopo__format(load->arena, "PageSize: %ld\n", (long)topology->page_size));
+	} else {
+		topology->page_size = gputopo__parse_int(gputopo__field(
+			load->arena, gputopo__read(load->reader, OPTIONAL, FILELESS_FACTS),
+			"PageSize"));
+	}
+	topology->sources[GPUTOPO_HOST_PAGE_SIZE] = GPUTOPO_SOURCE_PROCFS;
+
+	topology->huge_page_size = gputopo__read_number(
+		load->reader, OPTIONAL, "/sys/kernel/mm/transparent_hugepage/hpage_pmd_size");
+	topology->sources[GPUTOPO_HOST_HUGE_PAGE_SIZE] = GPUTOPO_SOURCE_SYSFS;
+}

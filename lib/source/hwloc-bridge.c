@@ -1,0 +1,154 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/*
+ * The only code that calls hwloc, which is loaded on first use. A topology is taken over through
+ * its XML, so that one reader serves files, callers' topologies and our own discovery.
+ */
+#include "base/library.h"
+#include "source/source.h"
+
+#include <gputopo/hwloc.h>
+#include <string.h>
+
+#define HWLOC_FUNCTIONS(X)                 \
+	X(hwloc_topology_init)             \
+	X(hwloc_topology_set_flags)        \
+	X(hwloc_topology_set_components)   \
+	X(hwloc_topology_load)             \
+	X(hwloc_topology_destroy)          \
+	X(hwloc_topology_is_thissystem)    \
+	X(hwloc_topology_export_xmlbuffer) \
+	X(hwloc_free_xmlbuffer)            \
+	X(hwloc_get_obj_by_depth)          \
+	X(hwloc_bitmap_zero)               \
+	X(hwloc_bitmap_set)
+
+static struct hwloc {
+	HWLOC_FUNCTIONS(LIBRARY_POINTER)
+} api;
+
+#define SYMBOL(function) { #function, offsetof(struct hwloc, function) },
+static const struct library_symbol symbols[] = { HWLOC_FUNCTIONS(SYMBOL) };
+
+static struct library library = {
+	.soname = HWLOC_SONAME,
+	.directory = HWLOC_DIRECTORY,
+	.symbols = symbols,
+	.symbol_count = ARRAY_SIZE(symbols),
+	.table = &api,
+};
+
+int gputopo__hwloc_is_this_machine(struct hwloc_topology *hwloc, struct gputopo_error *error)
+{
+	int status = gputopo__library_load(&library, error);
+
+	return status < 0 ? status : api.hwloc_topology_is_thissystem(hwloc) != 0;
+}
+
+int gputopo__read_hwloc(struct load *load, struct hwloc_topology *hwloc, bool cpus_only)
+{
+	static const char name[] = "the hwloc topology";
+	int status = gputopo__library_load(&library, load->error), size;
+	struct arena scratch = { 0 };
+	const struct xml_element *top;
+	char *xml;
+
+	if (status < 0)
+		return status;
+	if (api.hwloc_topology_export_xmlbuffer(hwloc, &xml, &size, 0) < 0)
+		return FAIL(load->error, -EINVAL, "%s cannot be exported; is it loaded?", name);
+	status = gputopo__xml_parse(&scratch, name, xml, strnlen(xml, (size_t)size), &top,
+				    load->error);
+	if (status == 0)
+		status = gputopo__read_hwloc_xml(load, name, top, cpus_only);
+	api.hwloc_free_xmlbuffer(hwloc, xml);
+	gputopo__arena_free(&scratch);
+	return status;
+}
+
+static int discover(struct load *load)
+{
+	/* These would start CUDA, NVML, OpenCL or X11. I/O objects are off by default. */
+	static const char *const shunned[] = {
+		"cuda", "nvml", "opencl", "gl", "rsmi", "levelzero"
+	};
+	int status = gputopo__library_load(&library, load->error);
+	hwloc_topology_t hwloc;
+
+	if (status < 0)
+		return status;
+	if (api.hwloc_topology_init(&hwloc) < 0)
+		return FAIL_NO_MEMORY(load->error);
+	for (size_t i = 0; i < ARRAY_SIZE(shunned); i++)
+		api.hwloc_topology_set_components(hwloc, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST,
+						  shunned[i]);
+	api.hwloc_topology_set_flags(hwloc, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED |
+						    HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
+
+	if (api.hwloc_topology_load(hwloc) < 0)
+		status = FAIL(load->error, -EIO, "its discovery failed");
+	else if (!api.hwloc_topology_is_thissystem(hwloc))
+		status = FAIL(load->error, -EXDEV,
+			      "an HWLOC_ variable points it at another machine");
+	else
+		status = gputopo__read_hwloc(load, hwloc, true);
+	api.hwloc_topology_destroy(hwloc);
+	return status;
+}
+
+void gputopo__discover_with_hwloc(struct load *load)
+{
+	int status = discover(load);
+
+	if (status == -ENOMEM)
+		load->arena->failed = true;
+	else if (status < 0)
+		WARN(load->topology, "hwloc-unavailable", "hwloc gave nothing: %s",
+		     load->error->message);
+}
+
+int gputopo_gpu_hwloc_cpuset(const struct gputopo_gpu *gpu, hwloc_cpuset_t cpuset)
+{
+	int status = gpu->cpus ? gputopo__library_load(&library, NULL) : UNKNOWN;
+
+	if (status < 0)
+		return status;
+
+	/* Growing it first is the only step that can fail. */
+	if (!gputopo__set_is_empty(gpu->cpus) &&
+	    api.hwloc_bitmap_set(cpuset, (unsigned int)gputopo__set_last(gpu->cpus)) < 0)
+		return -ENOMEM;
+	api.hwloc_bitmap_zero(cpuset);
+	gputopo_set_for_each(cpu, gpu->cpus)
+		api.hwloc_bitmap_set(cpuset, (unsigned int)cpu);
+	return 0;
+}
+
+static hwloc_obj_t first_object(hwloc_topology_t hwloc, int depth)
+{
+	return gputopo__library_load(&library, NULL) < 0
+		       ? NULL
+		       : api.hwloc_get_obj_by_depth(hwloc, depth, 0);
+}
+
+hwloc_obj_t gputopo_gpu_hwloc_node(const struct gputopo_gpu *gpu, hwloc_topology_t hwloc)
+{
+	hwloc_obj_t node =
+		gpu->pci->node < 0 ? NULL : first_object(hwloc, HWLOC_TYPE_DEPTH_NUMANODE);
+
+	while (node && node->os_index != (unsigned int)gpu->pci->node)
+		node = node->next_cousin;
+	return node;
+}
+
+hwloc_obj_t gputopo_gpu_hwloc_pci(const struct gputopo_gpu *gpu, hwloc_topology_t hwloc)
+{
+	for (hwloc_obj_t device = first_object(hwloc, HWLOC_TYPE_DEPTH_PCI_DEVICE); device;
+	     device = device->next_cousin) {
+		const struct hwloc_pcidev_attr_s *id = &device->attr->pcidev;
+
+		if (((pci_address)id->domain << 16 |
+		     (pci_address)(id->bus << 8 | id->dev << 3 | id->func)) == gpu->pci->address)
+			return device;
+	}
+	return NULL;
+}

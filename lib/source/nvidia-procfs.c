@@ -1,0 +1,213 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* What NVIDIA's kernel module tells under /proc/driver/nvidia, and which GPUs /dev lets us use. */
+#include "source/source.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* From this release on, reading a GPU's "information" no longer wakes it. */
+#define FIRST_DRIVER_THAT_LETS_SLEEP 590
+#define MOST_MINORS 254
+
+static void add_gpu(struct load *load, pci_address address)
+{
+	gputopo__gpu_add(load->topology, gputopo__pci_add(load->topology, address),
+			 GPUTOPO_SOURCE_PROCFS);
+}
+
+bool gputopo__read_driver_gpus(struct load *load)
+{
+	pci_address address = load->options->only_gpu;
+	char text[ADDRESS_TEXT_SIZE];
+	const char *name;
+
+	if (load->options->has_only_gpu) {
+		gputopo__address_format(address, text);
+		if (gputopo__can_access(load->reader, F_OK, NVIDIA_DIR "/gpus/%s", text))
+			add_gpu(load, address);
+		return load->topology->gpus.count ||
+		       gputopo__can_access(load->reader, F_OK, NVIDIA_DIR "/gpus");
+	}
+
+	struct list names = gputopo__read_directory(load->reader, NVIDIA_DIR "/gpus");
+	bool is_listed = load->reader->status == 0;
+	list_for_each(name, &names) {
+		if (load->topology->gpus.count > GPUTOPO_MAX_GPUS ||
+		    !gputopo__address_parse(name, &address))
+			continue;
+		add_gpu(load, address);
+		if (load->reader->root.recording)
+			gputopo__can_access(load->reader, F_OK, NVIDIA_DIR "/gpus/%s", name);
+	}
+	return is_listed;
+}
+
+/* The open and the proprietary module word the line differently; both have one "580.178.04". */
+static void read_version(struct load *load)
+{
+	const char *text = gputopo__read(load->reader, OPTIONAL, NVIDIA_DIR "/version");
+	struct list words = gputopo__split(
+		load->arena, gputopo__field(load->arena, text, "NVRM version"), " \t");
+	const char *word;
+
+	list_for_each(word, &words) {
+		if (isdigit((unsigned char)*word) && strchr(word, '.') &&
+		    !word[strspn(word, "0123456789.")]) {
+			load->topology->driver_version = word;
+			load->topology->sources[GPUTOPO_HOST_DRIVER_VERSION] =
+				GPUTOPO_SOURCE_PROCFS;
+			return;
+		}
+	}
+	if (text)
+		gputopo__reader_garbled(load->reader);
+}
+
+static bool would_wake(struct load *load, const struct gputopo_gpu *gpu)
+{
+	if (!gpu->is_suspended)
+		return false;
+	if (!load->topology->driver_version)
+		read_version(load);
+	return !load->topology->driver_version ||
+	       strtol(load->topology->driver_version, NULL, 10) < FIRST_DRIVER_THAT_LETS_SLEEP;
+}
+
+static void read_information(struct load *load, struct gputopo_gpu *gpu)
+{
+	struct arena *arena = load->arena;
+
+	gpu->is_suspended = gputopo__is_suspended(load, gpu->pci->text);
+	if (would_wake(load, gpu))
+		return;
+
+	const char *text = gputopo__read(load->reader, NEEDED, NVIDIA_DIR "/gpus/%s/information",
+					 gpu->pci->text);
+	const char *model = gputopo__field(arena, text, "Model");
+	const char *excluded = gputopo__field(
+		arena, text,
+		gputopo__field(arena, text, "Blacklisted") ? "Blacklisted" : "GPU Excluded");
+	int64_t minor =
+		gputopo__parse_number(gputopo__field(arena, text, "Device Minor"), 10, INT_MAX);
+
+	if (text && load->reader->status == 0 && (!model || minor < 0))
+		gputopo__reader_garbled(load->reader);
+	if (model && strcmp(model, "Unknown") != 0)
+		gputopo__gpu_learn_name(gpu, gputopo__printable(arena, model),
+					GPUTOPO_SOURCE_PROCFS);
+	gputopo__gpu_learn_uuid(
+		gpu, gputopo__parse_uuid(arena, gputopo__field(arena, text, "GPU UUID"), "GPU-"),
+		GPUTOPO_SOURCE_PROCFS);
+	gputopo__gpu_learn(gpu, GPUTOPO_FACT_MINOR, minor, GPUTOPO_SOURCE_PROCFS);
+	if (excluded && strcmp(excluded, "Yes") == 0 && gpu->state == GPUTOPO_GPU_OK)
+		gputopo__gpu_set_state(gpu, GPUTOPO_GPU_EXCLUDED, GPUTOPO_SOURCE_PROCFS);
+}
+
+static void read_numa_status(struct load *load, struct gputopo_gpu *gpu)
+{
+	struct arena *arena = load->arena;
+	const char *text = gputopo__read(load->reader, QUIET, NVIDIA_DIR "/gpus/%s/numa_status",
+					 gpu->pci->text);
+	const char *node = gputopo__field(arena, text, "Node"),
+		   *status = gputopo__field(arena, text, "Status");
+	int64_t id = gputopo__parse_number(node, 10, GPUTOPO_MAX_NODES - 1);
+
+	if (load->reader->status == -ENOENT || (node && strcmp(node, "-1") == 0))
+		return;
+
+	/* Reading fails with EIO under MIG, which is nothing to warn of. */
+	if (id < 0 || !status || load->reader->status < 0) {
+		load->topology->gpu_memory_is_unclear = true;
+		if (load->reader->status != -EIO)
+			gputopo__reader_garbled(load->reader);
+	}
+	if (id < 0)
+		return;
+	gputopo__gpu_learn(gpu, GPUTOPO_FACT_MEMORY_NODE, id, GPUTOPO_SOURCE_PROCFS);
+	if (status)
+		gputopo__gpu_learn(gpu, GPUTOPO_FACT_MEMORY_NODE_ONLINE,
+				   strcmp(status, "online") == 0, GPUTOPO_SOURCE_PROCFS);
+	gputopo__gpu_learn(
+		gpu, GPUTOPO_FACT_MEMORY_NODE_SIZE,
+		gputopo__parse_number(gputopo__field(arena, text, "Size"), 16, INT64_MAX),
+		GPUTOPO_SOURCE_PROCFS);
+}
+
+static bool wants_memory_nodes(const struct load *load)
+{
+	const struct gputopo_node *node;
+
+	if (!WANTS(load, GPUTOPO_LOAD_NODES))
+		return false;
+	for_each_node(node, load->topology)
+		if (gputopo_node_get_kind(node) != GPUTOPO_NODE_CPU)
+			return true;
+	return WANTS(load, GPUTOPO_LOAD_IDENTITY);
+}
+
+/* access() honours the device cgroup without opening the GPU, which would wake it. */
+static bool may_use_minor(struct load *load, int minor)
+{
+	return gputopo__can_access(load->reader, R_OK | W_OK, "/dev/nvidia%d", minor);
+}
+
+/*
+ * Reading "information" takes the driver's locks, and longer than all the rest of a load. If every
+ * device file is usable and the driver excludes no GPU, it cannot change who may use what.
+ */
+static bool all_are_usable(struct load *load)
+{
+	size_t minors = 0;
+	const struct gputopo_gpu *gpu;
+
+	while (minors < MOST_MINORS && may_use_minor(load, (int)minors))
+		minors++;
+	if (load->reader->status != -ENOENT || minors < load->topology->gpus.count)
+		return false;
+
+	const char *excluded = gputopo__field(
+		load->arena, gputopo__read(load->reader, QUIET, NVIDIA_DIR "/params"),
+		"ExcludedGpus");
+	for_each_gpu(gpu, load->topology)
+		if (gpu->pci->device != gputopo_gpu_at(load->topology, 0)->pci->device ||
+		    gpu->pci->device < 0)
+			return false;
+	return excluded && strcmp(excluded, "\"\"") == 0;
+}
+
+static bool needs_information(struct load *load)
+{
+	if (WANTS(load, GPUTOPO_LOAD_IDENTITY))
+		return true;
+	return !load->options->has_only_gpu &&
+	       (gputopo__lists_uuids(load->environment) || !all_are_usable(load));
+}
+
+void gputopo__read_driver_details(struct load *load)
+{
+	struct gputopo_gpu *gpu;
+
+	if (WANTS(load, GPUTOPO_LOAD_IDENTITY))
+		read_version(load);
+	if (load->topology->gpus.count == 0)
+		return;
+
+	bool with_information = needs_information(load),
+	     with_memory_nodes = wants_memory_nodes(load);
+	bool has_devices =
+		with_information && gputopo__can_access(load->reader, F_OK, "/dev/nvidiactl");
+	for_each_gpu(gpu, load->topology) {
+		if (gputopo_gpu_source(gpu, GPUTOPO_FACT_ADDRESS) != GPUTOPO_SOURCE_PROCFS)
+			continue;
+		if (with_information)
+			read_information(load, gpu);
+		if (with_memory_nodes && !gpu->is_suspended)
+			read_numa_status(load, gpu);
+		if (has_devices && gputopo_gpu_minor(gpu) >= 0 &&
+		    !may_use_minor(load, gputopo_gpu_minor(gpu)) && gpu->state == GPUTOPO_GPU_OK)
+			gputopo__gpu_set_state(gpu, GPUTOPO_GPU_INACCESSIBLE,
+					       GPUTOPO_SOURCE_PROCFS);
+	}
+}

@@ -1,0 +1,262 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* The processes that use GPUs, from NVML or their open files, and where they run. */
+#include "model/process.h"
+#include "source/source.h"
+
+#include <string.h>
+#include <unistd.h>
+
+struct scan {
+	struct load *load;
+	struct reader reader; /* has its own arena, so that a process leaves nothing behind */
+	struct arena scratch;
+	bool nvml_is_whole; /* every pid that it gave is one of ours */
+};
+
+static struct gputopo_gpu *gpu_of_file(const struct scan *scan, const char *path)
+{
+	int minor = gputopo__parse_int(gputopo__after(path, "/dev/nvidia"));
+	struct gputopo_gpu *gpu;
+
+	for_each_gpu(gpu, scan->load->topology)
+		if (minor >= 0 && gputopo_gpu_minor(gpu) == minor)
+			return gpu;
+	return NULL;
+}
+
+/* The GPUs that a process has open. reader.status is negative if we may not look. */
+static struct list open_gpus(struct scan *scan, const char *pid)
+{
+	struct list files = gputopo__read_directory(&scan->reader, "/proc/%s/fd", pid),
+		    opened = { 0 }, gpus = { 0 };
+	int status = scan->reader.status;
+	const struct gputopo_gpu *gpu;
+	const char *file;
+
+	list_for_each(file, &files) {
+		gputopo__list_add(
+			&scan->scratch, &opened,
+			gpu_of_file(scan, gputopo__read_link(&scan->reader, "/proc/%s/fd/%s", pid,
+							     file)));
+		if (scan->reader.status == -EACCES)
+			status = -EACCES;
+	}
+	for_each_gpu(gpu, scan->load->topology)
+		if (gputopo__list_has(&opened, gpu))
+			gputopo__list_add(scan->load->arena, &gpus, gpu);
+	scan->reader.status = status;
+	return gpus;
+}
+
+static struct list nvml_gpus(struct scan *scan, const char *pid)
+{
+	struct list gpus = { 0 };
+	const struct gputopo_gpu *gpu;
+	const char *listed;
+
+	for_each_gpu(gpu, scan->load->topology)
+		list_for_each(listed, &gpu->pids)
+			if (strcmp(listed, pid) == 0 && !gputopo__list_has(&gpus, gpu))
+				gputopo__list_add(scan->load->arena, &gpus, gpu);
+	return gpus;
+}
+
+/* In a container, NVML gives the host's pids, which mean other processes here, or none. */
+static bool is_our_pid(struct scan *scan, const char *pid)
+{
+	return gputopo__parse_int(pid) > 0 &&
+	       (open_gpus(scan, pid).count || scan->reader.status == -EACCES);
+}
+
+static bool nvml_is_whole(struct scan *scan)
+{
+	const struct gputopo_gpu *gpu;
+	const char *pid;
+	size_t count = 0;
+
+	for_each_gpu(gpu, scan->load->topology) {
+		count += gpu->pids.count;
+		list_for_each(pid, &gpu->pids)
+			if (!is_our_pid(scan, pid))
+				return false;
+	}
+
+	/* Some drivers leave a container's processes out altogether, so "none" proves nothing. */
+	return scan->load->nvml_lists_processes && count;
+}
+
+static const struct gputopo_set *thread_cpus(struct scan *scan, const char *pid)
+{
+	struct list threads = gputopo__read_directory(&scan->reader, "/proc/%s/task", pid),
+		    masks = { 0 };
+	const struct gputopo_topology *topology = scan->load->topology;
+
+	for (size_t i = 0; i <= threads.count; i++) {
+		const char *status =
+			i < threads.count
+				? gputopo__read(&scan->reader, QUIET, "/proc/%s/task/%s/status",
+						pid, (char *)threads.items[i])
+				: gputopo__read(&scan->reader, QUIET, "/proc/%s/status", pid);
+		const char *list = gputopo__field(&scan->scratch, status, "Cpus_allowed_list");
+		const struct gputopo_set *mask;
+
+		if (list && gputopo__set_parse_list(&scan->scratch, list, &mask) == 0)
+			gputopo__list_add(&scan->scratch, &masks, mask);
+	}
+	if (masks.count == 0)
+		return NULL;
+
+	const struct gputopo_set *cpus = gputopo__set_union(scan->load->arena, &masks);
+	return topology->cpus ? gputopo__set_and(scan->load->arena, cpus, topology->cpus) : cpus;
+}
+
+/* A library's pages lie wherever its first user put them, so they say nothing of this process. */
+static bool is_shared_file(const char *line)
+{
+	const char *file = strstr(line, " file=");
+
+	return file && !strstr(line, " huge") && !gputopo__after(file, " file=/dev/zero") &&
+	       !gputopo__after(file, " file=/dev/shm/") && !gputopo__after(file, " file=/SYSV") &&
+	       !gputopo__after(file, " file=/memfd:") &&
+	       (!strstr(line, " anon=") || strstr(line, " mapped="));
+}
+
+/* A line ends like "N0=12 N1=3 kernelpagesize_kB=4". */
+static void add_mapping(struct scan *scan, const char *line, int64_t *memory)
+{
+	struct list words = gputopo__split(&scan->scratch, line, " ");
+	int64_t page_size = 0;
+
+	for (size_t i = words.count; i--;) {
+		char *value = words.items[i];
+		const char *key = strsep(&value, "=");
+		int64_t number = gputopo__parse_number(value, 10, INT64_C(1) << 36);
+		const struct gputopo_node *node = gputopo__node_find(
+			scan->load->topology, gputopo__parse_int(gputopo__after(key, "N")));
+
+		if (number > 0 && number <= 1 << 24 && strcmp(key, "kernelpagesize_kB") == 0)
+			page_size = number * 1024;
+		else if (number > 0 && node && page_size &&
+			 number < (INT64_MAX / GPUTOPO_MAX_NODES - memory[node->index]) / page_size)
+			memory[node->index] += number * page_size;
+	}
+}
+
+static const int64_t *memory_by_node(struct scan *scan, const char *pid)
+{
+	struct list lines = gputopo__split(
+		&scan->scratch, gputopo__read(&scan->reader, QUIET, "/proc/%s/numa_maps", pid),
+		"\n");
+	int64_t *memory =
+		lines.count ? gputopo__alloc(&scan->scratch, scan->load->topology->nodes.count,
+					     sizeof(*memory))
+			    : NULL;
+	const char *line;
+
+	list_for_each(line, &lines)
+		if (memory && !is_shared_file(line))
+			add_mapping(scan, line, memory);
+	return memory;
+}
+
+static void audit(struct scan *scan, const char *pid, struct list gpus)
+{
+	struct gputopo_topology *topology = scan->load->topology;
+	const struct gputopo_set *cpus = thread_cpus(scan, pid);
+
+	if (!cpus) {
+		topology->unreadable_processes++;
+		return;
+	}
+
+	struct gputopo_process *process =
+		gputopo__list_new(&topology->arena, &topology->processes, sizeof(*process));
+	if (!process)
+		return;
+	process->pid = gputopo__parse_int(pid);
+	process->command = gputopo__printable(
+		&topology->arena, gputopo__read(&scan->reader, QUIET, "/proc/%s/comm", pid));
+	process->gpus = (const struct gputopo_gpu *const *)gpus.items;
+	process->gpu_count = gpus.count;
+	process->cpus = cpus;
+	gputopo__process_judge(topology, process, memory_by_node(scan, pid));
+}
+
+static struct list gpus_of(struct scan *scan, const char *pid)
+{
+	struct list gpus = nvml_gpus(scan, pid);
+
+	if (scan->nvml_is_whole || (gpus.count && is_our_pid(scan, pid)))
+		return gpus;
+	gpus = open_gpus(scan, pid);
+	scan->load->topology->unreadable_processes += scan->reader.status < 0;
+	return gpus;
+}
+
+static void end_process(struct scan *scan)
+{
+	scan->load->arena->failed |= scan->scratch.failed;
+	gputopo__arena_free(&scan->scratch);
+}
+
+static void audit_all(struct scan *scan)
+{
+	struct list pids = gputopo__read_directory(scan->load->reader, "/proc");
+	const char *pid;
+
+	list_for_each(pid, &pids) {
+		if (gputopo__parse_int(pid) <= 0 ||
+		    (scan->load->is_live && gputopo__parse_int(pid) == getpid()))
+			continue;
+
+		struct list gpus = gpus_of(scan, pid);
+		if (gpus.count)
+			audit(scan, pid, gpus);
+		end_process(scan);
+	}
+}
+
+static int audit_one(struct scan *scan)
+{
+	struct load *load = scan->load;
+	const char *pid = gputopo__format(load->arena, "%d", load->options->pid);
+	const struct gputopo_gpu *gpu;
+	struct list gpus = { 0 };
+
+	if (!gputopo__can_access(&scan->reader, F_OK, "/proc/%s", pid))
+		return FAIL(load->error, -ESRCH, "there is no process %s", pid);
+	if (!load->options->process_gpu) {
+		audit(scan, pid, gpus_of(scan, pid));
+		return 0;
+	}
+
+	int status =
+		gputopo_gpu_find(load->topology, load->options->process_gpu, &gpu, load->error);
+	if (status < 0)
+		return status == -EINVAL ? FAIL(load->error, -ENODEV, "\"%s\" names no GPU",
+						load->options->process_gpu)
+					 : status;
+	gputopo__list_add(load->arena, &gpus, gpu);
+	audit(scan, pid, gpus);
+	return 0;
+}
+
+int gputopo__read_processes(struct load *load)
+{
+	struct scan scan = { .load = load, .reader.root = load->reader->root };
+	int status = 0;
+
+	scan.reader.root.arena = &scan.scratch;
+	scan.reader.root.recording = NULL;
+	scan.nvml_is_whole = nvml_is_whole(&scan);
+	if (load->options->pid)
+		status = audit_one(&scan);
+	else if (load->topology->gpus.count)
+		audit_all(&scan);
+	end_process(&scan);
+
+	/* The folder is the load's to close. */
+	scan.reader.root.folder = -1;
+	gputopo__reader_close(&scan.reader);
+	return status;
+}

@@ -1,0 +1,237 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* CPUs, sockets, cores and caches from sysfs: one file for each group, not for each CPU. */
+#include "source/source.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Each array goes from the form that every current kernel has to those of old ones. */
+static const struct set_file socket_files[] = { { "core_siblings_list", false },
+						{ "package_cpus_list", false },
+						{ "core_siblings", true },
+						{ 0 } };
+static const struct set_file core_files[] = { { "thread_siblings_list", false },
+					      { "core_cpus_list", false },
+					      { "thread_siblings", true },
+					      { 0 } };
+static const struct set_file cache_files[] = { { "shared_cpu_list", false },
+					       { "shared_cpu_map", true },
+					       { 0 } };
+
+#define MOST_CACHES_A_CPU 8
+
+static int refuse_cpus(struct load *load)
+{
+	return FAIL(load->error, -E2BIG, CPU_DIR ": a CPU number passes the limit of %d CPUs",
+		    GPUTOPO_MAX_CPUS);
+}
+
+static int list_online_cpus(struct load *load)
+{
+	struct list names = gputopo__read_directory(load->reader, CPU_DIR);
+	int *ids = gputopo__alloc(load->arena, names.count, sizeof(*ids));
+	size_t count = 0;
+	const char *name;
+
+	list_for_each(name, &names) {
+		int cpu = gputopo__parse_int(gputopo__after(name, "cpu"));
+
+		if (cpu >= GPUTOPO_MAX_CPUS)
+			return refuse_cpus(load);
+		if (ids && cpu >= 0 &&
+		    gputopo__read_number(load->reader, OPTIONAL, CPU_DIR "/%s/online", name) != 0 &&
+		    gputopo__can_access(load->reader, 0, CPU_DIR "/%s/topology", name))
+			ids[count++] = cpu;
+	}
+	if (count)
+		load->topology->cpus = gputopo__set_of(load->arena, ids, count);
+	return 0;
+}
+
+int gputopo__read_online_cpus(struct load *load)
+{
+	const struct gputopo_set *online =
+		gputopo__read_list(load->reader, OPTIONAL, CPU_DIR "/online");
+
+	load->topology->sources[GPUTOPO_HOST_CPUS] = GPUTOPO_SOURCE_SYSFS;
+	if (!gputopo__set_is_empty(online)) {
+		load->topology->cpus = online;
+		return 0;
+	}
+	if (load->reader->status == -E2BIG)
+		return refuse_cpus(load);
+	if (online)
+		gputopo__reader_garbled(load->reader);
+
+	int status = list_online_cpus(load);
+	if (!load->topology->cpus)
+		WARN(load->topology, "bad-file", CPU_DIR "/online: the machine's CPUs are unknown");
+	return status;
+}
+
+/* Adds the group that a CPU's file gave, if it holds that CPU and none of another group. */
+static struct gputopo_group *add_group(struct load *load, enum gputopo_group_kind kind, int cpu,
+				       const struct gputopo_set *cpus)
+{
+	if (!cpus)
+		return NULL;
+	if (!gputopo_set_contains(cpus, cpu)) {
+		gputopo__reader_garbled(load->reader);
+		return NULL;
+	}
+	return gputopo__group_add(load->topology, kind, cpus, GPUTOPO_SOURCE_SYSFS);
+}
+
+static int package_id(struct load *load, enum need need, int cpu)
+{
+	int64_t id = gputopo__read_number(load->reader, need,
+					  CPU_DIR "/cpu%d/topology/physical_package_id", cpu);
+
+	return id <= INT_MAX ? (int)id : UNKNOWN;
+}
+
+/* For trees that have no list of a socket's CPUs at all. */
+static void group_by_package_id(struct load *load)
+{
+	const struct gputopo_set *online = load->topology->cpus;
+	int *ids = gputopo__alloc(load->arena, (size_t)gputopo__set_last(online) + 1, sizeof(*ids));
+	int *members =
+		gputopo__alloc(load->arena, (size_t)gputopo_set_count(online), sizeof(*members));
+
+	if (!ids || !members)
+		return;
+	gputopo_set_for_each(cpu, online)
+		ids[cpu] = package_id(load, NEEDED, cpu);
+	gputopo_set_for_each(cpu, online) {
+		size_t count = 0;
+
+		if (ids[cpu] < 0 || gputopo_group_of(load->topology, GPUTOPO_GROUP_SOCKET, cpu))
+			continue;
+		gputopo_set_for_each(other, online)
+			if (ids[other] == ids[cpu])
+				members[count++] = other;
+
+		struct gputopo_group *socket =
+			add_group(load, GPUTOPO_GROUP_SOCKET, cpu,
+				  gputopo__set_of(load->arena, members, count));
+		if (socket)
+			socket->id = ids[cpu];
+	}
+}
+
+void gputopo__read_sockets(struct load *load)
+{
+	gputopo_set_for_each(cpu, load->topology->cpus) {
+		if (gputopo_group_of(load->topology, GPUTOPO_GROUP_SOCKET, cpu))
+			continue;
+
+		const struct gputopo_set *cpus = gputopo__read_set(
+			load->reader, OPTIONAL, socket_files, CPU_DIR "/cpu%d/topology", cpu);
+		struct gputopo_group *socket = add_group(load, GPUTOPO_GROUP_SOCKET, cpu, cpus);
+		if (socket)
+			socket->id = package_id(load, NEEDED, cpu);
+	}
+	if (gputopo_group_count(load->topology, GPUTOPO_GROUP_SOCKET) == 0)
+		group_by_package_id(load);
+}
+
+static int64_t read_cache_size(struct load *load, const char *cache)
+{
+	const char *text = gputopo__read(load->reader, OPTIONAL, "%s/size", cache);
+	char *unit;
+
+	if (!text)
+		return UNKNOWN;
+
+	long long size = strtoll(text, &unit, 10);
+	if (unit == text || size < 0 || size > INT_MAX ||
+	    (strcmp(unit, "K") != 0 && strcmp(unit, "M") != 0)) {
+		gputopo__reader_garbled(load->reader);
+		return UNKNOWN;
+	}
+	return size ? size << (*unit == 'K' ? 10 : 20) : UNKNOWN;
+}
+
+static bool holds_data(struct load *load, const char *cache)
+{
+	const char *type = gputopo__read(load->reader, NEEDED, "%s/type", cache);
+
+	if (type && (strcmp(type, "Data") == 0 || strcmp(type, "Unified") == 0))
+		return true;
+	if (type && strcmp(type, "Instruction") != 0)
+		gputopo__reader_garbled(load->reader);
+	return false;
+}
+
+/* Reads a CPU's caches from level `lowest` up. False if it has none of that level. */
+static bool read_cpu_caches(struct load *load, int cpu, int lowest)
+{
+	/* The third level is never listed before index 2, nor the second before index 1. */
+	for (int index = lowest - 1, gaps = 0; index < MOST_CACHES_A_CPU && gaps < 2; index++) {
+		const char *cache =
+			gputopo__format(load->arena, CPU_DIR "/cpu%d/cache/index%d", cpu, index);
+		int64_t level = gputopo__read_number(load->reader, OPTIONAL, "%s/level", cache);
+
+		gaps += load->reader->status == -ENOENT;
+		if (level < lowest || level > 3)
+			continue;
+
+		enum gputopo_group_kind kind =
+			(enum gputopo_group_kind)(GPUTOPO_GROUP_L1D + level - 1);
+		if (!gputopo_group_of(load->topology, kind, cpu) &&
+		    (level == 3 || holds_data(load, cache))) {
+			struct gputopo_group *group = add_group(
+				load, kind, cpu,
+				gputopo__read_set(load->reader, NEEDED, cache_files, "%s", cache));
+
+			if (group && WANTS(load, GPUTOPO_LOAD_CACHES))
+				group->size = read_cache_size(load, cache);
+		}
+		if (level == 3)
+			break;
+	}
+	return gputopo_group_of(load->topology,
+				(enum gputopo_group_kind)(GPUTOPO_GROUP_L1D + lowest - 1), cpu);
+}
+
+void gputopo__read_cores(struct load *load)
+{
+	struct gputopo_topology *topology = load->topology;
+	int cpus_without_l3 = 0;
+
+	gputopo_set_for_each(cpu, topology->cpus) {
+		if (gputopo_group_of(topology, GPUTOPO_GROUP_CORE, cpu))
+			continue;
+		add_group(load, GPUTOPO_GROUP_CORE, cpu,
+			  gputopo__read_set(load->reader, NEEDED, core_files,
+					    CPU_DIR "/cpu%d/topology", cpu));
+
+		/* One CPU without an L3 may be a damaged file; two are a machine without one. */
+		if (cpus_without_l3 < 2 && !gputopo_group_of(topology, GPUTOPO_GROUP_L3, cpu))
+			cpus_without_l3 += !read_cpu_caches(load, cpu, 3);
+	}
+}
+
+static void sample_caches(struct load *load, const struct gputopo_set *cpus)
+{
+	if (!gputopo__set_is_empty(cpus) &&
+	    !gputopo_group_of(load->topology, GPUTOPO_GROUP_L1D, gputopo__set_first(cpus)))
+		read_cpu_caches(load, gputopo__set_first(cpus), 1);
+}
+
+void gputopo__read_caches(struct load *load)
+{
+	struct gputopo_topology *topology = load->topology;
+	const struct gputopo_node *node;
+
+	sample_caches(load, topology->cpus);
+	for (size_t i = 0; i < gputopo_group_count(topology, GPUTOPO_GROUP_SOCKET); i++)
+		sample_caches(load, gputopo_group_at(topology, GPUTOPO_GROUP_SOCKET, i)->cpus);
+	for_each_node(node, topology)
+		sample_caches(load, node->cpus);
+	if (!WANTS(load, GPUTOPO_LOAD_ALL_CACHES))
+		return;
+	gputopo_set_for_each(cpu, topology->cpus)
+		if (!gputopo_group_of(topology, GPUTOPO_GROUP_L1D, cpu))
+			read_cpu_caches(load, cpu, 1);
+}

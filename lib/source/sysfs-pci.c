@@ -1,0 +1,192 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* PCI functions from sysfs. No file read here touches the hardware. */
+#include "source/source.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#define BOUND_TO_NVIDIA "/sys/bus/pci/drivers/nvidia"
+
+static const struct set_file local_cpu_files[] = { { "local_cpulist", false },
+						   { "local_cpus", true },
+						   { 0 } };
+
+/* The state of a GPU that is on the bus, but not in the driver's list if there is one. */
+static enum gputopo_gpu_state state_off_the_list(struct load *load, const char *address,
+						 bool driver_lists_gpus)
+{
+	const char *driver = gputopo__read_link(load->reader, PCI_DIR "/%s/driver", address);
+
+	/* Container runtimes hide the other GPUs from the list. */
+	if (driver && strcmp(basename(driver), "nvidia") == 0)
+		return driver_lists_gpus ? GPUTOPO_GPU_INACCESSIBLE : GPUTOPO_GPU_OK;
+	return driver || driver_lists_gpus || load->is_complete ? GPUTOPO_GPU_NO_DRIVER
+								: GPUTOPO_GPU_OK;
+}
+
+static void probe(struct load *load, const char *name, bool driver_lists_gpus)
+{
+	pci_address address;
+
+	if (load->topology->gpus.count > GPUTOPO_MAX_GPUS ||
+	    !gputopo__address_parse(name, &address) || gputopo__pci_find(load->topology, address))
+		return;
+	if (gputopo__read_hex(load->reader, OPTIONAL, 4, PCI_DIR "/%s/vendor", name) !=
+		    NVIDIA_VENDOR ||
+	    !gputopo__is_gpu_class(
+		    gputopo__read_hex(load->reader, NEEDED, 6, PCI_DIR "/%s/class", name)))
+		return;
+
+	struct gputopo_gpu *gpu = gputopo__gpu_add(
+		load->topology, gputopo__pci_add(load->topology, address), GPUTOPO_SOURCE_SYSFS);
+	if (gpu)
+		gputopo__gpu_set_state(gpu, state_off_the_list(load, name, driver_lists_gpus),
+				       GPUTOPO_SOURCE_SYSFS);
+}
+
+/* The names worth probing for GPUs that the driver's list lacks. */
+static struct list candidates(struct load *load, bool driver_lists_gpus)
+{
+	struct list names = { 0 };
+	char text[ADDRESS_TEXT_SIZE];
+
+	if (load->options->has_only_gpu) {
+		gputopo__address_format(load->options->only_gpu, text);
+		return gputopo__split(load->arena, text, "");
+	}
+	if (!WANTS(load, GPUTOPO_LOAD_ALL_GPUS)) {
+		/* Placement counts other jobs' GPUs too, and the driver's folder is short. */
+		if (driver_lists_gpus && !WANTS(load, GPUTOPO_LOAD_NICS | GPUTOPO_LOAD_ALLOWED))
+			return names;
+		names = gputopo__read_directory(load->reader, BOUND_TO_NVIDIA);
+		if (names.count || (load->is_live && !driver_lists_gpus))
+			return names;
+	}
+	return gputopo__read_directory(load->reader, PCI_DIR);
+}
+
+void gputopo__read_bus_gpus(struct load *load, bool driver_lists_gpus)
+{
+	struct list names = candidates(load, driver_lists_gpus);
+	const char *name;
+
+	list_for_each(name, &names)
+		probe(load, name, driver_lists_gpus);
+}
+
+/* The link ends like "pci0000:16/0000:16:02.0/0000:17:00.0", after whatever ACPI or Hyper-V add. */
+void gputopo__read_pci_ancestors(struct load *load, struct gputopo_pci *pci)
+{
+	const char *link = gputopo__read_link(load->reader, PCI_DIR "/%s", pci->text);
+	struct list parts = gputopo__split(load->arena, link, "/");
+	struct gputopo_pci *host_bridge = NULL, *parent = NULL;
+	size_t first = 0;
+	pci_address address;
+
+	/* VMD starts a second root, whose ports really hang off the first one's host bridge. */
+	for (size_t i = 0; i < parts.count; i++) {
+		if (!gputopo__address_parse_bus(gputopo__after(parts.items[i], "pci"), &address))
+			continue;
+		if (!host_bridge)
+			parent = host_bridge = gputopo__host_bridge_add(load->topology, address);
+		first = i + 1;
+	}
+	for (size_t i = first; parent && i + 1 < parts.count; i++) {
+		struct gputopo_pci *bridge = gputopo__address_parse(parts.items[i], &address)
+						     ? gputopo__pci_add(load->topology, address)
+						     : NULL;
+
+		if (bridge && bridge != pci && !bridge->gpu) {
+			gputopo__pci_attach_bridge(bridge, parent);
+			parent = bridge;
+		}
+	}
+	gputopo__pci_attach(pci, parent);
+}
+
+static void read_node(struct load *load, struct gputopo_pci *pci)
+{
+	struct gputopo_topology *topology = load->topology;
+	enum need need =
+		pci->gpu && topology->nodes.count > 1 && load->is_complete ? NEEDED : OPTIONAL;
+	int64_t node = gputopo__read_number(load->reader, need, PCI_DIR "/%s/numa_node", pci->text);
+
+	if (node >= GPUTOPO_MAX_NODES ||
+	    (node >= 0 && topology->nodes.count && !gputopo__node_find(topology, (int)node))) {
+		WARN(topology, "topology-inconsistent", "%s names a node that is not online",
+		     load->reader->path);
+		return;
+	}
+	gputopo__pci_set_node(pci, (int)node, GPUTOPO_SOURCE_SYSFS);
+	if (node >= 0 || topology->nodes.count <= 1)
+		return;
+
+	bool is_missing = load->reader->status == -ENOENT;
+	pci->local_cpus = gputopo__read_set(load->reader, OPTIONAL, local_cpu_files, PCI_DIR "/%s",
+					    pci->text);
+	if (is_missing && !pci->local_cpus && pci->gpu)
+		WARN(topology, "bad-file", PCI_DIR "/%s/numa_node: the file is missing", pci->text);
+}
+
+void gputopo__read_pci_place(struct load *load, struct gputopo_pci *pci)
+{
+	read_node(load, pci);
+	if (WANTS(load, GPUTOPO_LOAD_NICS | GPUTOPO_LOAD_LINKS))
+		gputopo__read_pci_ancestors(load, pci);
+}
+
+/* Hyper-V reports node 0 for "unknown". That shows only in all GPUs of several nodes having it. */
+static void doubt_hyper_v(struct load *load)
+{
+	struct gputopo_topology *topology = load->topology;
+	struct gputopo_gpu *gpu;
+
+	if (topology->nodes.count < 2 ||
+	    topology->gpus.count < (load->options->has_only_gpu ? 1 : 2))
+		return;
+	for_each_gpu(gpu, topology)
+		if (gpu->pci->node != 0)
+			return;
+
+	const char *link = gputopo__read_link(load->reader, PCI_DIR "/%s",
+					      gputopo_gpu_at(topology, 0)->pci->text);
+	for_each_gpu(gpu, topology)
+		gpu->pci->node_is_doubtful =
+			link && (strstr(link, "/VMBUS:") || strstr(link, "/MSFT1000:"));
+}
+
+void gputopo__read_gpu_functions(struct load *load)
+{
+	struct reader *reader = load->reader;
+	struct gputopo_gpu *gpu;
+
+	for_each_gpu(gpu, load->topology) {
+		struct gputopo_pci *pci = gpu->pci;
+
+		pci->vendor = NVIDIA_VENDOR;
+		pci->device =
+			gputopo__read_hex(reader, OPTIONAL, 4, PCI_DIR "/%s/device", pci->text);
+		if (reader->status == -ENOENT) {
+			if (!gputopo__can_access(reader, F_OK, PCI_DIR "/%s", pci->text)) {
+				if (gputopo__can_access(reader, F_OK, PCI_DIR))
+					gputopo__gpu_set_state(gpu, GPUTOPO_GPU_LOST,
+							       GPUTOPO_SOURCE_SYSFS);
+				continue;
+			}
+			WARN(load->topology, "bad-file", PCI_DIR "/%s/device: the file is missing",
+			     pci->text);
+		}
+		if (WANTS(load, GPUTOPO_LOAD_LINKS))
+			pci->class = gputopo__read_hex(reader, OPTIONAL, 6, PCI_DIR "/%s/class",
+						       pci->text);
+		gputopo__read_pci_place(load, pci);
+	}
+	doubt_hyper_v(load);
+}
+
+bool gputopo__is_suspended(struct load *load, const char *address)
+{
+	return gputopo__after(
+		gputopo__read(load->reader, QUIET, PCI_DIR "/%s/power/runtime_status", address),
+		"suspend");
+}
