@@ -1,0 +1,18 @@
+ACLOCAL_AMFLAGS = -I build-aux/m4
+
+AM_CPPFLAGS = -include $(top_builddir)/config.h -I$(top_srcdir)/include
+AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wno-format-nonliteral \
+	-Wmissing-prototypes -Wstrict-prototypes -Wwrite-strings
+
+EXTRA_DIST = LICENSE README.md scripts .clang-format .clang-tidy
+CLEANFILES =
+noinst_LTLIBRARIES =
+noinst_PROGRAMS =
+
+include lib/module.am
+include src/module.am
+include data/module.am
+include docs/module.am
+include examples/module.am
+include bench/module.am
+include tests/module.am

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "archive/libarchive.h"
+
+#include "support/memory.h"
+
+struct libarchive libarchive;
+
+#define SYMBOL(function) { #function, &libarchive.function },
+static const struct symbol symbols[] = { LIBARCHIVE_FUNCTIONS(SYMBOL) };
+
+void load_libarchive(void)
+{
+	load_library(ARCHIVE_SONAME, ARCHIVE_DIRECTORY, symbols, ARRAY_SIZE(symbols));
+}

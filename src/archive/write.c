@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "archive/archive.h"
+#include "archive/libarchive.h"
+#include "support/report.h"
+
+#include <string.h>
+
+void add_text_file(struct gputopo_snapshot *snapshot, const char *path, const char *text)
+{
+	check_memory(gputopo_snapshot_add(snapshot, path, GPUTOPO_ENTRY_FILE, text, strlen(text)));
+}
+
+static void check(struct archive *archive, la_ssize_t status)
+{
+	if (status < 0 && status != ARCHIVE_WARN)
+		fail(EXIT_FAILED, "cannot make the archive: %s",
+		     libarchive.archive_error_string(archive));
+}
+
+static void add_member(struct archive *archive, const struct gputopo_entry *source)
+{
+	static const mode_t modes[] = { [GPUTOPO_ENTRY_FILE] = AE_IFREG | 0644,
+					[GPUTOPO_ENTRY_DIRECTORY] = AE_IFDIR | 0755,
+					[GPUTOPO_ENTRY_LINK] = AE_IFLNK | 0777 };
+	struct archive_entry *entry = libarchive.archive_entry_new();
+	size_t size = source->kind == GPUTOPO_ENTRY_FILE ? source->size : 0;
+
+	if (!entry)
+		fail_for_memory();
+	libarchive.archive_entry_set_pathname(entry, source->path);
+	libarchive.archive_entry_set_mode(entry, modes[source->kind]);
+	libarchive.archive_entry_set_size(entry, (la_int64_t)size);
+
+	/* A fixed day, so that equal machines give equal members. tar warns of time 0. */
+	libarchive.archive_entry_set_mtime(entry, 946684800, 0);
+	if (source->kind == GPUTOPO_ENTRY_LINK)
+		libarchive.archive_entry_set_symlink(entry, source->data);
+	check(archive, libarchive.archive_write_header(archive, entry));
+	if (size)
+		check(archive, libarchive.archive_write_data(archive, source->data, size));
+	libarchive.archive_entry_free(entry);
+}
+
+const struct draft *pack_archive(const struct gputopo_snapshot *snapshot)
+{
+	struct draft *draft = draft_begin();
+
+	load_libarchive();
+
+	struct archive *archive = hold(libarchive.archive_write_new());
+	check(archive, libarchive.archive_write_add_filter_gzip(archive));
+	check(archive, libarchive.archive_write_set_format_gnutar(archive));
+	check(archive, libarchive.archive_write_set_bytes_in_last_block(archive, 1));
+	check(archive, libarchive.archive_write_open_FILE(archive, draft->out));
+	for (size_t i = 0; i < gputopo_snapshot_count(snapshot); i++)
+		add_member(archive, gputopo_snapshot_at(snapshot, i));
+	check(archive, libarchive.archive_write_close(archive));
+	libarchive.archive_write_free(archive);
+	draft_end(draft);
+	return draft;
+}

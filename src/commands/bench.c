@@ -1,0 +1,216 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* gputopo bench */
+#include "commands/commands.h"
+#include "render/json.h"
+#include "render/table.h"
+#include "render/words.h"
+
+#include <gputopo/cuda.h>
+#include <gputopo/place.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* Large enough that a copy's set-up is under a thousandth of its time, and that no cache holds it.
+ */
+#define BUFFER_SIZE ((size_t)256 << 20)
+
+static const struct option_spec options[] = {
+	{ "time", "MS", "how long to copy each way (default: 400)" },
+	{ 0 },
+};
+
+struct result {
+	const struct gputopo_gpu *gpu;
+	int node;
+	int64_t to_device;
+	int64_t to_host;
+};
+
+/* On Grace and POWER9, copies go over the GPU's own link to the CPU, and not over PCIe. */
+static int64_t link_limit(const struct gputopo_gpu *gpu)
+{
+	int64_t limit = gputopo_pci_bandwidth(gputopo_gpu_pci(gpu));
+
+	for (size_t i = 0; i < gputopo_gpu_nvlink_count(gpu); i++)
+		if (gputopo_gpu_nvlink_at(gpu, i)->kind == GPUTOPO_NVLINK_C2C ||
+		    gputopo_gpu_nvlink_at(gpu, i)->kind == GPUTOPO_NVLINK_TO_CPU)
+			return gputopo_gpu_nvlink_at(gpu, i)->bandwidth;
+	for (const struct gputopo_pci *above = gputopo_gpu_pci(gpu); above;
+	     above = gputopo_pci_parent(above))
+		if (gputopo_pci_get_kind(above) == GPUTOPO_PCI_SWITCH &&
+		    gputopo_pci_bandwidth(above) > 0 && gputopo_pci_bandwidth(above) < limit)
+			limit = gputopo_pci_bandwidth(above);
+	return limit;
+}
+
+/* One result for each visible GPU and each allowed node with CPUs and memory. */
+static struct vector list_pairs(const struct gputopo_topology *topology,
+				const struct gputopo_gpu *only)
+{
+	const struct gputopo_set *allowed = gputopo_host_allowed_nodes(topology);
+	struct vector results = { 0 };
+
+	for (size_t g = 0; g < gputopo_gpu_count(topology); g++) {
+		const struct gputopo_gpu *gpu = gputopo_gpu_at(topology, g);
+
+		if (only ? gpu != only : gputopo_gpu_ordinal(gpu) < 0)
+			continue;
+		if (gputopo_node_count(topology) == 0)
+			*(struct result *)push_new(&results, sizeof(struct result)) =
+				(struct result){ .gpu = gpu, .node = -ENODATA };
+		for (size_t n = 0; n < gputopo_node_count(topology); n++) {
+			const struct gputopo_node *node = gputopo_node_at(topology, n);
+
+			if (gputopo_node_get_kind(node) == GPUTOPO_NODE_CPU &&
+			    gputopo_node_memory(node) != 0 &&
+			    (!allowed || gputopo_set_contains(allowed, gputopo_node_id(node))))
+				*(struct result *)push_new(&results, sizeof(struct result)) =
+					(struct result){ .gpu = gpu,
+							 .node = gputopo_node_id(node) };
+		}
+	}
+	return results;
+}
+
+static void map_buffer(const struct gputopo_topology *topology, int node, void **buffer)
+{
+	int status;
+
+	/* With one node there is no choice to make, and containers may refuse us the making of it.
+	 */
+	if (gputopo_node_count(topology) > 1) {
+		status = gputopo_memory_on_node(node, BUFFER_SIZE, buffer);
+	} else {
+		*buffer = mmap(NULL, BUFFER_SIZE, PROT_READ | PROT_WRITE,
+			       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+		status = *buffer == MAP_FAILED ? -ENOMEM : 0;
+	}
+	if (status < 0)
+		fail(EXIT_FAILED, "cannot allocate %s on node %d: %s", size_text(BUFFER_SIZE), node,
+		     strerror(-status));
+	madvise(*buffer, BUFFER_SIZE, MADV_HUGEPAGE);
+	memset(*buffer, 0x5a, BUFFER_SIZE);
+}
+
+static void measure(const struct gputopo_topology *topology, struct result *result, double seconds)
+{
+	struct gputopo_cuda_device device;
+	void *buffer;
+
+	map_buffer(topology, result->node, &buffer);
+
+	/* The reference that is kept saves the next pair the making of a context. */
+	if (gputopo_cuda_device_of_gpu(result->gpu, &device) < 0 ||
+	    gputopo_cuda_context_retain(device, NULL) < 0 ||
+	    gputopo_cuda_measure_copies(device, buffer, BUFFER_SIZE, seconds, &result->to_device,
+					&result->to_host) < 0)
+		fail(EXIT_FAILED, "GPU %s: %s", gputopo_gpu_address(result->gpu),
+		     gputopo_cuda_last_error()->message);
+	gputopo_memory_free(buffer, BUFFER_SIZE);
+}
+
+static int is_local(const struct result *result)
+{
+	return result->node < 0 || gputopo_gpu_numa_node(result->gpu) < 0
+		       ? -ENODATA
+		       : result->node == gputopo_gpu_numa_node(result->gpu);
+}
+
+static void print_json(const struct vector *results)
+{
+	struct json_t *doc = doc_begin(), *list = doc_array(doc, "results");
+
+	for (size_t i = 0; i < results->count; i++) {
+		const struct result *result = results->items[i];
+		struct json_t *object = doc_object(list, NULL);
+
+		doc_text(object, "gpu", gputopo_gpu_address(result->gpu));
+		doc_number(object, "node", result->node);
+		doc_flag(object, "local", is_local(result));
+		doc_number(object, "host_to_device", result->to_device);
+		doc_number(object, "device_to_host", result->to_host);
+		doc_number(object, "link_limit", link_limit(result->gpu));
+	}
+	doc_print(doc);
+}
+
+static void print_text(const struct vector *results)
+{
+	static const struct column columns[] = {
+		{ "GPU", 0 },
+		{ "PCI", 0 },
+		{ "NODE", 0 },
+		{ "PLACE", 0 },
+		{ "HOST TO DEVICE", COLUMN_RIGHT },
+		{ "DEVICE TO HOST", COLUMN_RIGHT },
+		{ "LINK LIMIT", COLUMN_RIGHT },
+	};
+	struct table table = TABLE(columns);
+	double sums[2] = { 0 }, counts[2] = { 0 };
+
+	for (size_t i = 0; i < results->count; i++) {
+		const struct result *result = results->items[i];
+		int local = is_local(result);
+
+		TABLE_ADD(&table, ordinal_text(result->gpu), gputopo_gpu_address(result->gpu),
+			  number_text(result->node),
+			  local < 0 ? NULL
+			  : local   ? "local"
+				    : "remote",
+			  bandwidth_text(result->to_device), bandwidth_text(result->to_host),
+			  bandwidth_text(link_limit(result->gpu)));
+		if (local >= 0) {
+			sums[local] += (double)(result->to_device + result->to_host);
+			counts[local]++;
+		}
+	}
+	table_print(&table);
+	if (counts[0] > 0 && sums[1] > 0)
+		printf("\nOn average, remote memory gives %.0f%% of local memory's bandwidth.\n",
+		       100 * (sums[0] / counts[0]) / (sums[1] / counts[1]));
+}
+
+static int bench(const struct arguments *arguments)
+{
+	double seconds =
+		option(arguments, "time")
+			? parse_count(arguments, "--time", option(arguments, "time"), 1, 60000) /
+				  1000.0
+			: 0.4;
+	int count;
+
+	refuse_other_machines(arguments);
+	if (gputopo_cuda_device_count(&count) < 0)
+		fail(EXIT_FAILED, "%s", gputopo_cuda_last_error()->message);
+
+	const struct gputopo_topology *topology = load_machine(
+		arguments, GPUTOPO_LOAD_IDENTITY | GPUTOPO_LOAD_HOST | GPUTOPO_LOAD_NODES |
+				   GPUTOPO_LOAD_ALLOWED | GPUTOPO_LOAD_LINKS | GPUTOPO_LOAD_CUDA |
+				   GPUTOPO_LOAD_NVML);
+	struct vector results = list_pairs(
+		topology,
+		arguments->operands[0] ? find_gpu(topology, arguments->operands[0]) : NULL);
+	for (size_t i = 0; i < results.count; i++) {
+		if (isatty(STDERR_FILENO))
+			fprintf(stderr, "\rMeasuring pair %zu of %zu...", i + 1, results.count);
+		measure(topology, results.items[i], seconds);
+	}
+	if (isatty(STDERR_FILENO))
+		fprintf(stderr, "\r%40s\r", "");
+	if (option(arguments, "json"))
+		print_json(&results);
+	else
+		print_text(&results);
+	return EXIT_DONE;
+}
+
+const struct command bench_command = {
+	.name = "bench",
+	.operands = "[GPU]",
+	.most_operands = 1,
+	.summary = "Measure pinned copies between each node and each GPU",
+	.options = { options },
+	.run = bench,
+};

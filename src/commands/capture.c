@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* gputopo capture */
+#include "archive/archive.h"
+#include "commands/commands.h"
+#include "export/export.h"
+#include "render/json.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+static const struct option_spec options[] = {
+	{ "anonymize", NULL, "replace host names, UUIDs, serials and NIC addresses" },
+	{ "force", NULL, "replace FILE if it exists" },
+	{ "no-driver", NULL, "ask neither CUDA nor NVML" },
+	{ 0 },
+};
+
+static struct gputopo_snapshot *record(const struct arguments *arguments)
+{
+	unsigned int flags = GPUTOPO_LOAD_DEFAULT | GPUTOPO_LOAD_ALL_CACHES | GPUTOPO_LOAD_LINKS |
+			     GPUTOPO_LOAD_HWLOC;
+	struct gputopo_snapshot *snapshot = new_snapshot();
+	struct utsname system;
+
+	/* The drivers should answer for every GPU. A replay applies the variables afresh. */
+	unsetenv("CUDA_VISIBLE_DEVICES");
+	unsetenv("CUDA_DEVICE_ORDER");
+	if (!option(arguments, "no-driver"))
+		flags |= GPUTOPO_LOAD_CUDA | GPUTOPO_LOAD_CUDA_FOR_ORDER | GPUTOPO_LOAD_NVML;
+
+	struct gputopo_options *load_options = machine_options(arguments, flags);
+	gputopo_options_set_recording(load_options, snapshot);
+
+	const struct gputopo_topology *topology = load_quietly(load_options);
+	print_load_warnings(topology);
+	if (gputopo_host_cpus(topology) && gputopo_node_count(topology)) {
+		struct draft *xml = draft_begin();
+
+		export_hwloc(xml->out, topology);
+		draft_end(xml);
+		add_text_file(snapshot, "gputopo/hwloc.xml", xml->data);
+	}
+	if (!option(arguments, "from") && uname(&system) == 0)
+		add_text_file(snapshot, "gputopo/origin",
+			      format("host: %s\nkernel: %s\ngputopo: %s\n", system.nodename,
+				     system.release, gputopo_version()));
+	return snapshot;
+}
+
+static int capture(const struct arguments *arguments)
+{
+	const char *path = arguments->operands[0];
+
+	if (strcmp(path, "-") == 0 && option(arguments, "json"))
+		fail_usage(arguments, "the archive and --json cannot share standard output");
+	if (!option(arguments, "force"))
+		refuse_existing(path);
+
+	const struct gputopo_snapshot *snapshot = record(arguments);
+	const struct draft *archive =
+		pack_archive(option(arguments, "anonymize") ? anonymize(snapshot) : snapshot);
+	write_file(path, archive, option(arguments, "force"));
+
+	if (option(arguments, "json")) {
+		struct json_t *doc = doc_begin();
+
+		doc_text(doc, "file", path);
+		doc_number(doc, "size", (int64_t)archive->size);
+		doc_print(doc);
+	}
+	return EXIT_DONE;
+}
+
+const struct command capture_command = {
+	.name = "capture",
+	.operands = "FILE.tar.gz",
+	.least_operands = 1,
+	.most_operands = 1,
+	.summary = "Save this machine, with the drivers' answers, for --from",
+	.options = { options },
+	.run = capture,
+};

@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* gputopo export */
+#include "export/export.h"
+
+#include "commands/commands.h"
+#include "placement/placement.h"
+#include "render/json.h"
+#include "support/file.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define HOST_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_+"
+
+static const struct option_spec options[] = {
+	{ "host", "NAME", "the host of a rankfile's lines (default: localhost)" },
+	{ "no-driver", NULL, "leave NVML alone, and so NVLinks out" },
+	{ 0 },
+};
+
+/* These describe the machine, not a job. */
+static const struct gputopo_topology *load_whole(const struct arguments *arguments,
+						 unsigned int flags)
+{
+	for (const struct option_spec *spec = placement_options; spec->name; spec++)
+		if (option(arguments, spec->name))
+			fail_usage(arguments, "--%s goes only with rankfile and slurm-mask",
+				   spec->name);
+	unsetenv("CUDA_VISIBLE_DEVICES");
+	unsetenv("CUDA_DEVICE_ORDER");
+	return load_machine(arguments,
+			    GPUTOPO_LOAD_DEFAULT | flags |
+				    (option(arguments, "no-driver")
+					     ? 0U
+					     : GPUTOPO_LOAD_NVML | GPUTOPO_LOAD_CUDA_FOR_ORDER));
+}
+
+static void write_format(const struct arguments *arguments, const char *name, FILE *out)
+{
+	const char *host = option(arguments, "host") ? option(arguments, "host") : "localhost";
+	bool is_rankfile = strcmp(name, "rankfile") == 0;
+
+	if (host[strspn(host, HOST_CHARACTERS)])
+		fail_usage(arguments, "\"%s\" is no host name", host);
+	if (strcmp(name, "nccl") == 0) {
+		export_nccl(out, load_whole(arguments, GPUTOPO_LOAD_LINKS));
+	} else if (strcmp(name, "hwloc") == 0) {
+		export_hwloc(out,
+			     load_whole(arguments, GPUTOPO_LOAD_LINKS | GPUTOPO_LOAD_ALL_CACHES |
+							   GPUTOPO_LOAD_HWLOC));
+	} else if (strcmp(name, "gres") == 0) {
+		export_gres(out, load_whole(arguments, 0));
+	} else if (is_rankfile || strcmp(name, "slurm-mask") == 0) {
+		const struct gputopo_topology *topology =
+			load_machine(arguments, PLAN_LOAD_FLAGS | extra_load_flags(arguments));
+
+		if (is_rankfile)
+			export_rankfile(out, topology, make_plan(arguments, topology), host);
+		else
+			export_slurm_mask(out, make_plan(arguments, topology));
+	} else {
+		fail_usage(arguments, "there is no format \"%s\": choose from %s", name,
+			   arguments->command->operands);
+	}
+}
+
+static int export(const struct arguments *arguments)
+{
+	struct draft *draft = draft_begin();
+
+	write_format(arguments, arguments->operands[0], draft->out);
+	draft_end(draft);
+	if (option(arguments, "json")) {
+		struct json_t *doc = doc_begin();
+
+		doc_text(doc, "format", arguments->operands[0]);
+		doc_text(doc, "text", draft->data);
+		doc_print(doc);
+	} else {
+		fputs(draft->data, stdout);
+	}
+	return EXIT_DONE;
+}
+
+const struct command export_command = {
+	.name = "export",
+	.operands = "nccl|gres|rankfile|slurm-mask|hwloc",
+	.least_operands = 1,
+	.most_operands = 1,
+	.summary = "Write the machine or a placement in another tool's format",
+	.options = { options, placement_options },
+	.run = export,
+};

@@ -1,0 +1,173 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* gputopo matrix. Scripts parse nvidia-smi's table, so above the legend this has its very bytes. */
+#include "commands/commands.h"
+#include "render/json.h"
+#include "render/table.h"
+#include "render/words.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define UNDERLINE "\033[4m"
+
+struct device {
+	const char *label;
+	const struct gputopo_pci *pci;
+	const struct gputopo_gpu *gpu;
+	const struct gputopo_nic *nic;
+};
+
+static int compare_names(const void *a, const void *b)
+{
+	return strverscmp(nic_label(*(void *const *)a), nic_label(*(void *const *)b));
+}
+
+/* nvidia-smi lists RDMA NICs alone, by name. */
+static struct vector gather_devices(const struct gputopo_topology *topology,
+				    const struct vector *gpus, bool with_ethernet)
+{
+	struct vector devices = { 0 }, nics = { 0 };
+
+	for (size_t i = 0; i < gpus->count; i++)
+		*(struct device *)push_new(&devices, sizeof(struct device)) =
+			(struct device){ format("GPU%zu", i), gputopo_gpu_pci(gpus->items[i]),
+					 gpus->items[i], NULL };
+	for (size_t i = 0; i < gputopo_nic_count(topology); i++)
+		if (with_ethernet || gputopo_nic_is_rdma(gputopo_nic_at(topology, i)))
+			push(&nics, gputopo_nic_at(topology, i));
+	if (nics.count)
+		qsort(nics.items, nics.count, sizeof(*nics.items), compare_names);
+	for (size_t i = 0; i < nics.count; i++)
+		*(struct device *)push_new(&devices, sizeof(struct device)) =
+			(struct device){ format("NIC%zu", i), gputopo_nic_pci(nics.items[i]), NULL,
+					 nics.items[i] };
+	return devices;
+}
+
+static struct gputopo_path path_of(const struct device *a, const struct device *b)
+{
+	struct gputopo_path path = gputopo_path_between(a->pci, b->pci);
+
+	/* Two NICs of one function. */
+	if (a != b && path.pcie_class == GPUTOPO_PATH_SELF)
+		path.pcie_class = GPUTOPO_PATH_PIX;
+	return path;
+}
+
+static const char *or_not_available(const char *text)
+{
+	return text && *text ? text : "N/A";
+}
+
+static void print_row(const struct vector *devices, const struct device *device)
+{
+	const struct gputopo_gpu *gpu = device->gpu;
+
+	fputs(device->label, stdout);
+	for (size_t i = 0; i < devices->count; i++)
+		printf("\t%s",
+		       devices->items[i] == device
+			       ? " X "
+			       : or_not_available(path_text(path_of(device, devices->items[i]))));
+	if (gpu)
+		printf("\t%s\t%s\t\t%s\n",
+		       or_not_available(gputopo_set_text(gputopo_gpu_cpus(gpu))),
+		       or_not_available(number_text(gputopo_gpu_numa_node(gpu))),
+		       or_not_available(number_text(gputopo_gpu_memory_node(gpu))));
+	else
+		puts("\t\t\t\t");
+}
+
+static void print_text(const struct vector *devices, size_t gpu_count, bool knows_nvlinks)
+{
+	printf("\t%s", use_colour() ? UNDERLINE : "");
+	for (size_t i = 0; i < devices->count; i++)
+		printf("%s\t", ((const struct device *)devices->items[i])->label);
+	printf("CPU Affinity\tNUMA Affinity\tGPU NUMA ID%s\n", use_colour() ? COLOUR_OFF : "");
+	for (size_t i = 0; i < devices->count; i++)
+		print_row(devices, devices->items[i]);
+
+	printf("\nLegend:\n\n"
+	       "  X    = The device itself\n"
+	       "  SYS  = PCIe, and the link between two NUMA nodes\n"
+	       "  NODE = PCIe, through two host bridges of one NUMA node\n"
+	       "  PHB  = PCIe, through one host bridge\n"
+	       "  PXB  = PCIe, through several switches and no host bridge\n"
+	       "  PIX  = PCIe, through at most one switch\n"
+	       "  NV#  = # NVLinks%s\n",
+	       knows_nvlinks ? "" : " (unknown here: this matrix lacks NVLink data)");
+	if (devices->count > gpu_count)
+		puts("\nNIC Legend:\n");
+	for (size_t i = gpu_count; i < devices->count; i++) {
+		const struct device *device = devices->items[i];
+
+		printf("  %s: %s\n", device->label, nic_label(device->nic));
+	}
+}
+
+static void add_path(struct json_t *object, const struct device *a, const struct device *b)
+{
+	struct gputopo_path path = path_of(a, b);
+
+	doc_text(object, "a", gputopo_pci_address(a->pci));
+	doc_text(object, "b", gputopo_pci_address(b->pci));
+	if (a->nic)
+		doc_text(object, "a_nic", gputopo_nic_name(a->nic));
+	if (b->nic)
+		doc_text(object, "b_nic", gputopo_nic_name(b->nic));
+	doc_text(object, "class", path_text(path));
+	doc_text(object, "pcie_class", gputopo_path_class_name(path.pcie_class));
+	doc_number(object, "hops", path.hops);
+	doc_number(object, "bandwidth", path.bandwidth);
+}
+
+static void print_json(const struct vector *devices, bool knows_nvlinks)
+{
+	struct json_t *doc = doc_begin(), *paths = doc_array(doc, "paths");
+
+	for (size_t a = 0; a < devices->count; a++)
+		for (size_t b = a + 1; b < devices->count; b++)
+			add_path(doc_object(paths, NULL), devices->items[a], devices->items[b]);
+	doc_flag(doc, "nvlink_known", knows_nvlinks);
+	doc_print(doc);
+}
+
+static int matrix(const struct arguments *arguments)
+{
+	bool as_json = option(arguments, "json");
+	unsigned int flags = GPUTOPO_LOAD_NODES | GPUTOPO_LOAD_NICS | GPUTOPO_LOAD_ALL_GPUS |
+			     (as_json ? GPUTOPO_LOAD_LINKS : 0U);
+
+	/* Like nvidia-smi, it lists GPUs in PCI order whatever CUDA would show. */
+	unsetenv("CUDA_VISIBLE_DEVICES");
+	setenv("CUDA_DEVICE_ORDER", "PCI_BUS_ID", 1);
+
+	const struct gputopo_topology *topology = load_machine(
+		arguments, flags | (option(arguments, "no-driver")
+					    ? 0U
+					    : GPUTOPO_LOAD_NVML | GPUTOPO_LOAD_CUDA_FOR_ORDER));
+	struct vector gpus = listed_gpus(topology),
+		      devices = gather_devices(topology, &gpus, as_json);
+	bool knows_nvlinks = check_nvlinks_known(topology, &gpus);
+
+	if (as_json)
+		print_json(&devices, knows_nvlinks);
+	else if (gpus.count)
+		print_text(&devices, gpus.count, knows_nvlinks);
+	else
+		puts("No NVIDIA GPU was found.");
+	return EXIT_DONE;
+}
+
+static const struct option_spec options[] = {
+	{ "no-driver", NULL, "leave NVML alone, and so NVLinks out" },
+	{ 0 },
+};
+
+const struct command matrix_command = {
+	.name = "matrix",
+	.summary = "Print the paths between GPUs and NICs, as 'nvidia-smi topo -m' does",
+	.options = { options },
+	.run = matrix,
+};

@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* gputopo pick */
+#include "commands/commands.h"
+#include "render/json.h"
+
+#include <stdio.h>
+
+static const struct option_spec options[] = {
+	{ "from-gpus", "LIST", "pick among these GPUs, in place of all visible ones" },
+	{ "with", "GPU", "a GPU that must be among those picked" },
+	{ 0 },
+};
+
+static bool has(const struct vector *gpus, const struct gputopo_gpu *gpu)
+{
+	for (size_t i = 0; i < gpus->count; i++)
+		if (gpus->items[i] == gpu)
+			return true;
+	return false;
+}
+
+static struct vector gather_candidates(const struct arguments *arguments,
+				       const struct gputopo_topology *topology)
+{
+	struct vector candidates = { 0 };
+
+	if (option(arguments, "from-gpus")) {
+		struct vector names = split(option(arguments, "from-gpus"));
+
+		for (size_t i = 0; i < names.count; i++)
+			if (!has(&candidates, find_gpu(topology, names.items[i])))
+				push(&candidates, find_gpu(topology, names.items[i]));
+		return candidates;
+	}
+	for (size_t i = 0; i < gputopo_gpu_count(topology); i++)
+		if (gputopo_gpu_get_state(gputopo_gpu_at(topology, i)) == GPUTOPO_GPU_OK)
+			push(&candidates, gputopo_gpu_at(topology, i));
+	return candidates;
+}
+
+static void print_uuids(const struct gputopo_gpu **picked, size_t count)
+{
+	struct vector uuids = { 0 }, addresses = { 0 };
+
+	for (size_t i = 0; i < count; i++) {
+		push(&addresses, gputopo_gpu_address(picked[i]));
+		if (gputopo_gpu_uuid(picked[i]))
+			push(&uuids, gputopo_gpu_uuid(picked[i]));
+	}
+	if (uuids.count < count)
+		fail(EXIT_UNKNOWN,
+		     "the best GPUs are %s, but their UUIDs are unknown; --json prints addresses",
+		     join(&addresses, ","));
+	puts(join(&uuids, ","));
+}
+
+static int pick(const struct arguments *arguments)
+{
+	size_t count =
+		(size_t)parse_count(arguments, "K", arguments->operands[0], 1, GPUTOPO_MAX_GPUS);
+	const struct gputopo_topology *topology =
+		load_machine(arguments, GPUTOPO_LOAD_IDENTITY | GPUTOPO_LOAD_NICS |
+						GPUTOPO_LOAD_NVML | GPUTOPO_LOAD_CUDA_FOR_ORDER);
+	const struct gputopo_gpu *required =
+		option(arguments, "with") ? find_gpu(topology, option(arguments, "with")) : NULL;
+	const struct gputopo_gpu **picked = allocate(count, sizeof(const struct gputopo_gpu *));
+	struct vector candidates = gather_candidates(arguments, topology);
+
+	if (required && !has(&candidates, required))
+		fail(EXIT_USAGE, "GPU %s is not among those to pick from",
+		     gputopo_gpu_address(required));
+	if (count > candidates.count)
+		fail(EXIT_USAGE, "cannot pick %zu GPUs out of %zu", count, candidates.count);
+	check_nvlinks_known(topology, &candidates);
+	check_memory(gputopo_pick((const struct gputopo_gpu *const *)candidates.items,
+				  candidates.count, required, picked, count));
+
+	if (option(arguments, "json")) {
+		struct json_t *doc = doc_begin();
+
+		doc_gpus(doc, "gpus", picked, count);
+		doc_print(doc);
+	} else {
+		print_uuids(picked, count);
+	}
+	return EXIT_DONE;
+}
+
+const struct command pick_command = {
+	.name = "pick",
+	.operands = "K",
+	.least_operands = 1,
+	.most_operands = 1,
+	.summary = "Print the K best-connected GPUs, for CUDA_VISIBLE_DEVICES",
+	.options = { options },
+	.run = pick,
+};

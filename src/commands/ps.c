@@ -1,0 +1,131 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* gputopo ps */
+#include "commands/commands.h"
+#include "render/json.h"
+#include "render/table.h"
+#include "render/words.h"
+
+#include <gputopo/process.h>
+#include <limits.h>
+#include <stdio.h>
+
+static const struct option_spec options[] = {
+	{ "pid", "PID", "audit this process alone" },
+	{ "gpu", "GPU", "hold it against this GPU, whichever it uses" },
+	{ 0 },
+};
+
+/* The command that would move a running process, and its pages, home. */
+static const char *remedy(const struct gputopo_process *process)
+{
+	if (process->verdict != GPUTOPO_VERDICT_UNBOUND &&
+	    process->verdict != GPUTOPO_VERDICT_REMOTE)
+		return NULL;
+	return PHRASE(" && ",
+		      gputopo_set_includes(process->home_cpus, process->cpus)
+			      ? NULL
+			      : format("taskset -a -c -p %s %d",
+				       gputopo_set_text(process->home_cpus), process->pid),
+		      process->remote_memory <= 0 ? NULL
+						  : format("migratepages %d %s %s", process->pid,
+							   gputopo_set_text(process->remote_nodes),
+							   gputopo_set_text(process->home_nodes)));
+}
+
+static void print_json(const struct gputopo_topology *topology)
+{
+	struct json_t *doc = doc_begin(), *list = doc_array(doc, "processes");
+
+	for (size_t i = 0; i < gputopo_process_count(topology); i++) {
+		const struct gputopo_process *process = gputopo_process_at(topology, i);
+		struct json_t *object = doc_object(list, NULL);
+
+		doc_number(object, "pid", process->pid);
+		doc_text(object, "command", process->command);
+		doc_gpus(object, "gpus", process->gpus, process->gpu_count);
+		doc_set(object, "cpus", process->cpus);
+		doc_number(object, "local_memory", process->local_memory);
+		doc_number(object, "remote_memory", process->remote_memory);
+		doc_text(object, "verdict", gputopo_verdict_name(process->verdict));
+		doc_text(object, "remedy", remedy(process));
+	}
+	doc_number(doc, "unreadable", (int64_t)gputopo_process_unreadable_count(topology));
+	doc_print(doc);
+}
+
+static void add_row(struct table *table, const struct gputopo_process *process)
+{
+	static const char *const colours[] = { NULL, COLOUR_GREEN, COLOUR_YELLOW, COLOUR_RED };
+	struct vector gpus = { 0 };
+
+	for (size_t i = 0; i < process->gpu_count; i++)
+		push(&gpus, gputopo_gpu_address(process->gpus[i]));
+	TABLE_ADD(table, number_text(process->pid), process->command, join(&gpus, ","),
+		  gputopo_set_text(process->home_nodes), gputopo_set_text(process->cpus),
+		  size_text(process->local_memory), size_text(process->remote_memory),
+		  gputopo_verdict_name(process->verdict))
+		->colour = colours[process->verdict];
+}
+
+static void print_text(const struct gputopo_topology *topology)
+{
+	static const struct column columns[] = {
+		{ "PID", COLUMN_RIGHT },    { "COMMAND", COLUMN_ELASTIC },
+		{ "GPU", COLUMN_ELASTIC },  { "NODE", 0 },
+		{ "CPUS", COLUMN_ELASTIC }, { "LOCAL", COLUMN_RIGHT },
+		{ "REMOTE", COLUMN_RIGHT }, { "VERDICT", 0 },
+	};
+	struct table table = TABLE(columns);
+	struct vector remedies = { 0 };
+
+	for (size_t i = 0; i < gputopo_process_count(topology); i++) {
+		add_row(&table, gputopo_process_at(topology, i));
+		if (remedy(gputopo_process_at(topology, i)))
+			push(&remedies, remedy(gputopo_process_at(topology, i)));
+	}
+	table_print(&table);
+	if (table.rows.count == 0)
+		puts("No process is seen to use a GPU.");
+	if (remedies.count)
+		printf("\nStart such processes with 'gputopo run -- COMMAND', or move them now:\n  "
+		       "%s\n",
+		       join(&remedies, "\n  "));
+	if (gputopo_process_unreadable_count(topology))
+		printf("\n%zu more vanished or could not be read.\n",
+		       gputopo_process_unreadable_count(topology));
+}
+
+static int ps(const struct arguments *arguments)
+{
+	struct gputopo_options *load_options = machine_options(
+		arguments,
+		GPUTOPO_LOAD_PROCESSES |
+			(option(arguments, "gpu") ? LOAD_DRIVERS_IF_NEEDED : GPUTOPO_LOAD_NVML));
+	int code = EXIT_DONE;
+
+	if (option(arguments, "pid"))
+		check_memory(gputopo_options_set_process(
+			load_options,
+			parse_count(arguments, "--pid", option(arguments, "pid"), 1, INT_MAX),
+			option(arguments, "gpu")));
+	else if (option(arguments, "gpu"))
+		fail_usage(arguments, "--gpu goes with --pid");
+
+	const struct gputopo_topology *topology = load_quietly(load_options);
+	print_load_warnings(topology);
+	if (option(arguments, "json"))
+		print_json(topology);
+	else
+		print_text(topology);
+	for (size_t i = 0; i < gputopo_process_count(topology); i++)
+		if (gputopo_process_at(topology, i)->verdict == GPUTOPO_VERDICT_REMOTE)
+			code = EXIT_FAILED;
+	return code;
+}
+
+const struct command ps_command = {
+	.name = "ps",
+	.summary = "Audit running GPU processes; exit 1 if one is on the wrong node",
+	.options = { options },
+	.run = ps,
+};

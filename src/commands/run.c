@@ -1,0 +1,184 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* gputopo run. Wrong options stop it; a machine or launcher that it cannot make sense of does not.
+ */
+#include "commands/commands.h"
+#include "placement/placement.h"
+#include "render/words.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define MARK "GPUTOPO_PLACED"
+
+static const struct option_spec options[] = {
+	{ "rank", "R", "this process's rank on this machine, in place of the launcher's" },
+	{ "dry-run", NULL, "print the placement, and neither bind nor execute" },
+	{ "verbose", NULL, "say where the rank came from and what was bound" },
+	{ 0 },
+};
+
+static bool is_dry(const struct arguments *arguments)
+{
+	return option(arguments, "dry-run") || option(arguments, "from");
+}
+
+static _Noreturn void execute(const struct arguments *arguments)
+{
+	enforce_strict(arguments);
+	execvp(arguments->operands[0], arguments->operands);
+
+	int error = errno;
+	inform("cannot execute %s: %s", arguments->operands[0], strerror(error));
+	exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE);
+}
+
+static _Noreturn void execute_unplaced(const struct arguments *arguments,
+				       const struct gputopo_error *error)
+{
+	if (is_dry(arguments))
+		fail(EXIT_RUN_FAILED, "%s", error->message);
+	warn("not-placed", "%s; the command runs where it is", error->message);
+	execute(arguments);
+}
+
+/* Names this rank. A step inside a step is another job, though its rank may be the same. */
+static const char *identify(const struct arguments *arguments)
+{
+	struct gputopo_launcher launcher = { 0 };
+	struct gputopo_error error;
+
+	if (gputopo_launcher_detect(&launcher, &error) < 0 && !option(arguments, "rank"))
+		execute_unplaced(arguments, &error);
+
+	const char *rank =
+		option(arguments, "rank") ? option(arguments, "rank") : number_text(launcher.rank);
+	const char *size = option(arguments, "ranks") ? option(arguments, "ranks")
+						      : number_text(launcher.size);
+	const char *origin = option(arguments, "rank") ? "--rank" : launcher.variable;
+	if (option(arguments, "verbose") && origin)
+		inform("rank %s, from %s", rank,
+		       PHRASE(" of ", origin, option(arguments, "rank") ? NULL : launcher.name));
+	else if (option(arguments, "verbose"))
+		inform("no launcher is seen, so this is the only rank");
+	return PHRASE(" ", format("%s/%s", rank, size ? size : "-"), launcher.variable,
+		      getenv("SLURM_STEP_ID"));
+}
+
+static void bind_rank(const struct arguments *arguments, const struct gputopo_topology *topology,
+		      const struct gputopo_rank *rank)
+{
+	struct gputopo_binding *binding;
+	struct gputopo_error error;
+
+	/* Only this thread outlives the exec. */
+	if (gputopo_bind(topology, rank, GPUTOPO_BIND_THREAD, &binding, &error) < 0) {
+		warn("bind-failed", "%s", error.message);
+		return;
+	}
+	hold(binding);
+	if (rank->cpus && !gputopo_set_includes(binding->cpus, rank->cpus))
+		warn("bind-failed", "the kernel allows only CPUs %s of the planned %s",
+		     gputopo_set_text(binding->cpus), gputopo_set_text(rank->cpus));
+	if (binding->memory_status < 0)
+		warn("mem-policy-refused", "cannot set the memory policy: %s; %s",
+		     strerror(-binding->memory_status),
+		     binding->memory_status == -EPERM
+			     ? "a container needs CAP_SYS_NICE for that, or give --mem none"
+			     : "--mem none does without one");
+	if (option(arguments, "verbose"))
+		inform("%s", PHRASE(", ", labelled("GPU", rank_gpus_text(rank, true)),
+				    labelled("CPUs", gputopo_set_text(binding->cpus)),
+				    labelled("memory", memory_text(binding->memory_policy,
+								   binding->memory_nodes)),
+				    labelled("NICs", rank_nics_text(rank))));
+}
+
+static void export_all(const struct vector *variables)
+{
+	for (size_t i = 0; i < variables->count; i++) {
+		const struct variable *variable = variables->items[i];
+
+		check_memory(variable->value ? setenv(variable->name, variable->value, 1)
+					     : unsetenv(variable->name));
+	}
+}
+
+static const struct gputopo_topology *load_for(const struct arguments *arguments,
+					       unsigned int flags)
+{
+	struct gputopo_topology *topology;
+	struct gputopo_error error;
+
+	if (gputopo_load(machine_options(arguments,
+					 flags | (is_dry(arguments) ? GPUTOPO_LOAD_CORES : 0U)),
+			 &topology, &error) < 0) {
+		if (option(arguments, "hints"))
+			fail(EXIT_RUN_FAILED, "%s", error.message);
+		execute_unplaced(arguments, &error);
+	}
+	print_load_warnings(hold(topology));
+	return topology;
+}
+
+static _Noreturn void take_place(const struct arguments *arguments,
+				 const struct gputopo_topology *topology,
+				 const struct gputopo_plan *plan, const char *identity)
+{
+	const struct gputopo_rank *rank = gputopo_plan_rank_at(plan, 0);
+	struct environment environment = rank_environment(arguments, topology, rank);
+
+	for (size_t i = 0; option(arguments, "verbose") && i < gputopo_plan_note_count(plan); i++)
+		inform("%s", gputopo_plan_note_at(plan, i)->message);
+	enforce_strict(arguments);
+	bind_rank(arguments, topology, rank);
+	export_all(&environment.asked);
+	export_all(&environment.always);
+	check_memory(setenv(MARK, identity, 1));
+	execute(arguments);
+}
+
+static int run(const struct arguments *arguments)
+{
+	const struct gputopo_plan_options *plan_options = read_plan_options(arguments);
+	unsigned int flags = gputopo_plan_self_needs(plan_options) | extra_load_flags(arguments) |
+			     LOAD_DRIVERS_IF_NEEDED;
+	struct gputopo_error error;
+	struct gputopo_plan *plan;
+
+	if (!is_dry(arguments) && !arguments->operands[0])
+		fail_usage(arguments, "run needs a command, or --dry-run");
+	if (!is_dry(arguments) && option(arguments, "json"))
+		fail_usage(arguments,
+			   "--json goes with --dry-run: otherwise the output is the command's");
+
+	const char *identity = identify(arguments), *mark = getenv(MARK);
+	if (!is_dry(arguments) && mark && strcmp(mark, identity) == 0 &&
+	    !option(arguments, "rebind")) {
+		if (option(arguments, "verbose"))
+			inform("this rank is placed already, so nothing changes");
+		execute(arguments);
+	}
+
+	const struct gputopo_topology *topology = load_for(arguments, flags);
+	if (gputopo_plan_self(topology, plan_options, &plan, &error) < 0) {
+		if (error.code == -EINVAL || error.code == -ENODEV)
+			fail_with(&error);
+		execute_unplaced(arguments, &error);
+	}
+	print_plan_warnings(hold(plan));
+	if (!is_dry(arguments))
+		take_place(arguments, topology, plan, identity);
+	print_plan(arguments, topology, plan);
+	return EXIT_DONE;
+}
+
+const struct command run_command = {
+	.name = "run",
+	.operands = "-- COMMAND...",
+	.most_operands = SIZE_MAX,
+	.summary = "Bind this rank near its GPU, and execute a command",
+	.options = { options, placement_options },
+	.starts_command = true,
+	.run = run,
+};

@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* gputopo tree */
+#include "commands/commands.h"
+#include "picture/outline.h"
+#include "placement/placement.h"
+#include "render/json.h"
+#include "render/table.h"
+#include "render/words.h"
+#include "support/file.h"
+
+#include <string.h>
+
+static const struct option_spec options[] = {
+	{ "svg", "FILE", "write a picture, with NVLinks; - is standard output" },
+	{ 0 },
+};
+
+static void add_rows(struct table *table, const struct part *part, struct row *parent)
+{
+	struct row *row =
+		TABLE_ADD(table, part->title, part->pci ? gputopo_pci_address(part->pci) : NULL,
+			  part->link, part->detail, ranks_text(part->ranks));
+
+	row->parent = parent;
+	row->colour = part->is_idle ? COLOUR_DIM : part->kind == PART_GPU ? COLOUR_GREEN : NULL;
+	for (size_t i = 0; i < part->children.count; i++)
+		add_rows(table, part->children.items[i], row);
+}
+
+static void print_text(const struct part *machine, const struct gputopo_plan *plan,
+		       const char *notice)
+{
+	static const struct column columns[] = { { NULL, COLUMN_TREE },
+						 { NULL, COLUMN_SPARSE },
+						 { NULL, COLUMN_SPARSE },
+						 { NULL, COLUMN_SPARSE | COLUMN_ELASTIC },
+						 { NULL, COLUMN_SPARSE } };
+	struct table table = TABLE(columns);
+
+	if (notice)
+		printf("%s\n\n", notice);
+	add_rows(&table, machine, NULL);
+	table_print(&table);
+	for (size_t i = 0; plan && i < gputopo_plan_rank_count(plan); i++)
+		if (gputopo_plan_rank_at(plan, i)->cpus)
+			printf("%sRank %zu runs on CPUs %s\n", i ? "" : "\n", i,
+			       gputopo_set_text(gputopo_plan_rank_at(plan, i)->cpus));
+}
+
+static void add_part(struct json_t *object, const struct part *part)
+{
+	static const char *const kinds[] = { "machine", "socket", "node", "host-bridge",
+					     "switch",	"gpu",	  "nic" };
+
+	doc_text(object, "kind", kinds[part->kind]);
+	doc_text(object, "title", part->title);
+	doc_text(object, "detail", part->detail);
+	doc_text(object, "pci", part->pci ? gputopo_pci_address(part->pci) : NULL);
+	doc_number(object, "bandwidth", part->pci ? gputopo_pci_bandwidth(part->pci) : -ENODATA);
+	doc_set(object, "ranks", part->ranks);
+
+	struct json_t *children = doc_array(object, "children");
+	for (size_t i = 0; i < part->children.count; i++)
+		add_part(doc_object(children, NULL), part->children.items[i]);
+}
+
+static bool asks_for_plan(const struct arguments *arguments)
+{
+	for (const struct option_spec *spec = placement_options; spec->name; spec++)
+		if (option(arguments, spec->name))
+			return true;
+	return false;
+}
+
+static int tree(const struct arguments *arguments)
+{
+	const char *svg = option(arguments, "svg");
+
+	if (svg && strcmp(svg, "-") == 0 && option(arguments, "json"))
+		fail_usage(arguments, "the picture and --json cannot share standard output");
+
+	const struct gputopo_topology *topology = load_machine(
+		arguments, GPUTOPO_LOAD_DEFAULT | GPUTOPO_LOAD_LINKS | LOAD_DRIVERS_IF_NEEDED |
+				   (svg ? GPUTOPO_LOAD_NVML : 0U));
+	const struct gputopo_plan *plan =
+		asks_for_plan(arguments) ? make_plan(arguments, topology) : NULL;
+	if (svg) {
+		struct draft *picture = draft_begin();
+
+		draw_svg(picture->out, topology, plan, sample_notice(arguments));
+		draft_end(picture);
+		write_file(svg, picture, true);
+	}
+	if (option(arguments, "json")) {
+		struct json_t *doc = doc_begin();
+
+		add_part(doc_object(doc, "tree"), outline_machine(topology, plan));
+		doc_print(doc);
+	} else if (!svg) {
+		print_text(outline_machine(topology, plan), plan, sample_notice(arguments));
+	}
+	return EXIT_DONE;
+}
+
+const struct command tree_command = {
+	.name = "tree",
+	.summary = "Draw the machine and, with --ranks, a placement on it",
+	.options = { options, placement_options },
+	.run = tree,
+};

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Shared by the two halves of the hwloc XML writer. */
+#ifndef SRC_EXPORT_HWLOC_H
+#define SRC_EXPORT_HWLOC_H
+
+#include "export/export.h"
+
+struct hwloc_writer {
+	FILE *out;
+	const struct gputopo_topology *topology;
+	struct vector tops; /* of the PCI tree */
+	int *gpu_indexes;   /* the gp_index of each GPU's OS device */
+	int last_index;
+	int depth;
+};
+
+/* Writes one indented line. A line that opens or closes an element moves the indentation. */
+void hwloc_line(struct hwloc_writer *writer, const char *pattern, ...) PRINTF_LIKE(2, 3);
+
+/* Nothing for a NULL value. */
+void hwloc_info(struct hwloc_writer *writer, const char *name, const char *value);
+
+/* The PCI devices of a node; for NULL, those of no known node. */
+void hwloc_write_devices(struct hwloc_writer *writer, const struct gputopo_node *node);
+
+#endif

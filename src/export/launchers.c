@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Slurm's gres.conf and CPU masks, and Open MPI's rankfile. */
+#include "export/export.h"
+#include "export/hierarchy.h"
+#include "machine.h"
+#include "render/words.h"
+
+#include <ctype.h>
+
+/* As Slurm's own detection spells it, but with nothing that gres.conf could take for syntax. */
+static const char *gres_type(const char *name)
+{
+	char *type = format(" Type=%s", name);
+
+	for (char *c = type + sizeof(" Type=") - 1; *c; c++)
+		*c = (char)(isalnum((unsigned char)*c) || *c == '-' ? tolower((unsigned char)*c)
+								    : '_');
+	return type;
+}
+
+/* Slurm refuses anything but whole sockets. */
+static const char *gres_cores(const struct gputopo_topology *topology, const int *numbers,
+			      const struct gputopo_gpu *gpu)
+{
+	const struct gputopo_set *cpus = gputopo_gpu_cpus(gpu);
+	const struct gputopo_group *socket =
+		cpus ? gputopo_group_of(topology, GPUTOPO_GROUP_SOCKET, gputopo_set_next(cpus, -1))
+		     : NULL;
+
+	if (socket && gputopo_set_includes(gputopo_group_cpus(socket), cpus))
+		return format(" Cores=%s", logical_cores(numbers, gputopo_group_cpus(socket)));
+	warn("socket-unknown", "the socket of GPU %s is unknown, so its line has no Cores",
+	     gputopo_gpu_address(gpu));
+	return "";
+}
+
+static const char *gres_links(const struct vector *gpus, const struct gputopo_gpu *gpu)
+{
+	struct vector counts = { 0 };
+
+	for (size_t i = 0; i < gpus->count; i++)
+		push(&counts,
+		     gpus->items[i] == gpu
+			     ? "-1"
+			     : number_text(gputopo_path_between(gputopo_gpu_pci(gpu),
+								gputopo_gpu_pci(gpus->items[i]))
+						   .nvlinks));
+	return join(&counts, ",");
+}
+
+void export_gres(FILE *out, const struct gputopo_topology *topology)
+{
+	struct vector gpus = listed_gpus(topology);
+	const int *numbers = gpus.count ? number_cores(topology) : NULL;
+
+	for (size_t i = 0; i < gpus.count; i++)
+		if (gputopo_gpu_minor(gpus.items[i]) < 0)
+			fail(EXIT_UNKNOWN,
+			     "gres.conf names device files, and the minor of GPU %s is unknown; "
+			     "export on the machine, or from a capture",
+			     gputopo_gpu_address(gpus.items[i]));
+	if (gpus.count == 0)
+		fputs("# No NVIDIA GPU was found.\n", out);
+	if (!check_nvlinks_known(topology, &gpus) && gpus.count > 1)
+		fputs("# NVLinks are unknown, so Links counts none.\n", out);
+	for (size_t i = 0; i < gpus.count; i++) {
+		const struct gputopo_gpu *gpu = gpus.items[i];
+
+		fprintf(out, "Name=gpu%s File=/dev/nvidia%d%s Links=%s\n",
+			gputopo_gpu_name(gpu) ? gres_type(gputopo_gpu_name(gpu)) : "",
+			gputopo_gpu_minor(gpu), gres_cores(topology, numbers, gpu),
+			gres_links(&gpus, gpu));
+	}
+}
+
+static const struct gputopo_set *cpus_of(const struct gputopo_plan *plan, size_t rank)
+{
+	if (rank >= gputopo_plan_rank_count(plan))
+		fail(EXIT_UNKNOWN, "with no GPU there are no ranks to place; give --ranks");
+	if (!gputopo_plan_rank_at(plan, rank)->cpus)
+		fail(EXIT_UNKNOWN, "this source does not name the machine's CPUs");
+	return gputopo_plan_rank_at(plan, rank)->cpus;
+}
+
+void export_slurm_mask(FILE *out, const struct gputopo_plan *plan)
+{
+	fputs(mask_text(cpus_of(plan, 0), NULL), out);
+	for (size_t i = 1; i < gputopo_plan_rank_count(plan); i++)
+		fprintf(out, ",%s", mask_text(cpus_of(plan, i), NULL));
+	fputc('\n', out);
+}
+
+void export_rankfile(FILE *out, const struct gputopo_topology *topology,
+		     const struct gputopo_plan *plan, const char *host)
+{
+	const int *numbers = number_cores(topology);
+
+	for (size_t i = 0; i == 0 || i < gputopo_plan_rank_count(plan); i++)
+		fprintf(out, "rank %zu=%s slot=%s\n", i, host,
+			logical_cores(numbers, cpus_of(plan, i)));
+}

@@ -1,0 +1,165 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "machine.h"
+
+#include "archive/archive.h"
+
+#include <fcntl.h>
+#include <glob.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define SAMPLE_PREFIX "sample:"
+#define SAMPLE_SUFFIX ".tar.gz"
+
+static const char *sample_name(const char *source)
+{
+	return source && strncmp(source, SAMPLE_PREFIX, strlen(SAMPLE_PREFIX)) == 0
+		       ? source + strlen(SAMPLE_PREFIX)
+		       : NULL;
+}
+
+/* Beside the program first, so that a build tree and a moved installation find their own. */
+static const char *sample_folder(void)
+{
+	static const char *const places[] = { "../share/gputopo/samples", "../data/samples" };
+	char *program = realpath("/proc/self/exe", NULL);
+	const char *home = program ? dirname(hold(program)) : NULL;
+
+	for (size_t i = 0; home && i < ARRAY_SIZE(places); i++)
+		if (access(format("%s/%s", home, places[i]), R_OK) == 0)
+			return format("%s/%s", home, places[i]);
+	return SAMPLE_DIRECTORY;
+}
+
+static const char *sample_path(const char *name)
+{
+	const char *folder = sample_folder(), *path = format("%s/%s" SAMPLE_SUFFIX, folder, name);
+	struct vector names = { 0 };
+	glob_t found;
+
+	if (!strchr(name, '/') && access(path, R_OK) == 0)
+		return path;
+	if (glob(format("%s/*" SAMPLE_SUFFIX, folder), 0, NULL, &found) != 0)
+		fail(EXIT_FAILED, "there is no " SAMPLE_PREFIX "%s: no sample is installed in %s",
+		     name, folder);
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		const char *file = found.gl_pathv[i] + strlen(folder) + 1;
+
+		push(&names, format("%.*s", (int)(strlen(file) - strlen(SAMPLE_SUFFIX)), file));
+	}
+	globfree(&found);
+	fail(EXIT_FAILED, "there is no " SAMPLE_PREFIX "%s; the samples are %s", name,
+	     join(&names, ", "));
+}
+
+const char *sample_notice(const struct arguments *arguments)
+{
+	const char *name = sample_name(option(arguments, "from"));
+
+	return name ? format("Sample \"%s\": an illustrative machine that we made up, not this "
+			     "one.",
+			     name)
+		    : NULL;
+}
+
+struct gputopo_options *source_options(const char *source, unsigned int flags)
+{
+	const char *path = sample_name(source) ? sample_path(sample_name(source)) : source;
+	struct gputopo_options *options;
+
+	check_memory(gputopo_options_new(&options));
+	hold(options);
+	gputopo_options_set_flags(options, flags);
+	if (path && is_archive(path))
+		check_memory(gputopo_options_set_snapshot(options, read_archive(path), source));
+	else
+		check_memory(gputopo_options_set_source(options, path));
+	return options;
+}
+
+struct gputopo_options *machine_options(const struct arguments *arguments, unsigned int flags)
+{
+	struct gputopo_options *options = source_options(option(arguments, "from"), flags);
+
+	/* The variable is for our own use of hwloc, and `run` must not pass it on. */
+	if (flags & GPUTOPO_LOAD_HWLOC)
+		setenv("HWLOC_HIDE_ERRORS", "2", 0);
+	check_memory(gputopo_options_set_hints(options, option(arguments, "hints")));
+	return options;
+}
+
+const struct gputopo_topology *load_quietly(const struct gputopo_options *options)
+{
+	struct gputopo_topology *topology;
+	struct gputopo_error error;
+
+	if (gputopo_load(options, &topology, &error) < 0)
+		fail(error.code == -ENODEV || error.code == -ESRCH ? EXIT_USAGE : EXIT_FAILED, "%s",
+		     error.message);
+	return hold(topology);
+}
+
+void print_load_warnings(const struct gputopo_topology *topology)
+{
+	for (size_t i = 0; i < gputopo_warning_count(topology); i++)
+		warn(gputopo_warning_at(topology, i)->code, "%s",
+		     gputopo_warning_at(topology, i)->message);
+}
+
+const struct gputopo_topology *load_machine(const struct arguments *arguments, unsigned int flags)
+{
+	const struct gputopo_topology *topology = load_quietly(machine_options(arguments, flags));
+
+	print_load_warnings(topology);
+	return topology;
+}
+
+const struct gputopo_gpu *find_gpu(const struct gputopo_topology *topology, const char *name)
+{
+	const struct gputopo_gpu *gpu;
+	struct gputopo_error error;
+
+	if (gputopo_gpu_find(topology, name, &gpu, &error) < 0)
+		fail_with(&error);
+	return gpu;
+}
+
+void refuse_other_machines(const struct arguments *arguments)
+{
+	if (option(arguments, "from"))
+		fail_usage(arguments, "%s asks this machine's driver, so it cannot take --from",
+			   arguments->command->name);
+}
+
+bool check_nvlinks_known(const struct gputopo_topology *topology, const struct vector *gpus)
+{
+	bool is_known = true, is_told = gpus->count < 2;
+
+	for (size_t i = 0; i < gpus->count; i++)
+		is_known = is_known && gputopo_gpu_source(gpus->items[i], GPUTOPO_FACT_NVLINKS);
+	for (size_t i = 0; i < gputopo_warning_count(topology); i++)
+		is_told = is_told || strstr(gputopo_warning_at(topology, i)->message, "NVLinks");
+	if (!is_known && !is_told)
+		warn("nvlink-unknown",
+		     "no NVLink data is to be had for this machine, so only PCIe counts");
+	return is_known;
+}
+
+struct vector listed_gpus(const struct gputopo_topology *topology)
+{
+	struct vector usable = { 0 }, present = { 0 };
+
+	for (size_t i = 0; i < gputopo_gpu_count(topology); i++) {
+		const struct gputopo_gpu *gpu = gputopo_gpu_at(topology, i);
+		enum gputopo_gpu_state state = gputopo_gpu_get_state(gpu);
+
+		if (state == GPUTOPO_GPU_OK || state == GPUTOPO_GPU_HIDDEN)
+			push(&usable, gpu);
+		if (state != GPUTOPO_GPU_LOST)
+			push(&present, gpu);
+	}
+	return usable.count ? usable : present;
+}

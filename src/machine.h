@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Loading the machine that a command is about. */
+#ifndef SRC_MACHINE_H
+#define SRC_MACHINE_H
+
+#include "support/arguments.h"
+
+/* Options for a source as --from spells it; NULL means this machine. */
+struct gputopo_options *source_options(const char *source, unsigned int flags);
+
+/* Options with --from and --hints applied. */
+struct gputopo_options *machine_options(const struct arguments *arguments, unsigned int flags);
+
+/* Loads, or ends the program. Leaves the warnings to the caller. */
+const struct gputopo_topology *load_quietly(const struct gputopo_options *options);
+
+void print_load_warnings(const struct gputopo_topology *topology);
+
+/* All of the above. */
+const struct gputopo_topology *load_machine(const struct arguments *arguments, unsigned int flags);
+
+/* The GPU of that name, or the end of the program. */
+const struct gputopo_gpu *find_gpu(const struct gputopo_topology *topology, const char *name);
+
+/* The line that marks a bundled sample as such; NULL for any other source. */
+const char *sample_notice(const struct arguments *arguments);
+
+/* Ends the program if --from is given to a command that asks this machine's driver. */
+void refuse_other_machines(const struct arguments *arguments);
+
+/* Whether the NVLinks of these GPUs are known. If not, it warns, unless the load has. */
+bool check_nvlinks_known(const struct gputopo_topology *topology, const struct vector *gpus);
+
+/* The GPUs that nvidia-smi would list or, without a driver, all that are on the bus. */
+struct vector listed_gpus(const struct gputopo_topology *topology);
+
+/* Flags that let a load ask a driver what nothing else can tell. */
+#define LOAD_DRIVERS_IF_NEEDED (GPUTOPO_LOAD_CUDA_FOR_ORDER | GPUTOPO_LOAD_NVML_IF_NEEDED)
+
+#endif

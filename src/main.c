@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* The gputopo command: it finds the subcommand and runs it. */
+#include "commands/commands.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const struct command *const commands[] = {
+	&show_command,	  &get_command,	 &plan_command,	  &run_command,	 &matrix_command,
+	&pick_command,	  &tree_command, &doctor_command, &ps_command,	 &bench_command,
+	&capture_command, &diff_command, &export_command, &cuda_command, &arch_command,
+};
+
+static void print_overview(void)
+{
+	puts("Usage: gputopo [COMMAND] [OPTIONS]\n"
+	     "Map NVIDIA GPUs to their NUMA nodes, CPUs and NICs, and place ranks near "
+	     "them.\n\nCommands:");
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		printf("  %-9s%s\n", commands[i]->name, commands[i]->summary);
+	puts("\nWith no command it is show. Every command takes --from, --hints, --json and "
+	     "--help.\n"
+	     "No GPU here? Try: gputopo --from sample:server");
+}
+
+static bool is_word(const char *word, const char *expected)
+{
+	return word && strcmp(word, expected) == 0;
+}
+
+static int dispatch(char **words)
+{
+	const struct command *command = *words && **words != '-' ? NULL : &show_command;
+
+	if (is_word(*words, "--help") || is_word(*words, "-h") || is_word(*words, "help")) {
+		print_overview();
+		return EXIT_DONE;
+	}
+	if (is_word(*words, "--version")) {
+		printf("gputopo %s\n", gputopo_version());
+		return EXIT_DONE;
+	}
+	for (size_t i = 0; !command && i < ARRAY_SIZE(commands); i++) {
+		if (is_word(*words, commands[i]->name)) {
+			command = commands[i];
+			words++;
+		}
+	}
+	if (!command)
+		fail(EXIT_USAGE, "unknown command \"%s\" (see 'gputopo --help')", *words);
+	if (command->starts_command)
+		override_failure_code(EXIT_RUN_FAILED);
+
+	struct arguments arguments = parse_arguments(command, words);
+	return command->run(&arguments);
+}
+
+int main(int argc, char **argv)
+{
+	int code = dispatch(argv + (argc > 0));
+
+	flush_output();
+	return code;
+}

@@ -1,0 +1,165 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "render/fields.h"
+
+#include "render/words.h"
+
+#include <gputopo/arch.h>
+
+static struct value number(int64_t number)
+{
+	return (struct value){ .type = VALUE_NUMBER, .number = number };
+}
+
+static struct value flag(int flag)
+{
+	return (struct value){ .type = VALUE_FLAG, .number = flag };
+}
+
+static struct value text(const char *text)
+{
+	return (struct value){ .type = VALUE_TEXT, .text = text };
+}
+
+static struct value architecture(const struct gputopo_gpu *gpu)
+{
+	const struct gputopo_arch *arch = gputopo_arch_find(gputopo_gpu_capability(gpu));
+
+	return text(arch ? arch->name : NULL);
+}
+
+static struct value nics(const struct gputopo_gpu *gpu)
+{
+	struct value value = { .type = VALUE_LIST };
+
+	for (size_t i = 0; i < gputopo_gpu_nic_count(gpu); i++)
+		push(&value.list, nic_label(gputopo_gpu_nic_at(gpu, i)));
+	return value;
+}
+
+#define CACHE(cpus, level) number(gputopo_cache_size(topology, (cpus), GPUTOPO_GROUP_##level))
+#define MAKE (GPUTOPO_LOAD_CUDA_FOR_CORES | GPUTOPO_LOAD_CUDA_FOR_ORDER)
+#define MEMORY_NODE (GPUTOPO_LOAD_IDENTITY | GPUTOPO_LOAD_NODES)
+
+/* Identifier, name, what the load needs, whose source it has, and the value. */
+#define HOST_FIELDS(X)                                                                  \
+	X(cpu_model, "cpu_model", GPUTOPO_LOAD_HOST, GPUTOPO_HOST_CPU_MODEL,            \
+	  text(gputopo_host_cpu_model(topology)))                                       \
+	X(online, "cpus", 0, GPUTOPO_HOST_CPUS,                                         \
+	  text(gputopo_set_text(gputopo_host_cpus(topology))))                          \
+	X(allowed, "allowed_cpus", GPUTOPO_LOAD_ALLOWED, GPUTOPO_HOST_ALLOWED_CPUS,     \
+	  text(gputopo_set_text(gputopo_host_allowed_cpus(topology))))                  \
+	X(page, "page_size", GPUTOPO_LOAD_HOST, GPUTOPO_HOST_PAGE_SIZE,                 \
+	  number(gputopo_host_page_size(topology)))                                     \
+	X(huge_page, "huge_page_size", GPUTOPO_LOAD_HOST, GPUTOPO_HOST_HUGE_PAGE_SIZE,  \
+	  number(gputopo_host_huge_page_size(topology)))                                \
+	X(host_l1d, "caches.l1d", GPUTOPO_LOAD_CACHES, GPUTOPO_HOST_CPUS,               \
+	  CACHE(gputopo_host_cpus(topology), L1D))                                      \
+	X(host_l2, "caches.l2", GPUTOPO_LOAD_CACHES, GPUTOPO_HOST_CPUS,                 \
+	  CACHE(gputopo_host_cpus(topology), L2))                                       \
+	X(host_l3, "caches.l3", GPUTOPO_LOAD_CACHES, GPUTOPO_HOST_CPUS,                 \
+	  CACHE(gputopo_host_cpus(topology), L3))                                       \
+	X(driver, "driver_version", GPUTOPO_LOAD_IDENTITY, GPUTOPO_HOST_DRIVER_VERSION, \
+	  text(gputopo_host_driver_version(topology)))
+
+#define GPU_FIELDS(X)                                                                             \
+	X(pci, "pci", 0, GPUTOPO_FACT_ADDRESS, text(gputopo_gpu_address(gpu)))                    \
+	X(ordinal, "cuda_ordinal", GPUTOPO_LOAD_CUDA_FOR_ORDER, GPUTOPO_FACT_ORDINAL,             \
+	  number(gputopo_gpu_ordinal(gpu)))                                                       \
+	X(minor, "minor", GPUTOPO_LOAD_IDENTITY, GPUTOPO_FACT_MINOR,                              \
+	  number(gputopo_gpu_minor(gpu)))                                                         \
+	X(uuid, "uuid", GPUTOPO_LOAD_IDENTITY, GPUTOPO_FACT_UUID, text(gputopo_gpu_uuid(gpu)))    \
+	X(name, "name", GPUTOPO_LOAD_IDENTITY, GPUTOPO_FACT_NAME, text(gputopo_gpu_name(gpu)))    \
+	X(state, "state", GPUTOPO_LOAD_CUDA_FOR_ORDER, GPUTOPO_FACT_STATE,                        \
+	  text(gputopo_gpu_state_name(gputopo_gpu_get_state(gpu))))                               \
+	X(node, "numa_node", 0, GPUTOPO_FACT_NUMA_NODE, number(gputopo_gpu_numa_node(gpu)))       \
+	X(socket, "socket", GPUTOPO_LOAD_SOCKETS, GPUTOPO_FACT_SOCKET,                            \
+	  number(gputopo_gpu_socket(gpu)))                                                        \
+	X(cpus, "cpus", 0, GPUTOPO_FACT_NUMA_NODE, text(gputopo_set_text(gputopo_gpu_cpus(gpu)))) \
+	X(cores, "cpu_cores", GPUTOPO_LOAD_CORES, GPUTOPO_FACT_CPU_CORES,                         \
+	  number(gputopo_core_count(topology, gputopo_gpu_cpus(gpu))))                            \
+	X(l1d, "caches.l1d", GPUTOPO_LOAD_CACHES, GPUTOPO_FACT_CACHES,                            \
+	  CACHE(gputopo_gpu_cpus(gpu), L1D))                                                      \
+	X(l2, "caches.l2", GPUTOPO_LOAD_CACHES, GPUTOPO_FACT_CACHES,                              \
+	  CACHE(gputopo_gpu_cpus(gpu), L2))                                                       \
+	X(l3, "caches.l3", GPUTOPO_LOAD_CACHES, GPUTOPO_FACT_CACHES,                              \
+	  CACHE(gputopo_gpu_cpus(gpu), L3))                                                       \
+	X(capability, "compute_capability", MAKE, GPUTOPO_FACT_CAPABILITY,                        \
+	  text(capability_text(gputopo_gpu_capability(gpu))))                                     \
+	X(architecture, "architecture", MAKE, GPUTOPO_FACT_CORES_PER_SM, architecture(gpu))       \
+	X(sms, "sm_count", MAKE, GPUTOPO_FACT_SM_COUNT, number(gputopo_gpu_sm_count(gpu)))        \
+	X(sm_cores, "cores_per_sm", MAKE, GPUTOPO_FACT_CORES_PER_SM,                              \
+	  number(gputopo_gpu_cores_per_sm(gpu)))                                                  \
+	X(cuda_cores, "cuda_cores", MAKE, GPUTOPO_FACT_SM_COUNT,                                  \
+	  number(gputopo_gpu_cuda_cores(gpu)))                                                    \
+	X(memory, "memory", MAKE | GPUTOPO_LOAD_CUDA, GPUTOPO_FACT_MEMORY,                        \
+	  number(gputopo_gpu_memory(gpu)))                                                        \
+	X(clock, "clock_mhz", MAKE | GPUTOPO_LOAD_CUDA, GPUTOPO_FACT_CLOCK,                       \
+	  number(gputopo_gpu_clock_mhz(gpu)))                                                     \
+	X(memory_clock, "memory_clock_mhz", MAKE | GPUTOPO_LOAD_CUDA, GPUTOPO_FACT_MEMORY_CLOCK,  \
+	  number(gputopo_gpu_memory_clock_mhz(gpu)))                                              \
+	X(managed, "concurrent_managed_access", MAKE | GPUTOPO_LOAD_CUDA,                         \
+	  GPUTOPO_FACT_CONCURRENT_MANAGED_ACCESS,                                                 \
+	  flag(gputopo_gpu_concurrent_managed_access(gpu)))                                       \
+	X(own_node, "memory_node.id", MEMORY_NODE, GPUTOPO_FACT_MEMORY_NODE,                      \
+	  number(gputopo_gpu_memory_node(gpu)))                                                   \
+	X(own_online, "memory_node.online", MEMORY_NODE, GPUTOPO_FACT_MEMORY_NODE_ONLINE,         \
+	  flag(gputopo_gpu_memory_node_online(gpu)))                                              \
+	X(own_size, "memory_node.size", MEMORY_NODE, GPUTOPO_FACT_MEMORY_NODE_SIZE,               \
+	  number(gputopo_gpu_memory_node_size(gpu)))                                              \
+	X(nics, "nics", GPUTOPO_LOAD_NICS | GPUTOPO_LOAD_NODES | GPUTOPO_LOAD_CUDA_FOR_ORDER,     \
+	  GPUTOPO_FACT_NICS, nics(gpu))
+
+#define GETTER(identifier, name, needs, fact, expression)                             \
+	static struct value get_##identifier(const struct gputopo_topology *topology, \
+					     const struct gputopo_gpu *gpu)           \
+	{                                                                             \
+		(void)topology, (void)gpu;                                            \
+		return expression;                                                    \
+	}
+HOST_FIELDS(GETTER)
+GPU_FIELDS(GETTER)
+
+#define ENTRY(identifier, name, needs, fact, expression) \
+	{ (name), (needs), (fact), get_##identifier },
+const struct field host_fields[] = { HOST_FIELDS(ENTRY){ 0 } };
+const struct field gpu_fields[] = { GPU_FIELDS(ENTRY){ 0 } };
+
+const char *value_text(struct value value)
+{
+	switch (value.type) {
+	case VALUE_NUMBER:
+		return number_text(value.number);
+	case VALUE_FLAG:
+		return value.number < 0 ? NULL : value.number ? "true" : "false";
+	case VALUE_LIST:
+		return value.list.count ? join(&value.list, ",") : "";
+	default:
+		return value.text;
+	}
+}
+
+void doc_value(struct json_t *parent, const char *key, struct value value)
+{
+	if (value.type == VALUE_NUMBER) {
+		doc_number(parent, key, value.number);
+	} else if (value.type == VALUE_FLAG) {
+		doc_flag(parent, key, (int)value.number);
+	} else if (value.type == VALUE_TEXT) {
+		doc_text(parent, key, value.text);
+	} else {
+		struct json_t *list = doc_array(parent, key);
+
+		for (size_t i = 0; i < value.list.count; i++)
+			doc_text(list, NULL, value.list.items[i]);
+	}
+}
+
+const char *field_source(const struct field *field, const struct gputopo_topology *topology,
+			 const struct gputopo_gpu *gpu)
+{
+	if (!value_text(field->get(topology, gpu)))
+		return NULL;
+	return gputopo_source_name(
+		gpu ? gputopo_gpu_source(gpu, (enum gputopo_gpu_fact)field->fact)
+		    : gputopo_host_source(topology, (enum gputopo_host_fact)field->fact));
+}

@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "render/fields.h"
+#include "render/machine.h"
+#include "render/words.h"
+
+#include <string.h>
+
+/* "caches.l2" goes into an object "caches". A memory node without an id is null as a whole. */
+static void add_fields(struct json_t *object, const struct field *fields,
+		       const struct gputopo_topology *topology, const struct gputopo_gpu *gpu)
+{
+	struct json_t *nested = NULL;
+
+	for (const struct field *field = fields; field->name; field++) {
+		const char *dot = strchr(field->name, '.');
+		struct value value = field->get(topology, gpu);
+
+		if (dot &&
+		    strncmp(field->name, field[-1].name, (size_t)(dot - field->name) + 1) != 0) {
+			const char *key = format("%.*s", (int)(dot - field->name), field->name);
+
+			nested = strcmp(dot, ".id") == 0 && !value_text(value)
+					 ? NULL
+					 : doc_object(object, key);
+			if (!nested)
+				doc_text(object, key, NULL);
+		}
+		if (!dot || nested)
+			doc_value(dot ? nested : object, dot ? dot + 1 : field->name, value);
+	}
+}
+
+static void add_sources(struct json_t *object, const struct field *fields,
+			const struct gputopo_topology *topology, const struct gputopo_gpu *gpu)
+{
+	struct json_t *sources = doc_object(object, "sources");
+
+	for (const struct field *field = fields; field->name; field++)
+		doc_text(sources, field->name, field_source(field, topology, gpu));
+}
+
+static void add_groups(struct json_t *list, const struct gputopo_topology *topology,
+		       enum gputopo_group_kind kind)
+{
+	for (size_t i = 0; i < gputopo_group_count(topology, kind); i++) {
+		const struct gputopo_group *group = gputopo_group_at(topology, kind, i);
+		const struct gputopo_set *cpus = gputopo_group_cpus(group);
+		struct json_t *object = doc_object(list, NULL);
+
+		doc_number(object, "id", gputopo_group_id(group));
+		doc_set(object, "cpus", cpus);
+		doc_number(object, "cores", gputopo_core_count(topology, cpus));
+
+		struct json_t *caches = doc_object(object, "caches");
+		doc_number(caches, "l1d", gputopo_cache_size(topology, cpus, GPUTOPO_GROUP_L1D));
+		doc_number(caches, "l2", gputopo_cache_size(topology, cpus, GPUTOPO_GROUP_L2));
+		doc_number(caches, "l3", gputopo_cache_size(topology, cpus, GPUTOPO_GROUP_L3));
+	}
+}
+
+static void add_nodes(struct json_t *list, const struct gputopo_topology *topology)
+{
+	for (size_t i = 0; i < gputopo_node_count(topology); i++) {
+		const struct gputopo_node *node = gputopo_node_at(topology, i);
+		struct json_t *object = doc_object(list, NULL);
+
+		doc_number(object, "id", gputopo_node_id(node));
+		doc_text(object, "kind", node_kind_name(node));
+		doc_set(object, "cpus", gputopo_node_cpus(node));
+		doc_number(object, "memory", gputopo_node_memory(node));
+		if (gputopo_node_distance(node, node) < 0) {
+			doc_text(object, "distances", NULL);
+			continue;
+		}
+
+		struct json_t *distances = doc_object(object, "distances");
+		for (size_t to = 0; to < gputopo_node_count(topology); to++)
+			doc_number(distances,
+				   number_text(gputopo_node_id(gputopo_node_at(topology, to))),
+				   gputopo_node_distance(node, gputopo_node_at(topology, to)));
+	}
+}
+
+static void add_mig_instances(struct json_t *object, const struct gputopo_gpu *gpu)
+{
+	struct json_t *list =
+		gputopo_gpu_mig_count(gpu) ? doc_array(object, "mig_instances") : NULL;
+
+	for (size_t i = 0; i < gputopo_gpu_mig_count(gpu); i++) {
+		const struct gputopo_mig *mig = gputopo_gpu_mig_at(gpu, i);
+		struct json_t *instance = doc_object(list, NULL);
+
+		doc_text(instance, "uuid", mig->uuid);
+		doc_number(instance, "sm_count", mig->sm_count);
+		doc_number(instance, "memory", mig->memory);
+	}
+}
+
+static void add_nics(struct json_t *list, const struct gputopo_topology *topology)
+{
+	for (size_t i = 0; i < gputopo_nic_count(topology); i++) {
+		const struct gputopo_nic *nic = gputopo_nic_at(topology, i);
+		struct json_t *object = doc_object(list, NULL);
+
+		doc_text(object, "name", gputopo_nic_name(nic));
+		doc_text(object, "pci", gputopo_pci_address(gputopo_nic_pci(nic)));
+		doc_number(object, "numa_node", gputopo_pci_numa_node(gputopo_nic_pci(nic)));
+		doc_flag(object, "usable", gputopo_nic_usable(nic));
+		doc_flag(object, "rdma", gputopo_nic_is_rdma(nic));
+	}
+}
+
+void doc_machine(struct json_t *doc, const struct gputopo_topology *topology, bool with_sources)
+{
+	struct json_t *host = doc_object(doc, "host");
+
+	add_fields(host, host_fields, topology, NULL);
+	if (gputopo_group_count(topology, GPUTOPO_GROUP_CPU_KIND))
+		add_groups(doc_array(host, "cpu_kinds"), topology, GPUTOPO_GROUP_CPU_KIND);
+	if (with_sources)
+		add_sources(host, host_fields, topology, NULL);
+	add_groups(doc_array(doc, "sockets"), topology, GPUTOPO_GROUP_SOCKET);
+	add_nodes(doc_array(doc, "nodes"), topology);
+
+	struct json_t *gpus = doc_array(doc, "gpus");
+	for (size_t i = 0; i < gputopo_gpu_count(topology); i++) {
+		const struct gputopo_gpu *gpu = gputopo_gpu_at(topology, i);
+		struct json_t *object = doc_object(gpus, NULL);
+
+		add_fields(object, gpu_fields, topology, gpu);
+		add_mig_instances(object, gpu);
+		if (with_sources)
+			add_sources(object, gpu_fields, topology, gpu);
+	}
+	add_nics(doc_array(doc, "nics"), topology);
+}

@@ -1,0 +1,185 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "render/words.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+const char *number_text(int64_t number)
+{
+	return number < 0 ? NULL : format("%" PRId64, number);
+}
+
+const char *count_text(int64_t count, const char *noun)
+{
+	return count < 0 ? NULL : format("%" PRId64 " %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+const char *size_text(int64_t bytes)
+{
+	static const char *const units[] = { "B", "KiB", "MiB", "GiB", "TiB", "PiB" };
+	double size = (double)bytes;
+	size_t unit = 0;
+
+	if (bytes < 0)
+		return NULL;
+	for (; size >= 1024 && unit + 1 < ARRAY_SIZE(units); unit++)
+		size /= 1024;
+	return format(size < 1000 ? "%.3g %s" : "%.0f %s", size, units[unit]);
+}
+
+const char *bandwidth_text(int64_t bytes_per_second)
+{
+	return bytes_per_second < 0 ? NULL : format("%.1f GB/s", (double)bytes_per_second / 1e9);
+}
+
+const char *rate_text(int64_t bytes_per_second)
+{
+	return bytes_per_second < 0 ? NULL : format("%g Gb/s", (double)bytes_per_second * 8 / 1e9);
+}
+
+const char *capability_text(int capability)
+{
+	return capability < 0 ? NULL : format("%d.%d", capability / 10, capability % 10);
+}
+
+const char *generation_text(int speed)
+{
+	static const int speeds[] = { 2500, 5000, 8000, 16000, 32000, 64000, 128000 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(speeds); i++)
+		if (speeds[i] == speed)
+			return format("Gen%zu", i + 1);
+	return speed < 0 ? NULL : format("%g GT/s", speed / 1000.0);
+}
+
+/* The lesser of what a device and the port above it can do. */
+static int between_ends(const struct gputopo_pci *pci, int (*limit_of)(const struct gputopo_pci *))
+{
+	const struct gputopo_pci *port = gputopo_pci_parent(pci);
+	int above = port && gputopo_pci_get_kind(port) != GPUTOPO_PCI_SWITCH ? limit_of(port)
+									     : -ENODATA;
+
+	return above > 0 && above < limit_of(pci) ? above : limit_of(pci);
+}
+
+int usable_link_speed(const struct gputopo_pci *pci)
+{
+	return between_ends(pci, gputopo_pci_max_link_speed);
+}
+
+int usable_link_width(const struct gputopo_pci *pci)
+{
+	return gputopo_pci_link_width(pci) > 0 ? gputopo_pci_link_width(pci)
+					       : between_ends(pci, gputopo_pci_max_link_width);
+}
+
+const char *link_text(const struct gputopo_pci *pci)
+{
+	if (usable_link_speed(pci) < 0 || usable_link_width(pci) < 0)
+		return bandwidth_text(gputopo_pci_bandwidth(pci));
+	return format("%s x%d", generation_text(usable_link_speed(pci)), usable_link_width(pci));
+}
+
+const char *path_text(struct gputopo_path path)
+{
+	return path.nvlinks ? format("NV%d", path.nvlinks)
+			    : gputopo_path_class_name(path.pcie_class);
+}
+
+const char *ordinal_text(const struct gputopo_gpu *gpu)
+{
+	if (gputopo_gpu_get_state(gpu) != GPUTOPO_GPU_OK)
+		return gputopo_gpu_state_name(gputopo_gpu_get_state(gpu));
+	return number_text(gputopo_gpu_ordinal(gpu));
+}
+
+const char *nic_label(const struct gputopo_nic *nic)
+{
+	return gputopo_nic_name(nic) ? gputopo_nic_name(nic)
+				     : gputopo_pci_address(gputopo_nic_pci(nic));
+}
+
+const char *labelled(const char *label, const char *value)
+{
+	return value ? format("%s %s", label, value) : NULL;
+}
+
+const char *phrase(const char *separator, const char *const *parts, size_t count)
+{
+	struct vector known = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		if (parts[i])
+			push(&known, parts[i]);
+	return join(&known, separator);
+}
+
+static size_t byte_width(char byte)
+{
+	return (unsigned char)byte < 0x80 ? 1 : (unsigned char)byte < 0xc0 ? 0 : 2;
+}
+
+size_t text_width(const char *text)
+{
+	size_t width = 0;
+
+	for (; *text; text++)
+		width += byte_width(*text);
+	return width;
+}
+
+const char *shorten(const char *text, size_t width)
+{
+	size_t length = 0;
+
+	if (text_width(text) <= width)
+		return text;
+	for (size_t used = strlen("..."); used + byte_width(text[length]) <= width; length++)
+		used += byte_width(text[length]);
+
+	const char *comma = memrchr(text, ',', length);
+	return format("%.*s...", (int)(comma ? (size_t)(comma - text) + 1 : length), text);
+}
+
+const char *xml_text(const char *text)
+{
+	char *escaped = allocate(strlen(text) + 1, sizeof("&quot;")), *end = escaped;
+
+	for (; *text; text++) {
+		const char *entity = *text == '&'   ? "&amp;"
+				     : *text == '<' ? "&lt;"
+				     : *text == '>' ? "&gt;"
+				     : *text == '"' ? "&quot;"
+						    : NULL;
+
+		if (entity)
+			end = stpcpy(end, entity);
+		else
+			*end++ = *text;
+	}
+	return escaped;
+}
+
+const char *mask_text(const struct gputopo_set *set, const char *word_prefix)
+{
+	size_t count = 1;
+
+	gputopo_set_for_each(id, set)
+		count = (size_t)id / 32 + 1;
+
+	uint32_t *words = allocate(count, sizeof(*words));
+	char *text = allocate(count,
+			      sizeof("0x00000000,") + (word_prefix ? strlen(word_prefix) : 0)),
+	     *end = text;
+	gputopo_set_for_each(id, set)
+		words[id / 32] |= UINT32_C(1) << id % 32;
+	for (size_t i = count; i--;) {
+		if (word_prefix)
+			end += sprintf(end, "%s%08" PRIx32 "%s", word_prefix, words[i],
+				       i ? "," : "");
+		else
+			end += sprintf(end, i + 1 == count ? "0x%" PRIx32 : "%08" PRIx32, words[i]);
+	}
+	return text;
+}

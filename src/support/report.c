@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "support/report.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static enum exit_code failure_code;
+static struct vector all_warnings;
+
+void override_failure_code(enum exit_code code)
+{
+	failure_code = code;
+}
+
+/* Messages quote arguments and file names, which must not reach a terminal as commands. */
+static char *defuse(char *text)
+{
+	for (unsigned char *c = (unsigned char *)text; *c; c++) {
+		if (c[0] == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0)
+			c[0] = c[1] = '?';
+		else if (*c < 0x20 || *c == 0x7f)
+			*c = '?';
+	}
+	return text;
+}
+
+void inform(const char *pattern, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, pattern);
+	fprintf(stderr, "gputopo: %s\n", defuse(vformat(pattern, arguments)));
+	va_end(arguments);
+}
+
+void fail(enum exit_code code, const char *pattern, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, pattern);
+	inform("%s", vformat(pattern, arguments));
+	va_end(arguments);
+	exit((int)(failure_code ? failure_code : code));
+}
+
+void fail_for_memory(void)
+{
+	fputs("gputopo: out of memory\n", stderr);
+	exit((int)(failure_code ? failure_code : EXIT_FAILED));
+}
+
+void fail_with(const struct gputopo_error *error)
+{
+	if (error->code == -ENOMEM)
+		fail_for_memory();
+	fail(error->code == -ENODATA ? EXIT_UNKNOWN : EXIT_USAGE, "%s", error->message);
+}
+
+void check_memory(int status)
+{
+	if (status < 0)
+		fail_for_memory();
+}
+
+void warn(const char *code, const char *pattern, ...)
+{
+	struct gputopo_warning *warning = push_new(&all_warnings, sizeof(*warning));
+	va_list arguments;
+
+	va_start(arguments, pattern);
+	*warning = (struct gputopo_warning){ code, defuse(vformat(pattern, arguments)) };
+	va_end(arguments);
+	inform("warning: %s", warning->message);
+}
+
+const struct vector *warnings(void)
+{
+	return &all_warnings;
+}
+
+bool use_colour(void)
+{
+	const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
+
+	return isatty(STDOUT_FILENO) && !(no_colour && *no_colour) &&
+	       !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+void flush_output(void)
+{
+	if (fflush(stdout) != 0 || ferror(stdout))
+		fail(EXIT_FAILED, "cannot write the output: %s", strerror(errno));
+}
