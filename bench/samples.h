@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Timings, and the line that sums them up. */
+#ifndef BENCH_SAMPLES_H
+#define BENCH_SAMPLES_H
+
+#include <stddef.h>
+
+double milliseconds(void);
+
+/* Sorts the samples, prints their median and spread without ending the line, and returns the
+ * median. */
+double print_samples(const char *label, double *samples, size_t count);
+
+#endif

@@ -1,0 +1,9 @@
+cmake_minimum_required(VERSION 3.13)
+project(gputopo-examples C)
+
+find_package(gputopo 1.0 REQUIRED)
+
+foreach(example list-devices locality near-gpu)
+  add_executable(${example} ${example}.c)
+  target_link_libraries(${example} gputopo::gputopo)
+endforeach()

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Compiles only if all that we declare of NVML's ABI is as nvml.h has it. */
+#include <nvml.h>
+#include <stddef.h>
+
+#define NV_TYPES_GIVEN
+typedef nvmlReturn_t nvml_result;
+typedef nvmlEnableState_t nvml_enable_state;
+typedef nvmlIntNvLinkDeviceType_t nvml_device_type;
+typedef nvmlDevice_t nvml_device;
+typedef nvmlPciInfo_t nvml_pci_info;
+typedef nvmlFieldValue_t nvml_field;
+typedef nvmlDeviceAttributes_t nvml_attributes;
+typedef nvmlProcessInfo_t nvml_process;
+#include "driver/nvml-abi.h"
+
+#define SAME_TYPE(a, b) _Static_assert(__builtin_types_compatible_p(a, b), #a);
+SAME_TYPE(nvmlReturn_t, unsigned int)
+SAME_TYPE(nvmlEnableState_t, unsigned int)
+SAME_TYPE(nvmlIntNvLinkDeviceType_t, unsigned int)
+SAME_TYPE(__typeof__(nvmlErrorString), nvml_error_string)
+_Static_assert(sizeof(nvmlDevice_t) == sizeof(void *), "nvmlDevice_t");
+
+#define PROTOTYPE(function, ...) SAME_TYPE(__typeof__(function), nvml_result(__VA_ARGS__))
+NV_FUNCTIONS(PROTOTYPE)
+
+#define CONSTANT(name, value, theirs) _Static_assert((int)(name) == (int)(theirs), #theirs);
+NV_CONSTANTS(CONSTANT)
+
+#define SAME_MEMBER(type, ours, theirs)                                                         \
+	_Static_assert(sizeof(struct type) == sizeof(type) &&                                   \
+			       offsetof(struct type, ours) == offsetof(type, theirs) &&         \
+			       sizeof(((struct type *)0)->ours) == sizeof(((type *)0)->theirs), \
+		       #theirs);
+SAME_MEMBER(nvml_pci_info, bus_id, busId)
+SAME_MEMBER(nvml_field, id, fieldId)
+SAME_MEMBER(nvml_field, scope, scopeId)
+SAME_MEMBER(nvml_field, type, valueType)
+SAME_MEMBER(nvml_field, result, nvmlReturn)
+SAME_MEMBER(nvml_field, value.as_int, value.uiVal)
+SAME_MEMBER(nvml_field, value.as_long, value.ullVal)
+SAME_MEMBER(nvml_attributes, sm_count, multiprocessorCount)
+SAME_MEMBER(nvml_attributes, memory_mib, memorySizeMB)
+SAME_MEMBER(nvml_process, pid, pid)
