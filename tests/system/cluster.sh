@@ -1,0 +1,147 @@
+# shellcheck shell=bash
+# What the tests of launchers share: namespaces of their own, a two-CPU machine, and Slurm.
+# shellcheck source=tests/support/harness.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../support/harness.sh"
+
+PATH=$PATH:/usr/sbin:/sbin
+
+# Launchers listen on every address and leave daemons behind. In here nothing can reach them, and
+# all end with the script.
+isolate=(unshare --net --uts --pid --fork --kill-child --mount-proc)
+if [[ ! ${GPUTOPO_ISOLATED:-} ]] && "${isolate[@]}" true 2>/dev/null; then
+	GPUTOPO_ISOLATED=1 exec "${isolate[@]}" bash "$0" "$@"
+fi
+
+# A namespace's first process gets only the signals that it handles.
+trap 'exit 1' INT TERM
+
+need_isolation() {
+	[[ ${GPUTOPO_ISOLATED:-} ]] || skip "private namespaces need root"
+	need ip hostname
+	hostname localhost
+	ip link set lo up
+
+	# Name lookup fails where 127.0.0.1 is the only address.
+	ip address replace 127.0.0.2/8 dev lo
+}
+
+# machine <SPEC: from now on, gputopo takes it for the live one.
+machine() {
+	export GPUTOPO_SYSROOT=$PWD/machine GPUTOPO_NVML_LIBRARY=$builddir/tests/bin/.libs/nvml.so
+	"$builddir/tests/bin/make-machine" "$GPUTOPO_SYSROOT"
+}
+
+# CPUs 0 and 1 as two nodes. GPU 0 is on node 1, so gputopo's order is the reverse of a launcher's.
+crossed_machine() {
+	need_isolation
+	need taskset
+	[[ $(taskset -c 0,1 grep Cpus_allowed_list /proc/self/status) == *$'\t0-1' ]] || skip "this needs CPUs 0 and 1"
+	taskset -c -p 0,1 $BASHPID >/dev/null
+	machine <<-END
+		host sockets=2 cores=1 threads=1
+		gpu at=19 node=1 port=16
+		gpu at=9b node=0 port=98
+		nic name=mlx5_0 at=1a node=1 port=16
+		nic name=mlx5_1 at=9c node=0 port=98
+	END
+
+	# Launchers see the same two CPUs, whatever the real machine is like.
+	export HWLOC_SYNTHETIC="package:2 core:1 pu:1" HWLOC_THISSYSTEM=1 TMPDIR=$PWD
+
+	# Gives gputopo the mask that the launcher really set. The pid, and so the file, outlives exec.
+	cat >live <<-'END'
+		#!/bin/sh
+		exec unshare --mount sh -ec 'mount --bind /proc/$$/status "$GPUTOPO_SYSROOT/proc/self/status"; exec "$@"' sh "$@"
+	END
+	cat >report <<-'END'
+		#!/bin/sh
+		echo "${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-$SLURM_PROCID}}:" \
+			$(sed -n 's/^Cpus_allowed_list://p' /proc/self/status) \
+			$(env | grep -E '^GPUTOPO_(GPU|CPUS|NODE|NICS)=' | sed s/GPUTOPO_// | sort)
+	END
+	chmod +x live report
+}
+
+# ranks COMMAND...: leaves the ranks' lines in $out, in order.
+ranks() {
+	exits 0 timeout -k 5 60 "$@"
+	out=$(sort <<<"$out")
+}
+
+# are LINE...: the ranks printed that, and no warning.
+are() {
+	is "$out" "$(printf '%s\n' "$@")"
+	is "$err" ""
+}
+
+need_open_mpi() {
+	need mpirun.openmpi
+	export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+	export OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
+}
+
+# configure_slurm NODE [LINE...]
+configure_slurm() {
+	export SLURM_CONF=$PWD/slurm.conf
+	mkdir state spool
+	cat >slurm.conf <<-END
+		ClusterName=test
+		SlurmctldHost=localhost(127.0.0.1)
+		SlurmUser=root
+		AuthInfo=socket=$PWD/munge.socket
+		CommunicationParameters=NoInAddrAny,NoCtldInAddrAny
+		StateSaveLocation=$PWD/state
+		SlurmdSpoolDir=$PWD/spool
+		SlurmctldPidFile=$PWD/slurmctld.pid
+		SlurmdPidFile=$PWD/slurmd.pid
+		SlurmdParameters=config_overrides
+		MailProg=/bin/true
+		MpiDefault=none
+		ProctrackType=proctrack/linuxproc
+		TaskPlugin=task/affinity
+		SelectType=select/cons_tres
+		SelectTypeParameters=CR_Core
+		NodeName=localhost NodeAddr=127.0.0.1 $1
+		PartitionName=all Nodes=localhost Default=YES
+	END
+	printf '%s\n' "${@:2}" >>slurm.conf
+}
+
+# await COMMAND...
+await() {
+	local deadline=$((SECONDS + 30))
+	until "$@"; do
+		((SECONDS < deadline)) || fail "gave up waiting for: $*" "$(tail -n 20 ./*.log)"
+		sleep 0.1
+	done
+}
+
+node_is_idle() {
+	[[ $(timeout 5 sinfo -h -o %T 2>/dev/null) == idle ]]
+}
+
+# Their state is thrown away, so there is no point in waiting for a clean exit.
+stop_slurm() {
+	kill -KILL "${daemons[@]}" || true
+	wait "${daemons[@]}" || true
+} 2>/dev/null
+
+# Runs until the test ends.
+start_slurm() {
+	need munged slurmctld slurmd sinfo srun
+	configure_slurm "Sockets=2 CoresPerSocket=1 ThreadsPerCore=1"
+	(umask 077 && head -c 128 /dev/urandom >munge.key)
+	daemons=()
+	trap stop_slurm EXIT
+
+	# Without --force, it wants a socket that every user can reach.
+	munged --foreground --force --socket "$PWD/munge.socket" --key-file "$PWD/munge.key" \
+		--pid-file "$PWD/munge.pid" --seed-file "$PWD/munge.seed" >munged.log 2>&1 &
+	daemons+=($!)
+	await test -S munge.socket
+	slurmctld -D >slurmctld.log 2>&1 &
+	daemons+=($!)
+	slurmd -D -N localhost >slurmd.log 2>&1 &
+	daemons+=($!)
+	await node_is_idle
+}

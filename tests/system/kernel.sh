@@ -1,0 +1,239 @@
+#!/bin/bash
+# On a real two-socket kernel, under QEMU: where CPUs, policies and pages end up. It needs no root.
+# GPUTOPO_KERNEL names a vmlinuz to boot in place of Debian's.
+#
+# Node 0 has CPUs 0-3 and node 1 has 4-7, two to a core. Node 2 is memory alone, nearer to node 1.
+# shellcheck disable=SC2016 # quoted scripts are for the guest to expand
+# shellcheck source=tests/support/harness.sh
+. "$(dirname "$0")/../support/harness.sh"
+
+kernel=$(realpath -m "${GPUTOPO_KERNEL:-$builddir/tests/system-cache/vmlinuz}")
+
+kernel_package() {
+	apt-cache depends linux-image-cloud-amd64 2>/dev/null | awk '/Depends: linux-image/ { print $2; exit }'
+}
+
+fetch_kernel() {
+	local package
+	package=$(kernel_package)
+	timeout 300 apt-get download "$package" >apt.log 2>&1 || fail "cannot download $package" "$(<apt.log)"
+	dpkg -x "$package"_*.deb package
+	install -D -m 644 package/boot/vmlinuz-* "$kernel.new"
+	mv "$kernel.new" "$kernel"
+}
+
+make_initrd() {
+	local programs libraries name
+	programs=("$(command -v busybox)" "$builddir"/{src/gputopo,examples/near-gpu,tests/bin/{touch-pages,refuse-mempolicy}})
+
+	# gputopo loads these with dlopen, so ldd does not list them.
+	for name in NUMA JANSSON SMARTCOLS; do
+		name=$(awk -F'"' "/define ${name}_SONAME/ { print \$2 }" "$builddir/config.h")
+		libraries+=("$(/sbin/ldconfig -p | awk -v name="$name" '$1 == name && /x86-64/ && !seen++ { print $NF }')")
+	done
+	mkdir -p root/{bin,dev,proc,sys}
+	cp "${programs[@]}" root/bin
+	for name in "${libraries[@]}" $(ldd "${programs[@]}" "${libraries[@]}" 2>/dev/null | grep -oP '/\S+(?= \(0x)' | sort -u); do
+		install -D "$name" "root$name"
+	done
+	install "$srcdir/tests/system/guest-init.sh" root/init
+	cp "$srcdir/tests/system/guest-tools.sh" root
+	(cd root && find . | busybox cpio -o -H newc 2>/dev/null) >initrd
+}
+
+# slot NODE BUS: a host bridge on that node, and a device on the next bus.
+slot() {
+	options+=(-device "pxb-pcie,id=host$1,bus=pcie.0,bus_nr=$2,numa_node=$1"
+		-device "pcie-root-port,id=port$1,bus=host$1,chassis=$(($1 + 1))"
+		-device "pci-testdev,bus=port$1")
+}
+
+# shellcheck disable=SC2054 # the commas are QEMU's
+boot() {
+	local deadline=$((SECONDS + 120))
+	local options=(-accel tcg -cpu Nehalem -M q35 -m 768M -smp 8,sockets=2,cores=2,threads=2
+		-object memory-backend-ram,id=m0,size=256M -numa node,nodeid=0,cpus=0-3,memdev=m0
+		-object memory-backend-ram,id=m1,size=256M -numa node,nodeid=1,cpus=4-7,memdev=m1
+		-object memory-backend-ram,id=m2,size=256M -numa node,nodeid=2,memdev=m2
+		-numa dist,src=0,dst=1,val=32 -numa dist,src=0,dst=2,val=40 -numa dist,src=1,dst=2,val=20
+		-nic none -vga none -display none -monitor none -no-reboot -serial file:console -serial pipe:port
+		-kernel "$kernel" -initrd initrd -append 'console=ttyS0 quiet panic=-1')
+	slot 0 0x20
+	slot 1 0x40
+	timeout 600 qemu-system-x86_64 "${options[@]}" >qemu.log 2>&1 &
+	echo $! >pid
+	until read -r -t 1 _ <>port.out; do
+		if ((SECONDS > deadline)) || ! kill -0 $! 2>/dev/null; then
+			fail "the kernel did not boot" "$(cat qemu.log console)"
+		fi
+	done
+}
+
+# The first test to ask boots the machine for all. If that fails, the others do not try again.
+need_guest() {
+	if [[ ! -e $guest/port.in ]]; then
+		[[ $(uname -m) == x86_64 ]] || skip "the guest runs this build's programs, so they must be x86-64"
+		need qemu-system-x86_64 busybox jq
+		[[ -e $kernel || ${GPUTOPO_KERNEL:-} || $(kernel_package) ]] ||
+			skip "apt does not know linux-image-cloud-amd64; set GPUTOPO_KERNEL"
+		(
+			cd "$guest" || exit
+			mkfifo port.in port.out
+			[[ -e $kernel || ${GPUTOPO_KERNEL:-} ]] || fetch_kernel
+			make_initrd
+			boot
+			touch answers
+		)
+	fi
+	[[ -e $guest/answers ]] || fail "the machine is down; the first failure says why"
+}
+
+# in_guest SCRIPT: its status and output are the script's.
+in_guest() {
+	local status output errors
+	printf '%s\n' "$(base64 -w0 <<<"$1")" 1<>"$guest/port.in"
+	if ! IFS=: read -r -t 60 status output errors <>"$guest/port.out"; then
+		# A late answer must not pass for the next script's.
+		rm "$guest/answers"
+		fail "the machine does not answer" "$(<"$guest/console")"
+	fi
+	base64 -d <<<"$output"
+	base64 -d <<<"$errors" >&2
+	return "$status"
+}
+
+# prints SCRIPT LINE...: it succeeds with those lines, and no warning.
+prints() {
+	need_guest
+	exits 0 in_guest "$1"
+	is "$out" "$(printf '%s\n' "${@:2}")"
+	is "$err" ""
+}
+
+# warns SCRIPT LINE WORDS: it succeeds with that line, and one warning.
+warns() {
+	need_guest
+	exits 0 in_guest "$1"
+	is "$out" "$2"
+	has "$err" "$3"
+	lacks "$err" $'\n'
+}
+
+# audits CODE SCRIPT FINDINGS: the script ends in "gputopo ps --json".
+audits() {
+	need_guest
+	exits "$1" in_guest "$2"
+	is "$(jq -r '.processes[] | "\(.command) \(.gpus | join(",")) \(.cpus) \(.verdict)"' <<<"$out")" "$3"
+
+	# The guest has a driver's files but no NVML, which is worth a warning.
+	is "$(sed '/NVML did not answer/d' <<<"$err")" ""
+}
+
+holds_its_pages() {
+	is "$(jq ".processes[0].$1 >= 1024 * 4096" <<<"$out")" true
+}
+
+test_the_gpu_is_found_on_node_1() {
+	prints 'gpus 41; for field in pci numa_node socket cpus cpu_cores; do gputopo get $field; done' \
+		0000:41:00.0 1 1 4-7 2
+}
+
+# So what the other tests see is gputopo's doing.
+test_without_run_nothing_is_bound() {
+	prints 'touch-pages | cut -d " " -f 1,2; taskset -c 0 touch-pages' "0-7 default" "0 default N0=1024"
+}
+
+test_run_lands_on_the_node_of_the_gpu() {
+	prints 'gpus 41; gputopo run -- touch-pages' "4-7 prefer:1 N1=1024"
+	prints 'gpus 21; gputopo run -- touch-pages' "0-3 prefer:0 N0=1024"
+}
+
+test_run_sets_each_memory_policy() {
+	prints 'gpus 41; for policy in bind interleave host none; do gputopo run --mem $policy -- touch-pages; done' \
+		"4-7 bind:1 N1=1024" "4-7 interleave:1 N1=1024" "4-7 bind:0-2 N1=1024" "4-7 default N1=1024"
+}
+
+test_two_ranks_divide_the_node_in_whole_cores() {
+	prints 'gpus 41; for rank in 0 1; do gputopo run --rank $rank --ranks 2 -- touch-pages; done' \
+		"4-5 prefer:1 N1=1024" "6-7 prefer:1 N1=1024"
+}
+
+test_cpuset_bounds_the_binding() {
+	prints 'gpus 41; cpuset 2-5 0-1; gputopo run -- touch-pages' "4-5 prefer:1 N1=1024"
+}
+
+test_cpuset_bounds_rebind() {
+	prints 'gpus 41; cpuset 2-5 0-1; taskset -c 2 gputopo run --rebind -- touch-pages' "4-5 prefer:1 N1=1024"
+}
+
+test_cpuset_without_the_memory_of_the_node_gives_the_nearest() {
+	warns 'gpus 41; cpuset 0-7 0; gputopo run -- touch-pages' "4-7 prefer:0 N0=1024" "memory of node 1 is not allowed"
+	warns 'gpus 41; cpuset 0-7 0,2; gputopo run -- touch-pages' "4-7 prefer:2 N2=1024" "use node 2's"
+}
+
+# First touch would put these pages on node 0, so only the policy can have moved them.
+test_cpuset_without_the_cpus_of_the_node_still_gives_its_memory() {
+	warns 'gpus 41; cpuset 0-3 0-1; gputopo run -- touch-pages' "0-3 prefer:1 N1=1024" "no CPU of node 1 is allowed"
+}
+
+test_device_cgroup_makes_the_second_gpu_ordinal_0() {
+	local script='gputopo get pci 0; gputopo get state 0000:21:00.0'
+	prints "gpus 21 41; $script; gputopo run --gpu 0 -- touch-pages" 0000:21:00.0 ok "0-3 prefer:0 N0=1024"
+	prints "gpus 21 41; deny /dev/nvidia0; $script; gputopo run -- touch-pages; gputopo run -- env | grep ^GPUTOPO_GPU=" \
+		0000:41:00.0 inaccessible "4-7 prefer:1 N1=1024" GPUTOPO_GPU=0
+}
+
+test_refused_policy_is_one_warning() {
+	warns 'gpus 41; refuse-mempolicy gputopo run -- touch-pages' "4-7 default N1=1024" \
+		"cannot set the memory policy: Operation not permitted"
+	prints 'gpus 41; refuse-mempolicy gputopo run --mem none -- touch-pages' "4-7 default N1=1024"
+}
+
+test_refused_policy_stops_a_strict_run() {
+	need_guest
+	refuses 125 "memory policy" in_guest 'gpus 41; refuse-mempolicy gputopo run --strict -- touch-pages'
+}
+
+test_ps_says_remote_on_the_wrong_node() {
+	audits 1 'gpus 41; hold taskset -c 0-3 3</dev/nvidia0; gputopo ps --json' "touch-pages 0000:41:00.0 0-3 remote"
+	holds_its_pages remote_memory
+}
+
+test_ps_says_remote_when_only_the_pages_are() {
+	audits 1 'gpus 41; hold taskset -c 0-3 3</dev/nvidia0; taskset -c -p 4-7 $! >/dev/null; gputopo ps --json' \
+		"touch-pages 0000:41:00.0 4-7 remote"
+}
+
+test_ps_says_unbound_for_a_free_process() {
+	audits 0 'gpus 41; hold 3</dev/nvidia0; gputopo ps --json' "touch-pages 0000:41:00.0 0-7 unbound"
+}
+
+test_ps_says_local_after_run() {
+	audits 0 'gpus 21 41; hold gputopo run --gpu 1 -- 3</dev/nvidia1; gputopo ps --json' "touch-pages 0000:41:00.0 4-7 local"
+	holds_its_pages local_memory
+}
+
+test_ps_holds_a_pid_against_a_gpu() {
+	local start='gpus 21 41; hold gputopo run --gpu 1 --; gputopo ps --json'
+	audits 0 "$start" ""
+	audits 0 "$start --pid \$! --gpu 1" "touch-pages 0000:41:00.0 4-7 local"
+	audits 1 "$start --pid \$! --gpu 0" "touch-pages 0000:21:00.0 4-7 remote"
+}
+
+test_near_gpu_example_binds_to_the_nearest() {
+	prints 'gpus 41; near-gpu' "GPU 0000:41:00.0: bound to CPUs 4-7" "The buffer lies near it."
+	prints 'gpus 21 41; taskset -c 6-7 near-gpu' "GPU 0000:41:00.0: bound to CPUs 6-7" "The buffer lies near it."
+}
+
+shut_down() {
+	if [[ -e $guest/pid ]] && kill "$(<"$guest/pid")" 2>/dev/null; then
+		timeout 5 tail -s 0.05 --pid "$(<"$guest/pid")" -f /dev/null
+	fi
+	rm -rf "$guest"
+}
+
+guest=$(mktemp -d)
+trap shut_down EXIT
+
+# The subshell keeps the harness's trap from replacing this one.
+(run_tests)
