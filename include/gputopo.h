@@ -14,7 +14,8 @@
  *		Options and snapshots belong to one thread while they are being changed.
  * Units	Sizes are bytes, bandwidths are bytes per second in one direction, ids are the OS's.
  * Text		Strings are UTF-8, and names read from a machine hold no control characters.
- * Versions	Every function dates from 1.0 unless it says otherwise.
+ * Growth	Structs that "the library allocates" may gain members at their end; others never
+ *change. Versions	Every function dates from 1.0 unless it says otherwise.
  *
  * The library never prints, exits, forks, changes the environment or starts CUDA unasked.
  */

@@ -18,8 +18,14 @@
 #define GPUTOPO_MAX_CPUS 65536
 #define GPUTOPO_MAX_NODES 4096
 #define GPUTOPO_MAX_GPUS 1024
+#define GPUTOPO_MAX_PCI_FUNCTIONS 32768
 #define GPUTOPO_MAX_RANKS 65536
 #define GPUTOPO_MAX_FILE_SIZE ((size_t)64 << 20)
+
+/* The version of these headers. */
+#define GPUTOPO_VERSION_MAJOR 1
+#define GPUTOPO_VERSION_MINOR 0
+#define GPUTOPO_VERSION_PATCH 0
 
 /* The version of the library in use, such as "1.0.0". */
 GPUTOPO_API const char *gputopo_version(void);
@@ -36,7 +42,8 @@ struct gputopo_warning {
 	const char *message;
 };
 
-/* An immutable set of CPU or node ids. */
+/* An immutable set of CPU or node ids. All readers accept NULL, an unknown set, which holds
+ * nothing. */
 struct gputopo_set;
 
 /* Parses a Linux list such as "0-7,32-39"; "" is the empty set. -EINVAL, -E2BIG or -ENOMEM. */
@@ -51,7 +58,7 @@ GPUTOPO_API void gputopo_set_free(struct gputopo_set *set);
 /* The set as a Linux list, valid as long as the set. NULL for NULL, so that unknown stays so. */
 GPUTOPO_API const char *gputopo_set_text(const struct gputopo_set *set);
 
-/* The number of ids in the set. */
+/* The number of ids in the set; -ENODATA for NULL. */
 GPUTOPO_API int gputopo_set_count(const struct gputopo_set *set);
 
 /* The lowest id above `previous`, or -1 if there is none. Start with -1. */
@@ -63,7 +70,7 @@ GPUTOPO_API bool gputopo_set_contains(const struct gputopo_set *set, int id);
 /* The number of ids that are in both sets. */
 GPUTOPO_API int gputopo_set_overlap(const struct gputopo_set *a, const struct gputopo_set *b);
 
-/* Whether every id of `part` is in `whole`. */
+/* Whether both are known, and every id of `part` is in `whole`. */
 GPUTOPO_API bool gputopo_set_includes(const struct gputopo_set *whole,
 				      const struct gputopo_set *part);
 

@@ -118,7 +118,7 @@ GPUTOPO_API size_t gputopo_gpu_nvlink_count(const struct gputopo_gpu *gpu);
 GPUTOPO_API const struct gputopo_nvlink *gputopo_gpu_nvlink_at(const struct gputopo_gpu *gpu,
 							       size_t index);
 
-/* The classes of `nvidia-smi topo -m`. After UNKNOWN, lower is nearer. */
+/* The classes of `nvidia-smi topo -m`. From SELF to SYS, lower is nearer. */
 enum gputopo_path_class {
 	GPUTOPO_PATH_UNKNOWN = 0,
 	GPUTOPO_PATH_SELF = 1,

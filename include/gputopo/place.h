@@ -111,6 +111,9 @@ struct gputopo_rank {
  * Plans a job. It reads nothing but its arguments, so every rank computes the same plan. NULL
  * options are the defaults. The topology must outlive the plan. Awkward machines and masks give
  * warnings; only options that do not fit the machine fail (-EINVAL, -ENODEV), or -ENOMEM.
+ *
+ * This and the functions below want a load with GPUTOPO_LOAD_NODES, _SOCKETS, _CORES and _ALLOWED,
+ * as the default is. Without the allowed CPUs, planning fails with -ENODATA.
  */
 GPUTOPO_API int gputopo_plan_new(const struct gputopo_topology *topology,
 				 const struct gputopo_plan_options *options,

@@ -398,13 +398,15 @@ const char *gputopo_set_text(const struct gputopo_set *set)
 
 int gputopo_set_count(const struct gputopo_set *set)
 {
-	return set->count;
+	return set ? set->count : -ENODATA;
 }
 
 int gputopo_set_next(const struct gputopo_set *set, int previous)
 {
-	size_t i = previous < INT_MAX ? range_from(set, previous + 1) : set->range_count;
+	if (!set || previous == INT_MAX)
+		return -1;
 
+	size_t i = range_from(set, previous + 1);
 	if (i == set->range_count)
 		return -1;
 	return set->ranges[i].first > previous ? set->ranges[i].first : previous + 1;
@@ -417,10 +419,11 @@ bool gputopo_set_contains(const struct gputopo_set *set, int id)
 
 int gputopo_set_overlap(const struct gputopo_set *a, const struct gputopo_set *b)
 {
-	return intersect(a, b, NULL);
+	return a && b ? intersect(a, b, NULL) : 0;
 }
 
 bool gputopo_set_includes(const struct gputopo_set *whole, const struct gputopo_set *part)
 {
-	return part->count <= whole->count && gputopo_set_overlap(part, whole) == part->count;
+	return whole && part && part->count <= whole->count &&
+	       gputopo_set_overlap(part, whole) == part->count;
 }

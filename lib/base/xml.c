@@ -249,3 +249,10 @@ const char *gputopo__xml_get(const struct xml_element *element, const char *attr
 			return pair[1];
 	return NULL;
 }
+
+bool gputopo__xml_has(const struct xml_element *element, const char *attribute, const char *value)
+{
+	const char *its_value = gputopo__xml_get(element, attribute);
+
+	return its_value && strcmp(its_value, value) == 0;
+}

@@ -31,6 +31,8 @@ int gputopo__xml_read_file(const char *path, struct bytes *content, struct gputo
 
 bool gputopo__xml_is(const struct xml_element *element, const char *name);
 
+bool gputopo__xml_has(const struct xml_element *element, const char *attribute, const char *value);
+
 /* An attribute's value, or NULL. */
 const char *gputopo__xml_get(const struct xml_element *element, const char *attribute);
 

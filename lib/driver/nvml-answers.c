@@ -135,13 +135,18 @@ static void put_mig_instances(FILE *out, const char *gpu, nvml_device device)
 static void put_host_nodes(FILE *out, nvml_device device)
 {
 	unsigned long nodes[GPUTOPO_MAX_NODES / BITS_PER_WORD] = { 0 };
-	struct arena scratch = { 0 };
+	const char *separator = "host-nodes: ";
 
-	if (ANSWERS(nvmlDeviceGetMemoryAffinity, device, ARRAY_SIZE(nodes), nodes, NV_SCOPE_NODE))
-		fprintf(out, "host-nodes: %s\n",
-			gputopo_set_text(
-				gputopo__set_from_bits(&scratch, nodes, ARRAY_SIZE(nodes))));
-	gputopo__arena_free(&scratch);
+	if (!ANSWERS(nvmlDeviceGetMemoryAffinity, device, ARRAY_SIZE(nodes), nodes, NV_SCOPE_NODE))
+		return;
+	for (size_t node = 0; node < GPUTOPO_MAX_NODES; node++) {
+		if (nodes[node / BITS_PER_WORD] >> node % BITS_PER_WORD & 1) {
+			fprintf(out, "%s%zu", separator, node);
+			separator = ",";
+		}
+	}
+	if (*separator == ',')
+		fputc('\n', out);
 }
 
 static void put_processes(FILE *out, nvml_device device)

@@ -90,7 +90,7 @@ bool gputopo__leads_core(const struct gputopo_topology *topology, const struct g
 {
 	const struct gputopo_group *core = gputopo_group_of(topology, GPUTOPO_GROUP_CORE, cpu);
 
-	gputopo_set_for_each(sibling, core ? core->cpus : &gputopo__empty_set)
+	gputopo_set_for_each(sibling, core ? core->cpus : NULL)
 		if (gputopo_set_contains(cpus, sibling))
 			return sibling == cpu;
 	return true;

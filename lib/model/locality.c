@@ -38,7 +38,7 @@ void gputopo__infer_nodes(struct gputopo_topology *topology)
 	struct gputopo_pci *pci;
 
 	list_for_each(pci, &topology->pci) {
-		if (pci->node >= 0 || pci->kind != GPUTOPO_PCI_ENDPOINT)
+		if (pci->node >= 0 || pci->node_is_offline || pci->kind != GPUTOPO_PCI_ENDPOINT)
 			continue;
 
 		const struct gputopo_node *node =

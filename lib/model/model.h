@@ -60,6 +60,7 @@ struct gputopo_pci {
 	int node;
 	enum gputopo_source node_source;
 	bool node_is_doubtful;
+	bool node_is_offline; /* the kernel names one, so no other may be inferred */
 	const struct gputopo_set *local_cpus; /* a clue to the node, where that is not given */
 	struct pci_link link;
 	int acs_redirects;

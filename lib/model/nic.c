@@ -58,6 +58,9 @@ static struct merit merit_of(const struct gputopo_gpu *gpu, const struct gputopo
 	const struct gputopo_node *to = gputopo__node_find(gpu->topology, nic->pci->node);
 	enum gputopo_path_class class = gputopo_path_between(gpu->pci, nic->pci).pcie_class;
 
+	/* Without the PCI tree, a shared node still beats another. */
+	if (class == GPUTOPO_PATH_UNKNOWN && from && from == to)
+		class = GPUTOPO_PATH_NODE;
 	return (struct merit){
 		.is_ethernet = !nic->is_rdma,
 		.distance = class == GPUTOPO_PATH_UNKNOWN ? GPUTOPO_PATH_SYS + 1 : (int)class,

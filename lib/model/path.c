@@ -48,13 +48,13 @@ static struct gputopo_path pcie_path(const struct gputopo_pci *a, const struct g
 		path.pcie_class = switches > 1 ? GPUTOPO_PATH_PXB : GPUTOPO_PATH_PIX;
 	else if (top)
 		path.pcie_class = GPUTOPO_PATH_PHB;
-	else if (a->node >= 0 && b->node >= 0)
+	else if (a->node >= 0 && b->node >= 0 && a->parent && b->parent)
 		path.pcie_class = GPUTOPO_PATH_NODE;
 
 	path.hops += path.pcie_class >= GPUTOPO_PATH_NODE;
-	if (path.pcie_class == GPUTOPO_PATH_UNKNOWN)
+	if (path.pcie_class == GPUTOPO_PATH_UNKNOWN || !a->parent || !b->parent)
 		path.hops = UNKNOWN;
-	if (path.bandwidth == INT64_MAX)
+	if (path.bandwidth == INT64_MAX || path.hops < 0)
 		path.bandwidth = UNKNOWN;
 	return path;
 }

@@ -130,8 +130,8 @@ static struct gputopo_gpu *by_uuid(struct prediction *prediction, const char *en
 	return NULL;
 }
 
-static bool is_listed(const struct visibility *visibility, const struct gputopo_gpu *gpu,
-		      const char *mig_name)
+bool gputopo__is_visible(const struct visibility *visibility, const struct gputopo_gpu *gpu,
+			 const char *mig_name)
 {
 	const struct visible *device;
 
@@ -174,7 +174,7 @@ static void follow_list(struct prediction *prediction, struct cuda_environment e
 						      : "no GPU is visible");
 			return;
 		}
-		if (is_listed(result, gpu, mig_name)) {
+		if (gputopo__is_visible(result, gpu, mig_name)) {
 			result->devices.count = 0;
 			explain(prediction, "visible-devices",
 				"CUDA_VISIBLE_DEVICES names \"%s\" twice, so CUDA fails to start "

@@ -24,6 +24,10 @@ struct visibility gputopo__predict_visibility(struct gputopo_topology *topology,
 void gputopo__add_visible(struct gputopo_topology *topology, struct visibility *visibility,
 			  struct gputopo_gpu *gpu, const char *mig_name);
 
+/* Whether that MIG instance is listed or, for NULL, any part of the GPU. */
+bool gputopo__is_visible(const struct visibility *visibility, const struct gputopo_gpu *gpu,
+			 const char *mig_name);
+
 /* Sets ordinals and states. */
 void gputopo__apply_visibility(struct gputopo_topology *topology,
 			       struct cuda_environment environment,

@@ -121,6 +121,42 @@ void gputopo__arrange_offers(struct job *job)
 		interleave_nodes(job, gpus_per_rank(job));
 }
 
+/* A mask of the rank's own says better than its number which of the nearest GPUs is meant for it.
+ */
+static size_t turn_by_mask(struct job *job, size_t turns, size_t otherwise)
+{
+	const struct gputopo_set *near = &gputopo__empty_set;
+	const struct offer *offer;
+	size_t cores = 0, before = 0, own = 0;
+
+	list_for_each(offer, &job->offers)
+		near = gputopo__set_or(job->arena, near,
+				       offer->gpu->cpus ? offer->gpu->cpus : &gputopo__empty_set);
+	gputopo_set_for_each(cpu, near) {
+		const struct gputopo_group *core =
+			gputopo_group_of(job->topology, GPUTOPO_GROUP_CORE, cpu);
+
+		if (!gputopo__leads_core(job->topology, near, cpu))
+			continue;
+		cores++;
+		own += core ? gputopo_set_overlap(core->cpus, job->cpus) > 0
+			    : gputopo_set_contains(job->cpus, cpu);
+		before += own == 0;
+	}
+	return own && own * turns < cores + turns ? (2 * before + own) * turns / (2 * cores)
+						  : otherwise;
+}
+
+static void add_once(struct gputopo_rank *row, const struct gputopo_gpu **gpus, int *ordinals,
+		     const struct offer *offer)
+{
+	for (size_t i = 0; i < row->gpu_count; i++)
+		if (gpus[i] == offer->gpu && ordinals[i] == offer->ordinal)
+			return;
+	gpus[row->gpu_count] = offer->gpu;
+	ordinals[row->gpu_count++] = offer->ordinal;
+}
+
 void gputopo__assign_gpus(struct job *job, struct gputopo_rank *row)
 {
 	size_t each = gpus_per_rank(job), offered = job->offers.count, turn = (size_t)row->rank;
@@ -129,19 +165,17 @@ void gputopo__assign_gpus(struct job *job, struct gputopo_rank *row)
 		return;
 	if (job->options->assignment == GPUTOPO_ASSIGN_BLOCK && job->ranks > (int)(offered / each))
 		turn = turn * (offered / each) / (size_t)job->ranks;
+	if (job->options->assignment == GPUTOPO_ASSIGN_NEAREST &&
+	    (job->is_undivided || job->ranks == 1) && job->cpus)
+		turn = turn_by_mask(job, offered / each, turn);
 
 	const struct gputopo_gpu **gpus =
 		gputopo__alloc(job->arena, each, sizeof(const struct gputopo_gpu *));
 	int *ordinals = gputopo__alloc(job->arena, each, sizeof(*ordinals));
 	if (!gpus || !ordinals)
 		return;
-	for (size_t i = 0; i < each; i++) {
-		const struct offer *offer = job->offers.items[(turn * each + i) % offered];
-
-		gpus[i] = offer->gpu;
-		ordinals[i] = offer->ordinal;
-	}
+	for (size_t i = 0; i < each; i++)
+		add_once(row, gpus, ordinals, job->offers.items[(turn * each + i) % offered]);
 	row->gpus = gpus;
 	row->ordinals = ordinals;
-	row->gpu_count = each;
 }

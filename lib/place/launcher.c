@@ -118,7 +118,10 @@ bool gputopo__launcher_never_binds(const struct gputopo_launcher *launcher)
 	return launcher->name == torchrun;
 }
 
-/* Open MPI binds by default, without regard to GPUs. Its options reach the ranks as variables. */
+/*
+ * Open MPI binds by default, without regard to GPUs. Up to version 4, a user's own policy reaches
+ * the ranks as a variable. Version 5 (PRRTE) passes none, so its binding may always be the user's.
+ */
 bool gputopo__launcher_bound_blindly(const struct gputopo_launcher *launcher)
 {
 	static const char *const policies[] = {
@@ -131,9 +134,9 @@ bool gputopo__launcher_bound_blindly(const struct gputopo_launcher *launcher)
 		"OMPI_MCA_rmaps_base_cpus_per_rank",
 		"OMPI_MCA_rmaps_rank_file_path",
 		"OMPI_MCA_orte_rankfile",
-		"PRTE_MCA_hwloc_default_binding_policy",
+		"PRTE_LAUNCHED",
 		"PRTE_MCA_hwloc_default_cpu_list",
-		"PRTE_MCA_rmaps_default_mapping_policy",
+		"PRTE_LAUNCHED",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(policies); i++)

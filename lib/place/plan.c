@@ -40,8 +40,10 @@ int gputopo__job_begin(struct job *job, const struct gputopo_topology *topology,
 	job->cpus = options->cpus ? options->cpus : topology->allowed_cpus;
 	if ((options->flags & GPUTOPO_PLAN_REBIND) && topology->cpuset)
 		job->cpus = topology->cpuset;
-	if (!job->cpus)
-		job->cpus = topology->cpus;
+	if (!job->cpus && topology->cpus)
+		return FAIL(error, -ENODATA,
+			    "the allowed CPUs are unknown: load with GPUTOPO_LOAD_ALLOWED, or give "
+			    "them");
 
 	/* A copy, since the options need not outlive the plan. */
 	if (job->cpus)
@@ -70,7 +72,7 @@ static const struct gputopo_set *memory_near_gpus(struct job *job, const struct 
 {
 	const struct gputopo_set *nodes = &gputopo__empty_set;
 
-	gputopo_set_for_each(id, row->nodes ? row->nodes : &gputopo__empty_set) {
+	gputopo_set_for_each(id, row->nodes) {
 		const struct gputopo_node *home = gputopo__node_find(job->topology, id);
 		const struct gputopo_node *best =
 			home ? gputopo__nearest_memory(job->topology, home, NULL) : NULL;
@@ -163,10 +165,11 @@ static void complete_row(struct job *job, struct gputopo_rank *row)
 	if (row->cpus && cuts_cores && gputopo_core_count(job->topology, row->cpus) < 0)
 		PLAN_WARN(job, "cores-unknown",
 			  "which CPUs share a core is unknown, so each CPU counts as one");
-	if (!row->cpus && row->gpu_count)
-		PLAN_NOTE(job, "mask-kept",
-			  "the CPUs of GPU %s are unknown, so its ranks keep their mask",
-			  row->gpus[0]->pci->text);
+	for (size_t i = 0; !row->cpus && i < row->gpu_count; i++)
+		if (!row->gpus[i]->cpus)
+			PLAN_NOTE(job, "mask-kept",
+				  "the CPUs of GPU %s are unknown, so its ranks keep their mask",
+				  row->gpus[i]->pci->text);
 	if (!row->cpus)
 		row->cpus = job->cpus;
 	gather_surroundings(job, row);

@@ -73,8 +73,11 @@ static const char *reason_not_to_divide(const struct job *job,
 		return "the number of ranks on this machine is unknown";
 	if (job->ranks == 1)
 		return NULL;
-	if (job->offers.count == 1 && driven_gpus(job->topology) > 1)
-		return "this rank sees one GPU of several, so the other ranks' are unknown";
+	if (job->offers.count &&
+	    job->offers.count <=
+		    (size_t)(job->options->gpus_per_rank ? job->options->gpus_per_rank : 1) &&
+	    driven_gpus(job->topology) > job->offers.count)
+		return "this rank sees only its own GPUs, so the other ranks' are unknown";
 	if (whole && job->cpus && !gputopo_set_includes(job->cpus, whole) &&
 	    !gputopo__launcher_never_binds(launcher))
 		return "the mask is narrower than the job's CPUs, so it may be this rank's own";
@@ -93,8 +96,9 @@ static int adopt_launcher(struct job *job)
 
 	const struct gputopo_set *whole = job_cpus(job);
 	bool is_asked = job->options->flags & GPUTOPO_PLAN_REBIND;
+	bool wants_mask = job->options->cpus || job->options->assignment == GPUTOPO_ASSIGN_NEAREST;
 	if (whole && job->cpus &&
-	    (is_asked || (!job->options->cpus && gputopo__launcher_bound_blindly(&launcher)))) {
+	    (is_asked || (!wants_mask && gputopo__launcher_bound_blindly(&launcher)))) {
 		if (!is_asked && !gputopo__set_equal(whole, job->cpus))
 			PLAN_NOTE(job, "rebound",
 				  "Open MPI's default binding ignores GPUs, so it is replaced");

@@ -85,14 +85,18 @@ bool gputopo__driver_failed(struct load *load, enum driver driver, const char *r
 	const char *failure = gputopo__field(load->arena, record, "failure");
 	const char *message = gputopo__field(load->arena, record, "message");
 
+	const char *loss = WANTS(load, GPUTOPO_LOAD_PROCESSES) && driver == DRIVER_NVML
+				   ? "processes are found by their open files"
+				   : drivers[driver].loss;
+
 	if (!failure || !message)
 		return false;
 	if (strcmp(failure, "mismatch") == 0)
 		WARN(load->topology, "driver-mismatch",
 		     "the %s library does not match the kernel module, so %s: %s",
-		     drivers[driver].name, drivers[driver].loss, message);
+		     drivers[driver].name, loss, message);
 	else if (!quietly)
 		WARN(load->topology, drivers[driver].code, "%s did not answer, so %s: %s",
-		     drivers[driver].name, drivers[driver].loss, message);
+		     drivers[driver].name, loss, message);
 	return true;
 }

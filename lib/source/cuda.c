@@ -29,8 +29,12 @@ static struct gputopo_gpu *gpu_of(struct load *load, const char *record)
 	return gputopo__gpu_add(topology, gputopo__pci_add(topology, address), GPUTOPO_SOURCE_CUDA);
 }
 
-static void merge_facts(struct load *load, const char *record, struct gputopo_gpu *gpu,
-			bool is_slice)
+static bool is_slice(struct load *load, const char *record)
+{
+	return number_of(load, record, "slice", 1) == 1;
+}
+
+static void merge_facts(struct load *load, const char *record, struct gputopo_gpu *gpu)
 {
 	struct arena *arena = load->arena;
 
@@ -43,7 +47,7 @@ static void merge_facts(struct load *load, const char *record, struct gputopo_gp
 	gputopo__gpu_learn(gpu, GPUTOPO_FACT_CONCURRENT_MANAGED_ACCESS,
 			   number_of(load, record, "concurrent-managed-access", 1),
 			   GPUTOPO_SOURCE_CUDA);
-	if (!is_slice) {
+	if (!is_slice(load, record)) {
 		gputopo__gpu_learn_name(
 			gpu, gputopo__printable(arena, gputopo__field(arena, record, "name")),
 			GPUTOPO_SOURCE_CUDA);
@@ -65,12 +69,43 @@ static void merge_facts(struct load *load, const char *record, struct gputopo_gp
 	gputopo__gpu_consult_tables(gpu);
 }
 
+/* Takes what tells the devices apart. False if the driver failed. */
+static bool list_devices(struct load *load, const struct list *records, bool quietly,
+			 struct visibility *seen)
+{
+	bool has_default_order =
+		number_of(load, gputopo__list_at(records, 0), "default-environment", 1) == 1;
+	const char *record;
+
+	list_for_each(record, records) {
+		if (gputopo__driver_failed(load, DRIVER_CUDA, record, quietly))
+			return false;
+
+		struct gputopo_gpu *gpu = gpu_of(load, record);
+		const char *uuid = gputopo__field(load->arena, record, "uuid");
+		if (!gpu)
+			continue;
+		if (!gpu->uuid && !is_slice(load, record))
+			gputopo__gpu_learn_uuid(gpu, gputopo__parse_uuid(load->arena, uuid, "GPU-"),
+						GPUTOPO_SOURCE_CUDA);
+		if (has_default_order && !gpu->default_ordinal.source)
+			gpu->default_ordinal =
+				(struct fact){ (int64_t)seen->devices.count, GPUTOPO_SOURCE_CUDA };
+		gputopo__add_visible(load->topology, seen, gpu,
+				     gputopo__parse_uuid(load->arena, uuid, "MIG-"));
+	}
+
+	/* The driver's list is the last word, unless it was made in another environment. */
+	seen->is_known = seen->devices.count &&
+			 (load->is_live || (has_default_order &&
+					    gputopo__is_default_environment(load->environment)));
+	return true;
+}
+
 void gputopo__read_cuda(struct load *load, struct visibility *visibility)
 {
 	struct list records = gputopo__driver_records(load, DRIVER_CUDA);
-	struct visibility seen = { .is_known = true, .source = GPUTOPO_SOURCE_CUDA };
-	bool has_default_order =
-		number_of(load, gputopo__list_at(&records, 0), "default-environment", 1) == 1;
+	struct visibility seen = { .source = GPUTOPO_SOURCE_CUDA };
 	bool none_expected = visibility->is_known && visibility->devices.count == 0;
 	const char *record;
 
@@ -78,37 +113,25 @@ void gputopo__read_cuda(struct load *load, struct visibility *visibility)
 		WARN(load->topology, "cuda-unavailable",
 		     "this source holds no answers of CUDA, and this machine's driver is not asked "
 		     "in its place");
-	list_for_each(record, &records) {
-		if (gputopo__driver_failed(load, DRIVER_CUDA, record,
-					   none_expected && (load->topology->gpus.count ||
-							     !WANTS(load, GPUTOPO_LOAD_CUDA))))
-			return;
+	if (!list_devices(load, &records,
+			  none_expected &&
+				  (load->topology->gpus.count || !WANTS(load, GPUTOPO_LOAD_CUDA)),
+			  &seen))
+		return;
 
-		struct gputopo_gpu *gpu = gpu_of(load, record);
-		if (!gpu)
-			continue;
-
-		bool is_slice = number_of(load, record, "slice", 1) == 1;
-		merge_facts(load, record, gpu, is_slice);
-		if (has_default_order && !gpu->default_ordinal.source)
-			gpu->default_ordinal =
-				(struct fact){ (int64_t)seen.devices.count, GPUTOPO_SOURCE_CUDA };
-		gputopo__add_visible(
-			load->topology, &seen, gpu,
-			is_slice ? gputopo__parse_uuid(load->arena,
-						       gputopo__field(load->arena, record, "uuid"),
-						       "MIG-")
-				 : NULL);
-	}
 	gputopo__gpus_sort(load->topology);
 	*visibility = gputopo__predict_visibility(load->topology, load->environment);
-
-	/* The driver's list is the last word, unless it was made in another environment. */
-	if (seen.devices.count &&
-	    (load->is_live ||
-	     (has_default_order && gputopo__is_default_environment(load->environment)))) {
-		if (visibility->is_known)
-			seen.warning = visibility->warning;
+	if (seen.is_known && visibility->is_known)
+		seen.warning = visibility->warning;
+	if (seen.is_known)
 		*visibility = seen;
+
+	/* A capture knows of hidden GPUs too, but a replay tells only what the live driver would.
+	 */
+	list_for_each(record, &records) {
+		struct gputopo_gpu *gpu = gpu_of(load, record);
+
+		if (gpu && gputopo__is_visible(visibility, gpu, NULL))
+			merge_facts(load, record, gpu);
 	}
 }

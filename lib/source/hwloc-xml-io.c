@@ -194,6 +194,10 @@ void gputopo__hwloc_read_io(struct hwloc_file *file, const struct xml_element *o
 	struct gputopo_pci *pci =
 		is_host_bridge ? add_host_bridge(file, object) : add_function(file, object);
 
+	if (file->topology->pci.count > GPUTOPO_MAX_PCI_FUNCTIONS)
+		gputopo__hwloc_refuse(file, object, -E2BIG,
+				      "the PCI functions pass the limit of %d",
+				      GPUTOPO_MAX_PCI_FUNCTIONS);
 	if (!pci)
 		return;
 	pci->local_cpus = local_cpus;
@@ -204,6 +208,10 @@ void gputopo__hwloc_read_io(struct hwloc_file *file, const struct xml_element *o
 	}
 	if (!is_host_bridge)
 		gputopo__pci_attach_bridge(pci, parent);
+
+	/* Our exports say so, since NCCL XML gives switches without the ports that would tell. */
+	if (!is_host_bridge && gputopo__xml_has(object, "subtype", "Switch"))
+		pci->kind = GPUTOPO_PCI_SWITCH;
 	xml_for_each_child(child, object)
 		if ((gputopo__hwloc_is(child, "Bridge") || gputopo__hwloc_is(child, "PCIDev")) &&
 		    file->status == 0)

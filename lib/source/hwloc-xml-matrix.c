@@ -100,12 +100,6 @@ static void read_matrix(struct hwloc_file *file, const struct xml_element *matri
 				      "the matrix does not have the numbers that nbobjs promises");
 }
 
-static bool has_value(const struct xml_element *element, const char *attribute, const char *value)
-{
-	return gputopo__xml_get(element, attribute) &&
-	       strcmp(gputopo__xml_get(element, attribute), value) == 0;
-}
-
 void gputopo__hwloc_read_matrices(struct hwloc_file *file, const struct xml_element *top)
 {
 	xml_for_each_child(matrix, top) {
@@ -113,9 +107,9 @@ void gputopo__hwloc_read_matrices(struct hwloc_file *file, const struct xml_elem
 
 		if (!gputopo__after(matrix->name, "distances2"))
 			continue;
-		if (has_value(matrix, "name", "NVLinkBandwidth"))
+		if (gputopo__xml_has(matrix, "name", "NVLinkBandwidth"))
 			read_matrix(file, matrix, find_link_end, add_nvlinks);
-		else if (has_value(matrix, "type", "NUMANode") && kind > 0 &&
+		else if (gputopo__xml_has(matrix, "type", "NUMANode") && kind > 0 &&
 			 (kind & MEANS_LATENCY))
 			read_matrix(file, matrix, find_node, set_distance);
 	}

@@ -36,8 +36,7 @@ bool gputopo__hwloc_is(const struct xml_element *object, const char *type)
 const char *gputopo__hwloc_info(const struct xml_element *object, const char *name)
 {
 	xml_for_each_child(info, object)
-		if (gputopo__xml_is(info, "info") && gputopo__xml_get(info, "name") &&
-		    strcmp(gputopo__xml_get(info, "name"), name) == 0)
+		if (gputopo__xml_is(info, "info") && gputopo__xml_has(info, "name", name))
 			return gputopo__xml_get(info, "value");
 	return NULL;
 }
@@ -159,6 +158,8 @@ static void read_object(struct hwloc_file *file, const struct xml_element *objec
 	const struct gputopo_set *cpus = set_of(file, object, "cpuset");
 	read_group(file, object, cpus);
 	read_cpu_model(file, object);
+	if (gputopo__hwloc_is(object, "Misc") && gputopo__xml_has(object, "subtype", "NVSwitch"))
+		gputopo__hwloc_add_link_end(file, object, GPUTOPO_NVLINK_TO_SWITCH, NULL);
 	if (gputopo__hwloc_is(object, "NUMANode") && !file->cpus_only)
 		note_node(file, object, cpus ? cpus : &gputopo__empty_set);
 	xml_for_each_child(child, object)
@@ -187,8 +188,8 @@ static void read_node_memory(struct hwloc_file *file, const struct xml_element *
 
 	node->memory =
 		gputopo__parse_number(gputopo__xml_get(element, "local_memory"), 10, INT64_MAX);
-	node->is_gpu_memory =
-		gputopo__set_is_empty(node->cpus) && subtype && strcmp(subtype, "GPUMemory") == 0;
+	node->is_gpu_memory = gputopo__set_is_empty(node->cpus) &&
+			      gputopo__xml_has(element, "subtype", "GPUMemory");
 	if (gpu && node->is_gpu_memory) {
 		gputopo__gpu_learn(gpu, GPUTOPO_FACT_MEMORY_NODE, node->id, GPUTOPO_SOURCE_HWLOC);
 		gputopo__gpu_learn(gpu, GPUTOPO_FACT_MEMORY_NODE_ONLINE, node->memory > 0,

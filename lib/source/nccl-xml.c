@@ -147,6 +147,9 @@ static int read_pci(struct nccl_file *file, const struct xml_element *element,
 			      bus_id ? bus_id : "");
 	if (gputopo__pci_find(file->topology, address))
 		return REFUSE(file, element, -EINVAL, "%s is listed twice", bus_id);
+	if (file->topology->pci.count >= GPUTOPO_MAX_PCI_FUNCTIONS)
+		return REFUSE(file, element, -E2BIG, "the PCI functions pass the limit of %d",
+			      GPUTOPO_MAX_PCI_FUNCTIONS);
 
 	struct gputopo_pci *pci = gputopo__pci_add(file->topology, address);
 	if (!pci)

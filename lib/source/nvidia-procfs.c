@@ -80,8 +80,14 @@ static void read_information(struct load *load, struct gputopo_gpu *gpu)
 	struct arena *arena = load->arena;
 
 	gpu->is_suspended = gputopo__is_suspended(load, gpu->pci->text);
-	if (would_wake(load, gpu))
+	if (would_wake(load, gpu)) {
+		if (WANTS(load, GPUTOPO_LOAD_IDENTITY))
+			WARN(load->topology, "gpu-suspended",
+			     "GPU %s is asleep, and its UUID and minor stay unknown since asking "
+			     "would wake it",
+			     gpu->pci->text);
 		return;
+	}
 
 	const char *text = gputopo__read(load->reader, NEEDED, NVIDIA_DIR "/gpus/%s/information",
 					 gpu->pci->text);
@@ -179,6 +185,9 @@ static bool all_are_usable(struct load *load)
 
 static bool needs_information(struct load *load)
 {
+	/* A replay should be able to take the same short cut. */
+	if (load->reader->root.recording)
+		all_are_usable(load);
 	if (WANTS(load, GPUTOPO_LOAD_IDENTITY))
 		return true;
 	return !load->options->has_only_gpu &&

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define LOCAL_DISTANCE 10
+
 static const struct set_file cpu_files[] = { { "cpulist", false }, { "cpumap", true }, { 0 } };
 
 static int add_node(struct load *load, int id)
@@ -98,17 +100,20 @@ int gputopo__read_nodes(struct load *load)
 
 	if (status < 0 || !WANTS(load, GPUTOPO_LOAD_NODES | GPUTOPO_LOAD_HOST))
 		return status;
-	if (topology->nodes.count > 1 && !WANTS(load, GPUTOPO_LOAD_HOST))
+	if (topology->nodes.count > 1)
 		with_memory = gputopo__read_list(load->reader, OPTIONAL, NODE_DIR "/has_memory");
 
 	for_each_node(node, topology) {
-		/* A lone node is all there is to choose from, so placement needs only its CPUs. */
-		bool is_wanted_whole = topology->nodes.count > 1 || WANTS(load, GPUTOPO_LOAD_HOST);
-
 		read_cpus(load, node);
+
+		/* A lone node is all there is to choose from, so placement needs only its CPUs. */
+		if (topology->nodes.count == 1 && !WANTS(load, GPUTOPO_LOAD_HOST)) {
+			gputopo__node_set_distance(topology, node, node, LOCAL_DISTANCE);
+			break;
+		}
 		if (with_memory)
 			node->has_memory = gputopo_set_contains(with_memory, node->id);
-		else if (is_wanted_whole)
+		if (!with_memory || WANTS(load, GPUTOPO_LOAD_HOST))
 			read_memory(load, node);
 		read_distances(load, node);
 	}

@@ -31,10 +31,15 @@ static void probe(struct load *load, const char *name, bool driver_lists_gpus)
 	if (load->topology->gpus.count > GPUTOPO_MAX_GPUS ||
 	    !gputopo__address_parse(name, &address) || gputopo__pci_find(load->topology, address))
 		return;
-	if (gputopo__read_hex(load->reader, OPTIONAL, 4, PCI_DIR "/%s/vendor", name) !=
-		    NVIDIA_VENDOR ||
-	    !gputopo__is_gpu_class(
-		    gputopo__read_hex(load->reader, NEEDED, 6, PCI_DIR "/%s/class", name)))
+
+	int vendor = gputopo__read_hex(load->reader, OPTIONAL, 4, PCI_DIR "/%s/vendor", name);
+	if (load->reader->status == -ENOENT &&
+	    gputopo__is_gpu_class(
+		    gputopo__read_hex(load->reader, QUIET, 6, PCI_DIR "/%s/class", name)))
+		WARN(load->topology, "bad-file",
+		     PCI_DIR "/%s/vendor: the file is missing, so a GPU may be left out", name);
+	if (vendor != NVIDIA_VENDOR || !gputopo__is_gpu_class(gputopo__read_hex(
+					       load->reader, NEEDED, 6, PCI_DIR "/%s/class", name)))
 		return;
 
 	struct gputopo_gpu *gpu = gputopo__gpu_add(
@@ -115,6 +120,7 @@ static void read_node(struct load *load, struct gputopo_pci *pci)
 	    (node >= 0 && topology->nodes.count && !gputopo__node_find(topology, (int)node))) {
 		WARN(topology, "topology-inconsistent", "%s names a node that is not online",
 		     load->reader->path);
+		pci->node_is_offline = true;
 		return;
 	}
 	gputopo__pci_set_node(pci, (int)node, GPUTOPO_SOURCE_SYSFS);
@@ -168,7 +174,8 @@ void gputopo__read_gpu_functions(struct load *load)
 			gputopo__read_hex(reader, OPTIONAL, 4, PCI_DIR "/%s/device", pci->text);
 		if (reader->status == -ENOENT) {
 			if (!gputopo__can_access(reader, F_OK, PCI_DIR "/%s", pci->text)) {
-				if (gputopo__can_access(reader, F_OK, PCI_DIR))
+				/* A sandbox may show no bus at all, or an empty one. */
+				if (gputopo__read_directory(reader, PCI_DIR).count)
 					gputopo__gpu_set_state(gpu, GPUTOPO_GPU_LOST,
 							       GPUTOPO_SOURCE_SYSFS);
 				continue;

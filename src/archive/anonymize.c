@@ -14,8 +14,10 @@ static const struct {
 	const char *pattern;
 	const char *stand_in;
 } rules[] = {
-	{ "()(" HEX(8) "-" HEX(4) "-" HEX(4) "-" HEX(4) "-" HEX(12) ")",
+	{ "()(" HEX(8) "([-_]" HEX(4) "){3}[-_]" HEX(12) ")",
 	  "########-0000-4000-8000-000000000000" },
+	/* Containers, in cgroup paths */
+	{ "([-/])(" HEX(64) ")", "########" },
 	/* Interfaces that are named after their address */
 	{ "(enx|wlx)(" HEX(12) ")", "0200########" },
 	/* A driver that was built on the machine names it. */

@@ -67,18 +67,20 @@ static void describe_place(struct subject *subject, const struct gputopo_pci *pc
 	add(subject, "link_speed", generation_text(usable_link_speed(pci)));
 }
 
-static const char *count_nvlinks(const struct gputopo_gpu *gpu)
+static const char *all_nvlinks(const struct gputopo_gpu *gpu)
 {
 	int count = 0;
 
 	for (size_t i = 0; i < gputopo_gpu_nvlink_count(gpu); i++)
-		count += gputopo_gpu_nvlink_at(gpu, i)->count;
+		if (gputopo_gpu_nvlink_at(gpu, i)->kind != GPUTOPO_NVLINK_C2C)
+			count += gputopo_gpu_nvlink_at(gpu, i)->count;
 	return gputopo_gpu_source(gpu, GPUTOPO_FACT_NVLINKS) ? number_text(count) : NULL;
 }
 
 static void describe_gpu(struct subject *subject, const struct gputopo_gpu *gpu)
 {
 	enum gputopo_gpu_state state = gputopo_gpu_get_state(gpu);
+	bool nvml_knows = gputopo_gpu_source(gpu, GPUTOPO_FACT_NVLINKS) == GPUTOPO_SOURCE_NVML;
 	int device = gputopo_pci_device(gputopo_gpu_pci(gpu)),
 	    online = gputopo_gpu_memory_node_online(gpu);
 
@@ -93,11 +95,11 @@ static void describe_gpu(struct subject *subject, const struct gputopo_gpu *gpu)
 		    : gputopo_gpu_name(gpu));
 	add(subject, "device_id", device < 0 ? NULL : format("0x%04x", (unsigned int)device));
 	describe_place(subject, gputopo_gpu_pci(gpu));
-	add(subject, "nvlinks", count_nvlinks(gpu));
+	add(subject, "nvlinks", all_nvlinks(gpu));
+	add(subject, "c2c_links",
+	    nvml_knows ? number_text(count_nvlinks(gpu, GPUTOPO_NVLINK_C2C, NULL)) : NULL);
 	add(subject, "mig_instances",
-	    gputopo_gpu_source(gpu, GPUTOPO_FACT_NVLINKS) == GPUTOPO_SOURCE_NVML
-		    ? number_text((int64_t)gputopo_gpu_mig_count(gpu))
-		    : NULL);
+	    nvml_knows ? number_text((int64_t)gputopo_gpu_mig_count(gpu)) : NULL);
 	add(subject, "memory_node", online < 0 ? NULL : online ? "online" : "offline");
 }
 

@@ -64,6 +64,7 @@ static const struct rule
 	nic_unused = { "nic-down", SEVERITY_NOTE, "nothing, if the port is meant to be unused" },
 	nic_far = { "nic-far", SEVERITY_WARNING,
 		    "give jobs that use the network the GPUs that have a NIC on their node" },
+	ethernet_far = { "nic-far", SEVERITY_NOTE, "nothing, unless jobs send much over Ethernet" },
 	cpuset_remote = { "cpuset-remote", SEVERITY_WARNING,
 			  "ask the scheduler for CPUs near the GPU (Slurm: "
 			  "--gres-flags=enforce-binding), or try 'gputopo run --rebind'" },
@@ -149,8 +150,9 @@ static void check_link(struct exam *exam, const struct gputopo_pci *pci)
 	int expected = slot > 0 && slot < own ? slot : own;
 
 	if (width > 0 && width < expected)
-		find(exam, &link_width, subject, "the PCIe link runs at x%d, and could run at x%d",
-		     width, expected);
+		find(exam, &link_width, subject,
+		     "the PCIe link runs at x%d, and could run at x%d%s", width, expected,
+		     slot > 0 ? "" : " unless its slot, which is unknown, is narrower");
 	else if (gputopo_pci_get_kind(pci) == GPUTOPO_PCI_ENDPOINT && own > 0 &&
 		 (expected < own || usable_link_speed(pci) < gputopo_pci_max_link_speed(pci)))
 		find(exam, &slot_limited, subject, "the device can do %s x%d, and its slot only %s",
@@ -212,7 +214,8 @@ static void check_gpu_nics(struct exam *exam, const struct gputopo_gpu *gpu)
 		const struct gputopo_nic *nic = gputopo_gpu_nic_at(gpu, i);
 
 		if (i == 0 && class_between(gpu, nic) == GPUTOPO_PATH_SYS)
-			find(exam, &nic_far, gputopo_gpu_address(gpu),
+			find(exam, gputopo_nic_is_rdma(nic) ? &nic_far : &ethernet_far,
+			     gputopo_gpu_address(gpu),
 			     "this GPU is on node %d, and its best NIC, %s, on node %d",
 			     gputopo_gpu_numa_node(gpu), nic_label(nic),
 			     gputopo_pci_numa_node(gputopo_nic_pci(nic)));

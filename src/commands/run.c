@@ -42,7 +42,7 @@ static _Noreturn void execute_unplaced(const struct arguments *arguments,
 	execute(arguments);
 }
 
-/* Names this rank. A step inside a step is another job, though its rank may be the same. */
+/* Names this rank. Another Slurm job or step is another job, though its rank may be the same. */
 static const char *identify(const struct arguments *arguments)
 {
 	struct gputopo_launcher launcher = { 0 };
@@ -62,7 +62,13 @@ static const char *identify(const struct arguments *arguments)
 	else if (option(arguments, "verbose"))
 		inform("no launcher is seen, so this is the only rank");
 	return PHRASE(" ", format("%s/%s", rank, size ? size : "-"), launcher.variable,
-		      getenv("SLURM_STEP_ID"));
+		      getenv("SLURM_JOB_ID"), getenv("SLURM_STEP_ID"));
+}
+
+/* A process that was given other GPUs since is not placed for them. */
+static const char *mark_of(const char *identity)
+{
+	return PHRASE(" ", identity, getenv("CUDA_VISIBLE_DEVICES"));
 }
 
 static void bind_rank(const struct arguments *arguments, const struct gputopo_topology *topology,
@@ -134,7 +140,7 @@ static _Noreturn void take_place(const struct arguments *arguments,
 	bind_rank(arguments, topology, rank);
 	export_all(&environment.asked);
 	export_all(&environment.always);
-	check_memory(setenv(MARK, identity, 1));
+	check_memory(setenv(MARK, mark_of(identity), 1));
 	execute(arguments);
 }
 
@@ -153,7 +159,7 @@ static int run(const struct arguments *arguments)
 			   "--json goes with --dry-run: otherwise the output is the command's");
 
 	const char *identity = identify(arguments), *mark = getenv(MARK);
-	if (!is_dry(arguments) && mark && strcmp(mark, identity) == 0 &&
+	if (!is_dry(arguments) && mark && strcmp(mark, mark_of(identity)) == 0 &&
 	    !option(arguments, "rebind")) {
 		if (option(arguments, "verbose"))
 			inform("this rank is placed already, so nothing changes");

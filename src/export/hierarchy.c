@@ -127,21 +127,21 @@ const struct cpu_object *build_hierarchy(const struct gputopo_topology *topology
 }
 
 static void number_below(const struct gputopo_topology *topology, const struct cpu_object *object,
-			 int *numbers, int *next)
+			 const struct gputopo_set *seen, int *numbers, int *next)
 {
 	int cpu = gputopo_set_next(object->cpus, -1);
 
-	if (object->level == LEVEL_PU && numbers[cpu] < 0) {
+	if (object->level == LEVEL_PU && numbers[cpu] < 0 && gputopo_set_contains(seen, cpu)) {
 		gputopo_set_for_each(sibling, gputopo_group_cpus(gputopo_group_of(
 						      topology, GPUTOPO_GROUP_CORE, cpu)))
 			numbers[sibling] = *next;
 		++*next;
 	}
 	for (size_t i = 0; i < object->children.count; i++)
-		number_below(topology, object->children.items[i], numbers, next);
+		number_below(topology, object->children.items[i], seen, numbers, next);
 }
 
-const int *number_cores(const struct gputopo_topology *topology)
+const int *number_cores(const struct gputopo_topology *topology, const struct gputopo_set *seen)
 {
 	int *numbers = allocate(GPUTOPO_MAX_CPUS, sizeof(*numbers)), next = 0;
 
@@ -150,7 +150,7 @@ const int *number_cores(const struct gputopo_topology *topology)
 		     "this format counts in cores, and which CPUs share a core is unknown");
 	gputopo_set_for_each(cpu, gputopo_host_cpus(topology))
 		numbers[cpu] = -1;
-	number_below(topology, build_hierarchy(topology), numbers, &next);
+	number_below(topology, build_hierarchy(topology), seen, numbers, &next);
 	return numbers;
 }
 

@@ -30,8 +30,11 @@ struct cpu_object {
 /* Needs the host's CPUs. A group that cuts across a node or a larger group is left out. */
 const struct cpu_object *build_hierarchy(const struct gputopo_topology *topology);
 
-/* The logical number of each CPU's core, indexed by CPU. Ends the program if cores are unknown. */
-const int *number_cores(const struct gputopo_topology *topology);
+/*
+ * The logical number of each CPU's core, indexed by CPU, as a tool that sees only the CPUs `seen`
+ * counts them; -1 for the others. Ends the program if cores are unknown.
+ */
+const int *number_cores(const struct gputopo_topology *topology, const struct gputopo_set *seen);
 
 /* The logical numbers of the cores that hold some CPUs, as a list. */
 const char *logical_cores(const int *numbers, const struct gputopo_set *cpus);

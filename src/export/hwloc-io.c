@@ -17,7 +17,7 @@ static void write_gpu(struct hwloc_writer *writer, const struct gputopo_gpu *gpu
 {
 	enum gputopo_source order = gputopo_gpu_source(gpu, GPUTOPO_FACT_ORDINAL);
 
-	writer->gpu_indexes[index] = ++writer->last_index;
+	hwloc_add_link_end(writer, "OSDev", GPUTOPO_NVLINK_TO_GPU, gpu);
 	hwloc_line(writer,
 		   "<object type=\"OSDev\" gp_index=\"%d\" name=\"nvml%zu\" osdev_type=\"%d\">",
 		   writer->last_index, index, OSDEV_GPU);
@@ -102,11 +102,13 @@ static void write_function(struct hwloc_writer *writer, const struct gputopo_pci
 	if (gpu ? gputopo_gpu_get_state(gpu) == GPUTOPO_GPU_LOST : !children.count && !nics.count)
 		return;
 
-	const char *kind =
-		!children.count ? "type=\"PCIDev\""
-				: format("type=\"Bridge\" bridge_type=\"1-1\" depth=\"%d\" "
-					 "bridge_pci=\"%s\"",
-					 depth, bus_range(topology, children.items[0], &children));
+	const char *kind = "type=\"PCIDev\"";
+	if (children.count)
+		kind = format(
+			"type=\"Bridge\"%s bridge_type=\"1-1\" depth=\"%d\" bridge_pci=\"%s\"",
+			gputopo_pci_get_kind(pci) == GPUTOPO_PCI_SWITCH ? " subtype=\"Switch\""
+									: "",
+			depth, bus_range(topology, children.items[0], &children));
 	hwloc_line(writer,
 		   "<object %s gp_index=\"%d\" pci_busid=\"%s\" pci_type=\"%04x [%04x:%04x] "
 		   "[0000:0000] 00\" pci_link_speed=\"%f\">",
@@ -154,13 +156,15 @@ void hwloc_write_devices(struct hwloc_writer *writer, const struct gputopo_node 
 				push(&siblings, pci);
 			}
 		}
-		if (siblings.count == 0)
+		if (siblings.count && !host_bridge)
+			write_function(writer, top, 1);
+		if (siblings.count == 0 || !host_bridge)
 			continue;
 		hwloc_line(writer,
 			   "<object type=\"Bridge\" gp_index=\"%d\" bridge_type=\"0-1\" "
 			   "depth=\"0\" bridge_pci=\"%s\">",
 			   ++writer->last_index,
-			   bus_range(writer->topology, host_bridge ? host_bridge : top, &siblings));
+			   bus_range(writer->topology, host_bridge, &siblings));
 		for (size_t n = 0; n < siblings.count; n++)
 			write_function(writer, siblings.items[n], 1);
 		hwloc_line(writer, "</object>");

@@ -9,7 +9,21 @@
 #include <string.h>
 
 #define FROM_OS_MEANING_LATENCY 5
-#define FROM_OS_MEANING_BANDWIDTH 9
+#define MIXED_FROM_OS_MEANING_BANDWIDTH 25
+
+struct link_end {
+	const char *name; /* in a matrix */
+	enum gputopo_nvlink_kind kind;
+	const void *object;
+};
+
+void hwloc_add_link_end(struct hwloc_writer *writer, const char *type,
+			enum gputopo_nvlink_kind kind, const void *object)
+{
+	struct link_end *end = push_new(&writer->link_ends, sizeof(*end));
+
+	*end = (struct link_end){ format("%s:%d", type, ++writer->last_index), kind, object };
+}
 
 void hwloc_line(struct hwloc_writer *writer, const char *pattern, ...)
 {
@@ -127,6 +141,22 @@ static const char *own_attributes(const struct gputopo_topology *topology,
 	}
 }
 
+/* One object stands for them all, since their addresses are often hidden. */
+static void write_nvswitches(struct hwloc_writer *writer)
+{
+	for (size_t i = 0; i < gputopo_gpu_count(writer->topology); i++) {
+		if (count_nvlinks(gputopo_gpu_at(writer->topology, i), GPUTOPO_NVLINK_TO_SWITCH,
+				  NULL)) {
+			hwloc_add_link_end(writer, "Misc", GPUTOPO_NVLINK_TO_SWITCH, NULL);
+			hwloc_line(writer,
+				   "<object type=\"Misc\" gp_index=\"%d\" name=\"NVSwitches\" "
+				   "subtype=\"NVSwitch\"/>",
+				   writer->last_index);
+			return;
+		}
+	}
+}
+
 static void write_object(struct hwloc_writer *writer, const struct cpu_object *object)
 {
 	static const char *const types[] = { "Machine", "Package", "Group", "L3Cache",
@@ -135,9 +165,14 @@ static void write_object(struct hwloc_writer *writer, const struct cpu_object *o
 	const struct gputopo_set *nodes = nodes_near(topology, object->cpus);
 	bool is_machine = object->level == LEVEL_MACHINE;
 
+	if (object->level == LEVEL_PACKAGE)
+		hwloc_add_link_end(writer, "Package", GPUTOPO_NVLINK_TO_CPU, object->group);
+	else
+		writer->last_index++;
+
 	hwloc_line(writer, "<object type=\"%s\"%s %s gp_index=\"%d\">", types[object->level],
 		   own_attributes(topology, object, nodes), sets_text(object->cpus, nodes),
-		   ++writer->last_index);
+		   writer->last_index);
 	if (object->level ==
 	    (gputopo_group_count(topology, GPUTOPO_GROUP_SOCKET) ? LEVEL_PACKAGE : LEVEL_MACHINE))
 		hwloc_info(writer, "CPUModel", gputopo_host_cpu_model(topology));
@@ -152,8 +187,10 @@ static void write_object(struct hwloc_writer *writer, const struct cpu_object *o
 		write_object(writer, object->children.items[i]);
 	if (object->node)
 		hwloc_write_devices(writer, object->node);
-	if (is_machine)
+	if (is_machine) {
 		hwloc_write_devices(writer, NULL);
+		write_nvswitches(writer);
+	}
 	hwloc_line(writer, "</object>");
 }
 
@@ -171,15 +208,15 @@ static void write_numbers(struct hwloc_writer *writer, const char *name,
 	}
 }
 
-static void write_matrix(struct hwloc_writer *writer, const char *attributes,
+static void write_matrix(struct hwloc_writer *writer, const char *element, const char *attributes,
 			 const struct vector *indexes, const struct vector *values)
 {
 	if (indexes->count < 2)
 		return;
-	hwloc_line(writer, "<distances2 nbobjs=\"%zu\" %s>", indexes->count, attributes);
+	hwloc_line(writer, "<%s nbobjs=\"%zu\" %s>", element, indexes->count, attributes);
 	write_numbers(writer, "indexes", indexes);
 	write_numbers(writer, "u64values", values);
-	hwloc_line(writer, "</distances2>");
+	hwloc_line(writer, "</%s>", element);
 }
 
 static void write_distances(struct hwloc_writer *writer)
@@ -198,39 +235,58 @@ static void write_distances(struct hwloc_writer *writer)
 			push(&values, number_text(distance));
 		}
 	}
-	write_matrix(writer,
+	write_matrix(writer, "distances2",
 		     format("type=\"NUMANode\" kind=\"%d\" name=\"NUMALatency\" indexing=\"os\"",
 			    FROM_OS_MEANING_LATENCY),
 		     &indexes, &values);
 }
 
-/* hwloc counts a link at its generation's nominal MB/s. Paths through switches appear as direct. */
+/* hwloc counts a link at its generation's nominal MB/s. It has no place for C2C links. */
+static int64_t megabytes_from(const struct link_end *near, const struct link_end *far)
+{
+	const struct gputopo_gpu *gpu = near->kind == GPUTOPO_NVLINK_TO_GPU ? near->object : NULL;
+
+	for (size_t i = 0; gpu && i < gputopo_gpu_nvlink_count(gpu); i++) {
+		const struct gputopo_nvlink *links = gputopo_gpu_nvlink_at(gpu, i);
+		int major = gputopo_gpu_capability(gpu) / 10;
+
+		if (links->kind == far->kind &&
+		    (far->kind == GPUTOPO_NVLINK_TO_CPU
+			     ? gputopo_set_overlap(gputopo_group_cpus(far->object),
+						   gputopo_gpu_cpus(gpu)) > 0
+			     : links->peer == far->object))
+			return (int64_t)links->count * (major == 6    ? 20000
+							: major >= 10 ? 50000
+								      : 25000);
+	}
+	return 0;
+}
+
 static void write_nvlinks(struct hwloc_writer *writer)
 {
-	const struct gputopo_topology *topology = writer->topology;
+	const struct vector *ends = &writer->link_ends;
 	struct vector indexes = { 0 }, values = { 0 };
 
-	for (size_t from = 0; from < gputopo_gpu_count(topology); from++) {
-		const struct gputopo_gpu *gpu = gputopo_gpu_at(topology, from);
-		int major = gputopo_gpu_capability(gpu) / 10;
-		int64_t rate = major == 6 ? 20000 : major >= 10 ? 50000 : 25000;
-
-		if (!gputopo_gpu_source(gpu, GPUTOPO_FACT_NVLINKS) || !writer->gpu_indexes[from])
+	for (size_t i = 0; i < gputopo_gpu_count(writer->topology); i++)
+		if (!gputopo_gpu_source(gputopo_gpu_at(writer->topology, i), GPUTOPO_FACT_NVLINKS))
 			return;
-		push(&indexes, number_text(writer->gpu_indexes[from]));
-		for (size_t to = 0; to < gputopo_gpu_count(topology); to++)
-			push(&values,
-			     number_text(from == to ? 1000000
-						    : rate * gputopo_path_between(
-								     gputopo_gpu_pci(gpu),
-								     gputopo_gpu_pci(gputopo_gpu_at(
-									     topology, to)))
-								      .nvlinks));
+	for (size_t a = 0; gputopo_gpu_count(writer->topology) && a < ends->count; a++) {
+		const struct link_end *near = ends->items[a];
+
+		push(&indexes, near->name);
+		for (size_t b = 0; b < ends->count; b++) {
+			const struct link_end *far = ends->items[b];
+
+			push(&values, number_text(a == b ? 1000000
+						  : near->kind == GPUTOPO_NVLINK_TO_GPU
+							  ? megabytes_from(near, far)
+							  : megabytes_from(far, near)));
+		}
 	}
-	write_matrix(writer,
-		     format("type=\"OSDev\" kind=\"%d\" name=\"NVLinkBandwidth\" indexing=\"gp\"",
-			    FROM_OS_MEANING_BANDWIDTH),
-		     &indexes, &values);
+	write_matrix(
+		writer, "distances2hetero",
+		format("kind=\"%d\" name=\"NVLinkBandwidth\"", MIXED_FROM_OS_MEANING_BANDWIDTH),
+		&indexes, &values);
 }
 
 static void write_cpu_kinds(struct hwloc_writer *writer)
@@ -256,7 +312,7 @@ void export_hwloc(FILE *out, const struct gputopo_topology *topology)
 		.out = out,
 		.topology = topology,
 		.tops = pci_children(topology, NULL),
-		.gpu_indexes = allocate(gputopo_gpu_count(topology), sizeof(int)),
+
 	};
 
 	if (!gputopo_host_cpus(topology) || gputopo_node_count(topology) == 0)

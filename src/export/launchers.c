@@ -24,8 +24,7 @@ static const char *gres_cores(const struct gputopo_topology *topology, const int
 {
 	const struct gputopo_set *cpus = gputopo_gpu_cpus(gpu);
 	const struct gputopo_group *socket =
-		cpus ? gputopo_group_of(topology, GPUTOPO_GROUP_SOCKET, gputopo_set_next(cpus, -1))
-		     : NULL;
+		gputopo_group_of(topology, GPUTOPO_GROUP_SOCKET, gputopo_set_next(cpus, -1));
 
 	if (socket && gputopo_set_includes(gputopo_group_cpus(socket), cpus))
 		return format(" Cores=%s", logical_cores(numbers, gputopo_group_cpus(socket)));
@@ -48,10 +47,29 @@ static const char *gres_links(const struct vector *gpus, const struct gputopo_gp
 	return join(&counts, ",");
 }
 
+/* The file is the node's, so it has the GPUs that this process may not open too. */
+static struct vector gres_gpus(const struct gputopo_topology *topology)
+{
+	struct vector gpus = { 0 };
+
+	for (size_t i = 0; i < gputopo_gpu_count(topology); i++) {
+		const struct gputopo_gpu *gpu = gputopo_gpu_at(topology, i);
+		enum gputopo_gpu_state state = gputopo_gpu_get_state(gpu);
+
+		if (state == GPUTOPO_GPU_OK || state == GPUTOPO_GPU_INACCESSIBLE)
+			push(&gpus, gpu);
+		else
+			warn("gpu-left-out", "GPU %s is left out: its state is %s",
+			     gputopo_gpu_address(gpu), gputopo_gpu_state_name(state));
+	}
+	return gpus;
+}
+
 void export_gres(FILE *out, const struct gputopo_topology *topology)
 {
-	struct vector gpus = listed_gpus(topology);
-	const int *numbers = gpus.count ? number_cores(topology) : NULL;
+	struct vector gpus = gres_gpus(topology);
+	const int *numbers =
+		gpus.count ? number_cores(topology, gputopo_host_cpus(topology)) : NULL;
 
 	for (size_t i = 0; i < gpus.count; i++)
 		if (gputopo_gpu_minor(gpus.items[i]) < 0)
@@ -60,7 +78,7 @@ void export_gres(FILE *out, const struct gputopo_topology *topology)
 			     "export on the machine, or from a capture",
 			     gputopo_gpu_address(gpus.items[i]));
 	if (gpus.count == 0)
-		fputs("# No NVIDIA GPU was found.\n", out);
+		fputs("# No usable NVIDIA GPU was found.\n", out);
 	if (!check_nvlinks_known(topology, &gpus) && gpus.count > 1)
 		fputs("# NVLinks are unknown, so Links counts none.\n", out);
 	for (size_t i = 0; i < gpus.count; i++) {
@@ -93,8 +111,14 @@ void export_slurm_mask(FILE *out, const struct gputopo_plan *plan)
 void export_rankfile(FILE *out, const struct gputopo_topology *topology,
 		     const struct gputopo_plan *plan, const char *host)
 {
-	const int *numbers = number_cores(topology);
+	const struct gputopo_set *seen = gputopo_host_cpuset(topology);
 
+	/* Open MPI counts within its cpuset. A plan that goes beyond ours is for some other job. */
+	for (size_t i = 0; i < gputopo_plan_rank_count(plan); i++)
+		if (!gputopo_set_includes(seen, cpus_of(plan, i)))
+			seen = gputopo_host_cpus(topology);
+
+	const int *numbers = number_cores(topology, seen);
 	for (size_t i = 0; i == 0 || i < gputopo_plan_rank_count(plan); i++)
 		fprintf(out, "rank %zu=%s slot=%s\n", i, host,
 			logical_cores(numbers, cpus_of(plan, i)));

@@ -11,20 +11,10 @@ struct lane {
 	int *counts; /* each GPU's links in this lane */
 };
 
-static int links_of(const struct gputopo_gpu *gpu, enum gputopo_nvlink_kind kind,
-		    const struct gputopo_gpu *peer)
-{
-	for (size_t i = 0; i < gputopo_gpu_nvlink_count(gpu); i++)
-		if (gputopo_gpu_nvlink_at(gpu, i)->kind == kind &&
-		    gputopo_gpu_nvlink_at(gpu, i)->peer == peer)
-			return gputopo_gpu_nvlink_at(gpu, i)->count;
-	return 0;
-}
-
 static int links_between(const struct gputopo_topology *topology, size_t a, size_t b)
 {
-	return links_of(gputopo_gpu_at(topology, a), GPUTOPO_NVLINK_TO_GPU,
-			gputopo_gpu_at(topology, b));
+	return count_nvlinks(gputopo_gpu_at(topology, a), GPUTOPO_NVLINK_TO_GPU,
+			     gputopo_gpu_at(topology, b));
 }
 
 static struct lane *add_lane(struct vector *lanes, const struct gputopo_topology *topology,
@@ -66,7 +56,8 @@ static struct vector gather_lanes(const struct gputopo_topology *topology)
 		}
 	}
 	for (size_t a = 0; a < gputopo_gpu_count(topology); a++) {
-		int count = links_of(gputopo_gpu_at(topology, a), GPUTOPO_NVLINK_TO_SWITCH, NULL);
+		int count =
+			count_nvlinks(gputopo_gpu_at(topology, a), GPUTOPO_NVLINK_TO_SWITCH, NULL);
 
 		if (count && !switches)
 			switches = add_lane(&lanes, topology, "NVLinks to the NVSwitches");

@@ -72,7 +72,7 @@ static int device_column(const struct part *part, int x)
 
 static void draw_device(const struct picture *picture, const struct part *part, struct box box)
 {
-	int rank = part->ranks ? gputopo_set_next(part->ranks, -1) : -1, left = box.x + PADDING,
+	int rank = gputopo_set_next(part->ranks, -1), left = box.x + PADDING,
 	    right = box.x + box.width - PADDING;
 	const char *ink = part->is_idle ? FAINT_INK : INK,
 		   *address = gputopo_pci_address(part->pci);
@@ -189,7 +189,7 @@ static void draw_node(const struct picture *picture, const struct part *node, in
 	draw_text(picture->out, box.x + PADDING + room, box.y + 18, room / 2, FONT_PLAIN,
 		  ANCHOR_END, INK,
 		  node->object ? size_text(gputopo_node_memory(node->object)) : NULL);
-	if (cpus && gputopo_set_count(cpus))
+	if (gputopo_set_count(cpus) > 0)
 		draw_text(picture->out, box.x + PADDING, box.y + 34, room, FONT_SMALL, ANCHOR_START,
 			  FAINT_INK, labelled("CPUs", gputopo_set_text(cpus)));
 	if (gputopo_core_count(picture->topology, cpus) > 0)
@@ -216,14 +216,12 @@ static int *map_ranks(const struct gputopo_topology *topology, const struct gput
 {
 	int *ranks = allocate(GPUTOPO_MAX_CPUS, sizeof(*ranks));
 
-	if (gputopo_host_cpus(topology))
-		gputopo_set_for_each(cpu, gputopo_host_cpus(topology))
-			ranks[cpu] = -1;
+	gputopo_set_for_each(cpu, gputopo_host_cpus(topology))
+		ranks[cpu] = -1;
 	for (size_t i = plan ? gputopo_plan_rank_count(plan) : 0; i--;) {
 		const struct gputopo_rank *rank = gputopo_plan_rank_at(plan, i);
 
-		for (int cpu = rank->cpus ? gputopo_set_next(rank->cpus, -1) : -1; cpu >= 0;
-		     cpu = gputopo_set_next(rank->cpus, cpu)) {
+		gputopo_set_for_each(cpu, rank->cpus) {
 			const struct gputopo_group *core =
 				gputopo_group_of(topology, GPUTOPO_GROUP_CORE, cpu);
 

@@ -18,8 +18,7 @@ const struct gputopo_group *socket_of_node(const struct gputopo_topology *topolo
 {
 	const struct gputopo_set *cpus = gputopo_node_cpus(node);
 	const struct gputopo_group *socket =
-		cpus ? gputopo_group_of(topology, GPUTOPO_GROUP_SOCKET, gputopo_set_next(cpus, -1))
-		     : NULL;
+		gputopo_group_of(topology, GPUTOPO_GROUP_SOCKET, gputopo_set_next(cpus, -1));
 
 	return socket && gputopo_set_includes(gputopo_group_cpus(socket), cpus) ? socket : NULL;
 }
@@ -36,7 +35,7 @@ const char *host_totals(const struct gputopo_topology *topology)
 	return PHRASE(", ",
 		      nonzero_count(gputopo_group_count(topology, GPUTOPO_GROUP_SOCKET), "socket"),
 		      count_text(gputopo_core_count(topology, cpus), "core"),
-		      cpus ? count_text(gputopo_set_count(cpus), "CPU") : NULL,
+		      count_text(gputopo_set_count(cpus), "CPU"),
 		      nonzero_count(gputopo_node_count(topology), "NUMA node"));
 }
 

@@ -81,6 +81,16 @@ const char *link_text(const struct gputopo_pci *pci)
 	return format("%s x%d", generation_text(usable_link_speed(pci)), usable_link_width(pci));
 }
 
+int count_nvlinks(const struct gputopo_gpu *gpu, enum gputopo_nvlink_kind kind,
+		  const struct gputopo_gpu *peer)
+{
+	for (size_t i = 0; i < gputopo_gpu_nvlink_count(gpu); i++)
+		if (gputopo_gpu_nvlink_at(gpu, i)->kind == kind &&
+		    gputopo_gpu_nvlink_at(gpu, i)->peer == peer)
+			return gputopo_gpu_nvlink_at(gpu, i)->count;
+	return 0;
+}
+
 const char *path_text(struct gputopo_path path)
 {
 	return path.nvlinks ? format("NV%d", path.nvlinks)

@@ -34,6 +34,10 @@ int usable_link_width(const struct gputopo_pci *pci);
 /* "Gen5 x16", or else the bandwidth */
 const char *link_text(const struct gputopo_pci *pci);
 
+/* A GPU's links to one far end; `peer` is NULL unless that is a GPU. */
+int count_nvlinks(const struct gputopo_gpu *gpu, enum gputopo_nvlink_kind kind,
+		  const struct gputopo_gpu *peer);
+
 /* "NV18", "PIX" */
 const char *path_text(struct gputopo_path path);
 

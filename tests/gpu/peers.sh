@@ -104,7 +104,9 @@ test_mpirun_ranks_get_the_planned_gpu() {
 	need_torch
 	need mpirun
 	[[ $(nvidia-smi -L | grep -c ^GPU) == 1 ]] || skip "this needs two ranks on one GPU"
-	OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpirun -n 2 gputopo run -- python3 "$probe" identify >ranks
+	# Open MPI wants to know of a remote shell, though it needs none here.
+	export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_plm_rsh_agent=false
+	mpirun -n 2 gputopo run -- python3 "$probe" identify >ranks
 	check_two_ranks ranks
 	cat ranks
 }

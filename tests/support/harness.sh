@@ -10,7 +10,7 @@ export LC_ALL=C
 # Nothing of the job that runs the tests may pass for a test's own.
 while read -r name; do
 	unset "$name"
-done < <(compgen -e | grep -E '^(CUDA_(VIS|DEV)|LOCAL_|OMPI_|OMP_|MPI_|MV2_|PALS_|FLUX_|JSM_|SLURM_|NCCL_|UCX_|NO_COLOR|GPUTOPO_(SYSROOT|PLACED))')
+done < <(compgen -e | grep -E '^(CUDA_(VIS|DEV)|LOCAL_|OMPI_|PRTE_|OMP_|MPI_|MV2_|PALS_|FLUX_|JSM_|SLURM_|NCCL_|UCX_|NO_COLOR|GPUTOPO_(SYSROOT|PLACED))')
 
 fail() {
 	printf '%s\n' "$@" >&2
@@ -71,7 +71,7 @@ run_tests() {
 		mkdir "$scratch/$name"
 		(
 			cd "$scratch/$name" || exit
-			trap 'echo "line $LINENO failed: $BASH_COMMAND" >&2' ERR
+			trap '((BASH_SUBSHELL > 1)) || echo "line $LINENO failed: $BASH_COMMAND" >&2' ERR
 			set -eEu
 			"$name"
 		) >"$scratch/log" 2>&1 </dev/null

@@ -1,0 +1,123 @@
+# shellcheck shell=bash
+# The steps of .ci/run. All but the first need that one to have run.
+
+jobs=-j$(nproc)
+
+# quietly LOG COMMAND...: shows the output only if the command fails.
+quietly() {
+	"${@:2}" >"$1" 2>&1 && return
+	grep -v '^PASS' "$1" | tail -n 100
+	return 1
+}
+
+# variant NAME TARGET CONFIGURE_ARGUMENT...: one more build, in build/NAME.
+variant() {
+	local top=$PWD folder=build/$1
+	mkdir -p "$folder"
+	(cd "$folder" && quietly configure.out "$top/configure" --without-cuda "${@:3}")
+	if ! quietly "$folder/make.out" make -C "$folder" "$jobs" "$2"; then
+		grep -A20 '^not ok\|Sanitizer' "$folder/test-suite.log" | head -n 200
+		return 1
+	fi
+	grep -E '^# (PASS|SKIP)' "$folder/make.out" | xargs
+}
+
+step_tests() {
+	scripts/test
+}
+
+step_lint() {
+	install_packages git clang clang-format clang-tidy shellcheck pyflakes3 pycodestyle mandoc libopenmpi-dev
+	local flags=(-std=c11 -include build/config.h -Iinclude -Ilib -Isrc -Itests/support '-DSAMPLE_DIRECTORY=""' -isystem "$(pkg-config --variable=includedir ompi-c)")
+
+	git ls-files '*.[ch]' '*.cc' '*.cu' | xargs clang-format --dry-run --Werror
+	git grep -lE '^#!/bin/(ba)?sh|^# shellcheck shell=' | xargs shellcheck -x
+	git ls-files '*.py' | xargs pyflakes3
+	git ls-files '*.py' | xargs pycodestyle --max-line-length=100
+	mandoc -T lint -W warning docs/*.[13]
+
+	# This runs the static analyzer too. tests/headers needs NVIDIA's headers: see step_newest.
+	git ls-files '*.c' ':!tests/headers' | quietly build/tidy.out xargs -I{} -P"$(nproc)" clang-tidy --quiet {} -- "${flags[@]}"
+}
+
+step_address() {
+	variant address check CC=gcc CFLAGS='-O1 -g -Werror -fsanitize=address,undefined -fno-sanitize-recover=all'
+}
+
+step_thread() {
+	install_packages clang libclang-rt-dev
+	variant thread check CC=clang CFLAGS='-O1 -g -Werror -fsanitize=thread'
+}
+
+step_coverage() {
+	install_packages gcovr
+	variant coverage check --disable-shared CFLAGS='-O0 --coverage'
+	gcovr -r . build/coverage/lib --filter lib/ --fail-under-line 90 --print-summary -o build/coverage/lines.txt
+}
+
+# The newest hwloc and NVIDIA's headers, from conda-forge, in an optimised gcc build without warnings.
+step_newest() {
+	if ! command -v micromamba >/dev/null; then
+		echo "SKIPPED: micromamba is not installed, so the newest hwloc and nvml.h are not checked."
+		variant newest all CC=gcc CFLAGS='-O2 -Werror'
+		return
+	fi
+	local prefix=$PWD/build/conda
+	quietly build/conda.out micromamba create -y -p "$prefix" -c conda-forge libhwloc cuda-nvml-dev cuda-cudart-dev
+	mkdir -p "$prefix/hwloc-only"
+	sed '/^Requires.private/d' "$prefix/lib/pkgconfig/hwloc.pc" >"$prefix/hwloc-only/hwloc.pc"
+	echo "hwloc $(pkg-config --modversion "$prefix/hwloc-only/hwloc.pc")"
+	variant newest check CC=gcc CFLAGS='-O2 -Werror' --with-cuda="$prefix" --with-nvml="$prefix" \
+		PKG_CONFIG_PATH="$prefix/hwloc-only" HWLOC_LIBS="-L$prefix/lib -Wl,-rpath,$prefix/lib -lhwloc"
+	for file in tests/headers/*; do
+		quietly build/tidy.out clang-tidy --quiet "$file" -- -Iinclude -Ilib -Itests/support -isystem "$prefix"/targets/*/include
+	done
+}
+
+# cross DEBIAN_NAME TRIPLET QEMU_NAME: the target's libraries are unpacked beside the build, not installed.
+cross() {
+	local root=$PWD/build/$1-root
+	local apt=(apt-get -qq "-oAPT::Architecture=$1" "-oAPT::Architectures=$1" "-oDir::State::Lists=$root/lists" -oDir::State::Status=/dev/null -oAPT::Sandbox::User=root)
+	local libraries=$root/usr/lib/$2
+
+	install_packages qemu-user "gcc-$2" "libc6-dev-$1-cross"
+	mkdir -p "$root/lists/partial"
+	"${apt[@]}" update
+	(cd "$root" && "${apt[@]}" download check libsubunit-dev libsubunit0 libhwloc-dev libhwloc15 libudev1 libnuma1 libexpat1)
+	for package in "$root"/*.deb; do
+		dpkg -x "$package" "$root"
+	done
+	EMULATOR="qemu-$3 -L /usr/$2 -E LD_LIBRARY_PATH=$libraries:$root/lib/$2" \
+		variant "$1" check-unit --host="$2" PKG_CONFIG=pkg-config CFLAGS='-O1 -Werror' \
+		HWLOC_CFLAGS="-isystem $root/usr/include/$2" HWLOC_LIBS="-L$libraries -Wl,-rpath-link,$libraries -lhwloc" \
+		CHECK_LIBS="-L$libraries -lcheck_pic -lsubunit -lm"
+}
+
+step_cross() {
+	cross arm64 aarch64-linux-gnu aarch64
+	cross ppc64el powerpc64le-linux-gnu ppc64le
+}
+
+step_abi() {
+	install_packages abigail-tools
+	make -s -C build check-abi
+}
+
+step_fuzz() {
+	install_packages clang libclang-rt-dev
+	tests/fuzz/run build -seed=1 -runs=10000
+}
+
+step_system() {
+	install_packages qemu-system-x86 busybox-static openmpi-bin libopenmpi-dev mpich slurmd slurmctld slurm-client munge iproute2 hostname
+	apt-get update -qq
+	quietly build/system.out make -C build check-system
+	grep -E '^(SKIP|# (PASS|SKIP))' build/system.out
+}
+
+step_package() {
+	install_packages cmake git
+	quietly build/distcheck.out make -C build "$jobs" distcheck
+	quietly build/install.out make -C build check-install
+	grep -E '^(PASS|SKIP)' build/install.out
+}

@@ -1,0 +1,82 @@
+#!/bin/bash
+# What keeps gputopo fast: the files that it opens and the libraries that it loads. Nothing is timed.
+# shellcheck source=tests/support/machines.sh
+. "$(dirname "$0")/../support/machines.sh"
+
+# trace ARGUMENTS...: lists every path that gputopo names to the kernel, up to any exec.
+trace() {
+	need strace
+	strace -o /dev/null true || skip "tracing is not allowed here"
+	ASAN_OPTIONS=detect_leaks=0 strace -o trace -e trace=%file -s 300 gputopo "$@" >/dev/null 2>&1
+	sed -n -e '2,${/^execve/q}' -e 's/^[^"]*"\([^"]\+\)".*/\1/p' trace >paths
+}
+
+files() {
+	grep -cE "^/?(sys|proc|dev)/.*${1:-}" paths || true
+}
+
+libraries() {
+	grep -oE '(lib(hwloc|numa|expat|jansson|smartcols|archive|gputopo)|cuda|nvml)\.so' paths | sort -u | xargs
+}
+
+# sized CORES NODES FUNCTIONS
+sized() {
+	machine "host cores=$1 nodes=$2" "gpu at=1a node=0 switch=16" "gpu at=9a node=1 switch=96" "nic at=1b node=0 switch=16" "filler count=$3"
+}
+
+test_get_opens_no_more_files_on_256_cpus_than_on_16() {
+	sized 4 2 1
+	trace get numa_node
+	local small
+	small=$(files)
+	sized 64 8 300
+	trace get numa_node
+	is "$(files)" "$small"
+	((small > 0))
+	is "$(files config) $(files information) $(libraries)" "0 0 "
+}
+
+test_get_by_address_looks_at_no_other_gpu() {
+	machine_a
+	trace get cpus $g9a
+	is "$(files '(1a|3b|db):00')" 0
+	(($(files 9a:00) > 0))
+}
+
+test_a_lone_run_reads_no_core_and_loads_libnuma_alone() {
+	sized 64 2 300
+	trace run -- true
+	is "$(files '(topology|cache|cgroup|information|config|_link_|fff0)')" 0
+	is "$(libraries)" libnuma.so
+	trace run --mem none -- true
+	is "$(libraries)" ""
+}
+
+test_a_rank_reads_one_file_a_core() {
+	sized 64 2 300
+	trace run --rank 0 --ranks 2 -- true
+	(($(files thread_siblings) <= 128 && $(files cache) <= 6))
+	is "$(files '(information|config|_link_|fff0)')" 0
+}
+
+test_show_starts_neither_hwloc_nor_a_driver() {
+	sized 64 2 1
+	trace show
+	is "$(libraries)" libsmartcols.so
+	is "$(files '(config|_link_)')" 0
+	(($(files cache) <= 30))
+}
+
+test_a_suspended_gpu_is_not_woken() {
+	machine "host sockets=1" "gpu at=01 port=00 power=suspended device=0x7777"
+	export CUDA_VISIBLE_DEVICES=GPU-1
+	for command in "get numa_node 01:00.0" "run --visible only -- true" "tree"; do
+		read -ra words <<<"$command"
+		trace "${words[@]}"
+		is "$(files '01:00.0/(information|numa_status|config|.*_link_)') $(started)" "0 "
+	done
+	machine "host sockets=1 driver=590.44" "gpu at=01 power=suspended"
+	is "$(gputopo get uuid)" "$(uuid 0)"
+}
+
+run_tests

@@ -1,0 +1,101 @@
+#!/bin/bash
+# Other tools' formats. The system tests hand them to those tools.
+# shellcheck source=tests/support/machines.sh
+. "$(dirname "$0")/../support/machines.sh"
+
+hostile='a<b>&amp;'"'"'#\ Cores=9'
+
+odd_machine() {
+	local upper=10:02.0,11:00.0
+	machine "host" "gpu node=0 at=16 via=$upper,12:00.0,13:00.0,14:00.0 nvlinks=17*4" "gpu node=0 at=17 via=$upper,12:00.0,13:00.0,14:01.0 nvlinks=16*4" \
+		"gpu node=0 at=18 via=$upper,12:01.0 nvlinks=switch*6" "gpu node=0 at=19 via=10:03.0 nvlinks=switch*12" "gpu node=0 at=21 port=20 c2c=10" \
+		"gpu node=1 at=81 port=80 nvlinks=cpu*3" "gpu at=91 port=90" "nic name=a node=1 at=82 via=80:05.0" "nic name=b node=1 at=83 via=80:05.0 state=down" \
+		"nic name=eth0 kind=ethernet node=0 at=00:05.0"
+}
+
+summary() {
+	json '(.gpus[] | .pci, .numa_node, .cpus, .cuda_cores, .nics[]), .nics[]' show "$@"
+	json '.paths[] | .a, .b, .class, .pcie_class' matrix "$@"
+}
+
+test_import_keeps_every_node_and_path_class() {
+	odd_machine
+	for format in nccl hwloc; do
+		gputopo export $format >$format.xml 2>/dev/null
+		diff <(summary) <(summary --from $format.xml)
+	done
+	gputopo export nccl --from nccl.xml 2>/dev/null | diff nccl.xml -
+}
+
+test_nccl_suits_its_parser() {
+	odd_machine
+	gputopo export nccl >n.xml 2>/dev/null
+	is "$(head -1 n.xml)" '<system version="1">'
+	is "$(grep -cvE '^( {2})*</?[a-z2]+( [a-z_]+="[^"]*")*/?>$' n.xml || true)" 0
+	has "$(<n.xml)" '<cpu numaid="1" affinity="ffff0000,ffff0000">'
+}
+
+test_hwloc_keeps_the_cpu_side() {
+	sample grace
+	gputopo export hwloc >h.xml
+	local filter='.sockets, .nodes, [.gpus[] | .uuid, .memory_node, .caches], .host.cpu_model, .host.page_size'
+	diff <(json "$filter" show) <(json "$filter" show --from h.xml)
+	echo '<system><cpu numaid="0"/></system>' >n.xml
+	refuses 3 unknown gputopo export hwloc --from n.xml
+}
+
+test_gres() {
+	machine_a host=numbering=interleaved gpu0='minor=2 nvlinks=3b*4' gpu1='minor=3 nvlinks=1a*4' gpu2=minor=0 gpu3=minor=1
+	is "$(CUDA_VISIBLE_DEVICES=0 gputopo export gres | sed 's/ Type=nvidia_h100_80gb_hbm3//')" "Name=gpu File=/dev/nvidia2 Cores=0-15 Links=-1,4,0,0
+Name=gpu File=/dev/nvidia3 Cores=0-15 Links=4,-1,0,0
+Name=gpu File=/dev/nvidia0 Cores=16-31 Links=0,0,-1,0
+Name=gpu File=/dev/nvidia1 Cores=16-31 Links=0,0,0,-1"
+	machine "host nodes=8" "gpu at=01 node=5" "gpu at=02"
+	is "$(gputopo export gres 2>/dev/null | grep -o 'Cores=[^ ]*')" Cores=16-31
+	gputopo export nccl >n.xml 2>/dev/null
+	refuses 3 unknown gputopo export gres --from n.xml
+}
+
+test_placements() {
+	machine_a host=numbering=interleaved
+	is "$(gputopo export rankfile --ranks 2 --assign spread --host node7)" "rank 0=node7 slot=0-15
+rank 1=node7 slot=16-31"
+	machine_a
+	is "$(gputopo export slurm-mask)" 0xff000000ff,0xff000000ff00,0xff000000ff0000,0xff000000ff000000
+	is "$(json '.text' export slurm-mask --ranks 1 --gpu 0 --no-smt)" 0xffff
+	refuses 2 "no host name" gputopo export rankfile --host 'a slot=1'
+	refuses 2 "only with" gputopo export nccl --ranks 2
+	refuses 2 "no format" gputopo export yaml
+}
+
+test_names_stay_text() {
+	need xmllint
+	machine "host cores=1 model=\"$hostile\"" "gpu at=01 node=0 name=\"$hostile\"" "nic at=02 node=0 name=\"$hostile\""
+	for format in nccl hwloc; do
+		gputopo export $format >$format.xml
+		xmllint --noout $format.xml
+		is "$(json '.nics[0].name' show --from $format.xml)" "$hostile"
+	done
+	is "$(json '.gpus[0].name' show --from hwloc.xml)" "$hostile"
+	is "$(gputopo export gres)" "Name=gpu Type=a_b__amp_____cores_9 File=/dev/nvidia0 Cores=0 Links=-1"
+	has "$(gputopo tree --svg - | xmllint --xpath 'string(/*)' -)" "NIC $hostile"
+}
+
+test_a_rankfile_counts_cores_within_the_cpuset() {
+	machine_a process=cpuset=8-23
+	is "$(gputopo export rankfile | cut -d= -f3 | xargs)" "0-3 4-7 8-11 12-15"
+}
+
+test_gres_has_the_gpus_of_other_jobs_too() {
+	machine_a gpu0=state=inaccessible gpu3=state=no-driver
+	is "$(gputopo export gres 2>/dev/null | grep -o 'nvidia[0-9]' | xargs)" "nvidia0 nvidia1 nvidia2"
+	has "$(warned export gres)" gpu-left-out
+}
+
+test_hwloc_keeps_each_gpus_nvlinks() {
+	odd_machine
+	gputopo export hwloc >h.xml 2>/dev/null
+	gputopo diff h.xml
+}
+
+run_tests

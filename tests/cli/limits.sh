@@ -1,0 +1,101 @@
+#!/bin/bash
+# The stated limits, output that cannot be written, and set-uid programs.
+# shellcheck source=tests/support/machines.sh
+. "$(dirname "$0")/../support/machines.sh"
+
+# past LIMIT SOURCE: the refusal names the limit, within 256 MiB.
+past() {
+	local limit=262144
+
+	# Sanitizers reserve terabytes of address space.
+	(ulimit -v $limit && gputopo --version) >/dev/null 2>&1 || limit=unlimited
+	(ulimit -v $limit && refuses 1 "$1" gputopo --from "$2")
+}
+
+test_xml_limits() {
+	echo '<system>' >large.xml
+	truncate -s 65M large.xml
+	past "64 MiB" large.xml
+	printf '<a>%.0s' {1..129} >deep.xml
+	past "128 levels" deep.xml
+	echo '<!DOCTYPE a [<!ENTITY b SYSTEM "text">]><a>&b;</a>' >entity.xml
+	past "entity declarations" entity.xml
+	{ echo '<a>' && yes '<b/>' | head -1000001; } >wide.xml
+	past "1,000,000 elements" wide.xml
+}
+
+test_machine_limits() {
+	machine "host cores=1"
+	echo 0-4096 >"$node/online"
+	past "4096 nodes" m
+	echo 0-65536 >"$cpu/online"
+	past "65536 CPUs" m
+	machine "host cores=1"
+	seq -f "$driver/gpus/%04g:00:00.0" 1025 | xargs mkdir -p
+	past "limit of 1024" m
+	rmdir "$driver/gpus/1025:00:00.0"
+	is "$(json '.gpus | length' show --from m)" 1024
+}
+
+test_machine_limits_in_xml() {
+	echo '<system><cpu numaid="4096"/></system>' >nodes.xml
+	past "4096 nodes" nodes.xml
+	echo "<system><cpu numaid='0' affinity='1$(printf ',%.0s' {1..2048})0'/></system>" >cpus.xml
+	past "65536 CPUs" cpus.xml
+	{ echo '<system><cpu numaid="0">' && seq -f '<pci busid="%04g:00:00.0" class="0x030200"/>' 1025 && echo '</cpu></system>'; } >gpus.xml
+	past "limit of 1024" gpus.xml
+	{ echo '<system><cpu numaid="0">' && seq -f '<pci busid="%g:00:00.0"/>' 40000 -1 1 && echo '</cpu></system>'; } >functions.xml
+	past "limit of 32768" functions.xml
+}
+
+test_archive_limits() {
+	truncate -s 513M large
+	tar cSf large.tar large
+	past "512 MiB" large.tar
+
+	# One header, over and over: gzip streams may follow each other.
+	: >member
+	tar cf - member | head -c 512 >headers
+	for _ in {1..10}; do
+		cat headers headers >twice
+		mv twice headers
+	done
+	gzip headers
+	yes headers.gz | head -489 | xargs cat >many.tar.gz
+	past "500,000 members" many.tar.gz
+}
+
+test_a_full_disk_is_a_failure() {
+	machine_a
+	for command in show "show --json" "get cpus" plan matrix "export nccl" "tree --svg -" "capture -" --help; do
+		read -ra words <<<"$command"
+		exits 1 sh -c 'exec "$@" >/dev/full' - gputopo "${words[@]}"
+		has "$err" "No space left"
+	done
+	refuses 1 "No space left" gputopo tree --svg /dev/full
+	[[ -c /dev/full ]]
+}
+
+test_a_closed_pipe_is_a_failure() {
+	machine_a
+	gputopo plan --ranks 20000 2>/dev/null | true
+	[[ ${PIPESTATUS[0]} != 0 ]]
+	(trap '' PIPE && gputopo plan --ranks 20000 2>err | true && [[ ${PIPESTATUS[0]} == 1 ]])
+	has "$(<err)" "Broken pipe"
+}
+
+test_set_uid_programs_ignore_redirections() {
+	[[ $EUID == 0 ]] || skip "making a set-uid program needs root"
+	machine "host cores=1 model=Redirected" "gpu at=01 node=0"
+	cp "$builddir/src/gputopo" /usr/bin/id .
+	chown 65534 gputopo id
+	chmod u+s gputopo id
+	[[ $(./id -u) == 65534 ]] || skip "this file system ignores set-uid"
+	chmod -R a+rwX "$scratch"
+	has "$(gputopo get host.cpu_model)" Redirected
+	lacks "$(./gputopo get host.cpu_model 2>&1)" Redirected
+	has "$(GPUTOPO_CUDA_LIBRARY=/redirected gputopo cuda 2>&1)" /redirected
+	lacks "$(GPUTOPO_CUDA_LIBRARY=/redirected ./gputopo cuda 2>&1)" /redirected
+}
+
+run_tests

@@ -1,0 +1,214 @@
+#!/bin/bash
+# --from and `capture`: folders, archives, XML, and what is none of these.
+# shellcheck source=tests/support/machines.sh
+. "$(dirname "$0")/../support/machines.sh"
+
+small() {
+	machine "host cores=2" "gpu at=1a node=1 switch=16 $*" "gpu at=1b node=1 switch=16" "nic at=1c node=1 switch=16"
+}
+
+replays() {
+	local words
+	gputopo capture --force c.tar.gz 2>/dev/null
+	for command in show "show --json --explain" "show --cuda --nvml --json" matrix "matrix --json" "plan --json" "doctor --json" tree; do
+		read -ra words <<<"$command"
+		diff <(gputopo "${words[@]}" 2>&1) <(GPUTOPO_SYSROOT=/absent gputopo "${words[@]}" --from c.tar.gz 2>&1)
+	done
+}
+
+test_a_capture_replays() {
+	machine_a gpus='nvlinks=switch*18' gpu1=migs=2 nic0=state=down process="cpus=0-7 cpuset=0-31 quota=3"
+	replays
+	machine_a gpu0="$mixed" gpu1=state=inaccessible gpu3=state=lost
+	replays
+	CUDA_VISIBLE_DEVICES=1 replays
+	machine_a host=driver=none more="cuda init=100"
+	replays
+	small
+	rm -r m/sys/bus "$driver"
+	replays
+}
+
+test_a_capture_keeps_damage_as_it_was() {
+	small
+	: >"$driver/gpus/$g1a/information"
+	rm "$node/node0/meminfo"
+	mkdir "$node/node0/meminfo"
+	replays
+}
+
+test_a_capture_of_a_capture_is_the_same_machine() {
+	small 'nvlinks=1b*2'
+	gputopo capture first.tar.gz
+	gputopo capture --from first.tar.gz - >second.tar.gz
+	diff <(gputopo --json --cuda) <(gputopo --json --cuda --from second.tar.gz)
+	gputopo export nccl >n.xml
+	refuses 1 "not XML" gputopo capture --from n.xml third.tar.gz
+}
+
+test_capture_format_1_opens() {
+	is "$(json '.gpus[0] | .name, .numa_node, .cpus, .cuda_cores, .memory, .clock_mhz, .caches.l2, .nics[]' show --cuda --from "$srcdir/tests/data/capture-format-1.tar.gz")" \
+		"NVIDIA H200 0 0-15 16896 150109880320 1980 2097152 eth0"
+	is "$(json '.nvlink_known, .warnings[]' matrix --from "$srcdir/tests/data/capture-format-1.tar.gz")" true
+}
+
+test_a_later_format_is_refused() {
+	small
+	mkdir m/gputopo
+	echo 2 >m/gputopo/format
+	refuses 1 "newer gputopo" gputopo --from m
+}
+
+test_capture_never_replaces_unasked_and_leaves_nothing_behind() {
+	small
+	mkdir out
+	echo mine >out/c.tar.gz
+	refuses 1 --force gputopo capture out/c.tar.gz
+	(ulimit -f 1 && refuses 1 "cannot write" gputopo capture --force out/c.tar.gz)
+	is "$(ls -A out) $(<out/c.tar.gz)" "c.tar.gz mine"
+	refuses 1 "No such file" gputopo capture absent/c.tar.gz
+	is "$(json .file capture --force out/c.tar.gz)" out/c.tar.gz
+	is "$(ls -A out) $(gputopo get numa_node --from out/c.tar.gz)" "c.tar.gz 1"
+}
+
+test_anonymize() {
+	machine_a gpu0=migs=1 more="nic kind=ethernet name=enx0a1b2c3d4e5f at=05 node=0 under=VMBUS:00/01234567-89ab-cdef-0123-456789abcdef/"
+	printf 'Serial\t\t: 10000000deadbeef\n' >>m/proc/cpuinfo
+	gputopo capture --anonymize c.tar.gz
+	for secret in aaaa-4bbb 0a1b2c3d4e5f 89ab-cdef deadbeef buildhost "host: $(uname -n)"; do
+		lacks "$(gzip -dc c.tar.gz | tr -d '\0')" "$secret"
+	done
+	is "$(json '.gpus[].uuid' show --from c.tar.gz)" "$(json '.gpus[].uuid' show --cuda --from c.tar.gz)"
+	is "$(json '([.gpus[].uuid] | unique | length), (.nics | length), .warnings[]' show --from c.tar.gz)" "4 5"
+	gputopo diff c.tar.gz
+}
+
+test_samples_are_labelled_and_match_their_specs() {
+	for name in grace server workstation; do
+		sample $name
+		has "$(gputopo --from sample:$name | head -1)" illustrative
+		diff <(gputopo --json --cuda | jq 'del(.gpus[].uuid, .host.page_size)') <(gputopo --json --cuda --from sample:$name | jq 'del(.gpus[].uuid, .host.page_size, .notice)')
+		gputopo diff sample:$name | grep -v page_size | sed 1d | diff - /dev/null
+	done
+	refuses 1 "grace, server, workstation" gputopo --from sample:absent
+}
+
+test_foreign_archives() {
+	small
+	gputopo --json --from m >expected
+	tar czf top.tgz m
+	tar cjf flat.bin -C m .
+	tar cJf flat.xml -C m sys proc dev
+	ln m/sys/devices/system/cpu/online m/a-hard-link
+	tar cf plain --sort=name m
+	mkdir wrapper
+	cp -a m wrapper
+	for source in top.tgz flat.bin flat.xml plain wrapper; do
+		diff expected <(gputopo --json --from $source)
+	done
+}
+
+test_nothing_reaches_outside() {
+	small
+	echo 0 >outside
+	ln -sf "$PWD/outside" "$pci/$g1a/numa_node"
+	ln -sf ../../../../../../outside "$node/node1/cpulist"
+	rm "$node/node1/cpumap" "$pci/$g1a"/local_cpu*
+	tar cf links.tar m
+	for source in m links.tar; do
+		is "$(json '.gpus[0].numa_node, .nodes[1].cpus' show --from $source)" "null null"
+	done
+	(cd m && tar cPf ../dots.tar sys ../outside)
+	refuses 1 "reaches outside" gputopo --from dots.tar
+	mkdir real
+	echo 0 >real/file
+	ln -s real link
+	tar cf through.tar link link/file
+	refuses 1 "through a link" gputopo --from through.tar
+}
+
+test_what_is_no_topology_is_an_error() {
+	small
+	mkdir empty
+	: >nothing
+	echo hello >text
+	echo '<html/>' >page.xml
+	mkfifo fifo
+	tar czf whole.tgz m
+	head -c 900 whole.tgz >cut.tgz
+	tar czf other.tgz text
+	for source in absent empty nothing text page.xml fifo /dev/zero cut.tgz other.tgz; do
+		refuses 1 "$source:" timeout 20 gputopo --from $source
+	done
+	refuses 1 "not a regular file" timeout 20 gputopo --hints fifo
+}
+
+test_a_fifo_or_a_loop_in_a_tree_does_not_hang() {
+	small
+	rm "$node/node0/meminfo" "$node/node1/meminfo"
+	mkfifo "$node/node0/meminfo"
+	ln -s meminfo "$node/node1/meminfo"
+	is "$(timeout 20 gputopo --json --from m 2>/dev/null | jq -c '[.nodes[].memory, .warnings[].code]')" '[null,null,"bad-file","bad-file"]'
+}
+
+test_xml_as_people_save_it() {
+	small 'nvlinks=1b*2'
+	for format in nccl hwloc; do
+		gputopo export $format >clean.xml
+		{ gputopo --json --from clean.xml && gputopo matrix --json --from clean.xml; } >expected
+		{ printf '\xef\xbb\xbf' && sed 's/$/\r/' clean.xml; } >bom.xml
+		sed -e "s/\"/'/g" -e 's/^ */\t/' -e '3s/$/ <!-- a note -->/' clean.xml >quotes.xml
+		sed -E 's/[0-9a-f]{4}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]/\U&/g' clean.xml >upper.xml
+		sed 's/UTF-8/UTF-16/' clean.xml | iconv -t UTF-16 >wide.xml
+		{ echo && tr -d '\n' <clean.xml; } >line.xml
+		for variant in bom quotes upper wide line; do
+			diff expected <(gputopo --json --from $variant.xml && gputopo matrix --json --from $variant.xml)
+		done
+	done
+}
+
+# broken WORDS XML
+broken() {
+	printf '%b\n' "$2" >bad.xml
+	refuses 1 "bad.xml:$1" gputopo --from bad.xml
+}
+
+test_broken_xml_gets_its_line_and_cause() {
+	local machine='<topology version="2.0"><object type="Machine" cpuset="0x3">\n' end='</object></topology>'
+	broken "2: mismatched tag" '<system>\n<cpu></system>'
+	broken "3: the file ends" '<system>\n<cpu numaid="0">'
+	broken '2: busid="zz"' '<system><cpu numaid="0">\n<pci busid="zz"/></cpu></system>'
+	broken '1: 01:00.0 is listed twice' '<system><cpu numaid="0"><pci busid="01:00.0"/><pci busid="01:00.0"/></cpu></system>'
+	broken '1: numaid="x"' '<system><cpu numaid="x"/></system>'
+	broken '1: affinity="0-3"' '<system><cpu numaid="0" affinity="0-3"/></system>'
+	broken "1: NCCL XML is" '<system/>'
+	broken '1: hwloc XML of version "4.0"' '<topology version="4.0"><object/></topology>'
+	broken "1: the topology holds no object" '<topology/>'
+	broken "1: the top object has no CPUs" '<topology><object type="Machine"/></topology>'
+	broken '2: cpuset="q"' "$machine<object type='Core' cpuset='q'/>$end"
+	broken "2: a NUMANode needs" "$machine<object type='NUMANode'/>$end"
+	broken "2: pci_type" "$machine<object type='PCIDev' pci_busid='0000:01:00.0'/>$end"
+	broken "2: the matrix" "$machine</object><distances2 type='NUMANode' kind='5' nbobjs='2'/></topology>"
+}
+
+test_hwloc_xml_of_versions_1_and_3() {
+	cat >v1.xml <<-END
+		<topology><object type="Machine" cpuset="0x3" online_cpuset="0x3" allowed_cpuset="0x1">
+		<distances nbobjs="2" relative_depth="1" latency_base="10.0">
+		<latency value="1.0"/><latency value="2.1"/><latency value="2.1"/><latency value="1.0"/></distances>
+		<object type="NUMANode" os_index="4" cpuset="0x1"/>
+		<object type="NUMANode" os_index="2" cpuset="0x2" local_memory="4096">
+		<object type="Socket" os_index="7" cpuset="0x2"><info name="CPUImplementer" value="0x41"/><info name="CPUPart" value="0xd4f"/>
+		<object type="Cache" depth="1" cache_type="2" cache_size="1" cpuset="0x2"/><object type="Cache" depth="1" cache_type="1" cache_size="64" cpuset="0x2"/>
+		</object><object type="Bridge" bridge_pci="10000:[00-01]">
+		<object type="PCIDev" pci_busid="10000:01:00.0" pci_type="0302 [10de:1db1] [0:0] a1"/>
+		</object></object></object></topology>
+	END
+	is "$(json '(.gpus[0] | .pci, .numa_node, .socket, .caches.l1d, .cuda_cores), .host.allowed_cpus, .nodes[0].distances["4"], .host.cpu_model' show --from v1.xml)" \
+		"10000:01:00.0 2 7 64 5120 0 21 Arm Neoverse V2"
+	small
+	gputopo export hwloc | sed -e 's/version="2.0"/version="3.0"/' -e 's/osdev_type="3"/osdev_type="48"/' -e 's/osdev_type="1"/osdev_type="12"/' >v3.xml
+	is "$(json '.gpus[1] | .uuid, .nics[]' show --from v3.xml)" "$(uuid 1) mlx5_0"
+}
+
+run_tests

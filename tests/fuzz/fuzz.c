@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "fuzz.h"
+
+#include <gputopo/place.h>
+#include <string.h>
+
+#define FLAGS                                                                                      \
+	(GPUTOPO_LOAD_DEFAULT | GPUTOPO_LOAD_ALL_CACHES | GPUTOPO_LOAD_LINKS | GPUTOPO_LOAD_CUDA | \
+	 GPUTOPO_LOAD_NVML | GPUTOPO_LOAD_PROCESSES)
+#define MOST_GPUS 8
+
+char *as_text(const uint8_t *data, size_t size)
+{
+	char *text = calloc(size + 1, 1);
+
+	REQUIRE(text);
+	return memcpy(text, data, size);
+}
+
+struct gputopo_snapshot *recorded_machine(void)
+{
+	static struct gputopo_snapshot *snapshot;
+	struct gputopo_topology *topology;
+	struct gputopo_options *options;
+
+	if (snapshot)
+		return snapshot;
+	REQUIRE(gputopo_snapshot_new(&snapshot) == 0 && gputopo_options_new(&options) == 0 &&
+		gputopo_options_set_flags(options, FLAGS) == 0);
+	gputopo_options_set_recording(options, snapshot);
+	REQUIRE(gputopo_load(options, &topology, NULL) == 0 && gputopo_gpu_count(topology) > 0);
+	gputopo_free(topology);
+	gputopo_options_free(options);
+	return snapshot;
+}
+
+static void check_plan(const struct gputopo_topology *topology, int status,
+		       struct gputopo_plan *const *plan)
+{
+	for (size_t i = 0; status == 0 && i < gputopo_plan_rank_count(*plan); i++) {
+		const struct gputopo_set *cpus = gputopo_plan_rank_at(*plan, i)->cpus;
+
+		REQUIRE(!cpus || (gputopo_set_count(cpus) > 0 &&
+				  (!gputopo_host_cpus(topology) ||
+				   gputopo_set_includes(gputopo_host_cpus(topology), cpus))));
+	}
+	if (status == 0)
+		gputopo_plan_free(*plan);
+}
+
+static void use(const struct gputopo_topology *topology)
+{
+	const struct gputopo_gpu *gpus[MOST_GPUS], *picked[MOST_GPUS];
+	size_t count =
+		gputopo_gpu_count(topology) < MOST_GPUS ? gputopo_gpu_count(topology) : MOST_GPUS;
+	struct gputopo_plan_options *options;
+	struct gputopo_plan *plan;
+
+	for (size_t i = 0; i < count; i++)
+		gpus[i] = gputopo_gpu_at(topology, i);
+	REQUIRE(count == 0 || gputopo_pick(gpus, count, NULL, picked, (count + 1) / 2) == 0);
+
+	check_plan(topology, gputopo_plan_self(topology, NULL, &plan, NULL), &plan);
+	REQUIRE(gputopo_plan_options_new(&options) == 0);
+	for (int scope = GPUTOPO_SCOPE_EXCLUSIVE; scope <= GPUTOPO_SCOPE_SOCKET; scope++) {
+		gputopo_plan_options_set_ranks(options, 5 - scope);
+		gputopo_plan_options_set_scope(options, (enum gputopo_scope)scope);
+		gputopo_plan_options_set_assignment(options, (enum gputopo_assignment)scope);
+		gputopo_plan_options_set_flags(options, (unsigned int)(3 - scope));
+		gputopo_plan_options_set_reserve(options, scope % 2);
+		check_plan(topology, gputopo_plan_new(topology, options, &plan, NULL), &plan);
+	}
+	gputopo_plan_options_free(options);
+}
+
+void exercise(struct gputopo_options *options)
+{
+	struct gputopo_topology *topology;
+	struct gputopo_error error = { 0 };
+
+	gputopo_options_set_flags(options, FLAGS);
+	if (gputopo_load(options, &topology, &error) == 0) {
+		use(topology);
+		gputopo_free(topology);
+	} else {
+		REQUIRE(error.code < 0 && *error.message);
+	}
+	gputopo_options_free(options);
+}
+
+void exercise_recorded(void)
+{
+	struct gputopo_options *options;
+
+	REQUIRE(gputopo_options_new(&options) == 0 &&
+		gputopo_options_set_snapshot(options, recorded_machine(), NULL) == 0);
+	exercise(options);
+}

@@ -1,0 +1,53 @@
+#!/bin/bash
+# Installing as a centre would, into a fresh prefix, and using that with the source gone.
+# shellcheck source=tests/support/machines.sh
+. "$(dirname "$0")/../support/machines.sh"
+
+# Takes the source in ./source.
+install_and_use() {
+	need cmake g++ pkg-config
+	(cd source && ./configure --prefix="$PWD/../prefix" && make -j"$(nproc)" install) >log 2>&1 || fail "$(tail log)"
+	mv source/examples .
+	rm -rf source
+	export PATH=$PWD/prefix/bin:/usr/bin:/bin PKG_CONFIG_PATH=$PWD/prefix/lib/pkgconfig
+	hash -r
+	machine_a
+
+	is "$(gputopo get cpus 3)" 16-31,48-63
+	is "$(gputopo get numa_node 7 --from sample:server)" 1
+	ls prefix/share/{man/man1/gputopo.1,man/man3/libgputopo.3,gputopo/schema.json,bash-completion/completions/gputopo,zsh/site-functions/_gputopo} >/dev/null
+
+	local shared static
+	read -ra shared <<<"$(pkg-config --cflags --libs gputopo) -Wl,-rpath,$PWD/prefix/lib"
+	read -ra static <<<"$(pkg-config --static --cflags --libs gputopo | sed 's/-lgputopo/-l:libgputopo.a/')"
+	for compiler in gcc g++; do
+		for example in near-gpu list-devices locality; do
+			$compiler examples/$example.c -o $example-shared "${shared[@]}"
+			$compiler examples/$example.c -o $example-static "${static[@]}"
+		done
+		for kind in shared static; do
+			has "$(./locality-$kind)" "CUDA cores: 16896"
+			has "$(./list-devices-$kind)" "Device 3: NVIDIA H100"
+		done
+		has "$(ldd locality-shared)" "$PWD/prefix/lib/libgputopo.so.1"
+		lacks "$(ldd locality-static)" libgputopo
+	done
+
+	(cmake -S examples -B cmake -DCMAKE_PREFIX_PATH="$PWD/prefix" && cmake --build cmake) >log 2>&1 || fail "$(tail log)"
+	has "$(cmake/locality)" "CUDA cores: 16896"
+}
+
+test_from_the_tarball() {
+	mkdir source
+	tar xf "$builddir/gputopo-$(gputopo --version | cut -d' ' -f2).tar.gz" -C source --strip-components 1
+	install_and_use
+}
+
+test_from_a_git_url() {
+	[[ -e $srcdir/.git ]] || skip "this is no git checkout"
+	git clone -q "file://$srcdir" source
+	(cd source && autoreconf -i) >log 2>&1 || fail "$(tail log)"
+	install_and_use
+}
+
+run_tests

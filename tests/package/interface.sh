@@ -1,0 +1,97 @@
+#!/bin/bash
+# What others build on: exported symbols, headers, the JSON schema, completions.
+# shellcheck source=tests/support/machines.sh
+. "$(dirname "$0")/../support/machines.sh"
+
+declared() {
+	cat "$srcdir"/include/gputopo/*.h | tr '\n' ' ' | grep -oP 'GPUTOPO_API [^;(#]*?\Kgputopo_\w+(?=\()' | sort
+}
+
+test_the_library_exports_what_the_headers_declare() {
+	[[ -e $builddir/lib/.libs/libgputopo.so ]] || skip "the shared library is not built"
+	(($(declared | wc -l) > 100))
+	diff <(declared) <(nm -D --defined-only "$builddir/lib/.libs/libgputopo.so" | awk '$2 != "A" { print $3 }' | sed -E 's/@@GPUTOPO_[0-9.]+$//; t; s/$/ has no version/' | sort)
+}
+
+test_the_static_library_keeps_to_its_prefix() {
+	[[ -e $builddir/lib/.libs/libgputopo.a ]] || skip "the static library is not built"
+	is "$(nm -g --defined-only "$builddir/lib/.libs/libgputopo.a" | awk 'NF == 3 && $3 !~ /^(gputopo_|__odr_asan)/ { print $3 }')" ""
+}
+
+test_the_library_never_prints_exits_forks_or_sets_variables() {
+	[[ -e $builddir/lib/.libs/libgputopo.a ]] || skip "the static library is not built"
+	is "$(nm -u "$builddir/lib/.libs/libgputopo.a" | grep -wE 'stdout|stderr|printf|puts|perror|_?exit|abort|fork|system|popen|(set|put|unset)env' || true)" ""
+}
+
+test_includes_point_one_way() {
+	local -A may_include=([base]=base [model]='base|model' [driver]='base|driver' [source]='base|model|driver|source' [place]='base|model|place')
+	for layer in "${!may_include[@]}"; do
+		is "$(grep -r '#include "' "$srcdir/lib/$layer" --include='*.[ch]' | grep -vE "\"(${may_include[$layer]})/" || true)" ""
+	done
+	is "$(grep -rE 'gputopo__|#include ".*\.\./' "$srcdir"/{src,include,examples} --include='*.[ch]' || true)" ""
+}
+
+test_each_header_compiles_alone_as_c_and_as_cxx() {
+	need "${CXX:-c++}"
+	local flags
+	read -ra flags <<<"-Wall -Wextra -Werror -pedantic -fsyntax-only -I$srcdir/include ${HWLOC_CFLAGS:-}"
+	for header in "$srcdir"/include/{*.h,gputopo/*.h}; do
+		printf '#include "%s"\nint anything;\n' "$header" >use.c
+		${CC:-cc} -std=c11 "${flags[@]}" use.c
+		${CXX:-c++} -std=c++11 "${flags[@]}" -x c++ use.c
+	done
+	printf '#include <gputopo/arch.h>\nstatic_assert(GPUTOPO_ARCH_TRAIT(80, CORES_PER_SM) == 64, "");\n' >use.cc
+	${CXX:-c++} -std=c++11 "${flags[@]}" use.cc
+}
+
+test_every_commands_json_fits_the_schema() {
+	/usr/bin/python3 -c 'import jsonschema' 2>/dev/null || skip "python3-jsonschema is not installed"
+	local words seen=
+	machine "host sockets=1 cores=2" "gpu at=1a switch=16 nvlinks=1b*2 migs=1 width=8 memory-node=1" "gpu at=1b switch=16" "nic at=1c switch=16" "node id=1 memory=1"
+	mkdir -p m/proc/9000000
+	echo "Cpus_allowed_list: 0" >m/proc/9000000/status
+	echo '<system><cpu numaid="-1"><pci busid="01:00.0" class="0x030200"/><pci busid="02:00.0" class="0x020700"/></cpu></system>' >bare.xml
+	for command in "show --cuda --nvml --explain" "show --hwloc --from $srcdir/tests/data/capture-format-1.tar.gz" "show --from sample:grace" {show,plan,matrix,tree}" --from bare.xml" \
+		"get nics" "get memory_node.size 1" "plan --ranks 3 --set-env omp" "run --dry-run" matrix "pick 1" "tree --ranks 2" doctor "ps --pid 9000000 --gpu 0" "bench --time 1" \
+		"capture c.tar.gz" "diff sample:server" "export gres" "cuda --peers --attributes" arch; do
+		read -ra words <<<"$command"
+		gputopo "${words[@]}" --json 2>/dev/null | /usr/bin/python3 "$srcdir/tests/package/validate.py" "$srcdir/data/schema.json" "${words[0]/run/plan}"
+		seen+=${words[0]}$'\n'
+	done
+	diff <(sort -u <<<"${seen%?}") <(gputopo --help | awk '/^  [a-z]/ { print $1 }' | sort)
+}
+
+completions() {
+	COMP_WORDS=(gputopo "$@") COMP_CWORD=$#
+	_gputopo gputopo
+	echo "${COMPREPLY[*]}"
+}
+
+test_bash_completion() {
+	# shellcheck source=data/completion/gputopo
+	. "$srcdir/data/completion/gputopo"
+	is "$(completions p)" "plan pick ps"
+	is "$(completions --ex)" --explain
+	is "$(completions run --ra)" "--rank --ranks"
+	is "$(completions plan --scope '')" "exclusive l3 node socket"
+	is "$(completions get caches)" "caches.l1d caches.l2 caches.l3"
+	is "$(completions export g)" gres
+	is "$(completions run -- ls --r)" ""
+}
+
+# zsh_specs WORDS...: what the completion hands to zsh's own functions.
+zsh_specs() {
+	# shellcheck disable=SC2016 # for zsh
+	zsh -fc '_describe() print -l ${(P)2}; _arguments() print -l -- $@; fpath=($1); shift; autoload _gputopo; words=(gputopo "$@"); CURRENT=$#words; _gputopo' - "$srcdir/data/completion" "$@"
+}
+
+test_zsh_completion() {
+	need zsh
+	has "$(zsh_specs '')" "pick:Print the K"
+	has "$(zsh_specs plan --)" "--scope=:choice:(exclusive l3 node socket)"
+	has "$(zsh_specs plan --)" $'\n--no-smt\n'
+	has "$(zsh_specs get '')" " cuda_cores "
+	has "$(zsh_specs export '')" "1:format:(nccl gres"
+}
+
+run_tests

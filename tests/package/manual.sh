@@ -1,0 +1,81 @@
+#!/bin/bash
+# The manual is true: its commands run and print what it shows, and its snippets compile.
+# shellcheck source=tests/support/machines.sh
+. "$(dirname "$0")/../support/machines.sh"
+
+pages=("$srcdir/README.md" "$srcdir"/docs/*.md)
+
+# blocks LANGUAGE: writes each fenced block of that language to a file of its own.
+blocks() {
+	awk -v fence="\`\`\`$1" '/^```/ { name = $0 == fence ? "block" ++count : ""; next } name { print >name }' "${pages[@]}"
+	ls block* >/dev/null
+}
+
+# A session that names no source ran on the H200 that the format 1 capture is of.
+test_sessions_print_what_they_show() {
+	export LC_ALL=C.UTF-8
+	blocks console
+	gputopo() {
+		[[ $* == *sample:* || $1 == arch ]] || set -- "$@" --from "$srcdir/tests/data/capture-format-1.tar.gz"
+		command gputopo "$@"
+	}
+	for block in block*; do
+		while read -r line; do
+			echo "$line"
+			eval "${line#$ }" 2>&1 || true
+		done < <(grep '^\$ ' "$block") | diff "$block" -
+	done
+}
+
+# Recipes need a cluster, so only gputopo's part of each line is run, and `run` as a dry one.
+test_recipes_are_accepted() {
+	local words count=0
+	sample server
+	mkdir -p m/proc/4242
+	gputopo export nccl >topology.xml
+	blocks sh
+	while read -ra words; do
+		[[ ${words[1]} != run ]] || words+=(--dry-run)
+		LOCAL_RANK=0 LOCAL_WORLD_SIZE=8 exits 0 "${words[@]}"
+		count=$((count + 1))
+	done < <(cat block* | grep -oP '(?<![-/\w])gputopo [a-z-][^#>|)"]*?(?= -- |[#>|)"]|$)')
+	((count > 10))
+}
+
+test_snippets_compile() {
+	blocks c
+	sed -n '/^\.EX/,/^\.EE/{/^\.E[XE]/d;s/\\e/\\/g;s/\\-/-/g;p}' "$srcdir/docs/libgputopo.3" >block-man
+	for block in block*; do
+		${CC:-cc} -std=c11 -Wall -Wextra -Werror -I"$srcdir/include" -fsyntax-only -x c "$block"
+	done
+}
+
+test_every_command_and_option_is_documented() {
+	local man
+	man=$(sed 's/\\-/-/g' "$srcdir/docs/gputopo.1")
+	for command in $(gputopo --help | awk '/^  [a-z]/ { print $1 }'); do
+		for word in "$command" $(gputopo "$command" --help | awk '/^  --/ { print $1 }'); do
+			grep -qw -- "$word" <<<"$man" || fail "gputopo.1 lacks $word"
+			grep -qw -- "$word" "$srcdir/docs/commands.md" || fail "commands.md lacks $word"
+		done
+	done
+}
+
+test_every_code_is_documented() {
+	for code in $(cat "$srcdir"/{lib,src}/*/*.c "$srcdir"/{lib,src}/*.c | tr '\n' ' ' | grep -oP '(WARN|NOTE|\bwarn|explain)\(([^,"]*,\s*)?"\K[a-z-]+(?=",)|"\K[a-z-]+(?=",\s*SEVERITY)' | sort -u); do
+		grep -q "\`$code\`" "$srcdir/docs/diagnostics.md" || fail "diagnostics.md lacks $code"
+	done
+}
+
+test_functions_and_links_that_are_named_exist() {
+	for name in $(cat "${pages[@]}" "$srcdir/docs/libgputopo.3" | grep -oP '\bgputopo_[a-z0-9_]+[a-z0-9]\b' | sort -u); do
+		grep -qrw "$name" "$srcdir/include" || fail "there is no $name"
+	done
+	for page in "${pages[@]}"; do
+		while read -r link; do
+			[[ -e $(dirname "$page")/$link ]] || fail "$page links to $link"
+		done < <(grep -oP '\]\(\K(?!http)[^)#]+' "$page")
+	done
+}
+
+run_tests

@@ -1,0 +1,359 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Every allocation fails in turn, and every file is damaged in turn. The sanitizers watch for
+ * leaks. */
+#include "unit.h"
+
+#include <gputopo/place.h>
+#include <gputopo/process.h>
+#include <gputopo/snapshot.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define EVERYTHING                                                                                 \
+	(GPUTOPO_LOAD_DEFAULT | GPUTOPO_LOAD_ALL_CACHES | GPUTOPO_LOAD_LINKS | GPUTOPO_LOAD_CUDA | \
+	 GPUTOPO_LOAD_NVML)
+#define MOST_FACTS 512
+
+/* The linker's --wrap sends the library's allocations here. */
+static long allocations_left = -1;
+
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses)
+ */
+#define FAILING(type, name, parameters, arguments)                               \
+	type __real_##name parameters;                                           \
+	type __wrap_##name parameters;                                           \
+	type __wrap_##name parameters                                            \
+	{                                                                        \
+		return allocations_left-- == 0 ? NULL : __real_##name arguments; \
+	}
+FAILING(void *, malloc, (size_t size), (size))
+FAILING(void *, calloc, (size_t count, size_t size), (count, size))
+FAILING(void *, realloc, (void *old, size_t size), (old, size))
+FAILING(char *, strdup, (const char *old), (old))
+FAILING(FILE *, open_memstream, (char **data, size_t *size), (data, size))
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses) */
+
+static void fail_each_allocation(int (*attempt)(const void *data), const void *data)
+{
+	for (long turn = 0;; turn++) {
+		allocations_left = turn;
+
+		int status = attempt(data);
+		bool has_failed = allocations_left < 0;
+		allocations_left = -1;
+		if (status != (has_failed ? -ENOMEM : 0))
+			ck_abort_msg("allocation %ld: status %d", turn, status);
+		if (!has_failed) {
+			ck_assert_int_gt(turn, 3);
+			return;
+		}
+	}
+}
+
+static const char tiny_machine[] =
+	"host cores=1\nprocess cpus=0-2 cpuset=0-2 quota=2\nnode id=2 memory=8\n"
+	"gpu at=1a node=0 switch=16 nvlinks=9a*2 memory-node=2\ngpu at=9a node=1 port=96 "
+	"nvlinks=1a*2 migs=1\n"
+	"nic at=1b node=0 switch=16\nnic name=eth0 kind=ethernet at=9b node=1 port=96\n";
+
+static const char nccl_xml[] =
+	"<system><cpu numaid='0' affinity='5'><pci busid='ffff:ff:01.0'><pci busid='1a:00.0'><gpu "
+	"sm='90'><nvlink target='9a:00.0' count='2'/></gpu></pci>"
+	"<pci busid='1b:00.0'><nic><net name='a'/></nic></pci></pci><pci busid='9a:00.0' "
+	"class='0x030200' host_bridge='0000:90' root_port='90:01.0'/></cpu></system>";
+
+static const char hwloc_xml[] =
+	"<topology version='2.0'><object type='Machine' cpuset='0x3'><object type='NUMANode' "
+	"os_index='0' cpuset='0x3' local_memory='1'/>"
+	"<object type='Package' os_index='0' cpuset='0x3' gp_index='1'><object type='Core' "
+	"cpuset='0x3'/></object><object type='Bridge' bridge_pci='0:[0-1]'>"
+	"<object type='PCIDev' pci_busid='1:0.0' pci_type='0302 [10de:2330]'><object type='OSDev' "
+	"name='cuda0' gp_index='2'><info name='GPUModel' value='G'/></object></object>"
+	"<object type='PCIDev' pci_busid='1:1.0' pci_type='0207 [15b3:1]'><object type='OSDev' "
+	"name='n' osdev_type='3'><info name='Port1State' value='4'/></object></object>"
+	"</object></object><distances2hetero name='NVLinkBandwidth' nbobjs='2'><indexes>1 "
+	"2</indexes><u64values>0 25000 25000 0</u64values></distances2hetero></topology>";
+
+struct request {
+	const char *source;
+	const char *hints;
+	unsigned int flags;
+	bool records;
+};
+
+static int attempt_load(const void *data)
+{
+	const struct request *request = data;
+	struct gputopo_snapshot *recording = NULL;
+	struct gputopo_topology *topology = NULL;
+	struct gputopo_options *options = NULL;
+	int status = gputopo_options_new(&options);
+
+	if (status == 0 && request->records)
+		status = gputopo_snapshot_new(&recording);
+	if (status == 0)
+		status = gputopo_options_set_source(options, request->source);
+	if (status == 0)
+		status = gputopo_options_set_hints(options, request->hints);
+	if (status == 0) {
+		gputopo_options_set_flags(options, request->flags);
+		gputopo_options_set_recording(options, recording);
+		status = gputopo_load(options, &topology, NULL);
+	}
+	gputopo_free(topology);
+	gputopo_options_free(options);
+	gputopo_snapshot_free(recording);
+	return status;
+}
+
+TEST_LOOP(allocations_in_a_load, 5)
+{
+	const char *root = use_machine(tiny_machine);
+	char *nccl = strdup(text("%s/nccl.xml", root)), *hwloc = strdup(text("%s/hwloc.xml", root));
+	const struct request requests[] = { { .flags = EVERYTHING | GPUTOPO_LOAD_ACS },
+					    { root, nccl, GPUTOPO_LOAD_DEFAULT, true },
+					    { .source = nccl },
+					    { .source = hwloc },
+					    { root, .flags = GPUTOPO_LOAD_PROCESSES } };
+
+	put_file(root, "nccl.xml", "%s", nccl_xml);
+	put_file(root, "hwloc.xml", "%s", hwloc_xml);
+	put_link(root, "proc/9000000/fd/3", "/dev/nvidia0");
+	put_file(root, "proc/9000000/status", "Cpus_allowed_list: 0");
+	put_file(root, "proc/9000000/numa_maps", "7f00 default anon=1 N1=1 kernelpagesize_kB=4");
+	setenv("CUDA_VISIBLE_DEVICES", "1,0", 1);
+	fail_each_allocation(attempt_load, &requests[_i]);
+	free(nccl);
+	free(hwloc);
+}
+
+static int attempt_plans(const void *topology)
+{
+	struct gputopo_plan_options *options = NULL;
+	struct gputopo_set *cpus = NULL;
+	const struct gputopo_gpu *gpus[] = { gputopo_gpu_at(topology, 0),
+					     gputopo_gpu_at(topology, 1) },
+				 *picked[1];
+	int status = gputopo_plan_options_new(&options);
+
+	if (status == 0)
+		status = gputopo_set_parse("0-2,5-7,9", &cpus);
+	if (status == 0)
+		status = gputopo_plan_options_set_cpus(options, cpus);
+	if (status == 0)
+		status = gputopo_plan_options_set_gpus(options, "0,1,3");
+	for (int turn = 0; turn < 4 && status == 0; turn++) {
+		struct gputopo_plan *plan = NULL;
+
+		gputopo_plan_options_set_ranks(options, turn < 3 ? 1 + 4 * turn : 1);
+		gputopo_plan_options_set_scope(options, (enum gputopo_scope)turn);
+		gputopo_plan_options_set_memory(options, (enum gputopo_memory_policy)turn);
+		gputopo_plan_options_set_assignment(options, (enum gputopo_assignment)turn);
+		gputopo_plan_options_set_flags(options, (unsigned int)turn);
+		gputopo_plan_options_set_reserve(options, turn / 2);
+		status = (turn < 3 ? gputopo_plan_new : gputopo_plan_self)(topology, options, &plan,
+									   NULL);
+		gputopo_plan_free(plan);
+	}
+	gputopo_plan_options_free(options);
+	gputopo_set_free(cpus);
+	return status < 0 ? status : gputopo_pick(gpus, 2, NULL, picked, 1);
+}
+
+TEST(allocations_in_a_plan)
+{
+	use_machine("host cores=4 nodes=4\ngpu at=01 node=0\ngpu at=02 node=2\ngpu at=03 "
+		    "node=2\ngpu at=04 node=0\nnic at=05 node=0");
+	fail_each_allocation(attempt_plans, load(GPUTOPO_LOAD_DEFAULT));
+}
+
+/* A failed bind must leave the mask as it was. */
+static int attempt_bind(const void *topology)
+{
+	struct gputopo_binding *binding = NULL;
+	cpu_set_t before, after;
+
+	sched_getaffinity(0, sizeof(before), &before);
+
+	int status = gputopo_bind_near(gputopo_gpu_at(topology, 0), 0, &binding, NULL);
+	sched_getaffinity(0, sizeof(after), &after);
+	if (status == 0)
+		status = gputopo_binding_restore(binding);
+	else if (!CPU_EQUAL(&before, &after))
+		status = -EIO;
+	sched_setaffinity(0, sizeof(before), &before);
+	gputopo_binding_free(binding);
+	return status;
+}
+
+TEST(allocations_in_a_bind)
+{
+	const char *root = use_machine("host sockets=1 cores=1\ngpu at=01");
+	int cpu = sched_getcpu();
+
+	put_file(root, "sys/devices/system/cpu/online", "%d", cpu);
+	put_file(root, "sys/devices/system/node/node0/cpulist", "%d", cpu);
+	put_file(root, "proc/self/status", "Cpus_allowed_list: %d", cpu);
+	fail_each_allocation(attempt_bind, load(GPUTOPO_LOAD_NODES | GPUTOPO_LOAD_ALLOWED));
+}
+
+/* Facts in a fixed order, as text. An unknown one is empty. */
+struct facts {
+	char values[MOST_FACTS][64];
+	size_t count;
+};
+
+static void add_text(struct facts *facts, const char *value)
+{
+	snprintf(facts->values[facts->count++], sizeof(facts->values[0]), "%s", value ? value : "");
+}
+
+static void add_number(struct facts *facts, int64_t value)
+{
+	add_text(facts, value < 0 ? NULL : text("%lld", (long long)value));
+}
+
+/* A name may fall back to the table's, which is the same here. */
+static void add_gpu(struct facts *facts, const struct gputopo_topology *topology,
+		    const struct gputopo_gpu *gpu)
+{
+	const struct gputopo_pci *pci = gputopo_gpu_pci(gpu);
+	const int64_t numbers[] = {
+		gputopo_gpu_ordinal(gpu),
+		gputopo_gpu_minor(gpu),
+		gputopo_gpu_numa_node(gpu),
+		gputopo_gpu_socket(gpu),
+		gputopo_core_count(topology, gputopo_gpu_cpus(gpu)),
+		gputopo_cache_size(topology, gputopo_gpu_cpus(gpu), GPUTOPO_GROUP_L1D),
+		gputopo_cache_size(topology, gputopo_gpu_cpus(gpu), GPUTOPO_GROUP_L2),
+		gputopo_cache_size(topology, gputopo_gpu_cpus(gpu), GPUTOPO_GROUP_L3),
+		gputopo_gpu_cuda_cores(gpu),
+		gputopo_gpu_memory_node(gpu),
+		gputopo_gpu_memory_node_online(gpu),
+		gputopo_gpu_memory_node_size(gpu),
+		gputopo_pci_device(pci),
+		gputopo_pci_link_speed(pci),
+		gputopo_pci_link_width(pci),
+		gputopo_pci_max_link_width(pci),
+	};
+
+	for (size_t i = 0; i < sizeof(numbers) / sizeof(numbers[0]); i++)
+		add_number(facts, numbers[i]);
+	add_text(facts, gputopo_gpu_name(gpu));
+	add_text(facts, gputopo_gpu_uuid(gpu));
+	add_text(facts, gputopo_set_text(gputopo_gpu_cpus(gpu)));
+}
+
+static void gather(struct facts *facts, const struct gputopo_topology *topology)
+{
+	facts->count = 0;
+	add_text(facts, gputopo_set_text(gputopo_host_cpus(topology)));
+	add_text(facts, gputopo_host_cpu_model(topology));
+	add_text(facts, gputopo_host_driver_version(topology));
+	add_text(facts,
+		 gputopo_host_source(topology, GPUTOPO_HOST_ALLOWED_CPUS) == GPUTOPO_SOURCE_ASSUMED
+			 ? NULL
+			 : gputopo_set_text(gputopo_host_allowed_cpus(topology)));
+	add_number(facts, gputopo_host_huge_page_size(topology));
+	add_number(facts, gputopo_host_cpu_quota(topology));
+	for (size_t i = 0; i < gputopo_node_count(topology); i++) {
+		add_text(facts, gputopo_set_text(gputopo_node_cpus(gputopo_node_at(topology, i))));
+		add_number(facts, gputopo_node_memory(gputopo_node_at(topology, i)));
+		add_number(facts, gputopo_node_distance(gputopo_node_at(topology, i),
+							gputopo_node_at(topology, 1)));
+	}
+	for (size_t i = 0; i < gputopo_gpu_count(topology); i++)
+		add_gpu(facts, topology, gputopo_gpu_at(topology, i));
+	for (size_t i = 0; i < gputopo_nic_count(topology); i++) {
+		add_number(facts, gputopo_nic_usable(gputopo_nic_at(topology, i)));
+		add_number(facts, gputopo_nic_rate(gputopo_nic_at(topology, i)));
+		add_number(facts,
+			   gputopo_pci_numa_node(gputopo_nic_pci(gputopo_nic_at(topology, i))));
+	}
+}
+
+static void check_damaged(const struct gputopo_options *options, const struct facts *healthy,
+			  const char *path, const char *damage)
+{
+	static struct facts facts;
+	struct gputopo_topology *topology;
+	struct gputopo_plan *plan;
+
+	if (gputopo_load(options, &topology, NULL) < 0 ||
+	    gputopo_plan_new(topology, NULL, &plan, NULL) < 0)
+		ck_abort_msg("%s %s: the load or the plan fails", damage, path);
+	gather(&facts, topology);
+	for (size_t i = 0; i < healthy->count; i++)
+		if (facts.count != healthy->count ||
+		    (*facts.values[i] && strcmp(facts.values[i], healthy->values[i]) != 0))
+			ck_abort_msg("%s %s: fact %zu is \"%s\", not \"%s\"", damage, path, i,
+				     facts.values[i], healthy->values[i]);
+	gputopo_plan_free(plan);
+	gputopo_free(topology);
+}
+
+static void write_bytes(const char *path, const char *data, size_t size)
+{
+	FILE *file = fopen(path, "we");
+
+	if (!file || fwrite(data, 1, size, file) != size || fclose(file) != 0)
+		ck_abort_msg("cannot write %s", path);
+}
+
+static void damage_in_turn(const struct gputopo_options *options, const struct facts *healthy,
+			   const char *path)
+{
+	static const char garbage[] = "\xff\x01 -7q,,:\n%n\n";
+	char *content = read_whole(path);
+
+	if (!content)
+		return;
+
+	/* A device file's absence is a fact of its own. */
+	if (!strstr(path, "/dev/nvidia")) {
+		unlink(path);
+		check_damaged(options, healthy, path, "removed");
+	}
+	for (size_t size = 0; size < strlen(content); size += size < 12 ? 1 : 7) {
+		write_bytes(path, content, size);
+		check_damaged(options, healthy, path, "truncated");
+	}
+	write_bytes(path, garbage, sizeof(garbage));
+	check_damaged(options, healthy, path, "garbled");
+	write_bytes(path, content, strlen(content));
+	free(content);
+}
+
+TEST(a_damaged_file_never_gives_a_wrong_fact)
+{
+	const char *root = use_machine(tiny_machine);
+	struct gputopo_topology *topology;
+	struct gputopo_snapshot *files;
+	struct gputopo_options *options;
+	static struct facts healthy;
+
+	ck_assert(gputopo_options_new(&options) == 0 && gputopo_snapshot_new(&files) == 0 &&
+		  gputopo_options_set_source(options, root) == 0);
+	gputopo_options_set_flags(options, GPUTOPO_LOAD_DEFAULT | GPUTOPO_LOAD_ALL_CACHES |
+						   GPUTOPO_LOAD_LINKS);
+	gputopo_options_set_recording(options, files);
+	ck_assert(gputopo_load(options, &topology, NULL) == 0 &&
+		  gputopo_warning_count(topology) == 0);
+	gputopo_options_set_recording(options, NULL);
+	gather(&healthy, topology);
+	gputopo_free(topology);
+
+	/* The recording lists every file that a load reads. */
+	ck_assert_uint_gt(gputopo_snapshot_count(files), 150);
+	for (size_t i = 0; i < gputopo_snapshot_count(files); i++) {
+		char path[512];
+
+		snprintf(path, sizeof(path), "%s/%s", root, gputopo_snapshot_at(files, i)->path);
+		if (gputopo_snapshot_at(files, i)->kind == GPUTOPO_ENTRY_FILE)
+			damage_in_turn(options, &healthy, path);
+	}
+	gputopo_snapshot_free(files);
+	gputopo_options_free(options);
+}
