@@ -51,7 +51,7 @@ step_thread() {
 
 step_coverage() {
 	install_packages gcovr
-	variant coverage check --disable-shared CFLAGS='-O0 --coverage'
+	variant coverage check CFLAGS='-O0 --coverage'
 	gcovr -r . build/coverage/lib --filter lib/ --fail-under-line 90 --print-summary -o build/coverage/lines.txt
 }
 

@@ -13,15 +13,14 @@
 #define GAP 2
 #define LEAST_ELASTIC_WIDTH 10
 
-#define SMARTCOLS_FUNCTIONS(X)                                                            \
-	X(scols_new_table)                                                                \
-	X(scols_unref_table) X(scols_table_new_column) X(scols_table_new_line)            \
-		X(scols_line_set_data) X(scols_line_set_color) X(scols_column_get_header) \
-			X(scols_cell_set_color) X(scols_table_enable_colors)              \
-				X(scols_table_enable_noheadings)                          \
-					X(scols_table_set_column_separator)               \
-						X(scols_table_set_termforce)              \
-							X(scols_print_table_to_string)
+#define SMARTCOLS_FUNCTIONS(X)                                                                   \
+	X(scols_new_table)                                                                       \
+	X(scols_unref_table)                                                                     \
+	X(scols_table_new_column) X(scols_table_new_line) X(scols_line_set_data)                 \
+		X(scols_line_set_color) X(scols_column_get_header) X(scols_cell_set_color)       \
+			X(scols_table_enable_colors) X(scols_table_enable_noheadings)            \
+				X(scols_table_set_column_separator) X(scols_table_set_termforce) \
+					X(scols_print_table_to_string)
 
 static struct {
 	SMARTCOLS_FUNCTIONS(FUNCTION_POINTER)
@@ -127,6 +126,19 @@ static void print_without_trailing_spaces(char *text)
 	}
 }
 
+/* Only then does the locale matter, and loading it takes a tenth of a short command's time. */
+static bool goes_beyond_ascii(const struct table *table)
+{
+	for (size_t i = 0; i < table->rows.count; i++)
+		for (size_t column = 0; column < table->column_count; column++)
+			for (const char *c =
+				     ((const struct row *)table->rows.items[i])->cells[column];
+			     c && *c; c++)
+				if ((unsigned char)*c > 0x7f)
+					return true;
+	return table->columns[0].flags & COLUMN_TREE;
+}
+
 void table_print(const struct table *table)
 {
 	size_t *widths = natural_widths(table);
@@ -134,11 +146,10 @@ void table_print(const struct table *table)
 
 	if (table->rows.count == 0)
 		return;
-	if (!scols.scols_new_table) {
-		/* The locale tells it whether it may draw with more than ASCII. */
-		setlocale(LC_CTYPE, "");
+	if (!scols.scols_new_table)
 		load_library(SMARTCOLS_SONAME, SMARTCOLS_DIRECTORY, symbols, ARRAY_SIZE(symbols));
-	}
+	if (goes_beyond_ascii(table))
+		setlocale(LC_CTYPE, "");
 	squeeze(table, widths);
 
 	struct libscols_table *out = scols.scols_new_table();

@@ -16,7 +16,7 @@ test_sessions_print_what_they_show() {
 	export LC_ALL=C.UTF-8
 	blocks console
 	gputopo() {
-		[[ $* == *sample:* || $1 == arch ]] || set -- "$@" --from "$srcdir/tests/data/capture-format-1.tar.gz"
+		[[ $* == *sample:* ]] || set -- "$@" --from "$srcdir/tests/data/capture-format-1.tar.gz"
 		command gputopo "$@"
 	}
 	for block in block*; do
@@ -52,7 +52,7 @@ test_snippets_compile() {
 
 test_every_command_and_option_is_documented() {
 	local man
-	man=$(sed 's/\\-/-/g' "$srcdir/docs/gputopo.1")
+	man=$(sed -e 's/\\-/-/g' -e 's/\\f[BIR]//g' "$srcdir/docs/gputopo.1")
 	for command in $(gputopo --help | awk '/^  [a-z]/ { print $1 }'); do
 		for word in "$command" $(gputopo "$command" --help | awk '/^  --/ { print $1 }'); do
 			grep -qw -- "$word" <<<"$man" || fail "gputopo.1 lacks $word"
