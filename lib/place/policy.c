@@ -12,7 +12,10 @@
 /* The kernel reads one bit fewer than it is told. */
 #define NODE_BITS (GPUTOPO_MAX_NODES + 1)
 
-#define NUMA_FUNCTIONS(X) X(get_mempolicy) X(set_mempolicy) X(mbind)
+#define NUMA_FUNCTIONS(X) \
+	X(get_mempolicy)  \
+	X(set_mempolicy)  \
+	X(mbind)
 
 static struct numa {
 	NUMA_FUNCTIONS(LIBRARY_POINTER)

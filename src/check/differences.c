@@ -3,6 +3,7 @@
 
 #include "render/machine.h"
 #include "render/words.h"
+#include "support/links.h"
 
 #include <string.h>
 

@@ -1,83 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "check/findings.h"
 
+#include "check/rules.h"
 #include "render/words.h"
+#include "support/links.h"
 
 #include <string.h>
-
-struct rule {
-	const char *code;
-	enum severity severity;
-	const char *remedy;
-};
-
-/* Those that the load warns of come first, with the subject that they have. */
-static const struct {
-	struct rule rule;
-	const char *subject;
-} load_rules[] = {
-	{ { "driver-mismatch", SEVERITY_FAULT,
-	    "reload the kernel module, or reboot, so that it is the installed driver's" },
-	  "driver" },
-	{ { "numa-unknown", SEVERITY_WARNING,
-	    "give the machine's NCCL topology file with --hints; on bare metal, update the "
-	    "firmware" },
-	  "host" },
-	{ { "numa-doubtful", SEVERITY_WARNING,
-	    "give the machine's NCCL topology file with --hints" },
-	  "host" },
-	{ { "topology-inconsistent", SEVERITY_WARNING,
-	    "make the virtual machine's nodes follow its sockets, or update the firmware" },
-	  "host" },
-	{ { "hints-mismatch", SEVERITY_WARNING, "use the topology file of this very machine type" },
-	  "hints" },
-	{ { "visible-devices", SEVERITY_WARNING, "correct or unset the variable" }, "environment" },
-	{ { "order-unknown", SEVERITY_WARNING,
-	    "set CUDA_DEVICE_ORDER=PCI_BUS_ID, or name GPUs by UUID" },
-	  "environment" },
-	{ { "bad-file", SEVERITY_NOTE,
-	    "what the file would have told stays unknown; if this is a copy, take it again" },
-	  "host" },
-	{ { "nvml-unavailable", SEVERITY_NOTE,
-	    "install the driver's libnvidia-ml.so.1, or mount it into the container" },
-	  "driver" },
-};
-
-static const struct rule
-	gpu_lost = { "gpu-lost", SEVERITY_FAULT,
-		     "look for Xid 79 in the kernel's log, then power-cycle the machine and check "
-		     "the GPU's seating" },
-	gpu_no_driver = { "gpu-no-driver", SEVERITY_FAULT,
-			  "load the nvidia module, and see that no other driver (nouveau, "
-			  "vfio-pci) holds the GPU" },
-	gpu_excluded = { "gpu-excluded", SEVERITY_NOTE,
-			 "take it out of the module's NVreg_ExcludedGpus if that is not meant" },
-	gpu_memory_offline = { "gpu-memory-offline", SEVERITY_FAULT,
-			       "start nvidia-persistenced, and turn off udev's onlining of memory, "
-			       "which gets in its way" },
-	link_width = { "link-width", SEVERITY_FAULT,
-		       "reseat the card, its riser and its cables, and look for PCIe errors in the "
-		       "kernel's log" },
-	slot_limited = { "slot-limited", SEVERITY_NOTE, "a wider or newer slot would carry more" },
-	nic_down = { "nic-down", SEVERITY_WARNING,
-		     "check its cable, its switch port and the subnet manager" },
-	nic_unused = { "nic-down", SEVERITY_NOTE, "nothing, if the port is meant to be unused" },
-	nic_far = { "nic-far", SEVERITY_WARNING,
-		    "give jobs that use the network the GPUs that have a NIC on their node" },
-	ethernet_far = { "nic-far", SEVERITY_NOTE, "nothing, unless jobs send much over Ethernet" },
-	cpuset_remote = { "cpuset-remote", SEVERITY_WARNING,
-			  "ask the scheduler for CPUs near the GPU (Slurm: "
-			  "--gres-flags=enforce-binding), or try 'gputopo run --rebind'" },
-	mems_remote = { "mems-remote", SEVERITY_WARNING, "add the node to the job's cpuset.mems" },
-	cpu_quota = { "cpu-quota", SEVERITY_WARNING,
-		      "start no more threads than that ('gputopo run --set-env omp' does so), or "
-		      "raise the quota" },
-	acs_redirect = { "acs-redirect", SEVERITY_WARNING,
-			 "turn ACS off in the firmware or with setpci, unless virtual machines "
-			 "need it" },
-	acs_unknown = { "acs-unknown", SEVERITY_NOTE, "run as root, on the machine itself" },
-	no_gpu = { "no-gpu", SEVERITY_NOTE,
-		   "if there should be one, see whether 'lspci -d 10de:' lists it" };
 
 struct exam {
 	const struct gputopo_topology *topology;
@@ -110,13 +38,12 @@ static void check_load(struct exam *exam)
 	for (size_t i = 0; i < gputopo_warning_count(exam->topology); i++) {
 		const struct gputopo_warning *warning = gputopo_warning_at(exam->topology, i);
 
-		for (size_t rule = 0; rule < ARRAY_SIZE(load_rules); rule++)
-			if (strcmp(warning->code, load_rules[rule].rule.code) == 0)
-				find(exam, &load_rules[rule].rule, load_rules[rule].subject, "%s",
-				     warning->message);
+		for (const struct rule *rule = warning_rules; rule->code; rule++)
+			if (strcmp(warning->code, rule->code) == 0)
+				find(exam, rule, rule->subject, "%s", warning->message);
 	}
 	if (gputopo_gpu_count(exam->topology) == 0)
-		find(exam, &no_gpu, "host", "no NVIDIA GPU was found");
+		find(exam, &rules[NO_GPU], "host", "no NVIDIA GPU was found");
 }
 
 static void check_state(struct exam *exam, const struct gputopo_gpu *gpu)
@@ -124,15 +51,16 @@ static void check_state(struct exam *exam, const struct gputopo_gpu *gpu)
 	const char *address = gputopo_gpu_address(gpu);
 
 	if (gputopo_gpu_get_state(gpu) == GPUTOPO_GPU_LOST)
-		find(exam, &gpu_lost, address,
+		find(exam, &rules[GPU_LOST], address,
 		     "the driver lists this GPU, but it has fallen off the bus");
 	if (gputopo_gpu_get_state(gpu) == GPUTOPO_GPU_NO_DRIVER)
-		find(exam, &gpu_no_driver, address,
+		find(exam, &rules[GPU_NO_DRIVER], address,
 		     "this GPU is on the bus, but NVIDIA's driver does not have it");
 	if (gputopo_gpu_get_state(gpu) == GPUTOPO_GPU_EXCLUDED)
-		find(exam, &gpu_excluded, address, "the driver is told to leave this GPU alone");
+		find(exam, &rules[GPU_EXCLUDED], address,
+		     "the driver is told to leave this GPU alone");
 	if (gputopo_gpu_memory_node_online(gpu) == 0)
-		find(exam, &gpu_memory_offline, address,
+		find(exam, &rules[GPU_MEMORY_OFFLINE], address,
 		     "this GPU's memory, node %d, is not online", gputopo_gpu_memory_node(gpu));
 }
 
@@ -150,12 +78,13 @@ static void check_link(struct exam *exam, const struct gputopo_pci *pci)
 	int expected = slot > 0 && slot < own ? slot : own;
 
 	if (width > 0 && width < expected)
-		find(exam, &link_width, subject,
+		find(exam, &rules[LINK_WIDTH], subject,
 		     "the PCIe link runs at x%d, and could run at x%d%s", width, expected,
 		     slot > 0 ? "" : " unless its slot, which is unknown, is narrower");
 	else if (gputopo_pci_get_kind(pci) == GPUTOPO_PCI_ENDPOINT && own > 0 &&
 		 (expected < own || usable_link_speed(pci) < gputopo_pci_max_link_speed(pci)))
-		find(exam, &slot_limited, subject, "the device can do %s x%d, and its slot only %s",
+		find(exam, &rules[SLOT_LIMITED], subject,
+		     "the device can do %s x%d, and its slot only %s",
 		     gputopo_pci_max_link_speed(pci) < 0
 			     ? ""
 			     : generation_text(gputopo_pci_max_link_speed(pci)),
@@ -199,11 +128,11 @@ static void check_nic(struct exam *exam, const struct gputopo_nic *nic)
 		gputopo_nic_usable(nic) == 0 ? deprived_gpu(exam->topology, nic) : NULL;
 
 	if (gpu)
-		find(exam, &nic_down, nic_label(nic),
+		find(exam, &rules[NIC_DOWN], nic_label(nic),
 		     "no port is up, and it is the nearest NIC of GPU %s",
 		     gputopo_gpu_address(gpu));
 	else if (gputopo_nic_usable(nic) == 0 && gputopo_nic_is_rdma(nic))
-		find(exam, &nic_unused, nic_label(nic), "no port is up");
+		find(exam, &rules[NIC_UNUSED], nic_label(nic), "no port is up");
 	if (gputopo_nic_is_rdma(nic))
 		check_links_above(exam, gputopo_nic_pci(nic));
 }
@@ -214,7 +143,8 @@ static void check_gpu_nics(struct exam *exam, const struct gputopo_gpu *gpu)
 		const struct gputopo_nic *nic = gputopo_gpu_nic_at(gpu, i);
 
 		if (i == 0 && class_between(gpu, nic) == GPUTOPO_PATH_SYS)
-			find(exam, gputopo_nic_is_rdma(nic) ? &nic_far : &ethernet_far,
+			find(exam,
+			     gputopo_nic_is_rdma(nic) ? &rules[NIC_FAR] : &rules[ETHERNET_FAR],
 			     gputopo_gpu_address(gpu),
 			     "this GPU is on node %d, and its best NIC, %s, on node %d",
 			     gputopo_gpu_numa_node(gpu), nic_label(nic),
@@ -234,12 +164,12 @@ static void check_allowed(struct exam *exam, const struct gputopo_gpu *gpu)
 	    gputopo_node_get_kind(node) != GPUTOPO_NODE_CPU)
 		return;
 	if (cpus && !gputopo_set_overlap(cpus, gputopo_node_cpus(node)))
-		find(exam, &cpuset_remote, gputopo_gpu_address(gpu),
+		find(exam, &rules[CPUSET_REMOTE], gputopo_gpu_address(gpu),
 		     "this process may run on CPUs %s, and this GPU's are %s",
 		     gputopo_set_text(cpus), gputopo_set_text(gputopo_node_cpus(node)));
 	if (nodes && gputopo_node_memory(node) != 0 &&
 	    !gputopo_set_contains(nodes, gputopo_node_id(node)))
-		find(exam, &mems_remote, gputopo_gpu_address(gpu),
+		find(exam, &rules[MEMS_REMOTE], gputopo_gpu_address(gpu),
 		     "this process may use the memory of nodes %s, and this GPU's node is %d",
 		     gputopo_set_text(nodes), gputopo_node_id(node));
 }
@@ -250,7 +180,7 @@ static void check_quota(struct exam *exam)
 	int64_t quota = gputopo_host_cpu_quota(exam->topology);
 
 	if (quota >= 0 && cpus && quota < (int64_t)gputopo_set_count(cpus) * 1000)
-		find(exam, &cpu_quota, "environment",
+		find(exam, &rules[CPU_QUOTA], "environment",
 		     "this process sees %d CPUs, but its quota is the time of %g",
 		     gputopo_set_count(cpus), (double)quota / 1000);
 }
@@ -273,12 +203,12 @@ static void check_acs_from(struct exam *exam, const struct gputopo_pci *from,
 		if (gputopo_pci_get_kind(port) != GPUTOPO_PCI_DOWNSTREAM_PORT)
 			continue;
 		if (gputopo_pci_acs_redirects(port) > 0)
-			find(exam, &acs_redirect, gputopo_pci_address(port),
+			find(exam, &rules[ACS_REDIRECT], gputopo_pci_address(port),
 			     "ACS on this port sends traffic between GPU %s and %s up through the "
 			     "CPU",
 			     gputopo_gpu_address(gpu), nic_label(nic));
 		else if (gputopo_pci_acs_redirects(port) < 0)
-			find(exam, &acs_unknown, "host",
+			find(exam, &rules[ACS_UNKNOWN], "host",
 			     "the switches' config space cannot be read, so ACS is not checked");
 	}
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* The rules of `doctor`. They read a topology and print nothing. */
+/* The checks of `doctor`. They read a topology and print nothing. */
 #ifndef SRC_CHECK_FINDINGS_H
 #define SRC_CHECK_FINDINGS_H
 

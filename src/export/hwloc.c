@@ -5,6 +5,7 @@
 
 #include "export/hierarchy.h"
 #include "render/words.h"
+#include "support/links.h"
 
 #include <string.h>
 

@@ -5,6 +5,7 @@
  */
 #include "export/export.h"
 #include "render/words.h"
+#include "support/links.h"
 
 #define MOST_VALUE_LENGTH 40
 

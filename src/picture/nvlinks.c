@@ -2,6 +2,7 @@
 /* NVLinks as lanes beside the GPUs: one for the switches or a full mesh, else one for each pair. */
 #include "picture/canvas.h"
 #include "render/words.h"
+#include "support/links.h"
 
 #define LANE_WIDTH 26
 #define FIRST_LANE 26

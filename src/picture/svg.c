@@ -108,7 +108,8 @@ static void draw_below(const struct picture *picture, const struct part *parent,
 {
 	for (size_t i = 0; i < parent->children.count; i++) {
 		const struct part *part = parent->children.items[i];
-		int height = rows_below(part) * ROW, middle = top + height / 2;
+		int height = rows_below(part) * ROW
+		, middle = top + height / 2;
 		struct box box = { is_device(part) ? picture->device_x : start_of(part, x),
 				   middle - BOX_HEIGHT / 2,
 				   is_device(part) ? DEVICE_WIDTH : BRIDGE_WIDTH, BOX_HEIGHT };

@@ -8,10 +8,17 @@
 
 #define SCHEMA 1
 
-#define JANSSON_FUNCTIONS(X)                                                                 \
-	X(json_object)                                                                       \
-	X(json_array) X(json_string) X(json_integer) X(json_true) X(json_false) X(json_null) \
-		X(json_object_set_new) X(json_array_append_new) X(json_dumpf)
+#define JANSSON_FUNCTIONS(X)     \
+	X(json_object)           \
+	X(json_array)            \
+	X(json_string)           \
+	X(json_integer)          \
+	X(json_true)             \
+	X(json_false)            \
+	X(json_null)             \
+	X(json_object_set_new)   \
+	X(json_array_append_new) \
+	X(json_dumpf)
 
 static struct {
 	JANSSON_FUNCTIONS(FUNCTION_POINTER)

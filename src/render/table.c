@@ -13,14 +13,20 @@
 #define GAP 2
 #define LEAST_ELASTIC_WIDTH 10
 
-#define SMARTCOLS_FUNCTIONS(X)                                                                   \
-	X(scols_new_table)                                                                       \
-	X(scols_unref_table)                                                                     \
-	X(scols_table_new_column) X(scols_table_new_line) X(scols_line_set_data)                 \
-		X(scols_line_set_color) X(scols_column_get_header) X(scols_cell_set_color)       \
-			X(scols_table_enable_colors) X(scols_table_enable_noheadings)            \
-				X(scols_table_set_column_separator) X(scols_table_set_termforce) \
-					X(scols_print_table_to_string)
+#define SMARTCOLS_FUNCTIONS(X)              \
+	X(scols_new_table)                  \
+	X(scols_unref_table)                \
+	X(scols_table_new_column)           \
+	X(scols_table_new_line)             \
+	X(scols_line_set_data)              \
+	X(scols_line_set_color)             \
+	X(scols_column_get_header)          \
+	X(scols_cell_set_color)             \
+	X(scols_table_enable_colors)        \
+	X(scols_table_enable_noheadings)    \
+	X(scols_table_set_column_separator) \
+	X(scols_table_set_termforce)        \
+	X(scols_print_table_to_string)
 
 static struct {
 	SMARTCOLS_FUNCTIONS(FUNCTION_POINTER)

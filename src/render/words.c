@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "render/words.h"
 
+#include "support/links.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -53,42 +55,11 @@ const char *generation_text(int speed)
 	return speed < 0 ? NULL : format("%g GT/s", speed / 1000.0);
 }
 
-/* The lesser of what a device and the port above it can do. */
-static int between_ends(const struct gputopo_pci *pci, int (*limit_of)(const struct gputopo_pci *))
-{
-	const struct gputopo_pci *port = gputopo_pci_parent(pci);
-	int above = port && gputopo_pci_get_kind(port) != GPUTOPO_PCI_SWITCH ? limit_of(port)
-									     : -ENODATA;
-
-	return above > 0 && above < limit_of(pci) ? above : limit_of(pci);
-}
-
-int usable_link_speed(const struct gputopo_pci *pci)
-{
-	return between_ends(pci, gputopo_pci_max_link_speed);
-}
-
-int usable_link_width(const struct gputopo_pci *pci)
-{
-	return gputopo_pci_link_width(pci) > 0 ? gputopo_pci_link_width(pci)
-					       : between_ends(pci, gputopo_pci_max_link_width);
-}
-
 const char *link_text(const struct gputopo_pci *pci)
 {
 	if (usable_link_speed(pci) < 0 || usable_link_width(pci) < 0)
 		return bandwidth_text(gputopo_pci_bandwidth(pci));
 	return format("%s x%d", generation_text(usable_link_speed(pci)), usable_link_width(pci));
-}
-
-int count_nvlinks(const struct gputopo_gpu *gpu, enum gputopo_nvlink_kind kind,
-		  const struct gputopo_gpu *peer)
-{
-	for (size_t i = 0; i < gputopo_gpu_nvlink_count(gpu); i++)
-		if (gputopo_gpu_nvlink_at(gpu, i)->kind == kind &&
-		    gputopo_gpu_nvlink_at(gpu, i)->peer == peer)
-			return gputopo_gpu_nvlink_at(gpu, i)->count;
-	return 0;
 }
 
 const char *path_text(struct gputopo_path path)

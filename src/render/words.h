@@ -27,16 +27,8 @@ const char *capability_text(int capability);
 /* "Gen5" */
 const char *generation_text(int speed);
 
-/* What a link can do between both its ends, and the lanes that it has trained to. */
-int usable_link_speed(const struct gputopo_pci *pci);
-int usable_link_width(const struct gputopo_pci *pci);
-
 /* "Gen5 x16", or else the bandwidth */
 const char *link_text(const struct gputopo_pci *pci);
-
-/* A GPU's links to one far end; `peer` is NULL unless that is a GPU. */
-int count_nvlinks(const struct gputopo_gpu *gpu, enum gputopo_nvlink_kind kind,
-		  const struct gputopo_gpu *peer);
 
 /* "NV18", "PIX" */
 const char *path_text(struct gputopo_path path);

@@ -4,24 +4,25 @@
 
 #include <gputopo/cuda.h>
 
-#define TRAITS(X)                                                                                  \
-	X(CAPABILITY, capability)                                                                  \
-	X(CORES_PER_SM, cores_per_sm) X(WARP_SIZE, warp_size) X(MAX_THREADS_PER_BLOCK,             \
-								max_threads_per_block)             \
-		X(MAX_THREADS_PER_SM, max_threads_per_sm) X(MAX_WARPS_PER_SM, max_warps_per_sm) X( \
-			MAX_BLOCKS_PER_SM, max_blocks_per_sm) X(MAX_REGISTERS_PER_THREAD,          \
-								max_registers_per_thread)          \
-			X(MAX_REGISTERS_PER_BLOCK,                                                 \
-			  max_registers_per_block) X(MAX_REGISTERS_PER_SM, max_registers_per_sm)   \
-				X(MAX_SHARED_PER_BLOCK, max_shared_per_block) X(                   \
-					MAX_SHARED_PER_BLOCK_OPTIN, max_shared_per_block_optin)    \
-					X(MAX_SHARED_PER_SM, max_shared_per_sm) X(                 \
-						RESERVED_SHARED_PER_BLOCK,                         \
-						reserved_shared_per_block) X(CLUSTER_SUPPORTED,    \
-									     cluster_supported)    \
-						X(ASYNC_COPY_SUPPORTED, async_copy_supported) X(   \
-							BULK_COPY_SUPPORTED, bulk_copy_supported)  \
-							X(REDUX_SUPPORTED, redux_supported)
+#define TRAITS(X)                                                 \
+	X(CAPABILITY, capability)                                 \
+	X(CORES_PER_SM, cores_per_sm)                             \
+	X(WARP_SIZE, warp_size)                                   \
+	X(MAX_THREADS_PER_BLOCK, max_threads_per_block)           \
+	X(MAX_THREADS_PER_SM, max_threads_per_sm)                 \
+	X(MAX_WARPS_PER_SM, max_warps_per_sm)                     \
+	X(MAX_BLOCKS_PER_SM, max_blocks_per_sm)                   \
+	X(MAX_REGISTERS_PER_THREAD, max_registers_per_thread)     \
+	X(MAX_REGISTERS_PER_BLOCK, max_registers_per_block)       \
+	X(MAX_REGISTERS_PER_SM, max_registers_per_sm)             \
+	X(MAX_SHARED_PER_BLOCK, max_shared_per_block)             \
+	X(MAX_SHARED_PER_BLOCK_OPTIN, max_shared_per_block_optin) \
+	X(MAX_SHARED_PER_SM, max_shared_per_sm)                   \
+	X(RESERVED_SHARED_PER_BLOCK, reserved_shared_per_block)   \
+	X(CLUSTER_SUPPORTED, cluster_supported)                   \
+	X(ASYNC_COPY_SUPPORTED, async_copy_supported)             \
+	X(BULK_COPY_SUPPORTED, bulk_copy_supported)               \
+	X(REDUX_SUPPORTED, redux_supported)
 
 __device__ gputopo_arch compiled;
 

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* What follows from the facts of PCIe links and NVLinks. */
+#ifndef SRC_SUPPORT_LINKS_H
+#define SRC_SUPPORT_LINKS_H
+
+#include <gputopo.h>
+
+/* What a link can do between both its ends, and the lanes that it has trained to. */
+int usable_link_speed(const struct gputopo_pci *pci);
+int usable_link_width(const struct gputopo_pci *pci);
+
+/* A GPU's links to one far end; `peer` is NULL unless that is a GPU. */
+int count_nvlinks(const struct gputopo_gpu *gpu, enum gputopo_nvlink_kind kind,
+		  const struct gputopo_gpu *peer);
+
+#endif
