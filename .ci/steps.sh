@@ -29,6 +29,7 @@ step_tests() {
 step_lint() {
 	install_packages git clang clang-format clang-tidy shellcheck pyflakes3 pycodestyle mandoc libopenmpi-dev
 	local flags=(-std=c11 -include build/config.h -Iinclude -Ilib -Isrc -Itests/support '-DSAMPLE_DIRECTORY=""' -isystem "$(pkg-config --variable=includedir ompi-c)")
+	flags+=(-isystem "$(pkg-config --variable=includedir smartcols)/libsmartcols")
 
 	git ls-files '*.[ch]' '*.cc' '*.cu' | xargs clang-format --dry-run --Werror
 	git grep -lE '^#!/bin/(ba)?sh|^# shellcheck shell=' | xargs shellcheck -x

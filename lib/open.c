@@ -12,7 +12,7 @@
 
 static bool holds_machine(struct load *load, const char *top)
 {
-	static const char *const signs[] = { CPU_DIR, NODE_DIR, PCI_DIR, NVIDIA_DIR, MANIFEST };
+	static const char *const signs[] = { CPU_DIR, NODE_DIR, PCI_DIR, NVIDIA_DIR, (MANIFEST) };
 
 	for (size_t i = 0; i < ARRAY_SIZE(signs); i++)
 		if (gputopo__can_access(load->reader, F_OK, "%s%s", top, signs[i]))

@@ -29,7 +29,10 @@ build() {
 	install_packages $build_packages "$@"
 	echo "Building in build/"
 	mkdir -p build
-	[ ! -e config.status ] || make -s distclean >/dev/null
+	if [ -e config.status ]; then
+		echo "Cleaning the build in the source tree first, since Autoconf cannot have both."
+		make -s distclean >/dev/null
+	fi
 	if ! { { [ -e configure ] || autoreconf -i; } && (cd build && ../configure) && make -C build -j"$(nproc)"; } >build/build.log 2>&1; then
 		tail -n 30 build/build.log
 		echo "The build failed. All of its output is in build/build.log."

@@ -49,11 +49,18 @@ AC_DEFUN([GPUTOPO_CUDA_TOOLKIT], [
 
   # The checks name things that only version 13 has.
   AS_IF([test -n "$cuda_include" && ! grep -Eq 'define CUDA_VERSION +(1@<:@3-9@:>@|@<:@2-9@:>@@<:@0-9@:>@)@<:@0-9@:>@{3}$' "$cuda_include/cuda.h"],
-    [AC_MSG_NOTICE([cuda.h is older than 13.0, so it is not checked against]); cuda_include= NVCC=])
+    [AC_MSG_NOTICE([cuda.h is older than 13.0, so it is not checked against]); cuda_include=])
   AS_IF([test -n "$nvml_include" && ! grep -q NVML_FI_DEV_C2C_LINK_GET_MAX_BW "$nvml_include/nvml.h"],
     [AC_MSG_NOTICE([nvml.h is older than 12.2, so it is not checked against]); nvml_include=])
 
+  AS_IF([test -z "$cuda_include" || test "$cross_compiling$enable_static" != noyes], [NVCC=])
+  AS_IF([test -n "$NVCC"], [
+    AC_MSG_CHECKING([whether nvcc works with this compiler])
+    echo 'int main() { return 0; }' >conftest.cu
+    AS_IF(["$NVCC" -c conftest.cu -o conftest.o >&AS_MESSAGE_LOG_FD 2>&1], [AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no]); NVCC=])
+    rm -f conftest.cu conftest.o])
+
   AM_CONDITIONAL([HAVE_CUDA_H], [test -n "$cuda_include"])
   AM_CONDITIONAL([HAVE_NVML_H], [test -n "$nvml_include"])
-  AM_CONDITIONAL([HAVE_NVCC], [test -n "$cuda_include" && test -n "$NVCC" && test "$cross_compiling" = no])
+  AM_CONDITIONAL([HAVE_NVCC], [test -n "$NVCC"])
 ])

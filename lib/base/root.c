@@ -117,9 +117,8 @@ static int resolve(struct root *root, const char *path, bool follow_last, char r
 			return status;
 		if (++links > MOST_LINKS || strlen(target) + strlen(rest) >= PATH_MAX)
 			return -ELOOP;
-		memmove(pending + strlen(target), rest, strlen(rest) + 1);
-		memcpy(pending, target, strlen(target));
-		rest = pending;
+		memcpy(target + strlen(target), rest, strlen(rest) + 1);
+		rest = memcpy(pending, target, strlen(target) + 1);
 		used = target[0] == '/' ? 0 : parent;
 		real[used] = '\0';
 	}

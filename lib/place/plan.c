@@ -79,16 +79,18 @@ static const struct gputopo_set *memory_near_gpus(struct job *job, const struct 
 		const struct gputopo_node *allowed =
 			home ? gputopo__nearest_memory(job->topology, home, job->nodes) : NULL;
 
-		if (best && !allowed)
+		if (!best)
+			continue;
+		if (!allowed)
 			PLAN_WARN(job, "mems-remote",
 				  "no allowed node has host memory, so no memory policy is set");
-		else if (allowed && gputopo__node_remoteness(job->topology, home, allowed) >
-					    gputopo__node_remoteness(job->topology, home, best))
+		else if (gputopo__node_remoteness(job->topology, home, allowed) >
+			 gputopo__node_remoteness(job->topology, home, best))
 			PLAN_WARN(
 				job, "mems-remote",
 				"the memory of node %d is not allowed, so its ranks use node %d's",
 				best->id, allowed->id);
-		else if (allowed && allowed != home)
+		else if (allowed != home)
 			PLAN_NOTE(job, "node-without-memory",
 				  "node %d has no host memory, so its ranks use node %d's", id,
 				  allowed->id);

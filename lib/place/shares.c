@@ -291,7 +291,7 @@ void gputopo__divide_cpus(struct job *job, struct gputopo_rank *rows, size_t cou
 	struct member *members = gputopo__alloc(job->arena, count, sizeof(*members));
 	bool all_have_homes = true;
 
-	if (!members || !gputopo__make_zones(&division))
+	if (!members || count == 0 || !gputopo__make_zones(&division))
 		return;
 	for (size_t i = 0; i < count; i++)
 		members[i].row = &rows[i];

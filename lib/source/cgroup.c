@@ -95,7 +95,7 @@ static struct cgroup find_cgroup(struct load *load, const char *controller)
 	if (!path && strcmp(controller, "cpuset") == 0)
 		path = gputopo__printable(
 			load->arena, gputopo__read(load->reader, OPTIONAL, "/proc/self/cpuset"));
-	if (!gputopo__after(path, "/"))
+	if (!path || *path != '/')
 		return cgroup;
 	if (!gputopo__can_access(load->reader, 0, "%s", mount))
 		mount = find_mount(load, controller, &cgroup.is_v2);

@@ -129,7 +129,7 @@ static void check_nic(struct exam *exam, const struct gputopo_nic *nic)
 
 	if (gpu)
 		find(exam, &rules[NIC_DOWN], nic_label(nic),
-		     "no port is up, and it is the nearest NIC of GPU %s",
+		     "no port is up, and GPU %s has no other NIC as good",
 		     gputopo_gpu_address(gpu));
 	else if (gputopo_nic_usable(nic) == 0 && gputopo_nic_is_rdma(nic))
 		find(exam, &rules[NIC_UNUSED], nic_label(nic), "no port is up");

@@ -47,6 +47,15 @@ static void print_text(const struct part *machine, const struct gputopo_plan *pl
 			       gputopo_set_text(gputopo_plan_rank_at(plan, i)->cpus));
 }
 
+static void add_link(struct json_t *object, const struct gputopo_pci *pci)
+{
+	doc_number(object, "speed", gputopo_pci_link_speed(pci));
+	doc_number(object, "width", gputopo_pci_link_width(pci));
+	doc_number(object, "max_speed", gputopo_pci_max_link_speed(pci));
+	doc_number(object, "max_width", gputopo_pci_max_link_width(pci));
+	doc_number(object, "bandwidth", gputopo_pci_bandwidth(pci));
+}
+
 static void add_part(struct json_t *object, const struct part *part)
 {
 	static const char *const kinds[] = { "machine", "socket", "node", "host-bridge",
@@ -56,7 +65,8 @@ static void add_part(struct json_t *object, const struct part *part)
 	doc_text(object, "title", part->title);
 	doc_text(object, "detail", part->detail);
 	doc_text(object, "pci", part->pci ? gputopo_pci_address(part->pci) : NULL);
-	doc_number(object, "bandwidth", part->pci ? gputopo_pci_bandwidth(part->pci) : -ENODATA);
+	if (part->pci && part->kind != PART_HOST_BRIDGE)
+		add_link(doc_object(object, "link"), part->pci);
 	doc_set(object, "ranks", part->ranks);
 
 	struct json_t *children = doc_array(object, "children");

@@ -73,7 +73,7 @@ test_tree() {
 
 Rank 0 runs on CPUs 2-3,6-7"
 	has "$(LC_ALL=C.UTF-8 gputopo tree)" "└─"
-	is "$(json '.. | select(.kind? == "gpu") | .pci' tree)" "$g1a"
+	is "$(json '.. | select(.kind? == "gpu") | .pci, .link[]' tree)" "$g1a 2500 8 32000 16 31507692288"
 }
 
 test_svg_is_self_contained_and_colours_ranks() {

@@ -16,7 +16,8 @@ process() {
 		"7f20 default" >"$folder/numa_maps"
 	for cpus in "${@:4}"; do
 		mkdir -p "$folder/task/$thread"
-		printf 'Cpus_allowed_list:\t%s\n' "$cpus" >"$folder/task/$((thread++))/status"
+		printf 'Cpus_allowed_list:\t%s\n' "$cpus" >"$folder/task/$thread/status"
+		thread=$((thread + 1))
 	done
 }
 

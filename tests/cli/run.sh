@@ -10,7 +10,7 @@ two_cpus() {
 	machine "host cores=1 threads=1 node-ids=1,0" "gpu at=01 node=0" "gpu at=02 node=1" "nic at=03 node=0"
 }
 
-mask=(awk '/^Cpus_allowed_list/ { print $2 }' /proc/self/status)
+mask=(sed -n 's/^Cpus_allowed_list:\s*//p' /proc/self/status)
 
 test_binds_and_exports() {
 	two_cpus
@@ -61,7 +61,7 @@ test_the_command_takes_its_place() {
 	machine "host cores=1"
 	exits 7 gputopo run -- sh -c 'exit 7'
 	has "$err" "no NVIDIA GPU"
-	exits 143 gputopo run sh -c 'kill $$'
+	exits 143 gputopo run sh -c 'kill $$' 2>/dev/null
 	# shellcheck disable=SC2016 # for the inner shells
 	is "$(sh -c 'echo $$; exec gputopo run -- sh -c "echo \$\$"' 2>/dev/null | uniq | wc -l)" 1
 	is "$(gputopo run echo --help --json 2>/dev/null)" "--help --json"

@@ -34,7 +34,8 @@ def copy():
 
 
 def nccl():
-    torch.distributed.init_process_group("nccl", store=torch.distributed.HashStore(), rank=0, world_size=1)
+    store = torch.distributed.HashStore()
+    torch.distributed.init_process_group("nccl", store=store, rank=0, world_size=1)
     value = torch.ones(1, device="cuda")
     torch.distributed.all_reduce(value)
     print("reduced", int(value.item()))

@@ -15,6 +15,7 @@ blocks() {
 test_sessions_print_what_they_show() {
 	export LC_ALL=C.UTF-8
 	blocks console
+	# shellcheck disable=SC2317 # eval calls it
 	gputopo() {
 		[[ $* == *sample:* ]] || set -- "$@" --from "$srcdir/tests/data/capture-format-1.tar.gz"
 		command gputopo "$@"
@@ -62,15 +63,18 @@ test_every_command_and_option_is_documented() {
 }
 
 test_every_code_is_documented() {
-	for code in $(cat "$srcdir"/{lib,src}/*/*.c "$srcdir"/{lib,src}/*.c | tr '\n' ' ' | grep -oP '(WARN|NOTE|\bwarn|explain)\(([^,"]*,\s*)?"\K[a-z-]+(?=",)|"\K[a-z-]+(?=",\s*SEVERITY)' | sort -u); do
+	cat "$srcdir"/{lib,src}/*/*.c | tr '\n' ' ' |
+		grep -oP '(WARN|NOTE|\bwarn|explain)\(\s*([^,"]*,\s*)?"\K[a-z-]+(?=",)|"\K[a-z-]+(?=",\s*SEVERITY)' | sort -u >codes
+	(($(wc -l <codes) > 40))
+	while read -r code; do
 		grep -q "\`$code\`" "$srcdir/docs/diagnostics.md" || fail "diagnostics.md lacks $code"
-	done
+	done <codes
 }
 
 test_functions_and_links_that_are_named_exist() {
-	for name in $(cat "${pages[@]}" "$srcdir/docs/libgputopo.3" | grep -oP '\bgputopo_[a-z0-9_]+[a-z0-9]\b' | sort -u); do
+	while read -r name; do
 		grep -qrw "$name" "$srcdir/include" || fail "there is no $name"
-	done
+	done < <(grep -ohP '\bgputopo_[a-z0-9_]+[a-z0-9]\b' "${pages[@]}" "$srcdir/docs/libgputopo.3" | sort -u)
 	for page in "${pages[@]}"; do
 		while read -r link; do
 			[[ -e $(dirname "$page")/$link ]] || fail "$page links to $link"

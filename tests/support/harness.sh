@@ -2,6 +2,7 @@
 # What the shell tests share. A test is a function named test_*; run_tests runs each in a folder of
 # its own, stops it at the first command that fails, and prints TAP.
 
+# shellcheck disable=SC2034 # for the tests
 srcdir=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 builddir=$(cd "${GPUTOPO_BUILD:-.}" && pwd)
 PATH=$builddir/src:$PATH

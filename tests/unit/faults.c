@@ -19,8 +19,6 @@
 /* The linker's --wrap sends the library's allocations here. */
 static long allocations_left = -1;
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses)
- */
 #define FAILING(type, name, parameters, arguments)                               \
 	type __real_##name parameters;                                           \
 	type __wrap_##name parameters;                                           \
@@ -33,7 +31,6 @@ FAILING(void *, calloc, (size_t count, size_t size), (count, size))
 FAILING(void *, realloc, (void *old, size_t size), (old, size))
 FAILING(char *, strdup, (const char *old), (old))
 FAILING(FILE *, open_memstream, (char **data, size_t *size), (data, size))
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses) */
 
 static void fail_each_allocation(int (*attempt)(const void *data), const void *data)
 {
