@@ -4,6 +4,8 @@
 # when it is not one of the system's, where a linked library would get an rpath.
 AC_DEFUN([GPUTOPO_LAZY_LIBRARY], [
   PKG_CHECK_MODULES([$1], [$2 >= $3])
+  # Their headers are not held to our warnings.
+  $1_CFLAGS=`echo " ${$1_CFLAGS}" | sed 's/ -I/ -isystem /g'`
   lazy_directory=`$PKG_CONFIG --variable=libdir $2`
   AS_CASE([$lazy_directory], [/lib|/lib64|/lib/*-linux-*|/usr/lib|/usr/lib64|/usr/lib/*-linux-*], [lazy_directory=])
   AC_DEFINE([$1_SONAME], ["$4"], [The file name of $2.])
