@@ -52,7 +52,8 @@ step_thread() {
 
 step_coverage() {
 	install_packages gcovr
-	variant coverage check CFLAGS='-O0 --coverage'
+	# Threads would lose counts without atomic updates.
+	variant coverage check CFLAGS='-O0 --coverage -fprofile-update=atomic'
 	gcovr -r . build/coverage/lib --filter lib/ --fail-under-line 90 --print-summary -o build/coverage/lines.txt
 }
 
