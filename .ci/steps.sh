@@ -54,7 +54,8 @@ step_coverage() {
 	install_packages gcovr
 	# Threads would lose counts without atomic updates.
 	variant coverage check CFLAGS='-O0 --coverage -fprofile-update=atomic'
-	gcovr -r . build/coverage/lib --filter lib/ --fail-under-line 90 --print-summary -o build/coverage/lines.txt
+	# gcov can print a negative count for a branch, which gcovr cannot parse. Only lines count here.
+	gcovr -r . build/coverage/lib --filter lib/ --gcov-ignore-parse-errors --fail-under-line 90 --print-summary -o build/coverage/lines.txt
 }
 
 # The newest hwloc and NVIDIA's headers, from conda-forge, in an optimised gcc build without warnings.

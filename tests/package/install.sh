@@ -6,7 +6,7 @@
 # Takes the source in ./source.
 install_and_use() {
 	need cmake g++ pkg-config
-	(cd source && ./configure --prefix="$PWD/../prefix" && make -j"$(nproc)" install) >log 2>&1 || fail "$(tail log)"
+	(cd source && ./configure --prefix="$OLDPWD/prefix" && make -j"$(nproc)" install) >log 2>&1 || fail "$(tail log)"
 	mv source/examples .
 	rm -rf source
 	export PATH=$PWD/prefix/bin:/usr/bin:/bin PKG_CONFIG_PATH=$PWD/prefix/lib/pkgconfig
