@@ -19,7 +19,7 @@ variant() {
 		grep -A20 '^not ok\|Sanitizer' "$folder/test-suite.log" | head -n 200
 		return 1
 	fi
-	grep -E '^# (PASS|SKIP)' "$folder/make.out" | xargs
+	sed -En '/^# (PASS|SKIP)/p' "$folder/make.out" | xargs -r
 }
 
 step_tests() {
