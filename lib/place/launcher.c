@@ -136,7 +136,6 @@ bool gputopo__launcher_bound_blindly(const struct gputopo_launcher *launcher)
 		"OMPI_MCA_orte_rankfile",
 		"PRTE_LAUNCHED",
 		"PRTE_MCA_hwloc_default_cpu_list",
-		"PRTE_LAUNCHED",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(policies); i++)

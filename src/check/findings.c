@@ -67,14 +67,11 @@ static void check_state(struct exam *exam, const struct gputopo_gpu *gpu)
 /* Speed is not judged: an idle device lowers it. A link is as wide as its narrower end allows. */
 static void check_link(struct exam *exam, const struct gputopo_pci *pci)
 {
-	const struct gputopo_pci *port = gputopo_pci_parent(pci);
 	const char *subject = gputopo_pci_physical_function(pci)
 				      ? gputopo_pci_physical_function(pci)
 				      : gputopo_pci_address(pci);
 	int own = gputopo_pci_max_link_width(pci), width = gputopo_pci_link_width(pci);
-	int slot = port && gputopo_pci_get_kind(port) != GPUTOPO_PCI_SWITCH
-			   ? gputopo_pci_max_link_width(port)
-			   : -ENODATA;
+	int slot = slot_limit(pci, gputopo_pci_max_link_width);
 	int expected = slot > 0 && slot < own ? slot : own;
 
 	if (width > 0 && width < expected)

@@ -22,10 +22,10 @@ static const struct option_spec options[] = {
 static const struct gputopo_topology *load_whole(const struct arguments *arguments,
 						 unsigned int flags)
 {
-	for (const struct option_spec *spec = placement_options; spec->name; spec++)
-		if (option(arguments, spec->name))
-			fail_usage(arguments, "--%s goes only with rankfile and slurm-mask",
-				   spec->name);
+	const char *misplaced = given_placement_option(arguments);
+
+	if (misplaced)
+		fail_usage(arguments, "--%s goes only with rankfile and slurm-mask", misplaced);
 	unsetenv("CUDA_VISIBLE_DEVICES");
 	unsetenv("CUDA_DEVICE_ORDER");
 	return load_machine(arguments,

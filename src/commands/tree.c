@@ -74,14 +74,6 @@ static void add_part(struct json_t *object, const struct part *part)
 		add_part(doc_object(children, NULL), part->children.items[i]);
 }
 
-static bool asks_for_plan(const struct arguments *arguments)
-{
-	for (const struct option_spec *spec = placement_options; spec->name; spec++)
-		if (option(arguments, spec->name))
-			return true;
-	return false;
-}
-
 static int tree(const struct arguments *arguments)
 {
 	const char *svg = option(arguments, "svg");
@@ -93,7 +85,7 @@ static int tree(const struct arguments *arguments)
 		arguments, GPUTOPO_LOAD_DEFAULT | GPUTOPO_LOAD_LINKS | LOAD_DRIVERS_IF_NEEDED |
 				   (svg ? GPUTOPO_LOAD_NVML : 0U));
 	const struct gputopo_plan *plan =
-		asks_for_plan(arguments) ? make_plan(arguments, topology) : NULL;
+		given_placement_option(arguments) ? make_plan(arguments, topology) : NULL;
 	if (svg) {
 		struct draft *picture = draft_begin();
 

@@ -5,14 +5,6 @@
 
 #include <stdlib.h>
 
-const struct gputopo_set *make_set(const int *ids, size_t count)
-{
-	struct gputopo_set *set;
-
-	check_memory(gputopo_set_from_ids(ids, count, &set));
-	return hold(set);
-}
-
 static bool cuts_a_node(const struct gputopo_topology *topology, const struct gputopo_set *cpus)
 {
 	for (size_t i = 0; i < gputopo_node_count(topology); i++) {

@@ -39,6 +39,4 @@ const int *number_cores(const struct gputopo_topology *topology, const struct gp
 /* The logical numbers of the cores that hold some CPUs, as a list. */
 const char *logical_cores(const int *numbers, const struct gputopo_set *cpus);
 
-const struct gputopo_set *make_set(const int *ids, size_t count);
-
 #endif

@@ -3,6 +3,7 @@
 #include "export/export.h"
 #include "export/hierarchy.h"
 #include "machine.h"
+#include "render/machine.h"
 #include "render/words.h"
 
 #include <ctype.h>
@@ -22,11 +23,9 @@ static const char *gres_type(const char *name)
 static const char *gres_cores(const struct gputopo_topology *topology, const int *numbers,
 			      const struct gputopo_gpu *gpu)
 {
-	const struct gputopo_set *cpus = gputopo_gpu_cpus(gpu);
-	const struct gputopo_group *socket =
-		gputopo_group_of(topology, GPUTOPO_GROUP_SOCKET, gputopo_set_next(cpus, -1));
+	const struct gputopo_group *socket = socket_around(topology, gputopo_gpu_cpus(gpu));
 
-	if (socket && gputopo_set_includes(gputopo_group_cpus(socket), cpus))
+	if (socket)
 		return format(" Cores=%s", logical_cores(numbers, gputopo_group_cpus(socket)));
 	warn("socket-unknown", "the socket of GPU %s is unknown, so its line has no Cores",
 	     gputopo_gpu_address(gpu));

@@ -3,7 +3,6 @@
 
 #include "render/machine.h"
 #include "render/words.h"
-#include "support/report.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -37,7 +36,8 @@ static struct part *socket_part(struct part *machine, const struct gputopo_group
 
 static struct part *node_part(struct part *machine, const struct gputopo_node *node)
 {
-	const struct gputopo_group *socket = node ? socket_of_node(machine->object, node) : NULL;
+	const struct gputopo_group *socket =
+		node ? socket_around(machine->object, gputopo_node_cpus(node)) : NULL;
 	struct part *part =
 		part_in(socket ? socket_part(machine, socket) : machine, PART_NODE, node);
 
@@ -97,15 +97,11 @@ static const struct gputopo_set *ranks_of(const struct gputopo_plan *plan, const
 {
 	size_t count = 0, ranks = plan ? gputopo_plan_rank_count(plan) : 0;
 	int *ids = allocate(ranks, sizeof(*ids));
-	struct gputopo_set *set;
 
 	for (size_t i = 0; i < ranks; i++)
 		if (uses(gputopo_plan_rank_at(plan, i), device))
 			ids[count++] = gputopo_plan_rank_at(plan, i)->rank;
-	if (count == 0)
-		return NULL;
-	check_memory(gputopo_set_from_ids(ids, count, &set));
-	return hold(set);
+	return count ? make_set(ids, count) : NULL;
 }
 
 const char *ranks_text(const struct gputopo_set *ranks)

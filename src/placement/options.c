@@ -25,6 +25,14 @@ const struct option_spec placement_options[] = {
 	{ 0 },
 };
 
+const char *given_placement_option(const struct arguments *arguments)
+{
+	for (const struct option_spec *spec = placement_options; spec->name; spec++)
+		if (option(arguments, spec->name))
+			return spec->name;
+	return NULL;
+}
+
 static void read_set(const struct arguments *arguments, const char *name,
 		     struct gputopo_plan_options *options,
 		     int (*apply)(struct gputopo_plan_options *, const struct gputopo_set *))

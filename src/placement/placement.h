@@ -9,6 +9,9 @@
 
 extern const struct option_spec placement_options[];
 
+/* The name of the first of those that was given, or NULL. */
+const char *given_placement_option(const struct arguments *arguments);
+
 #define PLAN_LOAD_FLAGS                                                                          \
 	(GPUTOPO_LOAD_NODES | GPUTOPO_LOAD_SOCKETS | GPUTOPO_LOAD_CORES | GPUTOPO_LOAD_ALLOWED | \
 	 GPUTOPO_LOAD_NICS | LOAD_DRIVERS_IF_NEEDED)

@@ -13,10 +13,9 @@ const char *node_kind_name(const struct gputopo_node *node)
 	return names[gputopo_node_get_kind(node)];
 }
 
-const struct gputopo_group *socket_of_node(const struct gputopo_topology *topology,
-					   const struct gputopo_node *node)
+const struct gputopo_group *socket_around(const struct gputopo_topology *topology,
+					  const struct gputopo_set *cpus)
 {
-	const struct gputopo_set *cpus = gputopo_node_cpus(node);
 	const struct gputopo_group *socket =
 		gputopo_group_of(topology, GPUTOPO_GROUP_SOCKET, gputopo_set_next(cpus, -1));
 
@@ -112,7 +111,8 @@ static void print_nodes(const struct gputopo_topology *topology)
 		if (gputopo_node_get_kind(node) == GPUTOPO_NODE_EMPTY)
 			empty++;
 		else
-			add_place(&table, topology, node, socket_of_node(topology, node));
+			add_place(&table, topology, node,
+				  socket_around(topology, gputopo_node_cpus(node)));
 	}
 	for (size_t i = 0; !gputopo_node_count(topology) &&
 			   i < gputopo_group_count(topology, GPUTOPO_GROUP_SOCKET);

@@ -10,9 +10,9 @@ const char *host_totals(const struct gputopo_topology *topology);
 
 const char *node_kind_name(const struct gputopo_node *node);
 
-/* The one socket that holds a node's CPUs, or NULL. */
-const struct gputopo_group *socket_of_node(const struct gputopo_topology *topology,
-					   const struct gputopo_node *node);
+/* The one socket that holds all of `cpus`, or NULL. */
+const struct gputopo_group *socket_around(const struct gputopo_topology *topology,
+					  const struct gputopo_set *cpus);
 
 void print_machine(const struct gputopo_topology *topology);
 

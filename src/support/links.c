@@ -1,12 +1,17 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "support/links.h"
 
+int slot_limit(const struct gputopo_pci *pci, int (*limit_of)(const struct gputopo_pci *))
+{
+	const struct gputopo_pci *port = gputopo_pci_parent(pci);
+
+	return port && gputopo_pci_get_kind(port) != GPUTOPO_PCI_SWITCH ? limit_of(port) : -ENODATA;
+}
+
 /* The lesser of what a device and the port above it can do. */
 static int between_ends(const struct gputopo_pci *pci, int (*limit_of)(const struct gputopo_pci *))
 {
-	const struct gputopo_pci *port = gputopo_pci_parent(pci);
-	int above = port && gputopo_pci_get_kind(port) != GPUTOPO_PCI_SWITCH ? limit_of(port)
-									     : -ENODATA;
+	int above = slot_limit(pci, limit_of);
 
 	return above > 0 && above < limit_of(pci) ? above : limit_of(pci);
 }

@@ -5,6 +5,9 @@
 
 #include <gputopo.h>
 
+/* The speed or width that the port above a device can do, or -ENODATA. */
+int slot_limit(const struct gputopo_pci *pci, int (*limit_of)(const struct gputopo_pci *));
+
 /* What a link can do between both its ends, and the lanes that it has trained to. */
 int usable_link_speed(const struct gputopo_pci *pci);
 int usable_link_width(const struct gputopo_pci *pci);

@@ -90,3 +90,11 @@ struct vector split(const char *text)
 		push(&parts, strsep(&rest, ","));
 	return parts;
 }
+
+const struct gputopo_set *make_set(const int *ids, size_t count)
+{
+	struct gputopo_set *set;
+
+	check_memory(gputopo_set_from_ids(ids, count, &set));
+	return hold(set);
+}

@@ -3,6 +3,7 @@
 #ifndef SRC_SUPPORT_MEMORY_H
 #define SRC_SUPPORT_MEMORY_H
 
+#include <gputopo.h>
 #include <stdarg.h>
 #include <stddef.h>
 
@@ -35,5 +36,7 @@ const char *join(const struct vector *texts, const char *separator);
 
 /* The parts of `text` between commas, empty ones too. */
 struct vector split(const char *text);
+
+const struct gputopo_set *make_set(const int *ids, size_t count);
 
 #endif
