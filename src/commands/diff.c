@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* gputopo diff */
-#include "check/differences.h"
-#include "check/fleet.h"
 #include "commands/commands.h"
+#include "health/differences.h"
+#include "health/fleet.h"
 #include "render/json.h"
 #include "render/table.h"
 #include "render/words.h"

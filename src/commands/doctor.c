@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* gputopo doctor */
-#include "check/findings.h"
 #include "commands/commands.h"
+#include "health/findings.h"
 #include "render/json.h"
 #include "render/table.h"
 #include "render/words.h"

@@ -2,9 +2,9 @@
 /* gputopo export */
 #include "export/export.h"
 
-#include "check/findings.h"
 #include "commands/commands.h"
 #include "export/prometheus.h"
+#include "health/findings.h"
 #include "placement/placement.h"
 #include "render/json.h"
 #include "support/file.h"

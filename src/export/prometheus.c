@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "export/prometheus.h"
 
-#include "check/description.h"
-#include "check/findings.h"
 #include "export/metrics.h"
+#include "health/description.h"
+#include "health/findings.h"
 #include "render/words.h"
 
 #include <gputopo/health.h>

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Sorting many machines into groups of equal ones. */
-#ifndef SRC_CHECK_FLEET_H
-#define SRC_CHECK_FLEET_H
+#ifndef SRC_HEALTH_FLEET_H
+#define SRC_HEALTH_FLEET_H
 
-#include "check/description.h"
+#include "health/description.h"
 
 struct member {
 	const char *source;

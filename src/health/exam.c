@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "check/exam.h"
+#include "health/exam.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "check/process.h"
+#include "health/process.h"
 
 #include "render/words.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "check/rules.h"
+#include "health/rules.h"
 
 #include "support/memory.h"
 

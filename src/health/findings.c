@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "check/findings.h"
+#include "health/findings.h"
 
-#include "check/differences.h"
-#include "check/gpus.h"
-#include "check/nics.h"
-#include "check/pcie.h"
-#include "check/process.h"
+#include "health/differences.h"
+#include "health/gpus.h"
+#include "health/nics.h"
+#include "health/pcie.h"
+#include "health/process.h"
 
 #include <gputopo/vendor.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* A machine as a list of subjects with properties, which is all that a comparison needs of it. */
-#ifndef SRC_CHECK_DESCRIPTION_H
-#define SRC_CHECK_DESCRIPTION_H
+#ifndef SRC_HEALTH_DESCRIPTION_H
+#define SRC_HEALTH_DESCRIPTION_H
 
 #include "support/memory.h"
 

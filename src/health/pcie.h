@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Checks of PCIe links, and of the switches on the way. */
-#ifndef SRC_CHECK_PCIE_H
-#define SRC_CHECK_PCIE_H
+#ifndef SRC_HEALTH_PCIE_H
+#define SRC_HEALTH_PCIE_H
 
-#include "check/exam.h"
+#include "health/exam.h"
 
 /* Each checks the device's own link and errors, and the links of the switches above it. */
 void check_gpu_pcie(struct exam *exam, const struct gputopo_gpu *gpu);

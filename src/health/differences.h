@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* What differs between two machines that should be alike. */
-#ifndef SRC_CHECK_DIFFERENCES_H
-#define SRC_CHECK_DIFFERENCES_H
+#ifndef SRC_HEALTH_DIFFERENCES_H
+#define SRC_HEALTH_DIFFERENCES_H
 
-#include "check/description.h"
+#include "health/description.h"
 
 enum difference_kind {
 	DIFFERENCE_IN_VALUE,

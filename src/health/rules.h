@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* What `doctor` can find: each finding's code, severity and remedy. */
-#ifndef SRC_CHECK_RULES_H
-#define SRC_CHECK_RULES_H
+#ifndef SRC_HEALTH_RULES_H
+#define SRC_HEALTH_RULES_H
 
 #include <stdbool.h>
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "check/pcie.h"
+#include "health/pcie.h"
 
 #include "render/words.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "check/differences.h"
+#include "health/differences.h"
 
 #include <stdlib.h>
 #include <string.h>

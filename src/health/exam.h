@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* What the checks share: the machine under examination, and the findings so far. */
-#ifndef SRC_CHECK_EXAM_H
-#define SRC_CHECK_EXAM_H
+#ifndef SRC_HEALTH_EXAM_H
+#define SRC_HEALTH_EXAM_H
 
-#include "check/findings.h"
+#include "health/findings.h"
 
 struct exam {
 	const struct gputopo_topology *topology;

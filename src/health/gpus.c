@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "check/gpus.h"
+#include "health/gpus.h"
 
 #include "render/words.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "check/description.h"
+#include "health/description.h"
 
-#include "check/pcie.h"
+#include "health/pcie.h"
 #include "render/machine.h"
 #include "render/words.h"
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The checks of `doctor`. They read a topology and print nothing. */
-#ifndef SRC_CHECK_FINDINGS_H
-#define SRC_CHECK_FINDINGS_H
+#ifndef SRC_HEALTH_FINDINGS_H
+#define SRC_HEALTH_FINDINGS_H
 
-#include "check/rules.h"
+#include "health/rules.h"
 #include "support/memory.h"
 
 #include <gputopo.h>

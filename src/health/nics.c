@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "check/nics.h"
+#include "health/nics.h"
 
 #include "render/words.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "check/fleet.h"
+#include "health/fleet.h"
 
-#include "check/differences.h"
+#include "health/differences.h"
 
 #include <stdlib.h>
 
