@@ -266,6 +266,21 @@ test_a_check_that_cannot_run_prints_no_result() {
 	refuses 1 absent gputopo doctor --from absent
 }
 
+# The folder "local" stands in for /usr/local/bin, which no default path has.
+test_the_manuals_health_script_needs_no_environment() {
+	mkdir local
+	awk '/^## /{ here = $2 == "Slurm" } /^```/{ inside = $0 == "```bash"; next } here && inside' "$srcdir/docs/health.md" |
+		sed "s|/etc/gputopo|$PWD|; s|/usr/local/bin|$PWD/local|" >check
+	printf '#!/bin/sh\nGPUTOPO_SYSROOT=%s GPUTOPO_NVML_LIBRARY=%s exec %s "$@"\n' "$PWD/m" "$GPUTOPO_NVML_LIBRARY" "$program" >local/gputopo
+	printf '#!/bin/sh\necho "$*"\n' | tee local/logger >local/scontrol
+	chmod +x check local/*
+	pair
+	gputopo capture good.tar.gz
+	is_empty "$(env -i SLURMD_NODENAME=n7 ./check 2>&1)"
+	pair gpu0=fatal-errors=1
+	has "$(env -i SLURMD_NODENAME=n7 ./check)" "update NodeName=n7 State=drain Reason=gputopo: fault   pcie-errors"
+}
+
 test_ignore_and_fail_on() {
 	pair gpu0=fatal-errors=1 nic1=rate=100
 	balance 1
