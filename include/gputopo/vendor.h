@@ -11,19 +11,19 @@
  * SM counts and CUDA cores are unknown.
  */
 enum gputopo_vendor {
-	GPUTOPO_VENDOR_NVIDIA = 0,
-	GPUTOPO_VENDOR_AMD = 1,
 	/*
-	 * NVIDIA's GPUs if there are any, and otherwise AMD's. GPUs that have their driver go
-	 * before those that do not. A machine without GPUs counts as NVIDIA's.
+	 * The vendor whose GPUs this process can use, and NVIDIA if it can use those of both.
+	 * Integrated graphics comes last. A machine without GPUs counts as NVIDIA's.
 	 */
-	GPUTOPO_VENDOR_AUTO = 2,
+	GPUTOPO_VENDOR_AUTO = 0,
+	GPUTOPO_VENDOR_NVIDIA = 1,
+	GPUTOPO_VENDOR_AMD = 2,
 };
 
 /*
- * Chooses whose GPUs a load describes. The default is GPUTOPO_VENDOR_NVIDIA. If the machine has
- * only another vendor's GPUs, the load gives the warning "other-vendor". Returns 0, or -EINVAL for
- * a value that this version does not know. Since 1.1.
+ * Chooses whose GPUs a load describes. The default is GPUTOPO_VENDOR_AUTO. If the machine has
+ * GPUs, but none of the chosen vendor's, the load gives the warning "other-vendor". Returns 0, or
+ * -EINVAL for a value that this version does not know. Since 1.1.
  */
 GPUTOPO_API int gputopo_options_set_vendor(struct gputopo_options *options,
 					   enum gputopo_vendor vendor);
@@ -43,6 +43,12 @@ GPUTOPO_API int gputopo_vendor_parse(const char *name, enum gputopo_vendor *vend
 /* These return the vendor of a topology or a GPU, and never GPUTOPO_VENDOR_AUTO. Since 1.1. */
 GPUTOPO_API enum gputopo_vendor gputopo_get_vendor(const struct gputopo_topology *topology);
 GPUTOPO_API enum gputopo_vendor gputopo_gpu_get_vendor(const struct gputopo_gpu *gpu);
+
+/*
+ * Returns whether a GPU is a processor's integrated graphics, on a machine that has other GPUs of
+ * its vendor. It has an ordinal, but no work should be given to it unasked. Since 2.0.
+ */
+GPUTOPO_API bool gputopo_gpu_is_display_only(const struct gputopo_gpu *gpu);
 
 /* Words that differ between vendors. */
 enum gputopo_term {

@@ -2,63 +2,71 @@
 #include "load/choice.h"
 
 #include "load/vendors.h"
+#include "source/linux/pci.h"
 
 /* Higher is a better reason to choose a vendor. */
 enum presence {
 	NO_GPU,
+	INTEGRATED_GRAPHICS,
 	WITHOUT_DRIVER,
-	WITH_DRIVER,
+	UNUSABLE,
+	USABLE,
 };
 
-/* All that looking for a vendor's GPUs changes, so that it can be undone. */
-struct search {
-	const struct vendor *vendor;
-	void *vendor_data;
-	struct list gpus;
-	struct list pci;
-	struct list warnings;
-	enum presence presence;
-};
+static enum presence presence_of(const struct gputopo_gpu *gpu)
+{
+	if (gpu->is_integrated_graphics)
+		return INTEGRATED_GRAPHICS;
+	if (gpu->state == GPUTOPO_GPU_NO_DRIVER)
+		return WITHOUT_DRIVER;
+	if (gpu->state != GPUTOPO_GPU_OK || gpu->lacks_device_files)
+		return UNUSABLE;
+	return USABLE;
+}
 
 static enum presence presence_in(const struct gputopo_topology *topology)
 {
 	const struct gputopo_gpu *gpu;
+	enum presence best = NO_GPU;
 
 	for_each_gpu(gpu, topology)
-		if (gpu->state != GPUTOPO_GPU_NO_DRIVER)
-			return WITH_DRIVER;
-	return topology->gpus.count ? WITHOUT_DRIVER : NO_GPU;
+		if (presence_of(gpu) > best)
+			best = presence_of(gpu);
+	return best;
 }
 
-static void adopt(struct load *load, const struct search *search)
+/* Goes back to an earlier state of the graph. What was allocated since then stays in the arena. */
+static void restore(struct gputopo_topology *topology, const struct gputopo_topology *earlier)
+{
+	const struct arena arena = topology->arena;
+
+	*topology = *earlier;
+	topology->arena = arena;
+}
+
+/* Each search fills lists of its own, so that the one that wins can be restored. */
+static void search(struct load *load, const struct gputopo_topology *blank,
+		   const struct vendor *vendor)
 {
 	struct gputopo_topology *topology = load->topology;
-
-	topology->vendor_data = search->vendor_data;
-	topology->vendor = search->vendor;
-	topology->gpus = search->gpus;
-	topology->pci = search->pci;
-	topology->warnings = search->warnings;
-}
-
-static struct search search_for(struct load *load, const struct vendor *vendor,
-				const struct list *earlier_warnings)
-{
-	const struct gputopo_topology *topology = load->topology;
-	struct search search = { .vendor = vendor };
 	const struct gputopo_warning *warning;
 
-	list_for_each(warning, earlier_warnings)
-		gputopo__list_add(load->arena, &search.warnings, warning);
-	adopt(load, &search);
-	vendor->find_gpus(load);
+	restore(topology, blank);
+	topology->vendor = vendor;
+	topology->gpus = (struct list){ 0 };
+	topology->pci = (struct list){ 0 };
+	topology->warnings = (struct list){ 0 };
+	list_for_each(warning, &blank->warnings)
+		gputopo__list_add(load->arena, &topology->warnings, warning);
 
-	search.vendor_data = topology->vendor_data;
-	search.gpus = topology->gpus;
-	search.pci = topology->pci;
-	search.warnings = topology->warnings;
-	search.presence = presence_in(topology);
-	return search;
+	vendor->find_gpus(load);
+	if (topology->gpus.count > GPUTOPO_MAX_GPUS) {
+		END_LOAD(load, -E2BIG, "the GPUs exceed the limit of %d", GPUTOPO_MAX_GPUS);
+		return;
+	}
+	gputopo__gpus_sort(topology);
+	gputopo__read_gpu_functions(load);
+	vendor->describe_gpus(load);
 }
 
 static bool may_change_vendor(const struct load *load)
@@ -74,25 +82,27 @@ static void point_to(struct gputopo_topology *topology, const struct vendor *oth
 
 void gputopo__find_vendors_gpus(struct load *load)
 {
-	const struct list warnings = load->topology->warnings;
-	const struct search first = search_for(load, load->topology->vendor, &warnings);
-	const enum presence enough = may_change_vendor(load) ? WITH_DRIVER : WITHOUT_DRIVER;
-	struct search best = first;
+	struct gputopo_topology *topology = load->topology;
+	const struct gputopo_topology blank = *topology;
+	const enum presence enough = may_change_vendor(load) ? USABLE : INTEGRATED_GRAPHICS;
 
+	search(load, &blank, blank.vendor);
+
+	struct gputopo_topology best = *topology;
 	for (const struct vendor *const *vendor = gputopo__vendors; *vendor; vendor++) {
-		if (*vendor == first.vendor || best.presence >= enough)
+		if (*vendor == blank.vendor || presence_in(&best) >= enough || load->status < 0)
 			continue;
+		search(load, &blank, *vendor);
 
-		struct search other = search_for(load, *vendor, &warnings);
-		if (other.presence > best.presence)
-			best = other;
+		bool is_better = presence_in(topology) > presence_in(&best);
+		if (is_better && may_change_vendor(load)) {
+			best = *topology;
+			continue;
+		}
+		restore(topology, &best);
+		if (is_better)
+			point_to(topology, *vendor);
 	}
-	if (may_change_vendor(load) || best.vendor == first.vendor) {
-		adopt(load, &best);
-		return;
-	}
-	adopt(load, &first);
-	point_to(load->topology, best.vendor);
 }
 
 /* A description lists every PCI function, and so the GPUs of other vendors too. */
@@ -123,10 +133,7 @@ void gputopo__read_for_vendor(struct load *load, void (*read)(struct load *load)
 		point_to(topology, other);
 		return;
 	}
-
-	const struct arena arena = topology->arena;
-	*topology = blank;
-	topology->arena = arena;
+	restore(topology, &blank);
 	topology->vendor = other;
 	read(load);
 }

@@ -5,7 +5,7 @@
 
 #include "source/context.h"
 
-/* Finds the GPUs in a machine's files. That may change the topology's vendor. */
+/* Finds and describes the GPUs in a machine's files. That may change the topology's vendor. */
 void gputopo__find_vendors_gpus(struct load *load);
 
 /* Reads a source that describes a whole machine at once, a second time if the vendor changes. */

@@ -11,7 +11,7 @@
 
 static int set_vendor(struct gputopo_options *options, const char *name)
 {
-	enum gputopo_vendor vendor = GPUTOPO_VENDOR_NVIDIA;
+	enum gputopo_vendor vendor = GPUTOPO_VENDOR_AUTO;
 
 	if (name && gputopo_vendor_parse(name, &vendor) < 0)
 		return -EINVAL;

@@ -17,7 +17,6 @@
 #include "source/linux/narrowing.h"
 #include "source/linux/nic.h"
 #include "source/linux/node.h"
-#include "source/linux/pci.h"
 #include "source/linux/processes.h"
 #include "source/nccl/hints.h"
 
@@ -62,21 +61,9 @@ static void read_all_cores(struct load *load)
 		gputopo__read_cores(load);
 }
 
-static void find_gpus(struct load *load)
-{
-	gputopo__find_vendors_gpus(load);
-	if (load->topology->gpus.count > GPUTOPO_MAX_GPUS)
-		END_LOAD(load, -E2BIG, "the GPUs exceed the limit of %d", GPUTOPO_MAX_GPUS);
-}
-
 static void sort_gpus(struct load *load)
 {
 	gputopo__gpus_sort(load->topology);
-}
-
-static void describe_gpus(struct load *load)
-{
-	load->topology->vendor->describe_gpus(load);
 }
 
 static void consult_tables(struct load *load)
@@ -136,9 +123,8 @@ static const struct phase phases[] = {
 	{ gputopo__read_callers_hwloc, FROM_FILES, ALWAYS },
 	{ gputopo__read_caches, FROM_FILES, GPUTOPO_LOAD_CACHES },
 	{ read_all_cores, FROM_FILES, GPUTOPO_LOAD_CORES },
-	{ find_gpus, FROM_FILES, ALWAYS },
-	{ sort_gpus, FROM_ANY, ALWAYS },
-	{ gputopo__read_gpu_functions, FROM_FILES, ALWAYS },
+	{ gputopo__find_vendors_gpus, FROM_FILES, ALWAYS },
+	{ sort_gpus, FROM_XML | FROM_HWLOC, ALWAYS },
 	{ gputopo__read_nics, FROM_FILES, GPUTOPO_LOAD_NICS },
 	{ gputopo__read_disks, FROM_FILES, GPUTOPO_LOAD_DISKS },
 
@@ -146,7 +132,6 @@ static const struct phase phases[] = {
 	{ gputopo__read_cpu_quota, FROM_FILES, GPUTOPO_LOAD_CORES },
 	{ gputopo__read_host, FROM_FILES, GPUTOPO_LOAD_HOST },
 	{ gputopo__ask_hwloc, FROM_FILES, GPUTOPO_LOAD_HWLOC },
-	{ describe_gpus, FROM_FILES, ALWAYS },
 	{ consult_tables, FROM_ANY, ALWAYS },
 	{ gputopo__read_links, FROM_FILES, GPUTOPO_LOAD_LINKS },
 	{ gputopo__read_pcie_errors, FROM_FILES, GPUTOPO_LOAD_LINKS },

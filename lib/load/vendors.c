@@ -11,9 +11,9 @@
 const struct vendor *const gputopo__vendors[] = { &gputopo__nvidia, &gputopo__amd, NULL };
 
 static const char *const names[] = {
+	[GPUTOPO_VENDOR_AUTO] = "auto",
 	[GPUTOPO_VENDOR_NVIDIA] = "nvidia",
 	[GPUTOPO_VENDOR_AMD] = "amd",
-	[GPUTOPO_VENDOR_AUTO] = "auto",
 };
 
 const struct vendor *gputopo__first_vendor(const struct gputopo_options *options)

@@ -21,6 +21,11 @@ enum gputopo_vendor gputopo_gpu_get_vendor(const struct gputopo_gpu *gpu)
 	return gputopo_get_vendor(gpu->topology);
 }
 
+bool gputopo_gpu_is_display_only(const struct gputopo_gpu *gpu)
+{
+	return gpu->is_display_only;
+}
+
 const char *gputopo_vendor_term(const struct gputopo_topology *topology, enum gputopo_term term)
 {
 	const struct vendor *vendor = topology->vendor;

@@ -41,7 +41,7 @@ GPUTOPO_STAGING_STRICT = 1 << 1
 GPUTOPO_STAGING_TOUCH = 1 << 0
 GPUTOPO_VARIABLE_ALWAYS = 1
 GPUTOPO_VARIABLE_ASKED = 0
-GPUTOPO_VENDOR_NVIDIA = 0
+GPUTOPO_VENDOR_NVIDIA = 1
 
 #: The words for enum gputopo_memory_policy and enum gputopo_node_kind.
 MEMORY_POLICIES = ("preferred", "bind", "interleave", "host", "none")

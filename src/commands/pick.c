@@ -3,6 +3,7 @@
 #include "commands/commands.h"
 #include "render/json.h"
 
+#include <gputopo/vendor.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -80,7 +81,8 @@ static struct vector gather_candidates(const struct arguments *arguments,
 	for (size_t i = 0; i < gputopo_gpu_count(topology); i++) {
 		const struct gputopo_gpu *gpu = gputopo_gpu_at(topology, i);
 
-		if (gputopo_gpu_get_state(gpu) == GPUTOPO_GPU_OK)
+		if (gputopo_gpu_get_state(gpu) == GPUTOPO_GPU_OK &&
+		    !gputopo_gpu_is_display_only(gpu))
 			push(&candidates, gpu);
 	}
 	return candidates;

@@ -124,7 +124,7 @@ static const struct rule warning_rules[] = {
 	  "container",
 	  "environment" },
 	{ "other-vendor", SEVERITY_WARNING,
-	  "give that option, or put 'vendor = auto' into gputopo.conf", "host" },
+	  "take the option --vendor, or the setting in gputopo.conf, away", "host" },
 	{ "numa-unknown", SEVERITY_WARNING,
 	  "give the machine's NCCL topology file with --hints; on bare metal, update the firmware",
 	  "host" },

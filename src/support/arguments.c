@@ -19,7 +19,7 @@ static const struct option_spec common_specs[] = {
 	  FILLS_TEXT(common_options, from), COMMAND_LINE_ONLY },
 	{ "hints", "FILE", "NCCL topology XML with the locality that a hypervisor hides",
 	  FILLS_TEXT(common_options, hints) },
-	{ "vendor", "nvidia|amd|auto", "whose GPUs to describe (default: nvidia)",
+	{ "vendor", "auto|nvidia|amd", "whose GPUs to describe (default: auto)",
 	  FILLS_CHOICE(common_options, vendor) },
 	{ "nics", "LIST", "the NICs to use: names, patterns or fabrics; ^LIST for all others",
 	  FILLS_TEXT(common_options, nics) },

@@ -58,19 +58,55 @@ test_addresses_with_a_domain_or_a_real_function() {
 	is "$(json '.gpus[] | .pci, .ordinal, .partitions' show)" "0000:05:02.0 1 1 0000:05:02.1 2 1 0002:02:00.0 0 1"
 }
 
-test_amd_gpus_appear_only_when_asked_for() {
+test_amd_gpus_appear_unasked() {
 	four_gpus
 	unset GPUTOPO_OPTIONS
-	is "$(json '(.gpus | length), .warnings[].code' show)" "0 other-vendor"
+	is "$(json '(.gpus, .warnings | length)' show)" "4 0"
+	is "$(ROCR_VISIBLE_DEVICES=2 json '.ranks[0].cpus' run --dry-run --scope node)" 16-31
+	is "$(json '(.gpus | length), .warnings[].code' show --vendor nvidia)" "0 other-vendor"
 	for command in show plan matrix tree "run -- true"; do
 		read -ra words <<<"$command"
-		has "$(may_exit 1 gputopo "${words[@]}" 2>&1)" "--vendor amd"
+		has "$(GPUTOPO_OPTIONS='--vendor nvidia' may_exit 1 gputopo "${words[@]}" 2>&1)" "--vendor amd"
 	done
-	refuses 2 "--vendor amd" gputopo get cpus
-	is "$(json '(.gpus, .warnings | length)' show --vendor auto)" "4 0"
-	refuses 2 "nvidia|amd|auto" gputopo show --vendor intel
-	echo "vendor = auto" >site.conf
-	is "$(GPUTOPO_CONFIG=site.conf gputopo get vendor)" amd
+	refuses 2 "--vendor amd" gputopo get cpus --vendor nvidia
+	refuses 2 "auto|nvidia|amd" gputopo show --vendor intel
+}
+
+test_a_lost_amd_gpu_is_noticed_unasked() {
+	unset GPUTOPO_OPTIONS
+	four_gpus
+	gputopo capture good.tar.gz
+	machine "host cores=16 threads=1" "amd node=0 "{"at=63 port=60","at=03 port=00"} "amd at=e3 node=1 port=e0"
+	exits 1 gputopo doctor --expect good.tar.gz
+	exits 1 gputopo diff good.tar.gz
+	has "$out" "GPU 0000:83:00.0"
+}
+
+test_usable_gpus_decide_the_vendor() {
+	unset GPUTOPO_OPTIONS
+	four_gpus more="gpu at=1a node=0 state=inaccessible"
+	is "$(gputopo get vendor) $(json '.ranks | length' plan)" "amd 4"
+	four_gpus more="gpu at=1a node=0"
+	rm m/dev/nvidia*
+	is "$(gputopo get vendor)" amd
+	four_gpus gpus=state=refused more="gpu at=1a node=0"
+	is "$(gputopo get vendor)" nvidia
+}
+
+ryzen="amd at=0f node=0 class=0x030000 device=0x164e gfx=100306 cus=2"
+radeon="amd node=0 class=0x030000 device=0x744c gfx=110000 cus=96"
+
+test_integrated_graphics_comes_last() {
+	unset GPUTOPO_OPTIONS
+	machine "host sockets=1 cores=4" "$ryzen" "gpu node=0 state=no-driver at=0"{1,2}
+	is "$(may_exit 1 json '.findings[].code' doctor)" "gpu-no-driver gpu-no-driver"
+	machine "host sockets=1 cores=4" "$ryzen" "$radeon at=0"{3,6}
+	is "$(json '.gpus[].ordinal' show)" "1 2 0"
+	refuses 2 "out of 2" gputopo pick 3
+	machine "host sockets=1 cores=4" "$ryzen"
+	is "$(gputopo pick 1)" "$(id 0)"
+	machine "host sockets=1 cores=4" "amd at=01 node=0 device=0x74a0 cus=228" "$radeon at=03"
+	is "$(json '.gpus | length' pick 2)" 2
 }
 
 test_auto_takes_nvidias_gpus_first() {
@@ -95,10 +131,10 @@ test_the_commands_of_cuda_stay_with_nvidia() {
 
 test_a_display_chip_is_no_gpu() {
 	local es1000="amd at=05 node=0 class=0x030000 device=0x515e state=no-driver"
-	local radeon="amd at=06 node=0 class=0x030000 device=0x699f state=display"
-	machine host "$es1000" "$radeon"
+	local display="amd at=06 node=0 class=0x030000 device=0x699f state=display"
+	machine host "$es1000" "$display"
 	is "$(json '.gpus | length' show) $(json '.warnings | length' show --vendor nvidia)" "0 0"
-	machine host "$es1000" "$radeon" "amd at=07 node=0 class=0x030000 device=0x744c" "amd at=08 node=0 state=no-driver"
+	machine host "$es1000" "$display" "amd at=07 node=0 class=0x030000 device=0x744c" "amd at=08 node=0 state=no-driver"
 	is "$(json '.gpus[] | .pci[5:7], .state' show)" "07 ok 08 no-driver"
 	machine host "$es1000" "amd at=07 node=0 class=0x030000 device=0x744c state=refused"
 	is "$(json '.gpus[] | .pci[5:7], .state' show)" "07 inaccessible"

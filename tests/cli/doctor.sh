@@ -300,11 +300,11 @@ test_a_sleeping_gpu_that_no_table_knows_is_left_asleep() {
 
 test_amd_gpus() {
 	machine "host cores=2" "amd at=03 node=0 port=00" "amd at=83 node=1 port=80"
-	is "$(findings)" warning:other-vendor
-	is_empty "$(findings --vendor amd)"
+	is "$(findings --vendor nvidia)" warning:other-vendor
+	is_empty "$(findings)"
 	gputopo capture good.tar.gz
 	machine "host cores=2" "amd at=03 node=0 port=00 cus=64" "amd at=83 node=1 port=80 state=no-driver"
-	exits 1 gputopo doctor --vendor auto --expect good.tar.gz
+	exits 1 gputopo doctor --expect good.tar.gz
 	has "$out" "gpu-no-driver 0000:83:00.0: this GPU is on the bus, but the amdgpu module does not have it"
 	has "$out" "unexpected GPU 0000:03:00.0: compute_units is 64 here"
 	lacks "${out,,}" nvidia

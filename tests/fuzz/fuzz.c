@@ -19,7 +19,7 @@ char *as_text(const uint8_t *data, size_t size)
 
 static struct gputopo_snapshot *record(enum gputopo_vendor vendor)
 {
-	static struct gputopo_snapshot *snapshots[GPUTOPO_VENDOR_AUTO];
+	static struct gputopo_snapshot *snapshots[GPUTOPO_VENDOR_AMD + 1];
 	struct gputopo_topology *topology;
 	struct gputopo_options *options;
 

@@ -185,6 +185,20 @@ static void learn_from_node(const struct kfd_node *node)
 
 	gputopo__amd_learn_gfx(gpu, node->gfx_version, GPUTOPO_SOURCE_SYSFS);
 	gputopo__gpu_learn(gpu, GPUTOPO_FACT_CLOCK, node->clock_mhz, GPUTOPO_SOURCE_SYSFS);
+	gpu->is_integrated_graphics = gputopo__amd_is_integrated_graphics(node->gfx_version);
+}
+
+/* Integrated graphics does the work only where it is all that the machine has. */
+static void mark_displays(struct gputopo_topology *topology)
+{
+	struct gputopo_gpu *gpu;
+	bool has_cards = false;
+
+	for_each_gpu(gpu, topology)
+		if (!gpu->is_integrated_graphics)
+			has_cards = true;
+	for_each_gpu(gpu, topology)
+		gpu->is_display_only = has_cards && gpu->is_integrated_graphics;
 }
 
 void gputopo__amd_describe_gpus(struct load *load)
@@ -200,6 +214,7 @@ void gputopo__amd_describe_gpus(struct load *load)
 	list_for_each(node, &kfd->nodes)
 		if (node->partition)
 			learn_from_node(node);
+	mark_displays(load->topology);
 
 	bool runtime_starts = check_device_files(load, kfd);
 	for_each_gpu(gpu, load->topology) {

@@ -76,6 +76,18 @@ int gputopo__amd_product_units(const struct gputopo_gpu *gpu)
 	return product_of(gpu->pci->device)->compute_units;
 }
 
+/* The targets that LLVM's AMDGPUUsage calls APUs, from Carrizo on, without the MI300A. */
+bool gputopo__amd_is_integrated_graphics(int gfx_version)
+{
+	static const int versions[] = { 80001,	90002,	90009,	90012,	100103, 100303, 100305,
+					100306, 110003, 110500, 110501, 110502, 110503 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(versions); i++)
+		if (versions[i] == gfx_version)
+			return true;
+	return false;
+}
+
 /* 90010 is version 9.0.10, and its name has the last two parts as hexadecimal digits. */
 void gputopo__amd_learn_gfx(struct gputopo_gpu *gpu, int version, enum gputopo_source source)
 {

@@ -11,6 +11,8 @@ bool gputopo__amd_is_gpu(int class, int device);
 /* Whether it is certainly made for computing, and not only for a display. */
 bool gputopo__amd_is_accelerator(int class, int device);
 
+bool gputopo__amd_is_integrated_graphics(int gfx_version);
+
 /* The name of a GPU's model, or NULL. */
 const char *gputopo__amd_product_name(const struct gputopo_gpu *gpu);
 

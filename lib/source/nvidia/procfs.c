@@ -262,6 +262,7 @@ void gputopo__nvidia_describe_gpus(struct load *load)
 	for_each_gpu(gpu, load->topology) {
 		if (gputopo_gpu_source(gpu, GPUTOPO_FACT_ADDRESS) != GPUTOPO_SOURCE_PROCFS)
 			continue;
+		gpu->lacks_device_files = with_information && !has_devices;
 		if (with_information)
 			read_information(load, gpu);
 		if (with_memory_nodes && !gpu->is_suspended)
