@@ -200,12 +200,13 @@ struct list gputopo__read_directory(struct reader *reader, const char *path, ...
 
 const char *gputopo__read_link(struct reader *reader, const char *path, ...)
 {
-	char target[PATH_MAX];
+	const char *target = reader->root.target;
 
 	SET_PATH(reader, path);
-	reader->status = gputopo__root_read_link(&reader->root, reader->path, target);
-	return reader->status < 0 ? NULL
-				  : gputopo__copy(reader->root.arena, target, strlen(target));
+	reader->status = gputopo__root_read_link(&reader->root, reader->path);
+	if (reader->status < 0)
+		return NULL;
+	return gputopo__copy(reader->root.arena, target, strlen(target));
 }
 
 bool gputopo__can_access(struct reader *reader, int mode, const char *path, ...)

@@ -42,14 +42,11 @@ void gputopo__root_record(struct root *root, const char *path, const char *text)
 	record(root, path, GPUTOPO_ENTRY_FILE, text, strlen(text));
 }
 
-/* From here to open_in_root(), a "real" path is one that holds no link, "." or "..". */
-
-static const struct gputopo_entry *snapshot_entry(const struct root *root, const char *real)
+/* Puts root->real into the recording, if there is one. */
+static void record_real(struct root *root, enum gputopo_entry_kind kind, const char *data,
+			size_t size)
 {
-	char path[2 * PATH_MAX];
-
-	snprintf(path, sizeof(path), "%s%s", root->top, real);
-	return gputopo_snapshot_find(root->snapshot, path);
+	record(root, root->real + strlen(root->top), kind, data, size);
 }
 
 /* The path to pass to an *at() call along with root->folder, which ignores -1 if it is absolute. */
@@ -60,44 +57,59 @@ static const char *at_path(const struct root *root, const char *real)
 	return *real ? real + 1 : ".";
 }
 
-/* -EINVAL if the file is no link. */
-static int link_target(struct root *root, const char *real, char target[PATH_MAX])
+/* These fill root->target, and give -EINVAL if the file is no link. */
+static int read_link_at(struct root *root, int folder, const char *path)
 {
-	if (root->snapshot) {
-		const struct gputopo_entry *entry = snapshot_entry(root, real);
+	ssize_t length = readlinkat(folder, path, root->target, PATH_MAX - 1);
 
-		if (!entry || entry->kind != GPUTOPO_ENTRY_LINK)
-			return entry ? -EINVAL : -ENOENT;
-		if (snprintf(target, PATH_MAX, "%s", entry->data) >= PATH_MAX)
-			return -ENAMETOOLONG;
-	} else {
-		ssize_t length =
-			readlinkat(root->folder, at_path(root, real), target, PATH_MAX - 1);
-
-		if (length < 0)
-			return -errno;
-		target[length] = '\0';
-	}
-	record(root, real, GPUTOPO_ENTRY_LINK, target, strlen(target));
+	if (length < 0)
+		return -errno;
+	root->target[length] = '\0';
 	return 0;
 }
 
-/* Follows links as the kernel would if the root were "/". */
-static int resolve(struct root *root, const char *path, bool follow_last, char real[PATH_MAX])
+static int read_link_in_snapshot(struct root *root)
 {
-	char pending[PATH_MAX], target[PATH_MAX];
+	const struct gputopo_entry *entry = gputopo_snapshot_find(root->snapshot, root->real);
+
+	if (!entry)
+		return -ENOENT;
+	if (entry->kind != GPUTOPO_ENTRY_LINK)
+		return -EINVAL;
+	if (snprintf(root->target, PATH_MAX, "%s", entry->data) >= PATH_MAX)
+		return -ENAMETOOLONG;
+	return 0;
+}
+
+static int read_real_link(struct root *root)
+{
+	int status = root->snapshot ? read_link_in_snapshot(root)
+				    : read_link_at(root, root->folder, at_path(root, root->real));
+
+	if (status == 0)
+		record_real(root, GPUTOPO_ENTRY_LINK, root->target, strlen(root->target));
+	return status;
+}
+
+/* Fills root->real. It follows links as the kernel would if the root were "/". */
+static int resolve(struct root *root, const char *path, bool follow_last)
+{
+	char *real = root->real;
+	char *target = root->target;
+	const size_t top = strlen(root->top);
 	const char *rest = path;
-	size_t used = 0;
+	size_t used = top;
 	int links = 0;
 
-	real[0] = '\0';
+	if (snprintf(real, PATH_MAX, "%s", root->top) >= PATH_MAX)
+		return -ENAMETOOLONG;
 	for (rest += strspn(rest, "/"); *rest; rest += strspn(rest, "/")) {
 		size_t length = strcspn(rest, "/"), parent = used;
 		const char *name = rest;
 
 		rest += length;
 		if (length <= 2 && strncmp(name, "..", length) == 0) {
-			while (length == 2 && used && real[--used] != '/')
+			while (length == 2 && used > top && real[--used] != '/')
 				continue;
 			real[used] = '\0';
 			continue;
@@ -111,7 +123,7 @@ static int resolve(struct root *root, const char *path, bool follow_last, char r
 		    (is_this_machine(root) && strcmp(real, "/proc/self") == 0))
 			continue;
 
-		int status = link_target(root, real, target);
+		int status = read_real_link(root);
 		if (status == -EINVAL)
 			continue;
 		if (status < 0)
@@ -119,8 +131,8 @@ static int resolve(struct root *root, const char *path, bool follow_last, char r
 		if (++links > MOST_LINKS || strlen(target) + strlen(rest) >= PATH_MAX)
 			return -ELOOP;
 		memcpy(target + strlen(target), rest, strlen(rest) + 1);
-		rest = memcpy(pending, target, strlen(target) + 1);
-		used = target[0] == '/' ? 0 : parent;
+		rest = memcpy(root->pending, target, strlen(target) + 1);
+		used = target[0] == '/' ? top : parent;
 		real[used] = '\0';
 	}
 	return 0;
@@ -130,7 +142,7 @@ static int resolve(struct root *root, const char *path, bool follow_last, char r
 static int open_by_kernel(struct root *root, const char *path, int flags)
 {
 	/* A recording needs every link on the way. */
-	if (root->folder < 0 || root->recording || root->lacks_openat2)
+	if (root->folder < 0 || root->recording || root->resolves_links)
 		return -ENOSYS;
 
 #if defined(HAVE_LINUX_OPENAT2_H) && defined(SYS_openat2)
@@ -141,7 +153,7 @@ static int open_by_kernel(struct root *root, const char *path, int flags)
 		return fd;
 	if (errno == ENOENT)
 		return -ENOENT;
-	root->lacks_openat2 = errno == ENOSYS || errno == EPERM;
+	root->resolves_links = errno == ENOSYS || errno == EPERM;
 #else
 	(void)path;
 	(void)flags;
@@ -149,8 +161,8 @@ static int open_by_kernel(struct root *root, const char *path, int flags)
 	return -ENOSYS;
 }
 
-/* Opens a file of this machine or a folder. `real` is filled only while recording. */
-static int open_in_root(struct root *root, const char *path, int flags, char real[PATH_MAX])
+/* Opens a file of this machine or a folder. */
+static int open_in_root(struct root *root, const char *path, int flags)
 {
 	int fd;
 
@@ -162,10 +174,10 @@ static int open_in_root(struct root *root, const char *path, int flags, char rea
 	if (fd != -ENOSYS)
 		return fd;
 
-	int status = resolve(root, path, true, real);
+	int status = resolve(root, path, true);
 	if (status < 0)
 		return status;
-	fd = openat(root->folder, at_path(root, real), flags | O_NOFOLLOW);
+	fd = openat(root->folder, at_path(root, root->real), flags | O_NOFOLLOW);
 	return fd < 0 ? -errno : fd;
 }
 
@@ -243,11 +255,10 @@ static int read_from_folder(int fd, size_t most, bool is_sysfs, struct bytes *co
 	return read_descriptor(fd, most, is_sysfs, content);
 }
 
-static int read_from_disk(struct root *root, const char *path, size_t most, struct bytes *content,
-			  char real[PATH_MAX])
+static int read_from_disk(struct root *root, const char *path, size_t most, struct bytes *content)
 {
 	bool is_sysfs = gputopo__after(path, "/sys/");
-	int fd = open_in_root(root, path, READ_FLAGS, real);
+	int fd = open_in_root(root, path, READ_FLAGS);
 	int status;
 
 	if (fd < 0)
@@ -260,23 +271,22 @@ static int read_from_disk(struct root *root, const char *path, size_t most, stru
 	return status;
 }
 
-static int find_in_snapshot(struct root *root, const char *path, char real[PATH_MAX],
-			    const struct gputopo_entry **entry)
+static int find_in_snapshot(struct root *root, const char *path, const struct gputopo_entry **entry)
 {
-	int status = resolve(root, path, true, real);
+	int status = resolve(root, path, true);
 
 	*entry = NULL;
 	if (status < 0)
 		return status;
-	*entry = snapshot_entry(root, real);
+	*entry = gputopo_snapshot_find(root->snapshot, root->real);
 	return *entry ? 0 : -ENOENT;
 }
 
 static int read_from_snapshot(struct root *root, const char *path, size_t most,
-			      struct bytes *content, char real[PATH_MAX])
+			      struct bytes *content)
 {
 	const struct gputopo_entry *entry;
-	int status = find_in_snapshot(root, path, real, &entry);
+	int status = find_in_snapshot(root, path, &entry);
 
 	if (!entry)
 		return status;
@@ -294,22 +304,19 @@ static int read_from_snapshot(struct root *root, const char *path, size_t most,
 
 int gputopo__root_read(struct root *root, const char *path, size_t most, struct bytes *content)
 {
-	char real[PATH_MAX];
-
-	real[0] = '\0';
-	int status = root->snapshot ? read_from_snapshot(root, path, most, content, real)
-				    : read_from_disk(root, path, most, content, real);
+	int status = root->snapshot ? read_from_snapshot(root, path, most, content)
+				    : read_from_disk(root, path, most, content);
 	if (status == -ENOMEM)
 		root->arena->failed = true;
 	if (status == 0) {
 		int recorded_error =
 			gputopo__parse_int(gputopo__after(content->data, FAILURE_MARK));
 
-		record(root, real, GPUTOPO_ENTRY_FILE, content->data, content->size);
+		record_real(root, GPUTOPO_ENTRY_FILE, content->data, content->size);
 		return recorded_error > 0 ? -recorded_error : 0;
 	}
 	if (root->recording && status != -ENOENT && status != -ENOTDIR)
-		gputopo__root_record(root, real,
+		gputopo__root_record(root, root->real + strlen(root->top),
 				     gputopo__format(root->arena, FAILURE_MARK "%d", -status));
 	return status;
 }
@@ -335,11 +342,10 @@ static void add_name(struct root *root, struct list *names, const char *name)
 				  gputopo__copy(root->arena, name, strlen(name)));
 }
 
-static int list_snapshot(struct root *root, const char *path, struct list *names,
-			 char real[PATH_MAX])
+static int list_snapshot(struct root *root, const char *path, struct list *names)
 {
 	const struct gputopo_entry *entry;
-	int status = find_in_snapshot(root, path, real, &entry);
+	int status = find_in_snapshot(root, path, &entry);
 
 	if (!entry)
 		return status;
@@ -367,9 +373,9 @@ static void add_names(struct root *root, int fd, struct list *names)
 	}
 }
 
-static int list_disk(struct root *root, const char *path, struct list *names, char real[PATH_MAX])
+static int list_disk(struct root *root, const char *path, struct list *names)
 {
-	int fd = open_in_root(root, path, READ_FLAGS | O_DIRECTORY, real);
+	int fd = open_in_root(root, path, READ_FLAGS | O_DIRECTORY);
 
 	if (fd < 0)
 		return fd;
@@ -385,47 +391,41 @@ static int compare_names(const void *a, const void *b)
 
 int gputopo__root_list(struct root *root, const char *path, struct list *names)
 {
-	char real[PATH_MAX];
-
-	real[0] = '\0';
-	int status = root->snapshot ? list_snapshot(root, path, names, real)
-				    : list_disk(root, path, names, real);
+	int status =
+		root->snapshot ? list_snapshot(root, path, names) : list_disk(root, path, names);
 	if (status < 0)
 		return status;
-	record(root, real, GPUTOPO_ENTRY_DIRECTORY, "", 0);
+	record_real(root, GPUTOPO_ENTRY_DIRECTORY, "", 0);
 	gputopo__list_sort(names, compare_names);
 	return 0;
 }
 
-/* Takes a descriptor of the link itself, and closes it. -EINVAL if the file is no link. */
-static int opened_link_target(int fd, char target[PATH_MAX])
+/* Takes a descriptor of the link itself, and closes it. */
+static int read_opened_link(struct root *root, int fd)
 {
-	ssize_t length = readlinkat(fd, "", target, PATH_MAX - 1);
+	int status = read_link_at(root, fd, "");
 
 	close(fd);
-	if (length < 0)
-		return -EINVAL;
-	target[length] = '\0';
-	return 0;
+
+	/* For an empty path, that is the kernel's way to say that the file is no link. */
+	return status == -ENOENT ? -EINVAL : status;
 }
 
-int gputopo__root_read_link(struct root *root, const char *path, char target[PATH_MAX])
+int gputopo__root_read_link(struct root *root, const char *path)
 {
-	char real[PATH_MAX];
-
 	if (is_this_machine(root) && !root->recording)
-		return link_target(root, path, target);
+		return read_link_at(root, AT_FDCWD, path);
 
 	int fd = open_by_kernel(root, path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
 	if (fd >= 0)
-		return opened_link_target(fd, target);
+		return read_opened_link(root, fd);
 	if (fd != -ENOSYS)
 		return fd;
 
-	int status = resolve(root, path, false, real);
+	int status = resolve(root, path, false);
 	if (status < 0)
 		return status;
-	return link_target(root, real, target);
+	return read_real_link(root);
 }
 
 /* Answers for a plain file, and for whether anything exists. -ENOSYS for the rest. */
@@ -444,7 +444,6 @@ static int access_by_kernel(struct root *root, const char *path, int mode)
 
 int gputopo__root_access(struct root *root, const char *path, int mode)
 {
-	char real[PATH_MAX];
 	struct stat file;
 	bool is_directory;
 
@@ -454,25 +453,27 @@ int gputopo__root_access(struct root *root, const char *path, int mode)
 	int status = access_by_kernel(root, path, mode);
 	if (status != -ENOSYS)
 		return status;
-	status = resolve(root, path, true, real);
+	status = resolve(root, path, true);
 	if (status < 0)
 		return status;
 	if (root->snapshot) {
-		const struct gputopo_entry *entry = snapshot_entry(root, real);
+		const struct gputopo_entry *entry =
+			gputopo_snapshot_find(root->snapshot, root->real);
 
 		is_directory = entry && entry->kind == GPUTOPO_ENTRY_DIRECTORY;
 	} else {
-		if (fstatat(root->folder, at_path(root, real), &file, 0) < 0)
+		if (fstatat(root->folder, at_path(root, root->real), &file, 0) < 0)
 			return -errno;
 
 		/* A plain file stands for a device that was usable, whoever owns the copy. */
 		if (!S_ISREG(file.st_mode) &&
-		    faccessat(root->folder, at_path(root, real), mode, 0) < 0)
+		    faccessat(root->folder, at_path(root, root->real), mode, 0) < 0)
 			return -errno;
 		is_directory = S_ISDIR(file.st_mode);
 	}
-	if (root->recording && !gputopo_snapshot_find(root->recording, real))
-		record(root, real, is_directory ? GPUTOPO_ENTRY_DIRECTORY : GPUTOPO_ENTRY_FILE, "",
-		       0);
+	if (root->recording &&
+	    !gputopo_snapshot_find(root->recording, root->real + strlen(root->top)))
+		record_real(root, is_directory ? GPUTOPO_ENTRY_DIRECTORY : GPUTOPO_ENTRY_FILE, "",
+			    0);
 	return 0;
 }

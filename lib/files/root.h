@@ -17,7 +17,12 @@ struct root {
 	const struct gputopo_snapshot *snapshot;
 	const char *top;		    /* the snapshot's folder that stands for "/" */
 	struct gputopo_snapshot *recording; /* gets a copy of all that is read */
-	bool lacks_openat2;
+	bool resolves_links;		    /* without the kernel's help */
+
+	/* A caller's thread may have no room for these on its stack. */
+	char real[PATH_MAX]; /* the latest path, without links, "." or "..", and with the top */
+	char pending[PATH_MAX];
+	char target[PATH_MAX];
 };
 
 /* A buffer that grows. The caller frees `data`. */
@@ -36,7 +41,8 @@ int gputopo__root_read(struct root *root, const char *path, size_t most, struct 
 /* Adds a directory's names to `names`, sorted. */
 int gputopo__root_list(struct root *root, const char *path, struct list *names);
 
-int gputopo__root_read_link(struct root *root, const char *path, char target[PATH_MAX]);
+/* Leaves a link's target in root->target. -EINVAL if the file is no link. */
+int gputopo__root_read_link(struct root *root, const char *path);
 
 /* Like access(2), which opens nothing. In a snapshot, whatever exists is accessible. */
 int gputopo__root_access(struct root *root, const char *path, int mode);

@@ -5,6 +5,8 @@
 #include "load/phases.h"
 #include "load/vendors.h"
 
+#include <stdlib.h>
+
 static unsigned int with_implied_flags(const struct gputopo_options *options)
 {
 	unsigned int flags = options->flags;
@@ -29,23 +31,30 @@ static unsigned int with_implied_flags(const struct gputopo_options *options)
 static int fill(struct gputopo_topology *topology, const struct gputopo_options *options,
 		struct gputopo_error *error)
 {
-	struct reader reader = {
-		.root = { .arena = &topology->arena, .folder = -1, .top = "" },
-		.warnings = &topology->warnings,
-	};
+	/* It is too large for a small stack. */
+	struct reader *reader = calloc(1, sizeof(*reader));
+
+	if (!reader)
+		return FAIL_NO_MEMORY(error);
+	reader->root.arena = &topology->arena;
+	reader->root.folder = -1;
+	reader->root.top = "";
+	reader->warnings = &topology->warnings;
+
 	struct load load = {
 		.options = options,
 		.environment = &options->environment,
 		.flags = with_implied_flags(options),
 		.topology = topology,
 		.arena = &topology->arena,
-		.reader = &reader,
+		.reader = reader,
 		.error = error,
 	};
 
 	load.status = gputopo__open_source(&load);
 	gputopo__run_phases(&load);
-	gputopo__reader_close(&reader);
+	gputopo__reader_close(reader);
+	free(reader);
 	gputopo__input_free(&load.input);
 	if (topology->arena.failed)
 		return FAIL_NO_MEMORY(error);

@@ -167,7 +167,8 @@ TEST_LOOP(links_resolve_as_if_the_folder_were_the_root, 2)
 	struct arena arena = { 0 };
 	struct root root = { .arena = &arena,
 			     .folder = open(folder, O_PATH | O_CLOEXEC),
-			     .lacks_openat2 = _i };
+			     .top = "",
+			     .resolves_links = _i };
 	struct bytes content = { 0 };
 
 	put_file(folder, "etc/passwd", "inside");

@@ -5,6 +5,8 @@
 
 #include <gputopo/driver.h>
 #include <gputopo/snapshot.h>
+#include <limits.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -174,4 +176,31 @@ TEST(the_runtime_knows_the_device_and_the_kernel_knows_the_nodes)
 	begin(GPUTOPO_LOAD_IDENTITY);
 	load_again();
 	ck_assert_str_eq(gputopo_gpu_name(gputopo_gpu_at(topology, 0)), "Renamed");
+}
+
+static void *load_on_thread(void *unused)
+{
+	(void)unused;
+	gputopo_load(options, &topology, NULL);
+	return NULL;
+}
+
+/* Fibres and thread pools often have stacks of this size. */
+TEST(a_capture_loads_on_a_small_stack)
+{
+	size_t size = 32 << 10;
+	pthread_attr_t attributes;
+	pthread_t thread;
+
+	if (size < (size_t)PTHREAD_STACK_MIN)
+		size = (size_t)PTHREAD_STACK_MIN;
+	begin(GPUTOPO_LOAD_DEFAULT | GPUTOPO_LOAD_LINKS | GPUTOPO_LOAD_NVML | GPUTOPO_LOAD_HWLOC);
+	ck_assert_int_eq(gputopo_options_set_source(options, sample()), 0);
+	pthread_attr_init(&attributes);
+	ck_assert_int_eq(pthread_attr_setstacksize(&attributes, size), 0);
+	ck_assert_int_eq(pthread_create(&thread, &attributes, load_on_thread, NULL), 0);
+	pthread_join(thread, NULL);
+	pthread_attr_destroy(&attributes);
+	ck_assert_ptr_nonnull(topology);
+	ck_assert_uint_eq(gputopo_gpu_count(topology), 8);
 }
