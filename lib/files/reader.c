@@ -43,12 +43,27 @@ static const char *cause(int status)
 	}
 }
 
+static bool is_worth_a_warning(enum need need, int status)
+{
+	if (need == QUIET)
+		return status == -EMFILE || status == -ENFILE;
+	return need == NEEDED || !is_absent(status);
+}
+
 static void note_failure(struct reader *reader, enum need need, int status)
 {
 	reader->status = status;
-	if (need == NEEDED || (need == OPTIONAL && !is_absent(status)))
+	if (status == -ENOMEM)
+		reader->root.arena->failed = true;
+	if (reader->warnings && is_worth_a_warning(need, status))
 		gputopo__warn(reader->root.arena, reader->warnings, "bad-file", "%s: %s",
 			      reader->path, cause(status));
+}
+
+static void note_gap(struct reader *reader)
+{
+	reader->gaps++;
+	note_failure(reader, NEEDED, reader->status);
 }
 
 void gputopo__reader_garbled(struct reader *reader)
@@ -195,6 +210,8 @@ struct list gputopo__read_directory(struct reader *reader, const char *path, ...
 
 	SET_PATH(reader, path);
 	reader->status = gputopo__root_list(&reader->root, reader->path, &names);
+	if (reader->status < 0 && reader->status != -ENOENT)
+		note_gap(reader);
 	return names;
 }
 
@@ -204,15 +221,19 @@ const char *gputopo__read_link(struct reader *reader, const char *path, ...)
 
 	SET_PATH(reader, path);
 	reader->status = gputopo__root_read_link(&reader->root, reader->path);
-	if (reader->status < 0)
-		return NULL;
-	return gputopo__copy(reader->root.arena, target, strlen(target));
+	if (reader->status == 0)
+		return gputopo__copy(reader->root.arena, target, strlen(target));
+	if (reader->status != -EINVAL && !is_absent(reader->status))
+		note_gap(reader);
+	return NULL;
 }
 
 bool gputopo__can_access(struct reader *reader, int mode, const char *path, ...)
 {
 	SET_PATH(reader, path);
 	reader->status = gputopo__root_access(&reader->root, reader->path, mode);
+	if (reader->status < 0)
+		note_failure(reader, QUIET, reader->status);
 	return reader->status == 0;
 }
 

@@ -12,17 +12,18 @@
 
 struct reader {
 	struct root root;
-	struct list *warnings;
+	struct list *warnings; /* may be NULL */
 	struct bytes buffer;
 	char path[PATH_MAX]; /* of the latest read */
 	int status;	     /* of the latest read: 0 or a negative errno */
+	size_t gaps;	     /* listings and links that failed, and may have hidden a device */
 };
 
 /* When a read warns. */
 enum need {
 	NEEDED,	  /* on any failure */
 	OPTIONAL, /* unless the file is absent, as it is on some kernels */
-	QUIET,	  /* never: failing is normal */
+	QUIET,	  /* only if descriptors have run out: other failures are normal */
 };
 
 /* The file's whole lines, without the last newline. Valid until the next read. NULL on failure. */
@@ -55,10 +56,10 @@ const struct gputopo_set *gputopo__read_set(struct reader *reader, enum need nee
 const struct gputopo_set *gputopo__read_list(struct reader *reader, enum need need,
 					     const char *path, ...) PRINTF_LIKE(3, 4);
 
-/* A directory's names, sorted. `status` tells an empty one from a missing one. */
+/* A directory's names, sorted. It warns of any failure, unless the directory is missing. */
 struct list gputopo__read_directory(struct reader *reader, const char *path, ...) PRINTF_LIKE(2, 3);
 
-/* A link's target, or NULL. */
+/* A link's target, or NULL. It warns of any failure, unless there is no such link. */
 const char *gputopo__read_link(struct reader *reader, const char *path, ...) PRINTF_LIKE(2, 3);
 
 /* Whether access(2) with `mode` would succeed. */

@@ -21,8 +21,25 @@
 #define SHORT_FILE 1024
 #define READ_FLAGS (O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)
 
-/* In a recording, a file that could not be read holds this and the errno. */
+/*
+ * A recording keeps each failure as this text and the errno. It is the content of a file that could
+ * not be read, the target of a link for a path that could not be reached, and a name in a folder
+ * that could not be listed.
+ */
 #define FAILURE_MARK "gputopo-read-error "
+
+/* The negative errno in a mark, or 0 for any other text. */
+static int marked_failure(const char *text)
+{
+	int error = gputopo__parse_int(gputopo__after(text, FAILURE_MARK));
+
+	return error > 0 ? -error : 0;
+}
+
+static const char *failure_mark(const struct root *root, int status)
+{
+	return gputopo__format(root->arena, FAILURE_MARK "%d", -status);
+}
 
 static bool is_this_machine(const struct root *root)
 {
@@ -42,11 +59,42 @@ void gputopo__root_record(struct root *root, const char *path, const char *text)
 	record(root, path, GPUTOPO_ENTRY_FILE, text, strlen(text));
 }
 
-/* Puts root->real into the recording, if there is one. */
-static void record_real(struct root *root, enum gputopo_entry_kind kind, const char *data,
-			size_t size)
+void gputopo__root_record_failure(struct root *root, const char *path, int status)
 {
-	record(root, root->real + strlen(root->top), kind, data, size);
+	if (root->recording)
+		gputopo__root_record(root, path, failure_mark(root, status));
+}
+
+/* The recording's name for root->real. */
+static const char *recorded_path(const struct root *root)
+{
+	return root->real + strlen(root->top);
+}
+
+static void record_link(struct root *root, const char *target)
+{
+	record(root, recorded_path(root), GPUTOPO_ENTRY_LINK, target, strlen(target));
+}
+
+/* Records only that root->real exists, unless more is known already. */
+static void record_presence(struct root *root, enum gputopo_entry_kind kind)
+{
+	if (root->recording && !gputopo_snapshot_find(root->recording, recorded_path(root)))
+		record(root, recorded_path(root), kind, "", 0);
+}
+
+/* Records why root->real cannot be reached, and gives that status back. */
+static int unreachable(struct root *root, int status)
+{
+	if (!root->recording || status == -ENOENT)
+		return status;
+	if (status == -ENOTDIR) {
+		*strrchr(root->real, '/') = '\0';
+		record_presence(root, GPUTOPO_ENTRY_FILE);
+	} else {
+		record_link(root, failure_mark(root, status));
+	}
+	return status;
 }
 
 /* The path to pass to an *at() call along with root->folder, which ignores -1 if it is absolute. */
@@ -55,6 +103,16 @@ static const char *at_path(const struct root *root, const char *real)
 	if (root->folder < 0)
 		return *real ? real : "/";
 	return *real ? real + 1 : ".";
+}
+
+static bool is_below_file(struct root *root)
+{
+	char *slash = strrchr(root->real, '/');
+
+	*slash = '\0';
+	const struct gputopo_entry *parent = gputopo_snapshot_find(root->snapshot, root->real);
+	*slash = '/';
+	return parent && parent->kind == GPUTOPO_ENTRY_FILE;
 }
 
 /* These fill root->target, and give -EINVAL if the file is no link. */
@@ -73,7 +131,7 @@ static int read_link_in_snapshot(struct root *root)
 	const struct gputopo_entry *entry = gputopo_snapshot_find(root->snapshot, root->real);
 
 	if (!entry)
-		return -ENOENT;
+		return is_below_file(root) ? -ENOTDIR : -ENOENT;
 	if (entry->kind != GPUTOPO_ENTRY_LINK)
 		return -EINVAL;
 	if (snprintf(root->target, PATH_MAX, "%s", entry->data) >= PATH_MAX)
@@ -86,9 +144,12 @@ static int read_real_link(struct root *root)
 	int status = root->snapshot ? read_link_in_snapshot(root)
 				    : read_link_at(root, root->folder, at_path(root, root->real));
 
-	if (status == 0)
-		record_real(root, GPUTOPO_ENTRY_LINK, root->target, strlen(root->target));
-	return status;
+	if (status == -EINVAL)
+		return status;
+	if (status < 0)
+		return unreachable(root, status);
+	record_link(root, root->target);
+	return marked_failure(root->target);
 }
 
 /* Fills root->real. It follows links as the kernel would if the root were "/". */
@@ -138,12 +199,17 @@ static int resolve(struct root *root, const char *path, bool follow_last)
 	return 0;
 }
 
-/* Has the kernel resolve a path inside the folder, in one call. -ENOSYS if we must do it. */
+/* Has the kernel resolve a path and open it, in one call. -ENOSYS if we must resolve it. */
 static int open_by_kernel(struct root *root, const char *path, int flags)
 {
 	/* A recording needs every link on the way. */
-	if (root->folder < 0 || root->recording || root->resolves_links)
+	if (root->snapshot || root->recording || root->resolves_links)
 		return -ENOSYS;
+	if (is_this_machine(root)) {
+		int fd = open(path, flags);
+
+		return fd < 0 ? -errno : fd;
+	}
 
 #if defined(HAVE_LINUX_OPENAT2_H) && defined(SYS_openat2)
 	struct open_how how = { .flags = (unsigned int)flags, .resolve = RESOLVE_IN_ROOT };
@@ -154,30 +220,15 @@ static int open_by_kernel(struct root *root, const char *path, int flags)
 	if (errno == ENOENT)
 		return -ENOENT;
 	root->resolves_links = errno == ENOSYS || errno == EPERM;
-#else
-	(void)path;
-	(void)flags;
 #endif
 	return -ENOSYS;
 }
 
-/* Opens a file of this machine or a folder. */
-static int open_in_root(struct root *root, const char *path, int flags)
+/* Opens root->real, which is no link. */
+static int open_real(struct root *root, int flags)
 {
-	int fd;
+	int fd = openat(root->folder, at_path(root, root->real), flags | O_NOFOLLOW);
 
-	if (is_this_machine(root) && !root->recording) {
-		fd = open(path, flags);
-		return fd < 0 ? -errno : fd;
-	}
-	fd = open_by_kernel(root, path, flags);
-	if (fd != -ENOSYS)
-		return fd;
-
-	int status = resolve(root, path, true);
-	if (status < 0)
-		return status;
-	fd = openat(root->folder, at_path(root, root->real), flags | O_NOFOLLOW);
 	return fd < 0 ? -errno : fd;
 }
 
@@ -255,10 +306,11 @@ static int read_from_folder(int fd, size_t most, bool is_sysfs, struct bytes *co
 	return read_descriptor(fd, most, is_sysfs, content);
 }
 
-static int read_from_disk(struct root *root, const char *path, size_t most, struct bytes *content)
+/* Closes the descriptor. A negative one is a failure to open the file. */
+static int read_opened(struct root *root, int fd, const char *path, size_t most,
+		       struct bytes *content)
 {
 	bool is_sysfs = gputopo__after(path, "/sys/");
-	int fd = open_in_root(root, path, READ_FLAGS);
 	int status;
 
 	if (fd < 0)
@@ -271,27 +323,14 @@ static int read_from_disk(struct root *root, const char *path, size_t most, stru
 	return status;
 }
 
-static int find_in_snapshot(struct root *root, const char *path, const struct gputopo_entry **entry)
+static int read_from_snapshot(struct root *root, size_t most, struct bytes *content)
 {
-	int status = resolve(root, path, true);
+	const struct gputopo_entry *entry = gputopo_snapshot_find(root->snapshot, root->real);
 
-	*entry = NULL;
-	if (status < 0)
-		return status;
-	*entry = gputopo_snapshot_find(root->snapshot, root->real);
-	return *entry ? 0 : -ENOENT;
-}
-
-static int read_from_snapshot(struct root *root, const char *path, size_t most,
-			      struct bytes *content)
-{
-	const struct gputopo_entry *entry;
-	int status = find_in_snapshot(root, path, &entry);
-
-	if (!entry)
-		return status;
 	if (entry->kind != GPUTOPO_ENTRY_FILE)
 		return -EISDIR;
+	if (entry->size > GPUTOPO_MAX_FILE_SIZE)
+		return -E2BIG;
 
 	size_t size = entry->size < most ? entry->size : most;
 	if (gputopo__bytes_reserve(content, size + 1) < 0)
@@ -302,23 +341,35 @@ static int read_from_snapshot(struct root *root, const char *path, size_t most,
 	return 0;
 }
 
+static int resolve_and_read(struct root *root, const char *path, size_t most, struct bytes *content)
+{
+	int status = resolve(root, path, true);
+
+	if (status < 0)
+		return status;
+	if (root->snapshot)
+		status = read_from_snapshot(root, most, content);
+	else
+		status = read_opened(root, open_real(root, READ_FLAGS), path, most, content);
+
+	if (status == 0)
+		record(root, recorded_path(root), GPUTOPO_ENTRY_FILE, content->data, content->size);
+	else if (status == -EISDIR)
+		record_presence(root, GPUTOPO_ENTRY_DIRECTORY);
+	else
+		gputopo__root_record_failure(root, recorded_path(root), status);
+	return status;
+}
+
 int gputopo__root_read(struct root *root, const char *path, size_t most, struct bytes *content)
 {
-	int status = root->snapshot ? read_from_snapshot(root, path, most, content)
-				    : read_from_disk(root, path, most, content);
+	int fd = open_by_kernel(root, path, READ_FLAGS);
+	int status = fd == -ENOSYS ? resolve_and_read(root, path, most, content)
+				   : read_opened(root, fd, path, most, content);
+
 	if (status == -ENOMEM)
 		root->arena->failed = true;
-	if (status == 0) {
-		int recorded_error =
-			gputopo__parse_int(gputopo__after(content->data, FAILURE_MARK));
-
-		record_real(root, GPUTOPO_ENTRY_FILE, content->data, content->size);
-		return recorded_error > 0 ? -recorded_error : 0;
-	}
-	if (root->recording && status != -ENOENT && status != -ENOTDIR)
-		gputopo__root_record(root, root->real + strlen(root->top),
-				     gputopo__format(root->arena, FAILURE_MARK "%d", -status));
-	return status;
+	return status < 0 ? status : marked_failure(content->data);
 }
 
 int gputopo__read_file(const char *path, struct bytes *content)
@@ -342,13 +393,10 @@ static void add_name(struct root *root, struct list *names, const char *name)
 				  gputopo__copy(root->arena, name, strlen(name)));
 }
 
-static int list_snapshot(struct root *root, const char *path, struct list *names)
+static int list_snapshot(struct root *root, struct list *names)
 {
-	const struct gputopo_entry *entry;
-	int status = find_in_snapshot(root, path, &entry);
+	const struct gputopo_entry *entry = gputopo_snapshot_find(root->snapshot, root->real);
 
-	if (!entry)
-		return status;
 	if (entry->kind != GPUTOPO_ENTRY_DIRECTORY)
 		return -ENOTDIR;
 	for (entry = gputopo__entry_first_child(entry); entry;
@@ -357,31 +405,66 @@ static int list_snapshot(struct root *root, const char *path, struct list *names
 	return 0;
 }
 
-/* readdir() would cost three more calls and a buffer of 32 KiB, for a handful of names. */
-static void add_names(struct root *root, int fd, struct list *names)
+/* Closes the descriptor. A negative one is a failure to open the folder. */
+static int list_opened(struct root *root, int fd, struct list *names)
 {
-	_Alignas(struct dirent64) char records[4096];
-	long size;
-
-	while ((size = syscall(SYS_getdents64, fd, records, sizeof(records))) > 0) {
-		for (long at = 0; at < size;) {
-			const struct dirent64 *entry = (const struct dirent64 *)(records + at);
-
-			add_name(root, names, entry->d_name);
-			at += entry->d_reclen;
-		}
-	}
-}
-
-static int list_disk(struct root *root, const char *path, struct list *names)
-{
-	int fd = open_in_root(root, path, READ_FLAGS | O_DIRECTORY);
+	const struct dirent *entry;
 
 	if (fd < 0)
 		return fd;
-	add_names(root, fd, names);
-	close(fd);
-	return 0;
+
+	DIR *folder = fdopendir(fd);
+	if (!folder) {
+		int status = -errno;
+
+		close(fd);
+		return status;
+	}
+
+	/* Only errno tells a failure from the end. */
+	for (errno = 0; (entry = readdir(folder)); errno = 0)
+		add_name(root, names, entry->d_name);
+
+	int status = -errno;
+	closedir(folder);
+	return status;
+}
+
+static void record_listing(struct root *root, int status, const struct list *names)
+{
+	if (status == -ENOTDIR) {
+		record_presence(root, GPUTOPO_ENTRY_FILE);
+		return;
+	}
+	record(root, recorded_path(root), GPUTOPO_ENTRY_DIRECTORY, "", 0);
+
+	const char *folder = gputopo__format(root->arena, "%s", recorded_path(root));
+	const char *name;
+	if (status < 0) {
+		name = failure_mark(root, status);
+		gputopo__root_record(root, gputopo__format(root->arena, "%s/%s", folder, name), "");
+		return;
+	}
+
+	/* A name counts even if nothing below it can be read. */
+	list_for_each(name, names)
+		gputopo__root_access(root, gputopo__format(root->arena, "%s/%s", folder, name),
+				     F_OK);
+}
+
+static int resolve_and_list(struct root *root, const char *path, struct list *names)
+{
+	int status = resolve(root, path, true);
+
+	if (status < 0)
+		return status;
+	if (root->snapshot)
+		status = list_snapshot(root, names);
+	else
+		status = list_opened(root, open_real(root, READ_FLAGS | O_DIRECTORY), names);
+	if (root->recording)
+		record_listing(root, status, names);
+	return status;
 }
 
 static int compare_names(const void *a, const void *b)
@@ -391,12 +474,17 @@ static int compare_names(const void *a, const void *b)
 
 int gputopo__root_list(struct root *root, const char *path, struct list *names)
 {
-	int status =
-		root->snapshot ? list_snapshot(root, path, names) : list_disk(root, path, names);
+	struct list found = { 0 };
+	int fd = open_by_kernel(root, path, READ_FLAGS | O_DIRECTORY);
+	int status = fd == -ENOSYS ? resolve_and_list(root, path, &found)
+				   : list_opened(root, fd, &found);
+
+	for (size_t i = 0; i < found.count && status == 0; i++)
+		status = marked_failure(found.items[i]);
 	if (status < 0)
 		return status;
-	record_real(root, GPUTOPO_ENTRY_DIRECTORY, "", 0);
-	gputopo__list_sort(names, compare_names);
+	gputopo__list_sort(&found, compare_names);
+	*names = found;
 	return 0;
 }
 
@@ -442,11 +530,23 @@ static int access_by_kernel(struct root *root, const char *path, int mode)
 	return is_settled ? 0 : -ENOSYS;
 }
 
+static int access_on_disk(struct root *root, int mode)
+{
+	const char *path = at_path(root, root->real);
+	struct stat file;
+
+	if (fstatat(root->folder, path, &file, 0) < 0)
+		return unreachable(root, -errno);
+
+	/* A plain file stands for a device that was usable, whoever owns the copy. */
+	if (!S_ISREG(file.st_mode) && faccessat(root->folder, path, mode, 0) < 0)
+		return unreachable(root, -errno);
+	record_presence(root, S_ISDIR(file.st_mode) ? GPUTOPO_ENTRY_DIRECTORY : GPUTOPO_ENTRY_FILE);
+	return 0;
+}
+
 int gputopo__root_access(struct root *root, const char *path, int mode)
 {
-	struct stat file;
-	bool is_directory;
-
 	if (is_this_machine(root) && !root->recording)
 		return access(path, mode) < 0 ? -errno : 0;
 
@@ -456,24 +556,8 @@ int gputopo__root_access(struct root *root, const char *path, int mode)
 	status = resolve(root, path, true);
 	if (status < 0)
 		return status;
-	if (root->snapshot) {
-		const struct gputopo_entry *entry =
-			gputopo_snapshot_find(root->snapshot, root->real);
-
-		is_directory = entry && entry->kind == GPUTOPO_ENTRY_DIRECTORY;
-	} else {
-		if (fstatat(root->folder, at_path(root, root->real), &file, 0) < 0)
-			return -errno;
-
-		/* A plain file stands for a device that was usable, whoever owns the copy. */
-		if (!S_ISREG(file.st_mode) &&
-		    faccessat(root->folder, at_path(root, root->real), mode, 0) < 0)
-			return -errno;
-		is_directory = S_ISDIR(file.st_mode);
-	}
-	if (root->recording &&
-	    !gputopo_snapshot_find(root->recording, root->real + strlen(root->top)))
-		record_real(root, is_directory ? GPUTOPO_ENTRY_DIRECTORY : GPUTOPO_ENTRY_FILE, "",
-			    0);
+	if (!root->snapshot)
+		return access_on_disk(root, mode);
+	record_presence(root, gputopo_snapshot_find(root->snapshot, root->real)->kind);
 	return 0;
 }

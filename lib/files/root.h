@@ -38,7 +38,7 @@ int gputopo__bytes_reserve(struct bytes *content, size_t capacity);
 /* Reads up to `most` bytes of a regular file, and puts a NUL after them. */
 int gputopo__root_read(struct root *root, const char *path, size_t most, struct bytes *content);
 
-/* Adds a directory's names to `names`, sorted. */
+/* Gives all of a directory's names, sorted, or else leaves `names` as it is. */
 int gputopo__root_list(struct root *root, const char *path, struct list *names);
 
 /* Leaves a link's target in root->target. -EINVAL if the file is no link. */
@@ -49,6 +49,9 @@ int gputopo__root_access(struct root *root, const char *path, int mode);
 
 /* Puts a file of our own making into the recording, if there is one. */
 void gputopo__root_record(struct root *root, const char *path, const char *text);
+
+/* The same for a file that could not be read. Reading it from the recording gives `status`. */
+void gputopo__root_record_failure(struct root *root, const char *path, int status);
 
 /* Reads a whole regular file from outside any root. -EBADFD for a FIFO or device, -E2BIG. */
 int gputopo__read_file(const char *path, struct bytes *content);

@@ -95,6 +95,10 @@ static int read_manifest(struct load *load)
 			    "reads up to %d",
 			    source_name(load), (long long)format, CAPTURE_FORMAT);
 	load->is_complete = format > 0;
+
+	/* An unpacked capture keeps failures as links, which the kernel would not understand. */
+	if (format > 0)
+		load->reader->root.resolves_links = true;
 	return 0;
 }
 

@@ -9,6 +9,7 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define EVERYTHING                                                                                 \
@@ -351,7 +352,7 @@ static void add_gpu(struct facts *facts, const struct gputopo_topology *topology
 
 static void gather(struct facts *facts, const struct gputopo_topology *topology)
 {
-	facts->count = 0;
+	memset(facts, 0, sizeof(*facts));
 	add_text(facts, gputopo_set_text(gputopo_host_cpus(topology)));
 	add_text(facts, gputopo_host_cpu_model(topology));
 	add_text(facts, gputopo_host_driver_version(topology));
@@ -377,21 +378,85 @@ static void gather(struct facts *facts, const struct gputopo_topology *topology)
 	}
 }
 
-static void check_damaged(const struct gputopo_options *options, const struct facts *healthy,
-			  const char *path, const char *damage)
+/* Loads the folder `root` into the recording, if there is one. Without a folder, it replays. */
+static struct gputopo_topology *load_damaged(const char *root, struct gputopo_snapshot *recording,
+					     unsigned int flags)
+{
+	struct gputopo_topology *topology = NULL;
+	struct gputopo_options *options;
+
+	if (gputopo_options_new(&options) < 0)
+		return NULL;
+	gputopo_options_set_flags(options, flags);
+	gputopo_options_set_vendor(options, GPUTOPO_VENDOR_AUTO);
+	if (root) {
+		gputopo_options_set_source(options, root);
+		gputopo_options_set_recording(options, recording);
+	} else {
+		gputopo_options_set_snapshot(options, recording, "the recording");
+	}
+	gputopo_load(options, &topology, NULL);
+	gputopo_options_free(options);
+	return topology;
+}
+
+struct damage {
+	const char *root;
+	unsigned int flags;
+	struct facts healthy;
+	char path[512];
+};
+
+static bool have_same_warnings(const struct gputopo_topology *a, const struct gputopo_topology *b)
+{
+	if (gputopo_warning_count(a) != gputopo_warning_count(b))
+		return false;
+	for (size_t i = 0; i < gputopo_warning_count(a); i++)
+		if (strcmp(gputopo_warning_at(a, i)->message, gputopo_warning_at(b, i)->message) !=
+		    0)
+			return false;
+	return true;
+}
+
+static void check_replay(const struct damage *damage, const char *how)
 {
 	static struct facts facts;
-	struct gputopo_topology *topology;
+	static struct facts replayed_facts;
+	struct gputopo_snapshot *recording;
+
+	ck_assert_int_eq(gputopo_snapshot_new(&recording), 0);
+
+	struct gputopo_topology *plain = load_damaged(damage->root, NULL, damage->flags);
+	gputopo_free(load_damaged(damage->root, recording, damage->flags));
+	struct gputopo_topology *replayed = load_damaged(NULL, recording, damage->flags);
+	if (!plain || !replayed)
+		ck_abort_msg("%s %s: the load or the replay fails", how, damage->path);
+
+	gather(&facts, plain);
+	gather(&replayed_facts, replayed);
+	if (memcmp(&facts, &replayed_facts, sizeof(facts)) != 0)
+		ck_abort_msg("%s %s: the replay has other facts", how, damage->path);
+	if (!have_same_warnings(plain, replayed))
+		ck_abort_msg("%s %s: the replay has other warnings", how, damage->path);
+	gputopo_free(plain);
+	gputopo_free(replayed);
+	gputopo_snapshot_free(recording);
+}
+
+static void check_damaged(const struct damage *damage, const char *how)
+{
+	const struct facts *healthy = &damage->healthy;
+	struct gputopo_topology *topology = load_damaged(damage->root, NULL, damage->flags);
+	static struct facts facts;
 	struct gputopo_plan *plan;
 
-	if (gputopo_load(options, &topology, NULL) < 0 ||
-	    gputopo_plan_new(topology, NULL, &plan, NULL) < 0)
-		ck_abort_msg("%s %s: the load or the plan fails", damage, path);
+	if (!topology || gputopo_plan_new(topology, NULL, &plan, NULL) < 0)
+		ck_abort_msg("%s %s: the load or the plan fails", how, damage->path);
 	gather(&facts, topology);
 	for (size_t i = 0; i < healthy->count; i++)
 		if (facts.count != healthy->count ||
 		    (*facts.values[i] && strcmp(facts.values[i], healthy->values[i]) != 0))
-			ck_abort_msg("%s %s: fact %zu is \"%s\", not \"%s\"", damage, path, i,
+			ck_abort_msg("%s %s: fact %zu is \"%s\", not \"%s\"", how, damage->path, i,
 				     facts.values[i], healthy->values[i]);
 	gputopo_plan_free(plan);
 	gputopo_free(topology);
@@ -405,63 +470,87 @@ static void write_bytes(const char *path, const char *data, size_t size)
 		ck_abort_msg("cannot write %s", path);
 }
 
-static void damage_in_turn(const struct gputopo_options *options, const struct facts *healthy,
-			   const char *path)
+static void damage_content(const struct damage *damage, const struct gputopo_entry *entry)
 {
 	static const char garbage[] = "\xff\x01 -7q,,:\n%n\n";
-	char *content = read_whole(path);
+	const char *path = damage->path;
+	char *content = entry->kind == GPUTOPO_ENTRY_FILE ? read_whole(path) : NULL;
 
 	if (!content)
 		return;
 
 	/* A device file's absence is a fact of its own. */
-	if (!strstr(path, "/dev/nvidia") && !strstr(path, "/dev/dri/") &&
-	    !strstr(path, "/dev/kfd")) {
+	if (strncmp(entry->path, "dev/", strlen("dev/")) != 0) {
 		unlink(path);
-		check_damaged(options, healthy, path, "removed");
+		check_damaged(damage, "removed");
 	}
 	for (size_t size = 0; size < strlen(content); size += size < 12 ? 1 : 7) {
 		write_bytes(path, content, size);
-		check_damaged(options, healthy, path, "truncated");
+		check_damaged(damage, "truncated");
 	}
 	write_bytes(path, garbage, sizeof(garbage));
-	check_damaged(options, healthy, path, "garbled");
+	check_damaged(damage, "garbled");
 	write_bytes(path, content, strlen(content));
 	free(content);
 }
 
-TEST_LOOP(a_damaged_file_never_gives_a_wrong_fact, 2)
+/* Puts nothing, an empty file, an empty folder and a loop in the place of a file or a folder. */
+static void damage_kind(const struct damage *damage, const struct gputopo_entry *entry)
 {
-	const bool is_amd = _i == 1;
-	const char *root = use_machine(is_amd ? amd_machine : tiny_machine);
-	struct gputopo_topology *topology;
-	struct gputopo_snapshot *files;
-	struct gputopo_options *options;
-	static struct facts healthy;
+	const char *path = damage->path;
+	char aside[sizeof(damage->path)];
 
-	ck_assert(gputopo_options_new(&options) == 0 && gputopo_snapshot_new(&files) == 0 &&
-		  gputopo_options_set_source(options, root) == 0);
-	gputopo_options_set_flags(options, GPUTOPO_LOAD_DEFAULT | GPUTOPO_LOAD_ALL_CACHES |
-						   GPUTOPO_LOAD_LINKS |
-						   (is_amd ? GPUTOPO_LOAD_NVML : 0));
-	gputopo_options_set_vendor(options, GPUTOPO_VENDOR_AUTO);
-	gputopo_options_set_recording(options, files);
-	ck_assert(gputopo_load(options, &topology, NULL) == 0 &&
-		  gputopo_warning_count(topology) == 0);
-	gputopo_options_set_recording(options, NULL);
-	ck_assert_uint_eq(gputopo_gpu_count(topology), 2);
-	gather(&healthy, topology);
-	gputopo_free(topology);
+	/* A recording has a summary of this file, which holds much about the process. */
+	if (strcmp(entry->path, "proc/self/status") == 0)
+		return;
+	snprintf(aside, sizeof(aside), "%s/aside", damage->root);
+	if (!strchr(entry->path, '/') || rename(path, aside) < 0)
+		return;
+	check_replay(damage, "removed");
+	write_bytes(path, "", 0);
+	check_replay(damage, "a file for");
+	ck_assert(unlink(path) == 0 && mkdir(path, 0755) == 0);
+	check_replay(damage, "a folder for");
+	ck_assert(rmdir(path) == 0 && symlink(strrchr(path, '/') + 1, path) == 0);
+	check_replay(damage, "a loop for");
+	ck_assert(unlink(path) == 0 && rename(aside, path) == 0);
+}
+
+static void damage_each_file(bool is_amd, void (*apply)(const struct damage *damage,
+							const struct gputopo_entry *entry))
+{
+	static struct damage damage;
+	struct gputopo_snapshot *files;
+
+	damage.root = use_machine(is_amd ? amd_machine : tiny_machine);
+	damage.flags = GPUTOPO_LOAD_DEFAULT | GPUTOPO_LOAD_ALL_CACHES | GPUTOPO_LOAD_LINKS;
+	if (is_amd)
+		damage.flags |= GPUTOPO_LOAD_NVML;
 
 	/* The recording lists every file that a load reads. */
+	ck_assert_int_eq(gputopo_snapshot_new(&files), 0);
+	struct gputopo_topology *topology = load_damaged(damage.root, files, damage.flags);
+	ck_assert(topology && gputopo_warning_count(topology) == 0);
+	ck_assert_uint_eq(gputopo_gpu_count(topology), 2);
 	ck_assert_uint_gt(gputopo_snapshot_count(files), 150);
-	for (size_t i = 0; i < gputopo_snapshot_count(files); i++) {
-		char path[512];
+	gather(&damage.healthy, topology);
+	gputopo_free(topology);
 
-		snprintf(path, sizeof(path), "%s/%s", root, gputopo_snapshot_at(files, i)->path);
-		if (gputopo_snapshot_at(files, i)->kind == GPUTOPO_ENTRY_FILE)
-			damage_in_turn(options, &healthy, path);
+	for (size_t i = 0; i < gputopo_snapshot_count(files); i++) {
+		const struct gputopo_entry *entry = gputopo_snapshot_at(files, i);
+
+		snprintf(damage.path, sizeof(damage.path), "%s/%s", damage.root, entry->path);
+		apply(&damage, entry);
 	}
 	gputopo_snapshot_free(files);
-	gputopo_options_free(options);
+}
+
+TEST_LOOP(a_damaged_file_never_gives_a_wrong_fact, 2)
+{
+	damage_each_file(_i == 1, damage_content);
+}
+
+TEST_LOOP(a_recording_of_a_damaged_machine_gives_its_facts_and_warnings, 2)
+{
+	damage_each_file(_i == 1, damage_kind);
 }

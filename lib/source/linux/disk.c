@@ -5,8 +5,6 @@
 #include "model/disk.h"
 #include "source/linux/device.h"
 
-#include <unistd.h>
-
 #define NVME_DIR "/sys/class/nvme"
 #define BLOCK_DIR "/sys/class/block"
 
@@ -41,14 +39,9 @@ static void read_controller(struct load *load, const char *name)
 		return;
 
 	struct list entries = gputopo__read_directory(load->reader, NVME_DIR "/%s", name);
-	list_for_each(entry, &entries) {
-		if (!gputopo__after(entry, "nvme"))
-			continue;
-
-		/* This look puts the entry into a recording, which a listing alone does not. */
-		if (gputopo__can_access(load->reader, F_OK, NVME_DIR "/%s/%s", name, entry))
+	list_for_each(entry, &entries)
+		if (gputopo__after(entry, "nvme"))
 			gputopo__disk_learn_name(load->topology, disk, entry);
-	}
 }
 
 void gputopo__read_disks(struct load *load)

@@ -193,10 +193,12 @@ static bool lacks_switches(const struct gputopo_topology *topology)
 static int apply_recorded(struct load *load, const char *path, bool is_given)
 {
 	struct bytes text = { 0 };
-	int status = -ENOENT;
+	int status = gputopo__root_read(&load->reader->root, path, GPUTOPO_MAX_FILE_SIZE, &text);
 
-	if (gputopo__root_read(&load->reader->root, path, GPUTOPO_MAX_FILE_SIZE, &text) == 0)
+	if (status == 0)
 		status = apply_text(load, path, &text, is_given);
+	else if (status != -ENOENT)
+		status = FAIL(load->error, status, "%s: the hints could not be read", path);
 	free(text.data);
 	return status;
 }
@@ -222,14 +224,17 @@ static const char *default_path(struct load *load)
 
 static int apply_default_file(struct load *load)
 {
-	if (load->is_live) {
-		const char *path = default_path(load);
+	if (!load->is_live) {
+		int status = apply_recorded(load, DEFAULT_HINTS, false);
 
-		return path ? apply_file(load, path, false) : 0;
+		return status == -ENOENT ? 0 : status;
 	}
 
-	int status = apply_recorded(load, DEFAULT_HINTS, false);
-	return status == -ENOENT ? 0 : status;
+	const char *path = default_path(load);
+	int status = path ? apply_file(load, path, false) : 0;
+	if (status < 0)
+		gputopo__root_record_failure(&load->reader->root, DEFAULT_HINTS, -EINVAL);
+	return status;
 }
 
 /* Hints that nobody asked for must not stop a job. */
