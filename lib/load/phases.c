@@ -61,6 +61,58 @@ static void read_all_cores(struct load *load)
 		gputopo__read_cores(load);
 }
 
+/* Runs a search for devices, and tells whether it could look everywhere. */
+static bool search_whole(struct load *load, void (*search)(struct load *load))
+{
+	size_t earlier_gaps = load->reader->gaps;
+
+	search(load);
+	return load->reader->gaps == earlier_gaps;
+}
+
+/* Both the driver and the bus list the GPUs, and one of the two is enough. */
+static void find_gpus(struct load *load)
+{
+	struct gputopo_topology *topology = load->topology;
+
+	if (search_whole(load, gputopo__find_vendors_gpus) || topology->gpus.count)
+		topology->sources[GPUTOPO_HOST_GPUS] = GPUTOPO_SOURCE_SYSFS;
+}
+
+static void find_nics(struct load *load)
+{
+	struct gputopo_topology *topology = load->topology;
+	struct gputopo_gpu *gpu;
+
+	if (search_whole(load, gputopo__read_nics)) {
+		topology->sources[GPUTOPO_HOST_NICS] = GPUTOPO_SOURCE_SYSFS;
+		return;
+	}
+
+	/* The nearest of some NICs need not be the nearest of all. */
+	topology->nics.count = 0;
+	for_each_gpu(gpu, topology)
+		gpu->facts[GPUTOPO_FACT_NICS].source = GPUTOPO_SOURCE_NONE;
+}
+
+static void find_disks(struct load *load)
+{
+	if (search_whole(load, gputopo__read_disks))
+		load->topology->sources[GPUTOPO_HOST_DISKS] = GPUTOPO_SOURCE_SYSFS;
+	else
+		load->topology->disks.count = 0;
+}
+
+/* A description lists its devices along with its CPUs. */
+static void take_lists_as_given(struct load *load)
+{
+	enum gputopo_source *sources = load->topology->sources;
+
+	sources[GPUTOPO_HOST_GPUS] = sources[GPUTOPO_HOST_CPUS];
+	sources[GPUTOPO_HOST_NICS] = sources[GPUTOPO_HOST_CPUS];
+	sources[GPUTOPO_HOST_DISKS] = sources[GPUTOPO_HOST_CPUS];
+}
+
 static void sort_gpus(struct load *load)
 {
 	gputopo__gpus_sort(load->topology);
@@ -114,6 +166,7 @@ static const struct phase phases[] = {
 	/* Discovery adds objects. What this process may use decides how many are worth finding. */
 	{ read_xml_source, FROM_XML, ALWAYS },
 	{ read_hwloc_source, FROM_HWLOC, ALWAYS },
+	{ take_lists_as_given, FROM_XML | FROM_HWLOC, ALWAYS },
 	{ gputopo__read_online_cpus, FROM_FILES, ALWAYS },
 	{ gputopo__read_nodes, FROM_FILES, ALWAYS },
 	{ gputopo__read_allowed, FROM_FILES, GPUTOPO_LOAD_ALLOWED },
@@ -123,10 +176,10 @@ static const struct phase phases[] = {
 	{ gputopo__read_callers_hwloc, FROM_FILES, ALWAYS },
 	{ gputopo__read_caches, FROM_FILES, GPUTOPO_LOAD_CACHES },
 	{ read_all_cores, FROM_FILES, GPUTOPO_LOAD_CORES },
-	{ gputopo__find_vendors_gpus, FROM_FILES, ALWAYS },
+	{ find_gpus, FROM_FILES, ALWAYS },
 	{ sort_gpus, FROM_XML | FROM_HWLOC, ALWAYS },
-	{ gputopo__read_nics, FROM_FILES, GPUTOPO_LOAD_NICS },
-	{ gputopo__read_disks, FROM_FILES, GPUTOPO_LOAD_DISKS },
+	{ find_nics, FROM_FILES, GPUTOPO_LOAD_NICS },
+	{ find_disks, FROM_FILES, GPUTOPO_LOAD_DISKS },
 
 	/* Enrichment adds facts. Costly sources come later, and fill in only what is missing. */
 	{ gputopo__read_cpu_quota, FROM_FILES, GPUTOPO_LOAD_CORES },

@@ -107,6 +107,9 @@ enum gputopo_source gputopo_host_source(const struct gputopo_topology *topology,
 		[GPUTOPO_HOST_PAGE_SIZE] = topology->page_size >= 0,
 		[GPUTOPO_HOST_HUGE_PAGE_SIZE] = topology->huge_page_size >= 0,
 		[GPUTOPO_HOST_DRIVER_VERSION] = topology->driver_version,
+		[GPUTOPO_HOST_GPUS] = true,
+		[GPUTOPO_HOST_NICS] = true,
+		[GPUTOPO_HOST_DISKS] = true,
 	};
 
 	return (size_t)fact < HOST_FACTS && known[fact] ? topology->sources[fact]

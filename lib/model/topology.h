@@ -14,7 +14,7 @@
 #include <gputopo.h>
 
 #define GROUP_KINDS (GPUTOPO_GROUP_CPU_KIND + 1)
-#define HOST_FACTS (GPUTOPO_HOST_NAME + 1)
+#define HOST_FACTS (GPUTOPO_HOST_DISKS + 1)
 
 /* The groups of one kind. */
 struct grouping {

@@ -47,7 +47,11 @@ static const struct gputopo_topology *load_whole(const struct arguments *argumen
 	struct gputopo_options *load_options =
 		machine_options(arguments, GPUTOPO_LOAD_DEFAULT | flags);
 	include_hidden_gpus(load_options);
-	return load_and_warn(load_options);
+
+	const struct gputopo_topology *topology = load_and_warn(load_options);
+	if (!gputopo_host_source(topology, GPUTOPO_HOST_GPUS))
+		fail(EXIT_UNKNOWN, "the GPUs are unknown, since they could not be listed");
+	return topology;
 }
 
 /* It runs beside jobs every few minutes, so it never starts CUDA. Its warnings become findings. */

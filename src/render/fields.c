@@ -21,19 +21,30 @@ static struct value cuda_ordinal(const struct gputopo_gpu *gpu)
 	return number(has_cuda ? gputopo_gpu_ordinal(gpu) : -ENODATA);
 }
 
-static struct value nics(const struct gputopo_gpu *gpu)
+static struct value count_gpus(const struct gputopo_topology *topology)
+{
+	if (!gputopo_host_source(topology, GPUTOPO_HOST_GPUS))
+		return number(-ENODATA);
+	return number((int64_t)gputopo_gpu_count(topology));
+}
+
+static struct value nics(const struct gputopo_topology *topology, const struct gputopo_gpu *gpu)
 {
 	struct value value = { .type = VALUE_LIST };
 
+	if (!gputopo_host_source(topology, GPUTOPO_HOST_NICS))
+		return text(NULL);
 	for (size_t i = 0; i < gputopo_gpu_nic_count(gpu); i++)
 		push(&value.list, nic_label(gputopo_gpu_nic_at(gpu, i)));
 	return value;
 }
 
-static struct value disks(const struct gputopo_gpu *gpu)
+static struct value disks(const struct gputopo_topology *topology, const struct gputopo_gpu *gpu)
 {
 	struct value value = { .type = VALUE_LIST };
 
+	if (!gputopo_host_source(topology, GPUTOPO_HOST_DISKS))
+		return text(NULL);
 	for (size_t i = 0; i < gputopo_gpu_disk_count(gpu); i++) {
 		const struct gputopo_disk *disk = gputopo_gpu_disk_at(gpu, i);
 		const char *name = gputopo_disk_name(disk);
@@ -48,28 +59,27 @@ static struct value disks(const struct gputopo_gpu *gpu)
 #define MEMORY_NODE (GPUTOPO_LOAD_IDENTITY | GPUTOPO_LOAD_NODES)
 
 /* Identifier, name, what the load needs, whose source it has, and the value. */
-#define HOST_FIELDS(X)                                                                  \
-	X(host_name, "name", GPUTOPO_LOAD_HOST, GPUTOPO_HOST_NAME,                      \
-	  text(gputopo_host_name(topology)))                                            \
-	X(cpu_model, "cpu_model", GPUTOPO_LOAD_HOST, GPUTOPO_HOST_CPU_MODEL,            \
-	  text(gputopo_host_cpu_model(topology)))                                       \
-	X(online, "cpus", 0, GPUTOPO_HOST_CPUS,                                         \
-	  text(gputopo_set_text(gputopo_host_cpus(topology))))                          \
-	X(allowed, "allowed_cpus", GPUTOPO_LOAD_ALLOWED, GPUTOPO_HOST_ALLOWED_CPUS,     \
-	  text(gputopo_set_text(gputopo_host_allowed_cpus(topology))))                  \
-	X(page, "page_size", GPUTOPO_LOAD_HOST, GPUTOPO_HOST_PAGE_SIZE,                 \
-	  number(gputopo_host_page_size(topology)))                                     \
-	X(huge_page, "huge_page_size", GPUTOPO_LOAD_HOST, GPUTOPO_HOST_HUGE_PAGE_SIZE,  \
-	  number(gputopo_host_huge_page_size(topology)))                                \
-	X(host_l1d, "caches.l1d", GPUTOPO_LOAD_CACHES, GPUTOPO_HOST_CPUS,               \
-	  CACHE(gputopo_host_cpus(topology), L1D))                                      \
-	X(host_l2, "caches.l2", GPUTOPO_LOAD_CACHES, GPUTOPO_HOST_CPUS,                 \
-	  CACHE(gputopo_host_cpus(topology), L2))                                       \
-	X(host_l3, "caches.l3", GPUTOPO_LOAD_CACHES, GPUTOPO_HOST_CPUS,                 \
-	  CACHE(gputopo_host_cpus(topology), L3))                                       \
-	X(gpu_count, "gpu_count", GPUTOPO_LOAD_ALL_GPUS, GPUTOPO_HOST_CPUS,             \
-	  number((int64_t)gputopo_gpu_count(topology)))                                 \
-	X(driver, "driver_version", GPUTOPO_LOAD_IDENTITY, GPUTOPO_HOST_DRIVER_VERSION, \
+#define HOST_FIELDS(X)                                                                            \
+	X(host_name, "name", GPUTOPO_LOAD_HOST, GPUTOPO_HOST_NAME,                                \
+	  text(gputopo_host_name(topology)))                                                      \
+	X(cpu_model, "cpu_model", GPUTOPO_LOAD_HOST, GPUTOPO_HOST_CPU_MODEL,                      \
+	  text(gputopo_host_cpu_model(topology)))                                                 \
+	X(online, "cpus", 0, GPUTOPO_HOST_CPUS,                                                   \
+	  text(gputopo_set_text(gputopo_host_cpus(topology))))                                    \
+	X(allowed, "allowed_cpus", GPUTOPO_LOAD_ALLOWED, GPUTOPO_HOST_ALLOWED_CPUS,               \
+	  text(gputopo_set_text(gputopo_host_allowed_cpus(topology))))                            \
+	X(page, "page_size", GPUTOPO_LOAD_HOST, GPUTOPO_HOST_PAGE_SIZE,                           \
+	  number(gputopo_host_page_size(topology)))                                               \
+	X(huge_page, "huge_page_size", GPUTOPO_LOAD_HOST, GPUTOPO_HOST_HUGE_PAGE_SIZE,            \
+	  number(gputopo_host_huge_page_size(topology)))                                          \
+	X(host_l1d, "caches.l1d", GPUTOPO_LOAD_CACHES, GPUTOPO_HOST_CPUS,                         \
+	  CACHE(gputopo_host_cpus(topology), L1D))                                                \
+	X(host_l2, "caches.l2", GPUTOPO_LOAD_CACHES, GPUTOPO_HOST_CPUS,                           \
+	  CACHE(gputopo_host_cpus(topology), L2))                                                 \
+	X(host_l3, "caches.l3", GPUTOPO_LOAD_CACHES, GPUTOPO_HOST_CPUS,                           \
+	  CACHE(gputopo_host_cpus(topology), L3))                                                 \
+	X(gpu_count, "gpu_count", GPUTOPO_LOAD_ALL_GPUS, GPUTOPO_HOST_GPUS, count_gpus(topology)) \
+	X(driver, "driver_version", GPUTOPO_LOAD_IDENTITY, GPUTOPO_HOST_DRIVER_VERSION,           \
 	  text(gputopo_host_driver_version(topology)))
 
 #define GPU_FIELDS(X)                                                                             \
@@ -130,8 +140,9 @@ static struct value disks(const struct gputopo_gpu *gpu)
 	X(domain, "nvlink_domain", GPUTOPO_LOAD_NVML, GPUTOPO_FACT_NVLINKS,                       \
 	  text(gputopo_gpu_nvlink_domain(gpu)))                                                   \
 	X(nics, "nics", GPUTOPO_LOAD_NICS | GPUTOPO_LOAD_NODES | GPUTOPO_LOAD_CUDA_FOR_ORDER,     \
-	  GPUTOPO_FACT_NICS, nics(gpu))                                                           \
-	X(disks, "disks", GPUTOPO_LOAD_DISKS | GPUTOPO_LOAD_NODES, GPUTOPO_FACT_NICS, disks(gpu))
+	  GPUTOPO_FACT_NICS, nics(topology, gpu))                                                 \
+	X(disks, "disks", GPUTOPO_LOAD_DISKS | GPUTOPO_LOAD_NODES, GPUTOPO_FACT_NICS,             \
+	  disks(topology, gpu))
 
 #define GETTER(identifier, name, needs, fact, expression)                             \
 	static struct value get_##identifier(const struct gputopo_topology *topology, \

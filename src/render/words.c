@@ -87,6 +87,8 @@ int known_partitions(const struct gputopo_gpu *gpu)
 
 const char *no_gpu_text(const struct gputopo_topology *topology)
 {
+	if (!gputopo_host_source(topology, GPUTOPO_HOST_GPUS))
+		return "The GPUs could not be listed.";
 	return format("No %s GPU was found.", gputopo_vendor_term(topology, GPUTOPO_TERM_MAKER));
 }
 

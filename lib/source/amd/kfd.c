@@ -100,7 +100,8 @@ struct kfd *gputopo__kfd_read(struct load *load)
 
 	/* The names come sorted by their numbers. */
 	struct list names = gputopo__read_directory(load->reader, KFD_NODES);
-	kfd->is_present = load->reader->status == 0;
+	kfd->is_present = load->reader->status != -ENOENT;
+	kfd->has_damaged_nodes = kfd->is_present && load->reader->status < 0;
 	list_for_each(name, &names) {
 		int number = (int)gputopo__parse_number(name, 10, MOST_NODES);
 
