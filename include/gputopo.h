@@ -34,8 +34,7 @@
  * Versions. A function has been there since 1.0, unless its comment names a later version.
  *
  * The library never prints, exits, forks or changes the environment. It starts CUDA only when you
- * ask for that. There is one exception: if a source has a rare compression such as lzop, libarchive
- * starts the program that reads it.
+ * ask for that.
  */
 #ifndef GPUTOPO_H
 #define GPUTOPO_H

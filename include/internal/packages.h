@@ -21,6 +21,7 @@ static inline const char *install_advice(const char *soname)
 		{ JANSSON_SONAME, INSTALL_("libjansson4", "jansson") },
 		{ NUMA_SONAME, INSTALL_("libnuma1", "numactl-libs") },
 		{ SMARTCOLS_SONAME, INSTALL_("libsmartcols1", "libsmartcols") },
+		{ ZLIB_SONAME, INSTALL_("zlib1g", "zlib") },
 	};
 
 	for (size_t i = 0; i < sizeof(packages) / sizeof(packages[0]); i++)

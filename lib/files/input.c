@@ -5,34 +5,140 @@
 #include "files/archive.h"
 #include "files/xml.h"
 
+#include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
-/* Plain XML is told apart here, so that it loads where libarchive is not installed. */
-static int read_stream(struct stream *stream, struct input *input)
+#define BLOCK_SIZE 65536
+
+static int fail_with(const struct input *input, int status, struct gputopo_error *error)
 {
-	int status = gputopo__stream_read(stream, XML_START_SIZE);
+	return FAIL(error, status, "%s: %s", input->name, gputopo__error_text(status));
+}
 
-	if (status < 0)
+static int read_to_end(int fd, struct input *input, struct gputopo_error *error)
+{
+	struct bytes *text = &input->text;
+
+	for (;;) {
+		if (gputopo__bytes_make_room(text, BLOCK_SIZE) < 0)
+			return FAIL_NO_MEMORY(error);
+
+		ssize_t got = read(fd, text->data + text->size, BLOCK_SIZE);
+		if (got < 0 && (errno == EAGAIN || errno == EINTR)) {
+			/* The pipe has a writer that has not written yet. */
+			poll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1, -1);
+			continue;
+		}
+		if (got < 0)
+			return fail_with(input, -errno, error);
+		text->size += (size_t)got;
+		text->data[text->size] = '\0';
+
+		int status = gputopo__check_size(input->name, text, error);
+		if (status < 0 || got == 0)
+			return status;
+	}
+}
+
+static int read_stream(int fd, struct input *input, struct gputopo_error *error)
+{
+	int status = read_to_end(fd, input, error);
+
+	if (status < 0 || input->text.size > 0)
 		return status;
-	if (!gputopo__starts_like_xml(stream->kept.data))
-		return gputopo__unpack(stream, &input->files, &input->xml);
+	return FAIL(error, -EINVAL, "%s: it is empty, and no program is writing to it",
+		    input->name);
+}
 
-	status = gputopo__stream_read_all(stream, GPUTOPO_MAX_FILE_SIZE);
-	input->xml = stream->kept;
-	stream->kept = (struct bytes){ 0 };
+static int read_opened(int fd, bool may_wait, struct input *input, struct gputopo_error *error)
+{
+	struct stat file;
+
+	if (fstat(fd, &file) < 0)
+		return fail_with(input, -errno, error);
+	if (S_ISDIR(file.st_mode))
+		return fail_with(input, -EISDIR, error);
+	if (S_ISREG(file.st_mode) || (may_wait && S_ISFIFO(file.st_mode)))
+		return read_stream(fd, input, error);
+	return FAIL(error, -EINVAL, "%s: not a regular file%s", input->name,
+		    may_wait ? " or a pipe" : "");
+}
+
+static int read_whole(const char *path, bool may_wait, struct input *input,
+		      struct gputopo_error *error)
+{
+	if (may_wait && strcmp(path, "-") == 0) {
+		input->name = "standard input";
+		return read_stream(STDIN_FILENO, input, error);
+	}
+
+	/* Without O_NONBLOCK, this would wait for a FIFO's writer, who may never come. */
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	if (fd < 0)
+		return fail_with(input, -errno, error);
+
+	int status = read_opened(fd, may_wait, input, error);
+	close(fd);
 	return status;
+}
+
+/* NULL unless the archive has just one file, and that is XML. */
+static const struct gputopo_entry *lone_xml_file(const struct gputopo_snapshot *files)
+{
+	const struct gputopo_entry *found = NULL;
+
+	for (size_t i = 0; i < gputopo_snapshot_count(files); i++) {
+		const struct gputopo_entry *entry = gputopo_snapshot_at(files, i);
+
+		if (entry->kind != GPUTOPO_ENTRY_FILE)
+			continue;
+		if (found)
+			return NULL;
+		found = entry;
+	}
+	return found && gputopo__starts_like_xml(found->data) ? found : NULL;
+}
+
+/* Turns the text, which is an archive, into its files. */
+static int open_archive(struct input *input, struct gputopo_error *error)
+{
+	struct bytes *text = &input->text;
+
+	if (gputopo_snapshot_new(&input->files) < 0)
+		return FAIL_NO_MEMORY(error);
+
+	int status = gputopo__unpack(input->name, text, input->files, error);
+	free(text->data);
+	*text = (struct bytes){ 0 };
+
+	const struct gputopo_entry *xml = lone_xml_file(input->files);
+	if (status < 0 || !xml)
+		return status;
+	if (gputopo__bytes_make_room(text, xml->size) < 0)
+		return FAIL_NO_MEMORY(error);
+	memcpy(text->data, xml->data, xml->size + 1);
+	text->size = xml->size;
+	gputopo_snapshot_free(input->files);
+	input->files = NULL;
+	return gputopo__check_size(input->name, text, error);
 }
 
 static int read_path(const char *path, bool may_wait, struct input *input,
 		     struct gputopo_error *error)
 {
-	struct stream stream;
-	int status = gputopo__stream_open(&stream, path, may_wait, error);
+	*input = (struct input){ .name = path };
 
-	*input = (struct input){ .name = stream.name };
+	int status = read_whole(path, may_wait, input, error);
 	if (status == 0)
-		status = read_stream(&stream, input);
-	gputopo__stream_close(&stream);
+		status = gputopo__gunzip(input->name, &input->text, error);
+	if (status == 0)
+		status = gputopo__decompress(input->name, &input->text, error);
+	if (status == 0 && gputopo__is_archive(&input->text))
+		status = open_archive(input, error);
 	return status;
 }
 
@@ -43,7 +149,7 @@ int gputopo__input_read(const char *path, struct input *input, struct gputopo_er
 
 void gputopo__input_free(struct input *input)
 {
-	free(input->xml.data);
+	free(input->text.data);
 	gputopo_snapshot_free(input->files);
 	*input = (struct input){ 0 };
 }
@@ -56,7 +162,7 @@ int gputopo__input_read_xml(const char *path, bool is_given, struct bytes *xml,
 
 	if (status == 0 && input.files)
 		status = FAIL(error, -EINVAL, "%s: it is an archive, and not XML", input.name);
-	*xml = input.xml;
+	*xml = input.text;
 	gputopo_snapshot_free(input.files);
 	return status;
 }
@@ -68,7 +174,7 @@ int gputopo_snapshot_read_archive(const char *path, struct gputopo_snapshot **sn
 	int status = gputopo__input_read(path, &input, error);
 
 	if (status == 0 && !input.files)
-		status = FAIL(error, -EINVAL, "%s: it is XML, and not an archive", input.name);
+		status = FAIL(error, -EINVAL, "%s: it is not an archive", input.name);
 	if (status == 0) {
 		*snapshot = input.files;
 		input.files = NULL;

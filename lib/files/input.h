@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* Reading a file that a user named: XML or an archive, compressed or not, from disk or a pipe. */
+/* Reading a file that a user named: text or an archive, compressed or not, from disk or a pipe. */
 #ifndef LIB_FILES_INPUT_H
 #define LIB_FILES_INPUT_H
 
 #include "files/root.h"
 
-/* It holds either XML or an archive's files. */
+/* It holds either a text or an archive's files. */
 struct input {
-	const char *name; /* for messages */
-	struct bytes xml;
+	const char *name;  /* for messages */
+	struct bytes text; /* with a NUL after it, and in UTF-16 also within it */
 	struct gputopo_snapshot *files;
 };
 

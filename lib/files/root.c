@@ -19,6 +19,7 @@
 
 #define MOST_LINKS 40
 #define SHORT_FILE 1024
+#define READ_SIZE 4096
 #define READ_FLAGS (O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)
 
 /*
@@ -232,9 +233,12 @@ static int open_real(struct root *root, int flags)
 	return fd < 0 ? -errno : fd;
 }
 
-int gputopo__bytes_reserve(struct bytes *content, size_t capacity)
+int gputopo__bytes_make_room(struct bytes *content, size_t more)
 {
-	if (capacity <= content->capacity)
+	size_t size = content->size + more;
+	size_t capacity = size + content->size / 2 + 1;
+
+	if (size < content->capacity)
 		return 0;
 
 	char *data = realloc(content->data, capacity);
@@ -250,8 +254,7 @@ static int read_descriptor(int fd, size_t most, bool is_sysfs, struct bytes *con
 {
 	content->size = 0;
 	for (;;) {
-		if (content->size + 1 >= content->capacity &&
-		    gputopo__bytes_reserve(content, 2 * content->size + 4096) < 0)
+		if (gputopo__bytes_make_room(content, READ_SIZE) < 0)
 			return -ENOMEM;
 
 		size_t room = content->capacity - 1 < most ? content->capacity - 1 : most;
@@ -295,7 +298,8 @@ static bool read_if_short(int fd, struct bytes *content)
 
 static int read_from_folder(int fd, size_t most, bool is_sysfs, struct bytes *content)
 {
-	if (gputopo__bytes_reserve(content, SHORT_FILE + 1) < 0)
+	content->size = 0;
+	if (gputopo__bytes_make_room(content, SHORT_FILE) < 0)
 		return -ENOMEM;
 	if (is_sysfs && most >= SHORT_FILE && read_if_short(fd, content))
 		return 0;
@@ -333,7 +337,8 @@ static int read_from_snapshot(struct root *root, size_t most, struct bytes *cont
 		return -E2BIG;
 
 	size_t size = entry->size < most ? entry->size : most;
-	if (gputopo__bytes_reserve(content, size + 1) < 0)
+	content->size = 0;
+	if (gputopo__bytes_make_room(content, size) < 0)
 		return -ENOMEM;
 	memcpy(content->data, entry->data, size);
 	content->data[size] = '\0';

@@ -32,8 +32,8 @@ struct bytes {
 	size_t capacity;
 };
 
-/* Makes the buffer hold at least `capacity` bytes. */
-int gputopo__bytes_reserve(struct bytes *content, size_t capacity);
+/* Makes room for `more` bytes after the present ones, and for a NUL. */
+int gputopo__bytes_make_room(struct bytes *content, size_t more);
 
 /* Reads up to `most` bytes of a regular file, and puts a NUL after them. */
 int gputopo__root_read(struct root *root, const char *path, size_t most, struct bytes *content);

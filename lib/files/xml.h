@@ -26,8 +26,6 @@ struct xml_element {
 int gputopo__xml_parse(struct arena *arena, const char *name, const char *data, size_t size,
 		       const struct xml_element **top, struct gputopo_error *error);
 
-/* `start` is the first XML_START_SIZE bytes of a file or more, with a NUL after them. */
-#define XML_START_SIZE 512
 bool gputopo__starts_like_xml(const char *start);
 
 bool gputopo__xml_is(const struct xml_element *element, const char *name);

@@ -12,9 +12,13 @@
 static int parse_source(struct arena *arena, const struct input *input,
 			const struct xml_element **top, struct gputopo_error *error)
 {
-	const struct bytes *xml = &input->xml;
-	int status = gputopo__xml_parse(arena, input->name, xml->data, xml->size, top, error);
+	const struct bytes *text = &input->text;
 
+	if (!gputopo__starts_like_xml(text->data))
+		return FAIL(error, -EINVAL,
+			    "%s: no topology here: it is neither XML nor an archive", input->name);
+
+	int status = gputopo__xml_parse(arena, input->name, text->data, text->size, top, error);
 	if (status < 0)
 		return status;
 	if (gputopo__xml_is(*top, "topology"))

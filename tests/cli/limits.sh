@@ -39,12 +39,11 @@ test_xml_limits() {
 
 test_pipes_and_compressed_files_have_the_same_limits() {
 	past "64 MiB" <(echo '<system>' && yes '')
-	past "neither XML nor an archive" <(yes)
-	past "neither XML nor an archive" <(cat /dev/zero)
+	past "64 MiB" <(cat /dev/zero)
 	{ echo '<system>' && head -c 65M /dev/zero; } | gzip -1 >large.xml.gz
 	past "64 MiB" large.xml.gz
 	truncate -s 513M large
-	past "512 MiB" <(tar cf - large 2>/dev/null)
+	refuses 1 "512 MiB" gputopo --from <(tar cf - large 2>/dev/null)
 }
 
 test_machine_limits() {
@@ -85,7 +84,7 @@ test_archive_limits() {
 	done
 	gzip headers
 	yes headers.gz | head -489 | xargs cat >many.tar.gz
-	past "500,000 members" many.tar.gz
+	refuses 1 "500,000 members" gputopo --from many.tar.gz
 }
 
 test_a_full_disk_is_a_failure() {

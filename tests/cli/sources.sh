@@ -189,9 +189,9 @@ test_compressed_xml() {
 
 test_plain_xml_needs_no_libarchive() {
 	echo '<system><cpu numaid="0"/></system>' >plain.xml
-	gzip -k plain.xml
+	xz -k plain.xml
 	lacks "$(LD_DEBUG=files gputopo --from plain.xml 2>&1)" libarchive
-	has "$(LD_DEBUG=files gputopo --from plain.xml.gz 2>&1)" libarchive
+	has "$(LD_DEBUG=files gputopo --from plain.xml.xz 2>&1)" libarchive
 }
 
 test_zstd_archives() {
@@ -207,6 +207,74 @@ test_a_fifo_or_a_loop_in_a_tree_does_not_hang() {
 	mkfifo "$node/node0/meminfo"
 	ln -s meminfo "$node/node1/meminfo"
 	is "$(timeout 20 gputopo --json --from m 2>/dev/null | jq -c '[.nodes[].memory, .warnings[].code]')" '[null,null,"bad-file","bad-file"]'
+}
+
+# change_byte FILE OFFSET: a negative offset counts from the end.
+change_byte() {
+	local offset=$2 old
+	((offset >= 0)) || offset=$(($(stat -c %s "$1") + offset))
+	old=$(od -An -tu1 -j "$offset" -N1 "$1")
+	printf %b "\\0$(printf %o $((old ^ 2)))" | dd of="$1" bs=1 seek="$offset" conv=notrunc status=none
+}
+
+test_checksums_are_checked() {
+	small
+	gputopo capture capture.tar.gz
+	gputopo export hwloc | gzip >machine.xml.gz
+	tar cJf machine.tar.xz m
+	tar cjf machine.tar.bz2 m
+	for source in capture.tar.gz machine.xml.gz machine.tar.xz machine.tar.bz2; do
+		exits 0 gputopo --from $source
+		head -c -1 $source >shorter
+		refuses 1 "cannot be unpacked" gputopo --from shorter
+
+		# These bytes lie after all content, so only a check of the checksum reads them.
+		change_byte $source "$([[ $source == *.bz2 ]] && echo -2 || echo -6)"
+		refuses 1 "cannot be unpacked" gputopo --from $source
+	done
+}
+
+test_gzip_streams_may_follow_each_other_and_be_padded() {
+	small
+	tar cf plain.tar m
+	{ head -c 5000 plain.tar | gzip && tail -c +5001 plain.tar | gzip && head -c 700 /dev/zero; } >parts.tar.gz
+	same <(gputopo --json --from m) <(gputopo --json --from parts.tar.gz)
+}
+
+test_a_tar_archive_needs_its_end_marker() {
+	local block
+	small
+	tar cf plain.tar m
+	block=$(tar tRf plain.tar | sed -n 's/^block \([0-9]*\): \*\* Block of NULs.*/\1/p')
+	head -c $((block * 512)) plain.tar >cut.tar
+	refuses 1 "end marker is missing" gputopo --from cut.tar
+	gzip <cut.tar | refuses 1 "end marker is missing" gputopo --from -
+	head -c $(((block + 1) * 512)) plain.tar >enough.tar
+	exits 0 gputopo --from enough.tar
+}
+
+test_zip_archives() {
+	need python3
+	small
+	gputopo export hwloc >machine.xml
+	python3 -m zipfile -c machine.zip machine.xml
+	same <(gputopo --json --from machine.xml) <(gputopo --json --from - <machine.zip)
+	head -c -30 machine.zip >cut.zip
+	refuses 1 "cannot be unpacked" gputopo --from cut.zip
+}
+
+test_no_program_is_started_for_a_file() {
+	mkdir programs
+	for name in lzop lrzip grzip; do
+		printf '#!/bin/sh\ntouch "%s/started"\n' "$PWD" >programs/$name
+		chmod +x programs/$name
+	done
+	for magic in '\x89LZO\0\r\n\x1a\n' 'LRZI\0\6' 'GRZipII\0\2\4:)'; do
+		{ printf %b "$magic" && head -c 100 /dev/zero; } >packed
+		PATH=$PWD/programs:$PATH exits 1 gputopo --from packed
+		[[ ! -e started ]] || fail "a program was started for $magic"
+		has "$err" "no topology here"
+	done
 }
 
 run_tests

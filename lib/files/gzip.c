@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* libarchive reads gzip too, but it ignores the checksum, and so takes changed bytes for good. */
+#include "base/library.h"
+#include "base/report.h"
+#include "files/archive.h"
+
+#include <stdlib.h>
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+#define BLOCK_SIZE 65536
+
+/* The added 16 makes zlib expect gzip's header and checksum. */
+#define GZIP_WINDOW_BITS (MAX_WBITS + 16)
+
+#define ZLIB_FUNCTIONS(X) \
+	X(inflateInit2_)  \
+	X(inflate)        \
+	X(inflateReset)   \
+	X(inflateEnd)
+
+static struct zlib {
+	ZLIB_FUNCTIONS(LIBRARY_POINTER)
+} zlib;
+
+#define SYMBOL(function) { #function, offsetof(struct zlib, function) },
+static const struct library_symbol symbols[] = { ZLIB_FUNCTIONS(SYMBOL) };
+
+LAZY_LIBRARY(library, ZLIB_SONAME, "gzip", "recommended", "Reads captures",
+	     .directory = ZLIB_DIRECTORY, .symbols = symbols, .symbol_count = ARRAY_SIZE(symbols),
+	     .table = &zlib);
+
+static bool is_at_gzip_header(const z_stream *stream)
+{
+	return stream->avail_in >= 2 && stream->next_in[0] == 0x1f && stream->next_in[1] == 0x8b;
+}
+
+/* Gives one of zlib's codes. */
+static int inflate_block(z_stream *stream, struct bytes *plain)
+{
+	if (gputopo__bytes_make_room(plain, BLOCK_SIZE) < 0)
+		return Z_MEM_ERROR;
+	stream->next_out = (Bytef *)plain->data + plain->size;
+	stream->avail_out = BLOCK_SIZE;
+
+	int result = zlib.inflate(stream, Z_NO_FLUSH);
+	plain->size += BLOCK_SIZE - stream->avail_out;
+	plain->data[plain->size] = '\0';
+
+	/* Streams may follow each other. Anything else is padding, which gzip ignores too. */
+	if (result == Z_STREAM_END && is_at_gzip_header(stream))
+		return zlib.inflateReset(stream);
+	return result;
+}
+
+static int inflate_all(const char *name, z_stream *stream, struct bytes *plain,
+		       struct gputopo_error *error)
+{
+	int result = zlib.inflateInit2_(stream, GZIP_WINDOW_BITS, ZLIB_VERSION, sizeof(*stream));
+
+	while (result == Z_OK) {
+		result = inflate_block(stream, plain);
+		if (gputopo__check_size(name, plain, error) < 0)
+			return -E2BIG;
+	}
+	if (result == Z_STREAM_END)
+		return 0;
+	if (result == Z_MEM_ERROR)
+		return FAIL_NO_MEMORY(error);
+	if (result == Z_DATA_ERROR)
+		return FAIL(error, -EINVAL, "%s: it cannot be unpacked: it is damaged (%s)", name,
+			    stream->msg);
+	return FAIL(error, -EINVAL, "%s: it cannot be unpacked: it is cut short", name);
+}
+
+int gputopo__gunzip(const char *name, struct bytes *content, struct gputopo_error *error)
+{
+	z_stream stream = { .next_in = (const Bytef *)content->data,
+			    .avail_in = (uInt)content->size };
+	struct bytes plain = { 0 };
+
+	if (!is_at_gzip_header(&stream))
+		return 0;
+
+	int status = gputopo__library_load(&library, error);
+	if (status < 0)
+		return status;
+	status = inflate_all(name, &stream, &plain, error);
+	zlib.inflateEnd(&stream);
+	free(content->data);
+	*content = plain;
+	return status;
+}
