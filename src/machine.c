@@ -155,8 +155,8 @@ const struct gputopo_topology *load_quietly(const struct gputopo_options *option
 	return hold(topology);
 }
 
-const struct gputopo_topology *load_for_exam(const struct arguments *arguments,
-					     struct gputopo_options *options)
+const struct gputopo_topology *load_for_checkup(const struct arguments *arguments,
+						struct gputopo_options *options)
 {
 	struct gputopo_topology *topology;
 	struct gputopo_error error;

@@ -29,8 +29,8 @@ const char *ignore_nic_defaults(const struct arguments *arguments, struct gputop
 const struct gputopo_topology *load_quietly(const struct gputopo_options *options);
 
 /* The same for a search for faults. If those defaults do not fit, it warns and goes on. */
-const struct gputopo_topology *load_for_exam(const struct arguments *arguments,
-					     struct gputopo_options *options);
+const struct gputopo_topology *load_for_checkup(const struct arguments *arguments,
+						struct gputopo_options *options);
 
 void print_load_warnings(const struct gputopo_topology *topology);
 

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* gputopo diff */
 #include "commands/commands.h"
-#include "health/differences.h"
-#include "health/fleet.h"
+#include "health/health.h"
 #include "render/json.h"
 #include "render/table.h"
 #include "render/words.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* gputopo doctor */
 #include "commands/commands.h"
-#include "health/findings.h"
+#include "health/health.h"
 #include "render/json.h"
 #include "render/table.h"
 #include "render/words.h"
@@ -117,7 +117,7 @@ static const struct gputopo_topology *load_expected(const struct arguments *argu
 						    const char *source)
 {
 	struct gputopo_options *options =
-		other_machine_options(arguments, source, EXAM_LOAD_FLAGS | GPUTOPO_LOAD_NVML);
+		other_machine_options(arguments, source, CHECKUP_LOAD_FLAGS | GPUTOPO_LOAD_NVML);
 	struct gputopo_topology *topology;
 	struct gputopo_error error;
 
@@ -138,7 +138,7 @@ static const struct gputopo_topology *load_expected(const struct arguments *argu
 
 static unsigned int load_flags(const struct doctor_options *options)
 {
-	unsigned int flags = EXAM_LOAD_FLAGS;
+	unsigned int flags = CHECKUP_LOAD_FLAGS;
 
 	if (options->deep)
 		flags |= GPUTOPO_LOAD_ACS;
@@ -150,19 +150,19 @@ static unsigned int load_flags(const struct doctor_options *options)
 static int doctor(const struct arguments *arguments)
 {
 	const struct doctor_options *options = arguments->own;
-	struct exam_options exam = {
+	struct checkup_options checkup = {
 		.is_deep = options->deep,
 		.ignored_codes = read_codes(arguments, options->ignore),
 	};
 
 	if (options->expect)
-		exam.expected = load_expected(arguments, options->expect);
+		checkup.expected = load_expected(arguments, options->expect);
 
 	/* The load's warnings become findings, so they are not printed twice. */
 	struct gputopo_options *load_options =
 		other_machine_options(arguments, arguments->common->from, load_flags(options));
-	const struct gputopo_topology *topology = load_for_exam(arguments, load_options);
-	struct vector findings = examine(topology, &exam);
+	const struct gputopo_topology *topology = load_for_checkup(arguments, load_options);
+	struct vector findings = examine(topology, &checkup);
 	if (arguments->common->json)
 		print_json(&findings);
 	else

@@ -4,7 +4,7 @@
 
 #include "commands/commands.h"
 #include "export/prometheus.h"
-#include "health/findings.h"
+#include "health/health.h"
 #include "placement/placement.h"
 #include "render/json.h"
 #include "support/file.h"
@@ -58,7 +58,7 @@ static const struct gputopo_topology *load_whole(const struct arguments *argumen
 static const struct gputopo_topology *load_for_metrics(const struct arguments *arguments)
 {
 	const struct export_options *options = arguments->own;
-	unsigned int flags = EXAM_LOAD_FLAGS;
+	unsigned int flags = CHECKUP_LOAD_FLAGS;
 
 	refuse_placement(arguments);
 	if (!options->no_driver)
@@ -66,7 +66,7 @@ static const struct gputopo_topology *load_for_metrics(const struct arguments *a
 
 	struct gputopo_options *load_options = machine_options(arguments, flags);
 	number_gpus_by_address(load_options);
-	return load_for_exam(arguments, load_options);
+	return load_for_checkup(arguments, load_options);
 }
 
 static void write_format(const struct arguments *arguments, const char *name, FILE *out)

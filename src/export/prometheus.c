@@ -2,8 +2,7 @@
 #include "export/prometheus.h"
 
 #include "export/metrics.h"
-#include "health/description.h"
-#include "health/findings.h"
+#include "health/health.h"
 #include "render/words.h"
 
 #include <gputopo/health.h>
@@ -148,7 +147,7 @@ static void add_nic(const struct gputopo_nic *nic)
 /* Messages are left out: they hold numbers, and each new label would start a new series. */
 static void add_findings(const struct gputopo_topology *topology)
 {
-	struct exam_options options = { 0 };
+	struct checkup_options options = { 0 };
 	struct vector findings = examine(topology, &options);
 
 	for (enum severity severity = SEVERITY_FAULT; severity < SEVERITY_COUNT; severity++)

@@ -6,7 +6,7 @@
 #include <gputopo.h>
 #include <stdio.h>
 
-/* The topology needs EXAM_LOAD_FLAGS. What is unknown has no sample. */
+/* The topology needs CHECKUP_LOAD_FLAGS. What is unknown has no sample. */
 void export_prometheus(FILE *out, const struct gputopo_topology *topology);
 
 #endif

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "health/description.h"
-
-#include "health/pcie.h"
+#include "health/health.h"
 #include "render/machine.h"
 #include "render/words.h"
 

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "health/fleet.h"
-
-#include "health/differences.h"
+#include "health/health.h"
 
 #include <stdlib.h>
 

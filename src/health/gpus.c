@@ -1,28 +1,27 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "health/gpus.h"
-
+#include "health/health.h"
 #include "render/words.h"
 
 #include <gputopo/health.h>
 #include <gputopo/vendor.h>
 
-static void check_state(struct exam *exam, const struct gputopo_gpu *gpu)
+static void check_state(struct checkup *checkup, const struct gputopo_gpu *gpu)
 {
 	const char *address = gputopo_gpu_address(gpu);
 	enum gputopo_gpu_state state = gputopo_gpu_get_state(gpu);
 
 	if (state == GPUTOPO_GPU_LOST)
-		find(exam, GPU_LOST, address,
+		find(checkup, GPU_LOST, address,
 		     "the driver lists this GPU, but it has fallen off the bus");
 	if (state == GPUTOPO_GPU_NO_DRIVER)
-		find(exam, GPU_NO_DRIVER, address,
+		find(checkup, GPU_NO_DRIVER, address,
 		     "this GPU is on the bus, but the %s module does not have it",
-		     gputopo_vendor_term(exam->topology, GPUTOPO_TERM_MODULE));
+		     gputopo_vendor_term(checkup->topology, GPUTOPO_TERM_MODULE));
 	if (state == GPUTOPO_GPU_EXCLUDED)
-		find(exam, GPU_EXCLUDED, address, "the driver is told to leave this GPU alone");
+		find(checkup, GPU_EXCLUDED, address, "the driver is told to leave this GPU alone");
 	if (gputopo_gpu_memory_node_online(gpu) == 0)
-		find(exam, GPU_MEMORY_OFFLINE, address, "this GPU's memory, node %d, is not online",
-		     gputopo_gpu_memory_node(gpu));
+		find(checkup, GPU_MEMORY_OFFLINE, address,
+		     "this GPU's memory, node %d, is not online", gputopo_gpu_memory_node(gpu));
 }
 
 static bool some_cpus_have_memory(const struct gputopo_topology *topology)
@@ -37,13 +36,13 @@ static bool some_cpus_have_memory(const struct gputopo_topology *topology)
 	return false;
 }
 
-static void check_node_memory(struct exam *exam, const struct gputopo_gpu *gpu)
+static void check_node_memory(struct checkup *checkup, const struct gputopo_gpu *gpu)
 {
 	int id = gputopo_gpu_numa_node(gpu);
-	const struct gputopo_node *node = gputopo_node_find(exam->topology, id);
+	const struct gputopo_node *node = gputopo_node_find(checkup->topology, id);
 
-	if (node && gputopo_node_memory(node) == 0 && some_cpus_have_memory(exam->topology))
-		find(exam, NODE_NO_MEMORY, gputopo_gpu_address(gpu),
+	if (node && gputopo_node_memory(node) == 0 && some_cpus_have_memory(checkup->topology))
+		find(checkup, NODE_NO_MEMORY, gputopo_gpu_address(gpu),
 		     "this GPU's node, %d, has no memory, so every copy crosses to another node",
 		     id);
 }
@@ -71,26 +70,26 @@ static int most_switch_links_of_model(const struct gputopo_topology *topology,
 	return most;
 }
 
-static void check_switch_links(struct exam *exam, const struct gputopo_gpu *gpu)
+static void check_switch_links(struct checkup *checkup, const struct gputopo_gpu *gpu)
 {
 	const char *address = gputopo_gpu_address(gpu);
 	int links = switch_links(gpu);
-	int most = most_switch_links_of_model(exam->topology, gpu);
+	int most = most_switch_links_of_model(checkup->topology, gpu);
 
 	if (links < 0 || links >= most)
 		return;
 
 	const char *evidence = format(
 		"this GPU has %s to the switches, and others of its model have %d",
-		count_text(links, gputopo_vendor_term(exam->topology, GPUTOPO_TERM_LINK)), most);
+		count_text(links, gputopo_vendor_term(checkup->topology, GPUTOPO_TERM_LINK)), most);
 	if (links == 0 && gputopo_gpu_mig_mode(gpu) < 0)
-		find(exam, NVLINKS_MAYBE_OFF, address,
+		find(checkup, NVLINKS_MAYBE_OFF, address,
 		     "%s; it is unknown whether MIG mode turned them off", evidence);
 	else
-		find(exam, NVLINKS_MISSING, address, "%s", evidence);
+		find(checkup, NVLINKS_MISSING, address, "%s", evidence);
 }
 
-static void check_fabric(struct exam *exam, const struct gputopo_gpu *gpu)
+static void check_fabric(struct checkup *checkup, const struct gputopo_gpu *gpu)
 {
 	const char *address = gputopo_gpu_address(gpu);
 	enum gputopo_nvlink_health health = gputopo_gpu_nvlink_health(gpu);
@@ -98,21 +97,21 @@ static void check_fabric(struct exam *exam, const struct gputopo_gpu *gpu)
 	if (gputopo_gpu_mig_mode(gpu) > 0)
 		return;
 	if (health == GPUTOPO_NVLINK_UNHEALTHY)
-		find(exam, FABRIC_UNHEALTHY, address,
+		find(checkup, FABRIC_UNHEALTHY, address,
 		     "NVML says that this GPU's fabric is unhealthy");
 	if (health == GPUTOPO_NVLINK_LIMITED)
-		find(exam, FABRIC_LIMITED, address,
+		find(checkup, FABRIC_LIMITED, address,
 		     "NVML says that this GPU's fabric works below its capacity");
 	if (health == GPUTOPO_NVLINK_JOINING)
-		find(exam, FABRIC_JOINING, address, "this GPU has not yet joined its fabric");
+		find(checkup, FABRIC_JOINING, address, "this GPU has not yet joined its fabric");
 }
 
-void check_gpu(struct exam *exam, const struct gputopo_gpu *gpu)
+void check_gpu(struct checkup *checkup, const struct gputopo_gpu *gpu)
 {
-	check_state(exam, gpu);
-	check_node_memory(exam, gpu);
+	check_state(checkup, gpu);
+	check_node_memory(checkup, gpu);
 	if (gputopo_gpu_get_state(gpu) == GPUTOPO_GPU_LOST)
 		return;
-	check_switch_links(exam, gpu);
-	check_fabric(exam, gpu);
+	check_switch_links(checkup, gpu);
+	check_fabric(checkup, gpu);
 }

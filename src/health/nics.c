@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "health/nics.h"
-
+#include "health/health.h"
 #include "render/words.h"
 
 static enum gputopo_path_class class_between(const struct gputopo_gpu *gpu,
@@ -21,20 +20,20 @@ static bool would_prefer(const struct gputopo_gpu *gpu, const struct gputopo_nic
 	return class_between(gpu, nic) < class_between(gpu, used);
 }
 
-static void report_down(struct exam *exam, const struct gputopo_nic *nic)
+static void report_down(struct checkup *checkup, const struct gputopo_nic *nic)
 {
-	for (size_t i = 0; i < gputopo_gpu_count(exam->topology); i++) {
-		const struct gputopo_gpu *gpu = gputopo_gpu_at(exam->topology, i);
+	for (size_t i = 0; i < gputopo_gpu_count(checkup->topology); i++) {
+		const struct gputopo_gpu *gpu = gputopo_gpu_at(checkup->topology, i);
 
 		if (would_prefer(gpu, nic)) {
-			find(exam, NIC_DOWN, nic_label(nic),
+			find(checkup, NIC_DOWN, nic_label(nic),
 			     "no port is up, and GPU %s has no other NIC as good",
 			     gputopo_gpu_address(gpu));
 			return;
 		}
 	}
 	if (gputopo_nic_is_rdma(nic))
-		find(exam, NIC_UNUSED, nic_label(nic), "no port is up");
+		find(checkup, NIC_UNUSED, nic_label(nic), "no port is up");
 }
 
 /* One chip also serves on narrow cards that manage NVSwitches, and those are slower by design. */
@@ -48,44 +47,44 @@ static bool are_peers(const struct gputopo_nic *a, const struct gputopo_nic *b)
 	return gputopo_pci_max_link_width(a_pci) == gputopo_pci_max_link_width(b_pci);
 }
 
-static void check_rate(struct exam *exam, const struct gputopo_nic *nic)
+static void check_rate(struct checkup *checkup, const struct gputopo_nic *nic)
 {
 	int64_t rate = gputopo_nic_rate(nic);
 	int64_t best = rate;
 
 	if (rate <= 0)
 		return;
-	for (size_t i = 0; i < gputopo_nic_count(exam->topology); i++) {
-		const struct gputopo_nic *other = gputopo_nic_at(exam->topology, i);
+	for (size_t i = 0; i < gputopo_nic_count(checkup->topology); i++) {
+		const struct gputopo_nic *other = gputopo_nic_at(checkup->topology, i);
 
 		if (!are_peers(nic, other) || gputopo_nic_rate(other) <= best)
 			continue;
 
 		/* A bond has the rate of all its members together. */
-		if (!is_bond(exam->topology, other))
+		if (!is_bond(checkup->topology, other))
 			best = gputopo_nic_rate(other);
 	}
 	if (rate < best)
-		find(exam, NIC_SLOW, nic_label(nic),
+		find(checkup, NIC_SLOW, nic_label(nic),
 		     "this NIC runs at %s, and others of its model and fabric at %s",
 		     rate_text(rate), rate_text(best));
 }
 
-void check_nic(struct exam *exam, const struct gputopo_nic *nic)
+void check_nic(struct checkup *checkup, const struct gputopo_nic *nic)
 {
 	if (gputopo_nic_usable(nic) == 0)
-		report_down(exam, nic);
+		report_down(checkup, nic);
 	else
-		check_rate(exam, nic);
+		check_rate(checkup, nic);
 }
 
-void check_gpu_nics(struct exam *exam, const struct gputopo_gpu *gpu)
+void check_gpu_nics(struct checkup *checkup, const struct gputopo_gpu *gpu)
 {
 	const struct gputopo_nic *best = gputopo_gpu_nic_at(gpu, 0);
 
 	if (!best || class_between(gpu, best) != GPUTOPO_PATH_SYS)
 		return;
-	find(exam, gputopo_nic_is_rdma(best) ? NIC_FAR : ETHERNET_FAR, gputopo_gpu_address(gpu),
+	find(checkup, gputopo_nic_is_rdma(best) ? NIC_FAR : ETHERNET_FAR, gputopo_gpu_address(gpu),
 	     "this GPU is on node %d, and its best NIC, %s, on node %d", gputopo_gpu_numa_node(gpu),
 	     nic_label(best), gputopo_pci_numa_node(gputopo_nic_pci(best)));
 }

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "health/pcie.h"
-
+#include "health/health.h"
 #include "render/words.h"
 
 #include <gputopo/health.h>
@@ -41,23 +40,23 @@ bool may_be_saving_lanes(const struct gputopo_pci *gpu)
 	return is_narrow(gpu) && is_slow(gpu);
 }
 
-static void report_narrow(struct exam *exam, const struct gputopo_pci *pci, bool may_be_idle)
+static void report_narrow(struct checkup *checkup, const struct gputopo_pci *pci, bool may_be_idle)
 {
 	const char *subject = link_owner(pci);
 	const char *evidence = format("the PCIe link runs at x%d, and could run at x%d",
 				      gputopo_pci_link_width(pci), possible_width(pci));
 
 	if (gputopo_pci_slot_link_width(pci) <= 0)
-		find(exam, LINK_WIDTH_NO_PORT, subject,
+		find(checkup, LINK_WIDTH_NO_PORT, subject,
 		     "%s unless its slot, which is unknown, is narrower", evidence);
 	else if (may_be_idle)
-		find(exam, LINK_WIDTH_IDLE, subject,
+		find(checkup, LINK_WIDTH_IDLE, subject,
 		     "%s; it has lowered its speed too, so the GPU may only be idle", evidence);
 	else
-		find(exam, LINK_WIDTH, subject, "%s", evidence);
+		find(checkup, LINK_WIDTH, subject, "%s", evidence);
 }
 
-static void check_slot(struct exam *exam, const struct gputopo_pci *pci)
+static void check_slot(struct checkup *checkup, const struct gputopo_pci *pci)
 {
 	int own_width = gputopo_pci_max_link_width(pci);
 	int own_speed = gputopo_pci_max_link_speed(pci);
@@ -66,39 +65,40 @@ static void check_slot(struct exam *exam, const struct gputopo_pci *pci)
 
 	if (own_width <= 0 || !is_limited)
 		return;
-	find(exam, SLOT_LIMITED, link_owner(pci), "the device can do %s, and its slot only %s",
+	find(checkup, SLOT_LIMITED, link_owner(pci), "the device can do %s, and its slot only %s",
 	     PHRASE(" ", generation_text(own_speed), format("x%d", own_width)),
 	     PHRASE(" ", generation_text(gputopo_pci_usable_link_speed(pci)),
 		    format("x%d", possible_width(pci))));
 }
 
-static void check_widths(struct exam *exam, const struct gputopo_pci *endpoint, bool may_be_idle)
+static void check_widths(struct checkup *checkup, const struct gputopo_pci *endpoint,
+			 bool may_be_idle)
 {
 	if (is_narrow(endpoint))
-		report_narrow(exam, endpoint, may_be_idle);
+		report_narrow(checkup, endpoint, may_be_idle);
 	else
-		check_slot(exam, endpoint);
+		check_slot(checkup, endpoint);
 	for (const struct gputopo_pci *pci = endpoint; pci; pci = gputopo_pci_parent(pci))
 		if (gputopo_pci_get_kind(pci) == GPUTOPO_PCI_SWITCH && is_narrow(pci))
-			report_narrow(exam, pci, false);
+			report_narrow(checkup, pci, false);
 }
 
-static void check_errors(struct exam *exam, const struct gputopo_pci *pci)
+static void check_errors(struct checkup *checkup, const struct gputopo_pci *pci)
 {
 	int64_t count = gputopo_pci_error_count(pci, GPUTOPO_PCIE_FATAL);
 
 	if (count > 0)
-		find(exam, PCIE_ERRORS, gputopo_pci_address(pci), "the kernel has counted %s",
+		find(checkup, PCIE_ERRORS, gputopo_pci_address(pci), "the kernel has counted %s",
 		     count_text(count, "fatal PCIe error"));
 }
 
 /* A GPU's speed is not judged, since it falls whenever the GPU is idle. */
-void check_gpu_pcie(struct exam *exam, const struct gputopo_gpu *gpu)
+void check_gpu_pcie(struct checkup *checkup, const struct gputopo_gpu *gpu)
 {
 	const struct gputopo_pci *pci = gputopo_gpu_pci(gpu);
 
-	check_errors(exam, pci);
-	check_widths(exam, pci, may_be_saving_lanes(pci));
+	check_errors(checkup, pci);
+	check_widths(checkup, pci, may_be_saving_lanes(pci));
 }
 
 static bool serves_a_gpu(const struct gputopo_topology *topology, const struct gputopo_nic *nic)
@@ -113,18 +113,18 @@ static bool serves_a_gpu(const struct gputopo_topology *topology, const struct g
 	return false;
 }
 
-void check_nic_pcie(struct exam *exam, const struct gputopo_nic *nic)
+void check_nic_pcie(struct checkup *checkup, const struct gputopo_nic *nic)
 {
 	const struct gputopo_pci *pci = gputopo_nic_pci(nic);
 	bool knows_slot = gputopo_pci_slot_link_speed(pci) > 0;
 
-	check_errors(exam, pci);
+	check_errors(checkup, pci);
 
 	/* A narrow link to a port that only manages the machine slows no job. */
-	if (gputopo_nic_is_rdma(nic) || serves_a_gpu(exam->topology, nic))
-		check_widths(exam, pci, false);
+	if (gputopo_nic_is_rdma(nic) || serves_a_gpu(checkup->topology, nic))
+		check_widths(checkup, pci, false);
 	if (gputopo_nic_usable(nic) > 0 && knows_slot && is_slow(pci))
-		find(exam, LINK_SPEED, link_owner(pci),
+		find(checkup, LINK_SPEED, link_owner(pci),
 		     "the PCIe link runs at %s, and could run at %s",
 		     generation_text(gputopo_pci_link_speed(pci)),
 		     generation_text(gputopo_pci_usable_link_speed(pci)));
@@ -138,7 +138,7 @@ static bool is_above(const struct gputopo_pci *bridge, const struct gputopo_pci 
 }
 
 /* Checks the ports on the way up from one device to the switch that it shares with another. */
-static void check_acs_from(struct exam *exam, const struct gputopo_pci *from,
+static void check_acs_from(struct checkup *checkup, const struct gputopo_pci *from,
 			   const struct gputopo_pci *to, const char *pair)
 {
 	for (const struct gputopo_pci *port = from; port && !is_above(port, to);
@@ -148,15 +148,15 @@ static void check_acs_from(struct exam *exam, const struct gputopo_pci *from,
 		if (gputopo_pci_get_kind(port) != GPUTOPO_PCI_DOWNSTREAM_PORT)
 			continue;
 		if (redirects > 0)
-			find(exam, ACS_REDIRECT, gputopo_pci_address(port),
+			find(checkup, ACS_REDIRECT, gputopo_pci_address(port),
 			     "ACS on this port sends traffic between %s up through the CPU", pair);
 		else if (redirects < 0)
-			find(exam, ACS_UNKNOWN, "host",
+			find(checkup, ACS_UNKNOWN, "host",
 			     "the switches' config space cannot be read, so ACS is not checked");
 	}
 }
 
-void check_acs(struct exam *exam, const struct gputopo_gpu *gpu)
+void check_acs(struct checkup *checkup, const struct gputopo_gpu *gpu)
 {
 	const struct gputopo_pci *gpu_pci = gputopo_gpu_pci(gpu);
 
@@ -170,7 +170,7 @@ void check_acs(struct exam *exam, const struct gputopo_gpu *gpu)
 
 		const char *pair =
 			format("GPU %s and %s", gputopo_gpu_address(gpu), nic_label(nic));
-		check_acs_from(exam, gpu_pci, nic_pci, pair);
-		check_acs_from(exam, nic_pci, gpu_pci, pair);
+		check_acs_from(checkup, gpu_pci, nic_pci, pair);
+		check_acs_from(checkup, nic_pci, gpu_pci, pair);
 	}
 }

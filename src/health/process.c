@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "health/process.h"
-
+#include "health/health.h"
 #include "render/words.h"
 
 #include <gputopo/health.h>
@@ -8,57 +7,57 @@
 #include <string.h>
 #include <strings.h>
 
-static void check_cpus_near(struct exam *exam, const struct gputopo_gpu *gpu,
+static void check_cpus_near(struct checkup *checkup, const struct gputopo_gpu *gpu,
 			    const struct gputopo_node *node)
 {
-	const struct gputopo_set *allowed = gputopo_host_allowed_cpus(exam->topology);
+	const struct gputopo_set *allowed = gputopo_host_allowed_cpus(checkup->topology);
 	const struct gputopo_set *near = gputopo_node_cpus(node);
 
 	if (allowed && !gputopo_set_overlap(allowed, near))
-		find(exam, CPUSET_REMOTE, gputopo_gpu_address(gpu),
+		find(checkup, CPUSET_REMOTE, gputopo_gpu_address(gpu),
 		     "this process may run on CPUs %s, and this GPU's are %s",
 		     gputopo_set_text(allowed), gputopo_set_text(near));
 }
 
 /* `role` says what the node is to the GPU. */
-static void check_memory_near(struct exam *exam, const struct gputopo_gpu *gpu,
+static void check_memory_near(struct checkup *checkup, const struct gputopo_gpu *gpu,
 			      const struct gputopo_node *node, const char *role)
 {
-	const struct gputopo_set *allowed = gputopo_host_allowed_nodes(exam->topology);
+	const struct gputopo_set *allowed = gputopo_host_allowed_nodes(checkup->topology);
 	int id = gputopo_node_id(node);
 
 	if (allowed && gputopo_node_memory(node) != 0 && !gputopo_set_contains(allowed, id))
-		find(exam, MEMS_REMOTE, gputopo_gpu_address(gpu),
+		find(checkup, MEMS_REMOTE, gputopo_gpu_address(gpu),
 		     "this process may use the memory of nodes %s, and this GPU's %s %d",
 		     gputopo_set_text(allowed), role, id);
 }
 
-void check_allowed_near(struct exam *exam, const struct gputopo_gpu *gpu)
+void check_allowed_near(struct checkup *checkup, const struct gputopo_gpu *gpu)
 {
 	const struct gputopo_node *host =
-		gputopo_node_find(exam->topology, gputopo_gpu_numa_node(gpu));
+		gputopo_node_find(checkup->topology, gputopo_gpu_numa_node(gpu));
 	const struct gputopo_node *own =
-		gputopo_node_find(exam->topology, gputopo_gpu_memory_node(gpu));
+		gputopo_node_find(checkup->topology, gputopo_gpu_memory_node(gpu));
 
 	if (gputopo_gpu_get_state(gpu) != GPUTOPO_GPU_OK)
 		return;
 	if (host && gputopo_node_get_kind(host) == GPUTOPO_NODE_CPU) {
-		check_cpus_near(exam, gpu, host);
-		check_memory_near(exam, gpu, host, "node is");
+		check_cpus_near(checkup, gpu, host);
+		check_memory_near(checkup, gpu, host, "node is");
 	}
 	if (own && gputopo_gpu_memory_node_online(gpu) != 0)
-		check_memory_near(exam, gpu, own, "own memory is node");
+		check_memory_near(checkup, gpu, own, "own memory is node");
 }
 
-static void check_quota(struct exam *exam)
+static void check_quota(struct checkup *checkup)
 {
-	const struct gputopo_set *cpus = gputopo_host_allowed_cpus(exam->topology);
-	int64_t thousandths = gputopo_host_cpu_quota(exam->topology);
+	const struct gputopo_set *cpus = gputopo_host_allowed_cpus(checkup->topology);
+	int64_t thousandths = gputopo_host_cpu_quota(checkup->topology);
 
 	if (thousandths < 0 || !cpus)
 		return;
 	if (thousandths < (int64_t)gputopo_set_count(cpus) * 1000)
-		find(exam, CPU_QUOTA, "environment",
+		find(checkup, CPU_QUOTA, "environment",
 		     "this process sees %d CPUs, but its quota is the time of %g",
 		     gputopo_set_count(cpus), (double)thousandths / 1000);
 }
@@ -83,15 +82,15 @@ static const char *pinning_variable(void)
 	return NULL;
 }
 
-static void check_mask(struct exam *exam)
+static void check_mask(struct checkup *checkup)
 {
-	const struct gputopo_topology *topology = exam->topology;
+	const struct gputopo_topology *topology = checkup->topology;
 	const struct gputopo_set *allowed = gputopo_host_allowed_cpus(topology);
 	int job_cores = gputopo_core_count(topology, gputopo_host_cpuset(topology));
 	const char *variable = pinning_variable();
 
 	if (variable && job_cores > 1 && gputopo_core_count(topology, allowed) == 1)
-		find(exam, MASK_NARROW, "environment",
+		find(checkup, MASK_NARROW, "environment",
 		     "this process has one core of %d, and %s is set, so OpenMP may have pinned "
 		     "its parent",
 		     job_cores, variable);
@@ -107,11 +106,11 @@ static int count_nodes_with_memory(const struct gputopo_topology *topology)
 	return count;
 }
 
-static void check_numa_balancing(struct exam *exam)
+static void check_numa_balancing(struct checkup *checkup)
 {
-	if (gputopo_host_numa_balancing(exam->topology) > 0 &&
-	    count_nodes_with_memory(exam->topology) > 1)
-		find(exam, NUMA_BALANCING, "host",
+	if (gputopo_host_numa_balancing(checkup->topology) > 0 &&
+	    count_nodes_with_memory(checkup->topology) > 1)
+		find(checkup, NUMA_BALANCING, "host",
 		     "the kernel moves pages between nodes by itself, which stalls the threads "
 		     "that use them");
 }
@@ -127,24 +126,24 @@ static int count_gpus(const struct gputopo_topology *topology, enum gputopo_gpu_
 }
 
 /* Only Slurm tells how many GPUs the job has here. Those that we cannot open may be other jobs'. */
-static void check_peers(struct exam *exam)
+static void check_peers(struct checkup *checkup)
 {
 	const char *text = getenv("SLURM_GPUS_ON_NODE");
 	long of_job = text ? strtol(text, NULL, 10) : 0;
-	int open = count_gpus(exam->topology, GPUTOPO_GPU_OK) +
-		   count_gpus(exam->topology, GPUTOPO_GPU_HIDDEN);
-	int closed = count_gpus(exam->topology, GPUTOPO_GPU_INACCESSIBLE);
+	int open = count_gpus(checkup->topology, GPUTOPO_GPU_OK) +
+		   count_gpus(checkup->topology, GPUTOPO_GPU_HIDDEN);
+	int closed = count_gpus(checkup->topology, GPUTOPO_GPU_INACCESSIBLE);
 
 	if (open > 0 && closed > 0 && of_job > open)
-		find(exam, PEERS_ISOLATED, "environment",
+		find(checkup, PEERS_ISOLATED, "environment",
 		     "this rank can open %s, and its job has %ld on this machine",
 		     count_text(open, "GPU"), of_job);
 }
 
-void check_process(struct exam *exam)
+void check_process(struct checkup *checkup)
 {
-	check_quota(exam);
-	check_mask(exam);
-	check_numa_balancing(exam);
-	check_peers(exam);
+	check_quota(checkup);
+	check_mask(checkup);
+	check_numa_balancing(checkup);
+	check_peers(checkup);
 }

@@ -1,28 +1,28 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "health/exam.h"
+#include "health/health.h"
 
 #include <string.h>
 
-void add_finding(struct exam *exam, const struct rule *rule, const char *subject,
+void add_finding(struct checkup *checkup, const struct rule *rule, const char *subject,
 		 const char *message)
 {
-	for (size_t i = 0; i < exam->findings.count; i++) {
-		const struct finding *known = exam->findings.items[i];
+	for (size_t i = 0; i < checkup->findings.count; i++) {
+		const struct finding *known = checkup->findings.items[i];
 
 		if (strcmp(known->subject, subject) == 0 && strcmp(known->message, message) == 0)
 			return;
 	}
 
-	struct finding *finding = push_new(&exam->findings, sizeof(*finding));
+	struct finding *finding = push_new(&checkup->findings, sizeof(*finding));
 	*finding = (struct finding){ rule->code, rule->severity, subject, message, rule->remedy };
 }
 
-void find(struct exam *exam, enum rule_id id, const char *subject, const char *pattern, ...)
+void find(struct checkup *checkup, enum rule_id id, const char *subject, const char *pattern, ...)
 {
 	va_list arguments;
 
 	va_start(arguments, pattern);
-	add_finding(exam, rule_of(id), subject, vformat(pattern, arguments));
+	add_finding(checkup, rule_of(id), subject, vformat(pattern, arguments));
 	va_end(arguments);
 }
 

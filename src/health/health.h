@@ -1,0 +1,230 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* The rules of `doctor` and `diff`. They read a topology and print nothing. */
+#ifndef SRC_HEALTH_HEALTH_H
+#define SRC_HEALTH_HEALTH_H
+
+#include "support/memory.h"
+
+#include <gputopo.h>
+
+/* rules.c: what `doctor` can find: each finding's code, severity and remedy. */
+
+/* The gravest comes first. */
+enum severity {
+	SEVERITY_FAULT, /* certain: no healthy machine looks like this */
+	SEVERITY_WARNING,
+	SEVERITY_NOTE,
+	SEVERITY_COUNT
+};
+
+struct rule {
+	const char *code;
+	enum severity severity;
+	const char *remedy;
+	const char *subject; /* only for a warning of the load */
+};
+
+/* One code may have several rules, where the evidence can be more or less certain. */
+enum rule_id {
+	GPU_LOST,
+	GPU_NO_DRIVER,
+	GPU_EXCLUDED,
+	GPU_MEMORY_OFFLINE,
+	NO_GPU,
+	NVLINKS_MISSING,
+	NVLINKS_MAYBE_OFF,
+	FABRIC_UNHEALTHY,
+	FABRIC_LIMITED,
+	FABRIC_JOINING,
+	LINK_WIDTH,
+	LINK_WIDTH_IDLE,
+	LINK_WIDTH_NO_PORT,
+	LINK_SPEED,
+	SLOT_LIMITED,
+	PCIE_ERRORS,
+	NIC_DOWN,
+	NIC_UNUSED,
+	NIC_SLOW,
+	NIC_FAR,
+	ETHERNET_FAR,
+	ACS_REDIRECT,
+	ACS_UNKNOWN,
+	NODE_NO_MEMORY,
+	NUMA_BALANCING,
+	CPUSET_REMOTE,
+	MEMS_REMOTE,
+	CPU_QUOTA,
+	MASK_NARROW,
+	PEERS_ISOLATED,
+	UNEXPECTED,
+};
+
+const struct rule *rule_of(enum rule_id id);
+
+/* The rule for a warning of the load; NULL if that warning is no finding. */
+const struct rule *rule_of_warning(const char *code);
+
+bool is_finding_code(const char *code);
+
+const char *severity_name(enum severity severity);
+
+/* findings.c: all the checks of `doctor`, in their order. */
+
+/* What the checks need of a load, besides a driver. */
+#define CHECKUP_LOAD_FLAGS (GPUTOPO_LOAD_DEFAULT | GPUTOPO_LOAD_LINKS)
+
+struct finding {
+	const char *code;
+	enum severity severity;
+	const char *subject;
+	const char *message; /* the evidence */
+	const char *remedy;
+};
+
+struct checkup_options {
+	bool is_deep;				 /* the load has read ACS */
+	const struct gputopo_topology *expected; /* a good machine of the same type, or NULL */
+	struct vector ignored_codes;
+};
+
+/* A vector of struct finding, the gravest first. */
+struct vector examine(const struct gputopo_topology *topology,
+		      const struct checkup_options *options);
+
+int count_findings(const struct vector *findings, enum severity severity);
+
+/* checkup.c: what the checks share: the machine under examination, and the findings so far. */
+
+struct checkup {
+	const struct gputopo_topology *topology;
+	struct vector findings;
+};
+
+/* Both pass over a finding that is there already, since many devices may lead to one switch. */
+void add_finding(struct checkup *checkup, const struct rule *rule, const char *subject,
+		 const char *message);
+void find(struct checkup *checkup, enum rule_id id, const char *subject, const char *pattern, ...)
+	PRINTF_LIKE(4, 5);
+
+/* Whether two functions are known to have the same vendor and device ids. */
+bool is_same_model(const struct gputopo_pci *a, const struct gputopo_pci *b);
+
+/* Whether a NIC is only a name for several others. */
+bool is_bond(const struct gputopo_topology *topology, const struct gputopo_nic *nic);
+
+/* gpus.c: checks of a GPU itself: its state, its node's memory and its NVLinks. */
+
+void check_gpu(struct checkup *checkup, const struct gputopo_gpu *gpu);
+
+/* pcie.c: checks of PCIe links, and of the switches on the way. */
+
+/* Each checks the device's own link and errors, and the links of the switches above it. */
+void check_gpu_pcie(struct checkup *checkup, const struct gputopo_gpu *gpu);
+void check_nic_pcie(struct checkup *checkup, const struct gputopo_nic *nic);
+
+/* Checks the ports between a GPU and each of its NICs. */
+void check_acs(struct checkup *checkup, const struct gputopo_gpu *gpu);
+
+/*
+ * Whether a GPU's link may be narrower now than it will be under load. An idle GPU may give up
+ * lanes, but it lowers its speed too.
+ */
+bool may_be_saving_lanes(const struct gputopo_pci *gpu);
+
+/* nics.c: checks of the NICs: whether they are up, fast and near. */
+
+void check_nic(struct checkup *checkup, const struct gputopo_nic *nic);
+void check_gpu_nics(struct checkup *checkup, const struct gputopo_gpu *gpu);
+
+/* process.c: checks of what this process may use, and of the kernel's settings that affect it. */
+
+void check_allowed_near(struct checkup *checkup, const struct gputopo_gpu *gpu);
+void check_process(struct checkup *checkup);
+
+/* description.c: a machine as a list of subjects with properties, which is all that a comparison
+ * needs of it. */
+
+enum comparison {
+	COMPARE_TEXT,
+	COMPARE_MEMORY, /* by `amount`, with a tolerance */
+	COMPARE_RANKED, /* as text, and the greater `amount` is the healthier */
+};
+
+struct property {
+	const char *name;
+	const char *value; /* NULL if it is unknown */
+	enum comparison comparison;
+	int64_t amount;
+};
+
+/* Subjects of one kind have the same properties, in the same order. */
+struct subject {
+	const char *name; /* "host", "node 1", "GPU 0000:1a:00.0" */
+	bool is_optional; /* some sources do not show it, so its absence is no difference */
+	struct vector properties;
+};
+
+struct description {
+	struct vector subjects;
+};
+
+enum description_scope {
+	DESCRIBE_ALL,
+	/* Leaves out software, firmware, and what changes by itself on a healthy machine. */
+	DESCRIBE_HARDWARE,
+};
+
+/* It borrows nothing, so the topology may be freed. */
+struct description *describe(const struct gputopo_topology *topology, enum description_scope scope);
+
+/* A GPU's NVLinks to any far end, without C2C links; -ENODATA if they are unknown. */
+int count_all_nvlinks(const struct gputopo_gpu *gpu);
+
+/* differences.c: what differs between two machines that should be alike. */
+
+enum difference_kind {
+	DIFFERENCE_IN_VALUE,
+	DIFFERENCE_B_IS_BETTER, /* such as a port that is up only there */
+	DIFFERENCE_ONLY_IN_A,
+	DIFFERENCE_ONLY_IN_B,
+};
+
+struct difference {
+	enum difference_kind kind;
+	const char *subject;
+	const char *property;
+	const char *a;
+	const char *b;
+};
+
+/* A vector of struct difference. What either side does not know is no difference. */
+struct vector find_differences(const struct description *a, const struct description *b);
+
+/* Whether that vector would be empty. It allocates nothing. */
+bool are_alike(const struct description *a, const struct description *b);
+
+/* Adds to a description what only another, which must be alike, knows. */
+void fill_unknowns(struct description *description, const struct description *other);
+
+/* A value for people: an empty list is "none". */
+const char *or_none(const char *value);
+
+/* fleet.c: sorting many machines into groups of equal ones. */
+
+struct member {
+	const char *source;
+	struct description *description;
+};
+
+struct group {
+	struct vector sources;		 /* in the order in which they were given */
+	struct description *description; /* all that any of its machines knows */
+};
+
+/*
+ * Takes a vector of struct member, and changes their descriptions. Returns a vector of struct
+ * group, the largest first. Of two of one size, that with the earlier source comes first.
+ */
+struct vector sort_into_groups(const struct vector *members);
+
+#endif
