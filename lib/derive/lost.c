@@ -37,8 +37,9 @@ void gputopo__mark_lost_gpus(struct gputopo_topology *topology)
 	for_each_gpu(gpu, topology) {
 		if (is_lost(topology, gpu))
 			gputopo__gpu_set_state(gpu, GPUTOPO_GPU_LOST, GPUTOPO_SOURCE_SYSFS);
-		else if (gpu->contact == CONTACT_FAILED)
+		else if (gpu->driver_error || gpu->contact == CONTACT_FAILED)
 			WARN(topology, "gpu-unreachable",
-			     "the driver fails when it is asked about GPU %s", gpu->pci->text);
+			     "the driver fails when it is asked about GPU %s: %s", gpu->pci->text,
+			     gpu->driver_error ? gpu->driver_error : "it gives no cause");
 	}
 }

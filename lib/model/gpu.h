@@ -23,6 +23,7 @@ struct gputopo_gpu {
 	bool is_integrated_graphics; /* a processor's own, which an MI300A is not */
 	bool is_display_only;	     /* it is that, and there are other GPUs to do the work */
 	enum contact contact;
+	const char *driver_error; /* what a driver said in place of an answer */
 	struct fact facts[GPU_FACTS];
 	struct fact default_ordinal; /* with no variable set, where the source recorded it */
 	const char *uuid;

@@ -114,6 +114,8 @@ static const struct rule rules[] = {
 static const struct rule warning_rules[] = {
 	{ "driver-hung", SEVERITY_FAULT,
 	  "look for Xid errors in the kernel's log, then reset the GPUs or reboot", "driver" },
+	{ "gpu-broken", SEVERITY_FAULT,
+	  "check its power cables and the kernel's log, then reset the GPU or reboot", "driver" },
 	{ "gpu-unreachable", SEVERITY_WARNING,
 	  "look for Xid errors in the kernel's log, and see what nvidia-smi says of it", "driver" },
 	{ "driver-mismatch", SEVERITY_FAULT,

@@ -88,6 +88,31 @@ test_a_silent_link_alone_proves_nothing() {
 	is "$(findings)" warning:gpu-unreachable
 }
 
+test_errors_of_nvml() {
+	local expected keys
+	while read -r expected keys; do
+		machine "host sockets=1 cores=1" "gpu at=01 node=0 $keys" "nvml $keys"
+		is "$keys: $(findings)" "$keys: ${expected#-}"
+	done <<-END
+		fault:gpu-broken handle-error=8
+		fault:gpu-broken uuid-error=11
+		fault:gpu-broken mig-error=16
+		fault:gpu-lost link-error=15
+		warning:gpu-unreachable handle-error=6
+		warning:gpu-unreachable uuid-error=14
+		warning:gpu-unreachable link-error=999 $silent
+		- handle-error=4
+		- handle-error=17
+		- uuid-error=3 mig-error=3 link-error=2
+	END
+	pair gpu1=link-error=16
+	gputopo capture c.tar.gz 2>/dev/null
+	exits 1 gputopo doctor --from c.tar.gz
+	has "$out" "GPU $g9a cannot be used: the stand-in refuses (NVML error 16)"
+	pair more="nvml init=8"
+	has "$(findings)" fault:gpu-broken
+}
+
 test_virtual_functions_of_a_vgpu_host_are_no_gpus() {
 	pair more="gpu at=1a:00.4 node=0 switch=16 state=no-driver physfn=1a
 		gpu at=1a:00.5 node=0 switch=16 state=masked physfn=1a"
@@ -104,7 +129,7 @@ test_nvlinks_are_held_against_those_of_peers() {
 	has "$out" "fault   nvlink-degraded $g9a: this GPU has 0 NVLinks to the switches, and others of its model have 18"
 	pair gpu0="$all" gpu1='nvlinks=switch*17'
 	is "$(findings)" fault:nvlink-degraded
-	for innocent in migs=0 migs=2 link-error=999 handle-error=4 state=inaccessible device=0x2331; do
+	for innocent in migs=0 migs=2 link-error=4 handle-error=4 state=inaccessible device=0x2331; do
 		pair gpu0="$all" gpu1=$innocent
 		is_empty "$(CUDA_DEVICE_ORDER=PCI_BUS_ID findings)"
 	done

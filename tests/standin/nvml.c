@@ -199,7 +199,7 @@ nvml_result nvmlDeviceGetMigMode(nvml_device device, unsigned int *mode, unsigne
 	standin_enter(__func__);
 	*mode = text_of(device->item, "migs", NULL) ? NV_MIG_ENABLED : 0;
 	*pending = *mode;
-	return 0;
+	return (nvml_result)number_of(device->item, "mig-error", 0);
 }
 
 nvml_result nvmlDeviceGetMaxMigDeviceCount(nvml_device device, unsigned int *count)

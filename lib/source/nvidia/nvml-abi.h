@@ -76,8 +76,14 @@ typedef struct nvml_first_fabric nvml_first_fabric;
 #define NV_CONSTANTS(X)                                                                    \
 	X(NV_INVALID_ARGUMENT, 2, NVML_ERROR_INVALID_ARGUMENT)                             \
 	X(NV_NOT_SUPPORTED, 3, NVML_ERROR_NOT_SUPPORTED)                                   \
+	X(NV_NO_PERMISSION, 4, NVML_ERROR_NO_PERMISSION)                                   \
 	X(NV_INSUFFICIENT_SIZE, 7, NVML_ERROR_INSUFFICIENT_SIZE)                           \
+	X(NV_INSUFFICIENT_POWER, 8, NVML_ERROR_INSUFFICIENT_POWER)                         \
+	X(NV_IRQ_ISSUE, 11, NVML_ERROR_IRQ_ISSUE)                                          \
+	X(NV_FUNCTION_NOT_FOUND, 13, NVML_ERROR_FUNCTION_NOT_FOUND)                        \
 	X(NV_GPU_IS_LOST, 15, NVML_ERROR_GPU_IS_LOST)                                      \
+	X(NV_RESET_REQUIRED, 16, NVML_ERROR_RESET_REQUIRED)                                \
+	X(NV_BLOCKED_BY_SYSTEM, 17, NVML_ERROR_OPERATING_SYSTEM)                           \
 	X(NV_VERSION_MISMATCH, 18, NVML_ERROR_LIB_RM_VERSION_MISMATCH)                     \
 	X(NV_UNKNOWN_ERROR, 999, NVML_ERROR_UNKNOWN)                                       \
 	X(NV_FABRIC_V2, 0x02000024, nvmlGpuFabricInfo_v2)                                  \

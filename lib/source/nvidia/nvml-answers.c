@@ -76,6 +76,28 @@ static bool is_an_answer(nvml_result result)
 	return result == NV_INVALID_ARGUMENT || result == NV_NOT_SUPPORTED || result == 0;
 }
 
+/* Whether an error says something of the GPU, and not of the driver's age or this user's rights. */
+static bool is_trouble(nvml_result result)
+{
+	switch (result) {
+	case NV_FUNCTION_NOT_FOUND:
+	case NV_NO_PERMISSION:
+	case NV_BLOCKED_BY_SYSTEM:
+		return false;
+	default:
+		return !is_an_answer(result);
+	}
+}
+
+static void put_trouble(FILE *out, const char *gpu, nvml_result result)
+{
+	if (result == NV_GPU_IS_LOST)
+		fprintf(out, "\nlost: %s\n", gpu);
+	else if (is_trouble(result))
+		fprintf(out, "\nunreachable: %s\nerror: %u\nmessage: %s (NVML error %u)\n", gpu,
+			result, nvml.nvmlErrorString(result), result);
+}
+
 static long long link_speed(nvml_device device, unsigned int link)
 {
 	long long speed = field_value(device, NV_FIELD_NVLINK_SPEED, link);
@@ -87,6 +109,7 @@ static void put_nvlinks(FILE *out, const char *gpu, nvml_device device)
 {
 	long long count = field_value(device, NV_FIELD_NVLINK_COUNT, 0);
 	long long speed = 0;
+	nvml_result error = 0;
 	bool is_whole = true;
 
 	if (count < 0 || count > MOST_LINKS)
@@ -96,8 +119,10 @@ static void put_nvlinks(FILE *out, const char *gpu, nvml_device device)
 		nvml_enable_state state;
 		nvml_result result = nvml.nvmlDeviceGetNvLinkState(device, link, &state);
 
-		if (!is_an_answer(result))
+		if (!is_an_answer(result)) {
 			is_whole = false;
+			error = result;
+		}
 		if (result != 0 || state != NV_ENABLED)
 			continue;
 
@@ -115,6 +140,7 @@ static void put_nvlinks(FILE *out, const char *gpu, nvml_device device)
 	/* Otherwise a link that could not be asked about would count as one that is down. */
 	if (!is_whole)
 		fprintf(out, "\nlinks-unknown: %s\n", gpu);
+	put_trouble(out, gpu, error);
 }
 
 static bool ask_first_fabric(nvml_device device, struct nvml_fabric *fabric)
@@ -179,20 +205,17 @@ static nvml_result ask_uuid(nvml_device device, char uuid[NV_UUID_SIZE + 1])
 	return nvml.nvmlDeviceGetUUID(device, uuid, NV_UUID_SIZE);
 }
 
-/* 0 or 1, or -ENODATA. */
-static int ask_mig_mode(nvml_device device)
+static nvml_result ask_mig_mode(nvml_device device, bool *is_enabled)
 {
-	unsigned int mode;
+	unsigned int mode = 0;
 	unsigned int pending;
+	nvml_result result = NV_NOT_SUPPORTED;
 
 	/* A driver without this function is older than MIG. */
-	if (!nvml.nvmlDeviceGetMigMode)
-		return 0;
-
-	nvml_result result = nvml.nvmlDeviceGetMigMode(device, &mode, &pending);
-	if (result == NV_NOT_SUPPORTED)
-		return 0;
-	return result == 0 ? mode == NV_MIG_ENABLED : -ENODATA;
+	if (nvml.nvmlDeviceGetMigMode)
+		result = nvml.nvmlDeviceGetMigMode(device, &mode, &pending);
+	*is_enabled = result == 0 && mode == NV_MIG_ENABLED;
+	return result == NV_NOT_SUPPORTED ? 0 : result;
 }
 
 static void put_mig_instances(FILE *out, const char *gpu, nvml_device device)
@@ -260,12 +283,10 @@ static bool put_identity(FILE *out, const char *gpu, nvml_device *device)
 	/* A GPU that falls off the bus may keep its handle, and fail at the first question. */
 	if (has_handle)
 		result = ask_uuid(*device, uuid);
-	if (result == NV_GPU_IS_LOST || result == NV_UNKNOWN_ERROR) {
-		fprintf(out, "\n%s: %s\n", result == NV_GPU_IS_LOST ? "lost" : "unreachable", gpu);
+	if (!has_handle || is_trouble(result)) {
+		put_trouble(out, gpu, result);
 		return false;
 	}
-	if (!has_handle)
-		return false;
 	fprintf(out, "\ngpu: %s\n", gpu);
 	if (result == 0)
 		fprintf(out, "uuid: %s\n", uuid);
@@ -275,20 +296,22 @@ static bool put_identity(FILE *out, const char *gpu, nvml_device *device)
 static void put_gpu(FILE *out, const char *gpu, bool with_processes)
 {
 	nvml_device device;
+	bool has_mig;
 
 	if (!put_identity(out, gpu, &device))
 		return;
 
-	int mig_mode = ask_mig_mode(device);
-	if (mig_mode >= 0)
-		fprintf(out, "mig-mode: %d\n", mig_mode);
+	nvml_result result = ask_mig_mode(device, &has_mig);
+	if (result == 0)
+		fprintf(out, "mig-mode: %d\n", has_mig);
 	put_host_nodes(out, device);
 	if (with_processes)
 		put_processes(out, device);
+	put_trouble(out, gpu, result);
 	put_nvlinks(out, gpu, device);
 	put_c2c_links(out, gpu, device);
 	put_fabric(out, gpu, device);
-	if (mig_mode > 0)
+	if (has_mig)
 		put_mig_instances(out, gpu, device);
 }
 

@@ -101,10 +101,28 @@ static void merge_loss(struct load *load, const char *record, struct gputopo_gpu
 	gputopo__gpu_set_state(gpu, GPUTOPO_GPU_LOST, GPUTOPO_SOURCE_NVML);
 }
 
+/* The errors for which nvml.h blames the hardware: power cables, interrupts, or a reset is due. */
+static bool is_broken(int error)
+{
+	return error == NV_INSUFFICIENT_POWER || error == NV_IRQ_ISSUE ||
+	       error == NV_RESET_REQUIRED;
+}
+
 static void merge_unreachable(struct load *load, const char *record, struct gputopo_gpu *gpu)
 {
-	(void)load, (void)record;
-	gpu->contact = CONTACT_FAILED;
+	int error = gputopo__parse_int(field(load, record, "error"));
+	const char *message = gputopo__printable(load->arena, field(load, record, "message"));
+
+	if (is_broken(error)) {
+		WARN(load->topology, "gpu-broken", "NVML says that GPU %s cannot be used: %s",
+		     gpu->pci->text, message ? message : "it gives no cause");
+		return;
+	}
+
+	/* Older captures have this record only for the unknown error, and without its number. */
+	if (gpu->contact == CONTACT_NONE && (error < 0 || error == NV_UNKNOWN_ERROR))
+		gpu->contact = CONTACT_FAILED;
+	gpu->driver_error = message;
 }
 
 static void merge_unknown_links(struct load *load, const char *record, struct gputopo_gpu *gpu)
@@ -113,12 +131,15 @@ static void merge_unknown_links(struct load *load, const char *record, struct gp
 	gpu->facts[GPUTOPO_FACT_NVLINKS].source = GPUTOPO_SOURCE_NONE;
 }
 
-/* One GPU that has fallen off the bus can keep NVML from starting at all. */
-static void blame_silent_gpus(struct load *load, const char *record)
+/* One GPU that is broken, or has fallen off the bus, can keep NVML from starting at all. */
+static void blame_gpus(struct load *load, const char *record)
 {
 	int error = gputopo__parse_int(field(load, record, "error"));
 	struct gputopo_gpu *gpu;
 
+	if (is_broken(error))
+		WARN(load->topology, "gpu-broken", "NVML cannot start because of a GPU: %s",
+		     field(load, record, "message"));
 	if (error != NV_UNKNOWN_ERROR && error != NV_GPU_IS_LOST)
 		return;
 	for_each_gpu(gpu, load->topology)
@@ -207,7 +228,7 @@ void gputopo__read_nvml(struct load *load)
 	list_for_each(record, &records) {
 		if (gputopo__driver_failed(load, &gputopo__nvml_driver, record, loss,
 					   urgency != DEMANDED)) {
-			blame_silent_gpus(load, record);
+			blame_gpus(load, record);
 			return;
 		}
 		merge_record(load, record);
