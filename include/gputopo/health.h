@@ -40,13 +40,15 @@ enum gputopo_nvlink_health {
 	GPUTOPO_NVLINK_JOINING = 2, /* the fabric manager has not yet taken the GPU in */
 	GPUTOPO_NVLINK_LIMITED = 3, /* it works with less bandwidth, or is recovering */
 	GPUTOPO_NVLINK_UNHEALTHY = 4,
+	GPUTOPO_NVLINK_NOT_JOINED = 5, /* long after boot. Needs GPUTOPO_LOAD_LINKS too. */
 };
 
 /* Returns the state of a GPU's fabric. It cannot fail. Needs GPUTOPO_LOAD_NVML. Since 1.1. */
 GPUTOPO_API enum gputopo_nvlink_health gputopo_gpu_nvlink_health(const struct gputopo_gpu *gpu);
 
 /*
- * Returns "healthy", "joining", "limited" or "unhealthy", or NULL for any other value. Since 1.1.
+ * Returns "healthy", "joining", "limited", "unhealthy" or "not-joined", or NULL for any other
+ * value. Since 1.1.
  */
 GPUTOPO_API const char *gputopo_nvlink_health_name(enum gputopo_nvlink_health health);
 

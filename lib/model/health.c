@@ -38,7 +38,8 @@ enum gputopo_nvlink_health gputopo_gpu_nvlink_health(const struct gputopo_gpu *g
 
 const char *gputopo_nvlink_health_name(enum gputopo_nvlink_health health)
 {
-	static const char *const names[] = { NULL, "healthy", "joining", "limited", "unhealthy" };
+	static const char *const names[] = { NULL,	"healthy",   "joining",
+					     "limited", "unhealthy", "not-joined" };
 
 	return (size_t)health < ARRAY_SIZE(names) ? names[health] : NULL;
 }

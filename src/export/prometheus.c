@@ -106,7 +106,7 @@ static void add_gpu_states(const struct gputopo_gpu *gpu, const char *device)
 	if (health == GPUTOPO_NVLINK_HEALTH_UNKNOWN)
 		return;
 	for (enum gputopo_nvlink_health state = GPUTOPO_NVLINK_HEALTHY;
-	     state <= GPUTOPO_NVLINK_UNHEALTHY; state++)
+	     state <= GPUTOPO_NVLINK_NOT_JOINED; state++)
 		add_sample(&metrics[GPU_FABRIC],
 			   PHRASE(",", device, label("state", gputopo_nvlink_health_name(state))),
 			   state == health);

@@ -104,6 +104,11 @@ static void check_fabric(struct checkup *checkup, const struct gputopo_gpu *gpu)
 		     "NVML says that this GPU's fabric works below its capacity");
 	if (health == GPUTOPO_NVLINK_JOINING)
 		find(checkup, FABRIC_JOINING, address, "this GPU has not yet joined its fabric");
+
+	/* NVIDIA's Fabric Manager guide: until then, CUDA fails with cudaErrorSystemNotReady. */
+	if (health == GPUTOPO_NVLINK_NOT_JOINED)
+		find(checkup, FABRIC_NOT_JOINED, address,
+		     "this GPU has not joined its fabric long after boot, so CUDA cannot start");
 }
 
 void check_gpu(struct checkup *checkup, const struct gputopo_gpu *gpu)

@@ -40,6 +40,8 @@ static const struct rule rules[] = {
 			     "wait if the machine has just started, and otherwise see that the "
 			     "fabric manager runs",
 			     NULL },
+	[FABRIC_NOT_JOINED] = { "nvlink-degraded", SEVERITY_FAULT,
+				"start the fabric manager, and read its log", NULL },
 	[LINK_WIDTH] = { "link-width", SEVERITY_FAULT,
 			 "reseat the card, its riser and its cables, and look for PCIe errors in "
 			 "the kernel's log",

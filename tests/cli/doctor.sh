@@ -163,6 +163,18 @@ test_the_health_of_the_fabric() {
 	END
 }
 
+test_a_fabric_that_is_not_joined_long_after_boot() {
+	pair gpus=fabric=2
+	echo "95.20 700.11" >m/proc/uptime
+	is "$(findings)" "warning:nvlink-degraded warning:nvlink-degraded"
+	echo "86400.20 700.11" >m/proc/uptime
+	gputopo capture c.tar.gz
+	is "$(findings --from c.tar.gz)" "fault:nvlink-degraded fault:nvlink-degraded"
+	pair gpus="fabric=2 joins-at-question=2"
+	echo "86400.20 700.11" >m/proc/uptime
+	is_empty "$(findings)"
+}
+
 test_the_nvlink_domain() {
 	local domain=abababab-abab-abab-abab-abababababab.7
 	pair gpu0="fabric=3 cluster=0xab clique=7" gpu1="fabric=3 clique=7"

@@ -20,6 +20,7 @@ static struct nvml_device_object {
 	const struct item *item;
 	size_t index;
 	int instance;
+	int fabric_questions;
 } devices[MOST_GPUS][1 + MOST_INSTANCES];
 static const struct spec *spec;
 
@@ -54,7 +55,8 @@ nvml_result nvmlDeviceGetHandleByPciBusId_v2(const char *bus_id, nvml_device *de
 		if (strcmp(whole_address(text_of(item, "at", "01"), address), bus_id) != 0)
 			continue;
 		for (int instance = -1; instance < MOST_INSTANCES; instance++)
-			devices[i][instance + 1] = (struct nvml_device_object){ item, i, instance };
+			devices[i][instance + 1] =
+				(struct nvml_device_object){ item, i, instance, 0 };
 		*device = devices[i];
 		if (is_set_to(item, "state", "dead"))
 			return NV_GPU_IS_LOST;
@@ -187,6 +189,8 @@ nvml_result nvmlDeviceGetGpuFabricInfoV(nvml_device device, nvml_fabric *fabric)
 	fabric->clique = (unsigned int)number_of(device->item, "clique", 0);
 	fabric->state = (unsigned char)number_of(device->item, "fabric", 0);
 	fabric->status = (unsigned int)number_of(device->item, "fabric-status", 0);
+	if (++device->fabric_questions == number_of(device->item, "joins-at-question", 0))
+		fabric->state = NV_FABRIC_COMPLETED;
 	fabric->health_mask = (unsigned int)number_of(device->item, "fabric-mask", 0);
 	if (is_third)
 		fabric->health_summary =

@@ -6,6 +6,19 @@
 
 #include <string.h>
 
+/* The fabric manager starts at boot. This leaves ample time for a rack whose switches are slow. */
+#define SECONDS_TO_JOIN INT64_C(900)
+
+bool gputopo__fabric_is_due(struct load *load)
+{
+	if (!WANTS(load, GPUTOPO_LOAD_LINKS))
+		return false;
+
+	const char *uptime = gputopo__read(load->reader, QUIET, "/proc/uptime");
+	struct list parts = gputopo__split(load->arena, uptime, ". ");
+	return gputopo__parse_number(gputopo__list_at(&parts, 0), 10, INT64_MAX) > SECONDS_TO_JOIN;
+}
+
 static int64_t number_of(struct load *load, const char *record, const char *key)
 {
 	return gputopo__parse_number(gputopo__field(load->arena, record, key), 10, UINT32_MAX);
@@ -58,5 +71,7 @@ static const char *domain_of(struct load *load, const char *record)
 void gputopo__merge_nvlink_fabric(struct load *load, const char *record, struct gputopo_gpu *gpu)
 {
 	gpu->nvlink_health = health_of(load, record);
+	if (gpu->nvlink_health == GPUTOPO_NVLINK_JOINING && gputopo__fabric_is_due(load))
+		gpu->nvlink_health = GPUTOPO_NVLINK_NOT_JOINED;
 	gpu->nvlink_domain = domain_of(load, record);
 }

@@ -8,4 +8,7 @@
 /* Takes the NVLink domain and the fabric's health from a "fabric" record. */
 void gputopo__merge_nvlink_fabric(struct load *load, const char *record, struct gputopo_gpu *gpu);
 
+/* Whether the machine has been up so long that its GPUs should have joined their fabric. */
+bool gputopo__fabric_is_due(struct load *load);
+
 #endif

@@ -7,10 +7,15 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* The newest nvml.h allows 36 links, and MIG 7 instances. */
 #define MOST_LINKS 36U
 #define MOST_INSTANCES 64U
+
+/* All GPUs together may take this long to join their fabric. */
+#define FABRIC_PAUSES 30
+#define PAUSE_MICROSECONDS 100000
 
 #define POINTER(function, ...) nvml_result (*(function))(__VA_ARGS__);
 static struct nvml {
@@ -171,11 +176,25 @@ static bool ask_fabric(nvml_device device, struct nvml_fabric *fabric)
 	return ask_first_fabric(device, fabric);
 }
 
-static void put_fabric(FILE *out, const char *gpu, nvml_device device)
+/* Without persistence mode our own question starts the GPU, which only then begins to join. */
+static bool await_fabric(nvml_device device, struct nvml_fabric *fabric, int *pauses_left)
+{
+	while (ask_fabric(device, fabric)) {
+		if (fabric->state == 0)
+			return false;
+		if (fabric->state == NV_FABRIC_COMPLETED || *pauses_left == 0)
+			return true;
+		usleep(PAUSE_MICROSECONDS);
+		--*pauses_left;
+	}
+	return false;
+}
+
+static void put_fabric(FILE *out, const char *gpu, nvml_device device, int *pauses_left)
 {
 	struct nvml_fabric fabric;
 
-	if (!ask_fabric(device, &fabric) || fabric.state == 0)
+	if (!await_fabric(device, &fabric, pauses_left))
 		return;
 	fprintf(out, "\nfabric: %s\ncluster: ", gpu);
 	for (size_t i = 0; i < sizeof(fabric.cluster); i++) {
@@ -293,7 +312,7 @@ static bool put_identity(FILE *out, const char *gpu, nvml_device *device)
 	return true;
 }
 
-static void put_gpu(FILE *out, const char *gpu, bool with_processes)
+static void put_gpu(FILE *out, const char *gpu, bool with_processes, int *pauses_left)
 {
 	nvml_device device;
 	bool has_mig;
@@ -310,7 +329,7 @@ static void put_gpu(FILE *out, const char *gpu, bool with_processes)
 	put_trouble(out, gpu, result);
 	put_nvlinks(out, gpu, device);
 	put_c2c_links(out, gpu, device);
-	put_fabric(out, gpu, device);
+	put_fabric(out, gpu, device, pauses_left);
 	if (has_mig)
 		put_mig_instances(out, gpu, device);
 }
@@ -337,6 +356,9 @@ static void answer(struct arena *scratch, const char *question, FILE *out)
 		gputopo__split(scratch, gputopo__field(scratch, question, "gpus"), " ");
 	bool with_processes =
 		gputopo__parse_int(gputopo__field(scratch, question, "processes")) == 1;
+	bool awaits_fabric =
+		gputopo__parse_int(gputopo__field(scratch, question, "await-fabric")) == 1;
+	int pauses_left = awaits_fabric ? FABRIC_PAUSES : 0;
 	struct gputopo_error error;
 	const char *gpu;
 
@@ -360,7 +382,7 @@ static void answer(struct arena *scratch, const char *question, FILE *out)
 		return;
 	}
 	list_for_each(gpu, &addresses)
-		put_gpu(out, gpu, with_processes);
+		put_gpu(out, gpu, with_processes, &pauses_left);
 	nvml.nvmlShutdown();
 }
 

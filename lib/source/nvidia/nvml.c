@@ -184,8 +184,8 @@ static const char *question_for_nvml(struct load *load)
 		if (gpu->state == GPUTOPO_GPU_OK)
 			addresses =
 				gputopo__format(load->arena, "%s %s", addresses, gpu->pci->text);
-	return gputopo__format(load->arena, "gpus:%s\nprocesses: %d\n", addresses,
-			       WANTS(load, GPUTOPO_LOAD_PROCESSES));
+	return gputopo__format(load->arena, "gpus:%s\nprocesses: %d\nawait-fabric: %d\n", addresses,
+			       WANTS(load, GPUTOPO_LOAD_PROCESSES), gputopo__fabric_is_due(load));
 }
 
 static void merge_record(struct load *load, const char *record)
