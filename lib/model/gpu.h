@@ -19,6 +19,7 @@ struct gputopo_gpu {
 	struct gputopo_pci *pci;
 	enum gputopo_gpu_state state;
 	bool is_suspended;
+	bool has_no_pcie_link;	     /* it is on the chip of the CPU, and only appears on the bus */
 	bool lacks_device_files;     /* its driver may yet make them, except in a container */
 	bool is_integrated_graphics; /* a processor's own, which an MI300A is not */
 	bool is_display_only;	     /* it is that, and there are other GPUs to do the work */

@@ -243,10 +243,13 @@ static void describe_switches(struct writer *writer, const struct gputopo_topolo
 
 		if (gputopo_pci_get_kind(pci) != GPUTOPO_PCI_SWITCH)
 			continue;
+
+		int width = gputopo_pci_usable_link_width(pci);
+		if (is_inside_gpu(pci) && may_be_saving_lanes(pci))
+			width = -ENODATA;
 		begin(writer, labelled("switch", gputopo_pci_address(pci)));
 		writer->subject->is_optional = true;
-		describe_place(writer, pci, gputopo_pci_usable_link_width(pci),
-			       gputopo_pci_usable_link_speed(pci));
+		describe_place(writer, pci, width, gputopo_pci_usable_link_speed(pci));
 	}
 }
 

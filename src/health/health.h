@@ -39,6 +39,7 @@ enum rule_id {
 	FABRIC_NOT_JOINED,
 	LINK_WIDTH,
 	LINK_WIDTH_IDLE,
+	LINK_WIDTH_RADEON,
 	LINK_WIDTH_NO_PORT,
 	LINK_SPEED,
 	SLOT_LIMITED,
@@ -130,7 +131,10 @@ void check_acs(struct checkup *checkup, const struct gputopo_gpu *gpu);
  * Whether a GPU's link may be narrower now than it will be under load. An idle GPU may give up
  * lanes, but it lowers its speed too.
  */
-bool may_be_saving_lanes(const struct gputopo_pci *gpu);
+bool may_be_saving_lanes(const struct gputopo_pci *pci);
+
+/* Whether a bridge is part of an AMD GPU, whose link is then that of its own switch. */
+bool is_inside_gpu(const struct gputopo_pci *bridge);
 
 /* nics.c: checks of the NICs: whether they are up, fast and near. */
 

@@ -4,6 +4,11 @@
 
 #include <gputopo/health.h>
 
+#define AMD_GRAPHICS_VENDOR 0x1002
+#define AMAZON_VENDOR 0x1d0f
+#define VGA_CLASS 0x0300
+#define GEN1_SPEED 2500
+
 /* A virtual function has no link of its own. */
 static const char *link_owner(const struct gputopo_pci *pci)
 {
@@ -35,25 +40,39 @@ static bool is_slow(const struct gputopo_pci *pci)
 	return speed > 0 && speed < gputopo_pci_usable_link_speed(pci);
 }
 
-bool may_be_saving_lanes(const struct gputopo_pci *gpu)
+bool may_be_saving_lanes(const struct gputopo_pci *pci)
 {
-	return is_narrow(gpu) && is_slow(gpu);
+	return is_narrow(pci) && is_slow(pci);
 }
 
-static void report_narrow(struct checkup *checkup, const struct gputopo_pci *pci, bool may_be_idle)
+/* Linux's amdgpu_device_gpu_bandwidth() tells them by the vendor too. */
+bool is_inside_gpu(const struct gputopo_pci *bridge)
 {
-	const char *subject = link_owner(pci);
-	const char *evidence = format("the PCIe link runs at x%d, and could run at x%d",
-				      gputopo_pci_link_width(pci), possible_width(pci));
+	enum gputopo_pci_kind kind = gputopo_pci_get_kind(bridge);
 
-	if (gputopo_pci_slot_link_width(pci) <= 0)
-		find(checkup, LINK_WIDTH_NO_PORT, subject,
-		     "%s unless its slot, which is unknown, is narrower", evidence);
-	else if (may_be_idle)
-		find(checkup, LINK_WIDTH_IDLE, subject,
-		     "%s; it has lowered its speed too, so the GPU may only be idle", evidence);
-	else
-		find(checkup, LINK_WIDTH, subject, "%s", evidence);
+	if (kind != GPUTOPO_PCI_SWITCH && kind != GPUTOPO_PCI_DOWNSTREAM_PORT)
+		return false;
+	return gputopo_pci_vendor(bridge) == AMD_GRAPHICS_VENDOR;
+}
+
+/* The function whose link is the card's own, which the slot carries. */
+static const struct gputopo_pci *card_edge(const struct gputopo_pci *pci)
+{
+	while (gputopo_pci_parent(pci) && is_inside_gpu(gputopo_pci_parent(pci)))
+		pci = gputopo_pci_parent(pci);
+	return pci;
+}
+
+static bool is_radeon(const struct gputopo_pci *pci)
+{
+	return gputopo_pci_vendor(pci) == AMD_GRAPHICS_VENDOR &&
+	       gputopo_pci_class(pci) / 0x100 == VGA_CLASS;
+}
+
+static const char *width_evidence(const struct gputopo_pci *pci)
+{
+	return format("the PCIe link runs at x%d, and could run at x%d",
+		      gputopo_pci_link_width(pci), possible_width(pci));
 }
 
 static void check_slot(struct checkup *checkup, const struct gputopo_pci *pci)
@@ -71,16 +90,67 @@ static void check_slot(struct checkup *checkup, const struct gputopo_pci *pci)
 		    format("x%d", possible_width(pci))));
 }
 
-static void check_widths(struct checkup *checkup, const struct gputopo_pci *endpoint,
-			 bool may_be_idle)
+static void check_width(struct checkup *checkup, const struct gputopo_pci *pci)
 {
-	if (is_narrow(endpoint))
-		report_narrow(checkup, endpoint, may_be_idle);
+	if (!is_narrow(pci))
+		check_slot(checkup, pci);
+	else if (gputopo_pci_slot_link_width(pci) > 0)
+		find(checkup, LINK_WIDTH, link_owner(pci), "%s", width_evidence(pci));
 	else
-		check_slot(checkup, endpoint);
-	for (const struct gputopo_pci *pci = endpoint; pci; pci = gputopo_pci_parent(pci))
-		if (gputopo_pci_get_kind(pci) == GPUTOPO_PCI_SWITCH && is_narrow(pci))
-			report_narrow(checkup, pci, false);
+		find(checkup, LINK_WIDTH_NO_PORT, link_owner(pci),
+		     "%s unless its slot, which is unknown, is narrower", width_evidence(pci));
+}
+
+static void check_speed(struct checkup *checkup, const struct gputopo_pci *pci)
+{
+	if (gputopo_pci_slot_link_speed(pci) > 0 && is_slow(pci))
+		find(checkup, LINK_SPEED, link_owner(pci),
+		     "the PCIe link runs at %s, and could run at %s",
+		     generation_text(gputopo_pci_link_speed(pci)),
+		     generation_text(gputopo_pci_usable_link_speed(pci)));
+}
+
+static bool is_above(const struct gputopo_pci *bridge, const struct gputopo_pci *pci)
+{
+	while (pci && pci != bridge)
+		pci = gputopo_pci_parent(pci);
+	return pci != NULL;
+}
+
+/* A switch on a card with several GPUs may rest with them, and nothing tells it from another. */
+static bool may_rest_with_gpus(const struct gputopo_topology *topology,
+			       const struct gputopo_pci *bridge)
+{
+	bool has_gpus = false;
+
+	if (gputopo_pci_link_speed(bridge) != GEN1_SPEED)
+		return false;
+	for (size_t i = 0; i < gputopo_gpu_count(topology); i++) {
+		const struct gputopo_pci *pci = gputopo_gpu_pci(gputopo_gpu_at(topology, i));
+
+		if (!is_above(bridge, pci))
+			continue;
+		if (gputopo_pci_link_speed(card_edge(pci)) > GEN1_SPEED)
+			return false;
+		has_gpus = true;
+	}
+	return has_gpus;
+}
+
+static void check_switches_above(struct checkup *checkup, const struct gputopo_pci *device)
+{
+	for (const struct gputopo_pci *pci = gputopo_pci_parent(device); pci;
+	     pci = gputopo_pci_parent(pci)) {
+		if (gputopo_pci_get_kind(pci) != GPUTOPO_PCI_SWITCH)
+			continue;
+
+		/* AWS's GB200 has 2 GB/s here by design: see p6e-gb200's XML in NIXL's tests. */
+		if (gputopo_pci_vendor(pci) == AMAZON_VENDOR)
+			continue;
+		check_width(checkup, pci);
+		if (!may_rest_with_gpus(checkup->topology, pci))
+			check_speed(checkup, pci);
+	}
 }
 
 static void check_errors(struct checkup *checkup, const struct gputopo_pci *pci)
@@ -92,13 +162,33 @@ static void check_errors(struct checkup *checkup, const struct gputopo_pci *pci)
 		     count_text(count, "fatal PCIe error"));
 }
 
-/* A GPU's speed is not judged, since it falls whenever the GPU is idle. */
+/* The speed is not judged, since it falls whenever a GPU is idle. */
+static void check_gpu_link(struct checkup *checkup, const struct gputopo_pci *gpu)
+{
+	const struct gputopo_pci *edge = card_edge(gpu);
+
+	if (!may_be_saving_lanes(edge) || gputopo_pci_slot_link_width(edge) <= 0)
+		check_width(checkup, edge);
+	else if (is_radeon(gpu))
+		find(checkup, LINK_WIDTH_RADEON, link_owner(gpu), "%s; an idle Radeon does that",
+		     width_evidence(edge));
+	else
+		find(checkup, LINK_WIDTH_IDLE, link_owner(gpu),
+		     "%s; it has lowered its speed too, so the GPU may only be idle",
+		     width_evidence(edge));
+}
+
 void check_gpu_pcie(struct checkup *checkup, const struct gputopo_gpu *gpu)
 {
 	const struct gputopo_pci *pci = gputopo_gpu_pci(gpu);
 
 	check_errors(checkup, pci);
-	check_widths(checkup, pci, may_be_saving_lanes(pci));
+
+	/* Beside Grace, the data goes over C2C and the PCIe link only controls the GPU. */
+	if (gputopo_gpu_nvlinks_to(gpu, GPUTOPO_NVLINK_C2C, NULL) > 0)
+		return;
+	check_gpu_link(checkup, pci);
+	check_switches_above(checkup, card_edge(pci));
 }
 
 static bool serves_a_gpu(const struct gputopo_topology *topology, const struct gputopo_nic *nic)
@@ -116,25 +206,16 @@ static bool serves_a_gpu(const struct gputopo_topology *topology, const struct g
 void check_nic_pcie(struct checkup *checkup, const struct gputopo_nic *nic)
 {
 	const struct gputopo_pci *pci = gputopo_nic_pci(nic);
-	bool knows_slot = gputopo_pci_slot_link_speed(pci) > 0;
 
 	check_errors(checkup, pci);
+	if (gputopo_nic_usable(nic) > 0)
+		check_speed(checkup, pci);
 
 	/* A narrow link to a port that only manages the machine slows no job. */
-	if (gputopo_nic_is_rdma(nic) || serves_a_gpu(checkup->topology, nic))
-		check_widths(checkup, pci, false);
-	if (gputopo_nic_usable(nic) > 0 && knows_slot && is_slow(pci))
-		find(checkup, LINK_SPEED, link_owner(pci),
-		     "the PCIe link runs at %s, and could run at %s",
-		     generation_text(gputopo_pci_link_speed(pci)),
-		     generation_text(gputopo_pci_usable_link_speed(pci)));
-}
-
-static bool is_above(const struct gputopo_pci *bridge, const struct gputopo_pci *pci)
-{
-	while (pci && pci != bridge)
-		pci = gputopo_pci_parent(pci);
-	return pci != NULL;
+	if (!gputopo_nic_is_rdma(nic) && !serves_a_gpu(checkup->topology, nic))
+		return;
+	check_width(checkup, pci);
+	check_switches_above(checkup, pci);
 }
 
 /* Checks the ports on the way up from one device to the switch that it shares with another. */

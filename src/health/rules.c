@@ -50,6 +50,9 @@ static const struct rule rules[] = {
 			      "check again while the GPU is busy, and reseat it if the link stays "
 			      "narrow",
 			      NULL },
+	[LINK_WIDTH_RADEON] = { "link-width", SEVERITY_NOTE,
+				"nothing, unless the link stays narrow while the GPU is busy",
+				NULL },
 	[LINK_WIDTH_NO_PORT] = { "link-width", SEVERITY_NOTE,
 				 "nothing, if other machines of this type show the same", NULL },
 	[LINK_SPEED] = { "link-speed", SEVERITY_WARNING,

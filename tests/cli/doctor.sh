@@ -59,6 +59,53 @@ test_a_narrow_link_is_a_fault_only_where_that_is_certain() {
 	is "$(findings)" note:link-width
 }
 
+# set_link ADDRESS WIDTH SPEED: how a function's link runs now.
+set_link() {
+	echo "$2" >"$pci/$1/current_link_width"
+	echo "$3 GT/s PCIe" >"$pci/$1/current_link_speed"
+}
+
+test_a_gpu_beside_its_cpu_has_no_link_to_judge() {
+	local gpu="gpu at=01 node=0 port=00 width=1"
+	machine "host sockets=1 cores=1" "$gpu speed=2 now=2.5 device=0x2e12"
+	is_empty "$(findings)"
+	machine "host sockets=1 cores=1" "$gpu now=32.0 c2c=10"
+	is_empty "$(findings)"
+	machine "host sockets=1 cores=1" "$gpu now=32.0"
+	is "$(findings)" fault:link-width
+}
+
+test_the_switch_inside_an_amd_gpu() {
+	local uplink=0000:01:00.0
+	machine "host sockets=1 cores=1" "amd at=03 node=0 switch=00 class=0x030000 device=0x744c"
+	echo 0x1002 | tee "$pci"/{$uplink,0000:02:03.0}/vendor >/dev/null
+	gputopo capture busy.tar.gz
+	set_link $uplink 1 2.5
+	is "$(findings --expect busy.tar.gz)" note:link-width
+	exits 0 gputopo diff busy.tar.gz
+	echo 0x120000 >"$pci/0000:03:00.0/class"
+	is "$(findings)" warning:link-width
+	set_link $uplink 4 32.0
+	is "$(findings)" fault:link-width
+}
+
+test_the_uplink_of_a_switch() {
+	local uplink=0000:17:00.0
+	pair
+	set_link $uplink 16 5.0
+	is "$(json '.findings[] | .severity, .subject, .message' doctor)" "warning $uplink the PCIe link runs at Gen2, and could run at Gen5"
+	set_link $uplink 16 2.5
+	is_empty "$(findings)"
+	set_link $g1a 16 32.0
+	is "$(findings)" warning:link-speed
+	set_link $uplink 8 32.0
+	echo 8 >"$pci/0000:16:02.0/max_link_width"
+	is "$(findings)" note:slot-limited
+	set_link $uplink 1 16.0
+	echo 0x1d0f >"$pci/$uplink/vendor"
+	is_empty "$(findings)"
+}
+
 silent='width=63 max-width=63 now=Unknown'
 
 test_a_gpu_that_has_fallen_off_the_bus() {

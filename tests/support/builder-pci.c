@@ -38,7 +38,7 @@ static void put_pcie_link(const struct function *function, int speed, int max_wi
 {
 	put_attribute(function, "max_link_speed", text("%d.0 GT/s PCIe", speed));
 	put_attribute(function, "max_link_width", text("%d", max_width));
-	put_attribute(function, "current_link_speed", "2.5 GT/s PCIe");
+	put_attribute(function, "current_link_speed", text("%d.0 GT/s PCIe", speed));
 	put_attribute(function, "current_link_width", text("%d", width));
 }
 

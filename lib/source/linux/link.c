@@ -2,6 +2,7 @@
 #include "source/linux/link.h"
 
 #include "base/text.h"
+#include "model/gpu.h"
 #include "source/gate.h"
 
 #include <stdlib.h>
@@ -60,10 +61,11 @@ void gputopo__read_physical_function(struct load *load, struct gputopo_pci *pci)
 }
 
 /* A hypervisor's own ports state a link that has nothing to do with the real slot. */
-static bool is_emulated_port(struct load *load, const struct gputopo_pci *pci)
+static bool is_emulated_port(struct load *load, struct gputopo_pci *pci)
 {
 	int vendor = gputopo__read_hex(load->reader, QUIET, 4, PCI_DIR "/%s/vendor", pci->text);
 
+	pci->vendor = vendor;
 	return vendor == QEMU_VENDOR || vendor == QEMU_SWITCH_VENDOR || vendor == VMWARE_VENDOR;
 }
 
@@ -101,6 +103,8 @@ void gputopo__read_bandwidth(struct load *load, struct gputopo_pci *pci)
 
 static void read_link(struct load *load, struct gputopo_pci *pci)
 {
+	if (pci->gpu && pci->gpu->has_no_pcie_link)
+		return;
 	if (pci->kind == GPUTOPO_PCI_ENDPOINT)
 		gputopo__read_physical_function(load, pci);
 	else if (is_emulated_port(load, pci))

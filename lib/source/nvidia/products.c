@@ -3,6 +3,9 @@
 
 #include <gputopo/arch.h>
 
+/* Its link always reads Gen1 x1, which nvtop leaves out too (its pull request 499). */
+#define GB10 0x2e12
+
 struct product {
 	int device;
 	int capability;
@@ -58,7 +61,7 @@ static const struct product products[] = {
 	{ 0x2bb1, 120, 188, "NVIDIA RTX PRO 6000 Blackwell Workstation Edition" },
 	{ 0x2bb4, 120, 188, "NVIDIA RTX PRO 6000 Blackwell Max-Q Workstation Edition" },
 	{ 0x2bb5, 120, 188, "NVIDIA RTX PRO 6000 Blackwell Server Edition" },
-	{ 0x2e12, 121, 48, "NVIDIA GB10" },
+	{ GB10, 121, 48, "NVIDIA GB10" },
 	{ 0x3182, 103, 148, "NVIDIA B300 SXM6 AC" },
 	{ 0x31c2, 103, 152, "NVIDIA GB300" },
 };
@@ -98,6 +101,7 @@ void gputopo__nvidia_consult_tables(struct gputopo_gpu *gpu)
 				   GPUTOPO_SOURCE_TABLE);
 	}
 	count_cores_per_sm(gpu);
+	gpu->has_no_pcie_link = gpu->pci->device == GB10;
 }
 
 /* The figures of hwloc's topology-nvml.c, which writes the matrices that we divide by them. */
