@@ -60,7 +60,7 @@ enum gputopo_pcie_error {
 };
 
 /*
- * Returns how many errors of a class the kernel has counted for an endpoint since it found the
+ * Returns how many errors of a class the kernel has counted for a function since it found the
  * device. Returns -ENODATA if it does not count them, as in most virtual machines, and -EINVAL for
  * an unknown class. Needs GPUTOPO_LOAD_LINKS. Since 1.1.
  */

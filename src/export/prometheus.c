@@ -86,6 +86,19 @@ static void add_link(const struct gputopo_pci *pci, const char *kind)
 			   gputopo_pci_error_count(pci, error));
 }
 
+static void add_bridges(const struct gputopo_topology *topology)
+{
+	for (size_t i = 0; i < gputopo_pci_count(topology); i++) {
+		const struct gputopo_pci *pci = gputopo_pci_at(topology, i);
+		enum gputopo_pci_kind kind = gputopo_pci_get_kind(pci);
+
+		if (kind == GPUTOPO_PCI_SWITCH)
+			add_link(pci, "switch");
+		if (kind == GPUTOPO_PCI_ROOT_PORT || kind == GPUTOPO_PCI_DOWNSTREAM_PORT)
+			add_link(pci, "port");
+	}
+}
+
 static const char *nic_names(const struct gputopo_gpu *gpu)
 {
 	struct vector names = { 0 };
@@ -175,6 +188,7 @@ void export_prometheus(FILE *out, const struct gputopo_topology *topology)
 		add_gpu(gputopo_gpu_at(topology, i));
 	for (size_t i = 0; i < gputopo_nic_count(topology); i++)
 		add_nic(gputopo_nic_at(topology, i));
+	add_bridges(topology);
 	add_findings(topology);
 	for (size_t i = 0; i < ARRAY_SIZE(metrics); i++)
 		write_metric(out, &metrics[i]);

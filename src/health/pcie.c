@@ -162,6 +162,16 @@ static void check_errors(struct checkup *checkup, const struct gputopo_pci *pci)
 		     count_text(count, "fatal PCIe error"));
 }
 
+/*
+ * After a fatal error the kernel cannot ask the device, so often only a port has counted it. It
+ * then resets all that is below that port (Linux's Documentation/PCI/pcieaer-howto.rst).
+ */
+static void check_errors_on_path(struct checkup *checkup, const struct gputopo_pci *device)
+{
+	for (const struct gputopo_pci *pci = device; pci; pci = gputopo_pci_parent(pci))
+		check_errors(checkup, pci);
+}
+
 /* The speed is not judged, since it falls whenever a GPU is idle. */
 static void check_gpu_link(struct checkup *checkup, const struct gputopo_pci *gpu)
 {
@@ -182,7 +192,7 @@ void check_gpu_pcie(struct checkup *checkup, const struct gputopo_gpu *gpu)
 {
 	const struct gputopo_pci *pci = gputopo_gpu_pci(gpu);
 
-	check_errors(checkup, pci);
+	check_errors_on_path(checkup, pci);
 
 	/* Beside Grace, the data goes over C2C and the PCIe link only controls the GPU. */
 	if (gputopo_gpu_nvlinks_to(gpu, GPUTOPO_NVLINK_C2C, NULL) > 0)
@@ -214,6 +224,7 @@ void check_nic_pcie(struct checkup *checkup, const struct gputopo_nic *nic)
 	/* A narrow link to a port that only manages the machine slows no job. */
 	if (!gputopo_nic_is_rdma(nic) && !serves_a_gpu(checkup->topology, nic))
 		return;
+	check_errors_on_path(checkup, pci);
 	check_width(checkup, pci);
 	check_switches_above(checkup, pci);
 }

@@ -245,6 +245,20 @@ test_pcie_errors() {
 	is "$(findings)" "note:bad-file note:bad-file"
 }
 
+test_pcie_errors_at_the_ports_above() {
+	local port
+	pair more="disk at=05 node=0 port=04"
+	echo "TOTAL_ERR_FATAL 1" >"$pci/0000:04:05.0/aer_dev_fatal"
+	echo "TOTAL_ERR_COR 40" >"$pci/0000:16:02.0/aer_dev_correctable"
+	is_empty "$(findings)"
+	for port in 0000:16:02.0 0000:17:00.0 0000:18:1a.0 0000:18:1b.0; do
+		echo "TOTAL_ERR_FATAL 2" >"$pci/$port/aer_dev_fatal"
+		is "$(may_exit 1 json '.findings[] | .severity, .code, .subject' doctor)" "fault pcie-errors $port"
+		has "$(gputopo export prometheus | grep "errors_total{pci=\"$port")" 'class="fatal"} 2'
+		rm "$pci/$port/aer_dev_fatal"
+	done
+}
+
 test_a_slow_nic() {
 	pair nic1=rate=100
 	is "$(json '.findings[] | .severity, .code, .subject' doctor)" "warning nic-slow mlx5_1"

@@ -153,7 +153,7 @@ void gputopo__read_pcie_errors(struct load *load)
 	struct gputopo_pci *pci;
 
 	list_for_each(pci, &load->topology->pci) {
-		if (pci->kind != GPUTOPO_PCI_ENDPOINT)
+		if (pci->kind == GPUTOPO_PCI_HOST_BRIDGE)
 			continue;
 		for (size_t i = 0; i < ARRAY_SIZE(classes); i++)
 			pci->errors[i] = read_error_total(load, pci->text, classes[i]);

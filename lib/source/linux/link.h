@@ -18,7 +18,7 @@ void gputopo__read_bandwidth(struct load *load, struct gputopo_pci *pci);
 /* "8.0 GT/s PCIe" in MT/s, or UNKNOWN. `text` may be NULL. */
 int gputopo__parse_link_speed(const char *text);
 
-/* The kernel's error counters of each endpoint. These files do not reach the hardware. */
+/* The kernel's error counters of each function. These files do not reach the hardware. */
 void gputopo__read_pcie_errors(struct load *load);
 
 #endif
