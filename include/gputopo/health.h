@@ -67,4 +67,10 @@ enum gputopo_pcie_error {
 GPUTOPO_API int64_t gputopo_pci_error_count(const struct gputopo_pci *pci,
 					    enum gputopo_pcie_error error);
 
+/*
+ * Returns 1 if an IOMMU translates the addresses of a GPU's transfers, 0 if it passes them through,
+ * or -ENODATA, as where there is no IOMMU. Needs GPUTOPO_LOAD_LINKS. Since 2.0.
+ */
+GPUTOPO_API int gputopo_pci_iommu_translates(const struct gputopo_pci *pci);
+
 #endif

@@ -50,3 +50,8 @@ int64_t gputopo_pci_error_count(const struct gputopo_pci *pci, enum gputopo_pcie
 		return -EINVAL;
 	return pci->errors[error].source ? pci->errors[error].value : UNKNOWN;
 }
+
+int gputopo_pci_iommu_translates(const struct gputopo_pci *pci)
+{
+	return pci->iommu_translates;
+}

@@ -39,6 +39,7 @@ static struct gputopo_pci *find_or_add(struct gputopo_topology *topology, pci_ad
 	pci->class = UNKNOWN;
 	pci->node = UNKNOWN;
 	pci->acs_redirects = UNKNOWN;
+	pci->iommu_translates = UNKNOWN;
 	pci->link = (struct pci_link){ UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN };
 	gputopo__address_format(address, pci->text);
 	if (is_host_bridge)

@@ -34,6 +34,7 @@ struct gputopo_pci {
 	bool link_is_silent; /* its status reads as all ones, as when nothing answers there */
 	struct fact errors[GPUTOPO_PCIE_FATAL + 1];
 	int acs_redirects;
+	int iommu_translates;
 	struct gputopo_gpu *gpu;
 };
 

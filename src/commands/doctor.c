@@ -24,7 +24,7 @@ static const struct option_spec specs[] = {
 	  FILLS_TEXT(doctor_options, ignore) },
 	{ "fail-on", "fault|warning", "with warning, a warning also makes it exit 1",
 	  FILLS_CHOICE(doctor_options, fail_on) },
-	{ "deep", NULL, "add the checks that need root: ACS between a GPU and its NIC",
+	{ "deep", NULL, "add the checks that need root: ACS between the devices of a switch",
 	  FILLS_FLAG(doctor_options, deep) },
 	{ "no-driver", NULL, "do not ask NVML", FILLS_FLAG(doctor_options, no_driver) },
 	{ 0 },

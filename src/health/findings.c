@@ -75,7 +75,7 @@ static struct vector gravest_first(const struct vector *findings,
 struct vector examine(const struct gputopo_topology *topology,
 		      const struct checkup_options *options)
 {
-	struct checkup checkup = { .topology = topology };
+	struct checkup checkup = { .topology = topology, .is_deep = options->is_deep };
 
 	check_load(&checkup);
 	for (size_t i = 0; i < gputopo_gpu_count(topology); i++) {
@@ -85,8 +85,7 @@ struct vector examine(const struct gputopo_topology *topology,
 		check_gpu_pcie(&checkup, gpu);
 		check_gpu_nics(&checkup, gpu);
 		check_allowed_near(&checkup, gpu);
-		if (options->is_deep)
-			check_acs(&checkup, gpu);
+		check_acs(&checkup, gpu);
 	}
 	for (size_t i = 0; i < gputopo_nic_count(topology); i++) {
 		check_nic(&checkup, gputopo_nic_at(topology, i));

@@ -50,6 +50,7 @@ enum rule_id {
 	NIC_FAR,
 	ETHERNET_FAR,
 	ACS_REDIRECT,
+	ACS_LIKELY,
 	ACS_UNKNOWN,
 	NODE_NO_MEMORY,
 	NUMA_BALANCING,
@@ -99,6 +100,7 @@ int count_findings(const struct vector *findings, enum severity severity);
 
 struct checkup {
 	const struct gputopo_topology *topology;
+	bool is_deep;
 	struct vector findings;
 };
 
@@ -124,7 +126,7 @@ void check_gpu(struct checkup *checkup, const struct gputopo_gpu *gpu);
 void check_gpu_pcie(struct checkup *checkup, const struct gputopo_gpu *gpu);
 void check_nic_pcie(struct checkup *checkup, const struct gputopo_nic *nic);
 
-/* Checks the ports between a GPU and each of its NICs. */
+/* Checks the ports between a GPU and its NICs, and the other GPUs of its switch. */
 void check_acs(struct checkup *checkup, const struct gputopo_gpu *gpu);
 
 /*

@@ -231,38 +231,70 @@ void check_nic_pcie(struct checkup *checkup, const struct gputopo_nic *nic)
 
 /* Checks the ports on the way up from one device to the switch that it shares with another. */
 static void check_acs_from(struct checkup *checkup, const struct gputopo_pci *from,
-			   const struct gputopo_pci *to, const char *pair)
+			   const struct gputopo_pci *to, bool is_likely)
 {
 	for (const struct gputopo_pci *port = from; port && !is_above(port, to);
 	     port = gputopo_pci_parent(port)) {
+		const char *address = gputopo_pci_address(port);
 		int redirects = gputopo_pci_acs_redirects(port);
 
-		if (gputopo_pci_get_kind(port) != GPUTOPO_PCI_DOWNSTREAM_PORT)
+		if (gputopo_pci_get_kind(port) != GPUTOPO_PCI_DOWNSTREAM_PORT ||
+		    is_inside_gpu(port))
 			continue;
 		if (redirects > 0)
-			find(checkup, ACS_REDIRECT, gputopo_pci_address(port),
-			     "ACS on this port sends traffic between %s up through the CPU", pair);
-		else if (redirects < 0)
+			find(checkup, ACS_REDIRECT, address,
+			     "ACS on this port sends the traffic of %s to its neighbours up "
+			     "through "
+			     "the CPU",
+			     gputopo_pci_address(from));
+		else if (redirects < 0 && is_likely)
+			find(checkup, ACS_LIKELY, "host",
+			     "the IOMMU translates, so Linux has turned ACS on, and traffic "
+			     "between "
+			     "the devices of a switch goes up through the CPU");
+		else if (redirects < 0 && checkup->is_deep)
 			find(checkup, ACS_UNKNOWN, "host",
 			     "the switches' config space cannot be read, so ACS is not checked");
 	}
 }
 
+/*
+ * An IOMMU's driver calls Linux's pci_request_acs(). A GPU whose memory is a node needs the IOMMU,
+ * since it shares the CPU's page tables.
+ */
+static bool iommu_implies_acs(const struct gputopo_gpu *gpu)
+{
+	return gputopo_pci_iommu_translates(gputopo_gpu_pci(gpu)) > 0 &&
+	       gputopo_gpu_memory_node(gpu) < 0 &&
+	       gputopo_gpu_nvlinks_to(gpu, GPUTOPO_NVLINK_C2C, NULL) == 0;
+}
+
+static void check_acs_between(struct checkup *checkup, const struct gputopo_gpu *gpu,
+			      const struct gputopo_pci *peer)
+{
+	const struct gputopo_pci *own = gputopo_gpu_pci(gpu);
+	struct gputopo_path path = gputopo_path_between(own, peer);
+
+	if (path.nvlinks > 0)
+		return;
+	if (path.pcie_class != GPUTOPO_PATH_PIX && path.pcie_class != GPUTOPO_PATH_PXB)
+		return;
+	check_acs_from(checkup, own, peer, iommu_implies_acs(gpu));
+	check_acs_from(checkup, peer, own, iommu_implies_acs(gpu));
+}
+
 void check_acs(struct checkup *checkup, const struct gputopo_gpu *gpu)
 {
-	const struct gputopo_pci *gpu_pci = gputopo_gpu_pci(gpu);
-
+	if (!checkup->is_deep && !iommu_implies_acs(gpu))
+		return;
+	for (size_t i = 0; i < gputopo_gpu_count(checkup->topology); i++)
+		check_acs_between(checkup, gpu,
+				  gputopo_gpu_pci(gputopo_gpu_at(checkup->topology, i)));
 	for (size_t i = 0; i < gputopo_gpu_nic_count(gpu); i++) {
 		const struct gputopo_nic *nic = gputopo_gpu_nic_at(gpu, i);
-		const struct gputopo_pci *nic_pci = gputopo_nic_pci(nic);
-		enum gputopo_path_class class = gputopo_path_between(gpu_pci, nic_pci).pcie_class;
 
-		if (class != GPUTOPO_PATH_PIX && class != GPUTOPO_PATH_PXB)
-			continue;
-
-		const char *pair =
-			format("GPU %s and %s", gputopo_gpu_address(gpu), nic_label(nic));
-		check_acs_from(checkup, gpu_pci, nic_pci, pair);
-		check_acs_from(checkup, nic_pci, gpu_pci, pair);
+		/* Plain Ethernet never reaches a GPU directly. */
+		if (gputopo_nic_get_fabric(nic) != GPUTOPO_FABRIC_ETHERNET)
+			check_acs_between(checkup, gpu, gputopo_nic_pci(nic));
 	}
 }

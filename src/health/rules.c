@@ -92,6 +92,12 @@ static const struct rule rules[] = {
 			   "turn ACS off in the firmware or with setpci, unless virtual machines "
 			   "need it",
 			   NULL },
+	[ACS_LIKELY] = { "acs-redirect", SEVERITY_WARNING,
+			 "unless virtual machines need the IOMMU, turn it off, or boot with "
+			 "iommu=pt "
+			 "and turn ACS off; 'gputopo doctor --deep' as root tells whether ACS is "
+			 "on",
+			 NULL },
 	[ACS_UNKNOWN] = { "acs-unknown", SEVERITY_NOTE, "run as root, on the machine itself",
 			  NULL },
 	[NODE_NO_MEMORY] = { "node-no-memory", SEVERITY_WARNING,

@@ -489,4 +489,30 @@ test_acs() {
 	is_empty "$(findings)"
 }
 
+# iommu TYPE [KEYS]: two GPUs on one switch.
+iommu() {
+	machine "host sockets=1 cores=1" "gpu node=0 switch=16 ${2:-} at=1"{a,b}
+	mkdir -p m/sys/kernel/iommu_groups/7
+	echo "$1" >m/sys/kernel/iommu_groups/7/type
+	ln -s /sys/kernel/iommu_groups/7 "$pci/$g1a/iommu_group"
+}
+
+test_acs_between_gpus_and_the_iommu() {
+	iommu DMA-FQ
+	gputopo capture c.tar.gz
+	is "$(findings) $(findings --from c.tar.gz)" "warning:acs-redirect warning:acs-redirect"
+	config 0000:18:1a.0 '\0'
+	config 0000:18:1b.0 '\0'
+	is_empty "$(findings --deep)"
+	iommu DMA 'nvlinks=switch*18'
+	is_empty "$(findings)"
+	iommu DMA c2c=10
+	is_empty "$(findings)"
+	iommu identity
+	is_empty "$(findings)"
+	config 0000:18:1a.0 '\0'
+	config 0000:18:1b.0 '\35'
+	is "$(json '.findings[] | .code, .subject' doctor --deep)" "acs-redirect 0000:18:1b.0"
+}
+
 run_tests

@@ -122,13 +122,28 @@ static void read_link(struct load *load, struct gputopo_pci *pci)
 	pci->link_is_silent = lanes == LANES_OF_ALL_ONES && pci->link.speed < 0;
 }
 
+/* Linux's Documentation/ABI/testing/sysfs-kernel-iommu_groups lists the types. */
+static void read_iommu(struct load *load, struct gputopo_pci *pci)
+{
+	const char *type =
+		gputopo__read(load->reader, QUIET, PCI_DIR "/%s/iommu_group/type", pci->text);
+
+	if (gputopo__after(type, "DMA"))
+		pci->iommu_translates = 1;
+	if (gputopo__after(type, "identity"))
+		pci->iommu_translates = 0;
+}
+
 void gputopo__read_links(struct load *load)
 {
 	struct gputopo_pci *pci;
 
-	list_for_each(pci, &load->topology->pci)
+	list_for_each(pci, &load->topology->pci) {
 		if (pci->kind != GPUTOPO_PCI_HOST_BRIDGE)
 			read_link(load, pci);
+		if (pci->gpu)
+			read_iommu(load, pci);
+	}
 }
 
 /* Each file counts its errors by name, and ends with a line like "TOTAL_ERR_FATAL 0". */
