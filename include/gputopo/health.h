@@ -73,4 +73,10 @@ GPUTOPO_API int64_t gputopo_pci_error_count(const struct gputopo_pci *pci,
  */
 GPUTOPO_API int gputopo_pci_iommu_translates(const struct gputopo_pci *pci);
 
+/*
+ * Returns the driver, such as "vfio-pci", that holds a GPU whose state is GPUTOPO_GPU_NO_DRIVER.
+ * Returns NULL if none does, and for any other function. Since 2.0.
+ */
+GPUTOPO_API const char *gputopo_pci_driver(const struct gputopo_pci *pci);
+
 #endif

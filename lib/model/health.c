@@ -55,3 +55,8 @@ int gputopo_pci_iommu_translates(const struct gputopo_pci *pci)
 {
 	return pci->iommu_translates;
 }
+
+const char *gputopo_pci_driver(const struct gputopo_pci *pci)
+{
+	return pci->other_driver;
+}

@@ -22,6 +22,7 @@ struct gputopo_pci {
 	enum gputopo_pci_kind kind;
 	struct gputopo_pci *parent;
 	const char *physical_function;
+	const char *other_driver; /* that holds a GPU in place of its vendor's */
 	int vendor;
 	int device;
 	int class;

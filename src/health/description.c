@@ -166,8 +166,13 @@ static void describe_gpu(struct writer *writer, const struct gputopo_gpu *gpu)
 	if (writer->is_hardware_only && may_be_saving_lanes(pci))
 		width = -ENODATA;
 
+	/* A GPU passes between the host and its guests, and the hardware stays the same. */
+	const char *state_name = gputopo_gpu_state_name(state);
+	if (writer->is_hardware_only && is_set_aside(gpu))
+		state_name = NULL;
+
 	begin(writer, labelled("GPU", gputopo_gpu_address(gpu)));
-	add_ranked(writer, "state", gputopo_gpu_state_name(state), state == GPUTOPO_GPU_OK);
+	add_ranked(writer, "state", state_name, state == GPUTOPO_GPU_OK);
 	add_setting(writer, "name", has_own_name ? gputopo_gpu_name(gpu) : NULL);
 	add(writer, "device_id", device_id(pci));
 	add(writer, "gfx", gputopo_gpu_gfx(gpu));

@@ -4,6 +4,35 @@
 
 #include <gputopo/health.h>
 #include <gputopo/vendor.h>
+#include <string.h>
+
+/* These keep a device for a guest: Linux's vfio-pci and its variants, pci-stub, and Xen's. */
+bool is_set_aside(const struct gputopo_gpu *gpu)
+{
+	const char *driver = gputopo_pci_driver(gputopo_gpu_pci(gpu));
+
+	if (!driver)
+		return false;
+	return strstr(driver, "vfio") || strcmp(driver, "pci-stub") == 0 ||
+	       strcmp(driver, "pciback") == 0;
+}
+
+static void report_no_driver(struct checkup *checkup, const struct gputopo_gpu *gpu)
+{
+	const char *address = gputopo_gpu_address(gpu);
+	const char *driver = gputopo_pci_driver(gputopo_gpu_pci(gpu));
+	const char *module = gputopo_vendor_term(checkup->topology, GPUTOPO_TERM_MODULE);
+
+	if (is_set_aside(gpu))
+		find(checkup, GPU_SET_ASIDE, address, "%s keeps this GPU for a virtual machine",
+		     driver);
+	else if (driver)
+		find(checkup, GPU_NO_DRIVER, address,
+		     "%s holds this GPU, in place of the %s module", driver, module);
+	else
+		find(checkup, GPU_NO_DRIVER, address,
+		     "this GPU is on the bus, but the %s module does not have it", module);
+}
 
 static void check_state(struct checkup *checkup, const struct gputopo_gpu *gpu)
 {
@@ -14,9 +43,7 @@ static void check_state(struct checkup *checkup, const struct gputopo_gpu *gpu)
 		find(checkup, GPU_LOST, address,
 		     "the driver lists this GPU, but it has fallen off the bus");
 	if (state == GPUTOPO_GPU_NO_DRIVER)
-		find(checkup, GPU_NO_DRIVER, address,
-		     "this GPU is on the bus, but the %s module does not have it",
-		     gputopo_vendor_term(checkup->topology, GPUTOPO_TERM_MODULE));
+		report_no_driver(checkup, gpu);
 	if (state == GPUTOPO_GPU_EXCLUDED)
 		find(checkup, GPU_EXCLUDED, address, "the driver is told to leave this GPU alone");
 	if (gputopo_gpu_memory_node_online(gpu) == 0)

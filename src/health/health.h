@@ -29,6 +29,7 @@ enum rule_id {
 	GPU_LOST,
 	GPU_NO_DRIVER,
 	GPU_EXCLUDED,
+	GPU_SET_ASIDE,
 	GPU_MEMORY_OFFLINE,
 	NO_GPU,
 	NVLINKS_MISSING,
@@ -119,6 +120,9 @@ bool is_bond(const struct gputopo_topology *topology, const struct gputopo_nic *
 /* gpus.c: checks of a GPU itself: its state, its node's memory and its NVLinks. */
 
 void check_gpu(struct checkup *checkup, const struct gputopo_gpu *gpu);
+
+/* Whether a GPU lacks its vendor's driver because it is meant for a virtual machine. */
+bool is_set_aside(const struct gputopo_gpu *gpu);
 
 /* pcie.c: checks of PCIe links, and of the switches on the way. */
 

@@ -10,12 +10,13 @@ static const struct rule rules[] = {
 		       "the machine and check the GPU's seating",
 		       NULL },
 	[GPU_NO_DRIVER] = { "gpu-no-driver", SEVERITY_FAULT,
-			    "load its module, and see that no other driver, such as vfio-pci, "
+			    "load its module, and see that no other driver, such as nouveau, "
 			    "holds the GPU",
 			    NULL },
 	[GPU_EXCLUDED] = { "gpu-excluded", SEVERITY_NOTE,
 			   "take it out of the module's NVreg_ExcludedGpus if that is not meant",
 			   NULL },
+	[GPU_SET_ASIDE] = { "gpu-excluded", SEVERITY_NOTE, "nothing, if that is meant", NULL },
 	[GPU_MEMORY_OFFLINE] = { "gpu-memory-offline", SEVERITY_FAULT,
 				 "start nvidia-persistenced, and turn off udev's onlining of "
 				 "memory, which gets in its way",

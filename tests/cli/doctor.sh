@@ -419,6 +419,18 @@ test_gpu_states() {
 	is "$(findings)" note:no-gpu
 }
 
+test_gpus_that_are_set_aside_for_guests() {
+	pair
+	gputopo capture good.tar.gz
+	pair gpu1=state=no-driver
+	ln -s /sys/bus/pci/drivers/vfio-pci "$pci/$g9a/driver"
+	gputopo capture c.tar.gz
+	is "$(findings --from c.tar.gz --expect good.tar.gz)" note:gpu-excluded
+	ln -sfn /sys/bus/pci/drivers/nouveau "$pci/$g9a/driver"
+	exits 1 gputopo doctor
+	has "$out" "gpu-no-driver $g9a: nouveau holds this GPU"
+}
+
 test_driver() {
 	machine_a more="nvml init=18"
 	is "$(findings)" fault:driver-mismatch

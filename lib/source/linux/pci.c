@@ -222,6 +222,14 @@ static void doubt_hyper_v(struct load *load)
 		gpu->pci->node_is_doubtful = true;
 }
 
+static void read_other_driver(struct load *load, struct gputopo_pci *pci)
+{
+	const char *link = gputopo__read_link(load->reader, PCI_DIR "/%s/driver", pci->text);
+
+	if (link && strcmp(basename(link), load->topology->vendor->module) != 0)
+		pci->other_driver = gputopo__printable(load->arena, basename(link));
+}
+
 void gputopo__read_gpu_functions(struct load *load)
 {
 	struct reader *reader = load->reader;
@@ -247,6 +255,8 @@ void gputopo__read_gpu_functions(struct load *load)
 		if (WANTS(load, GPUTOPO_LOAD_LINKS))
 			pci->class = gputopo__read_hex(reader, OPTIONAL, 6, PCI_DIR "/%s/class",
 						       pci->text);
+		if (gpu->state == GPUTOPO_GPU_NO_DRIVER)
+			read_other_driver(load, pci);
 		gputopo__read_pci_place(load, pci);
 	}
 	doubt_hyper_v(load);
