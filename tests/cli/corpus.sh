@@ -32,9 +32,9 @@ test_every_file_loads_with_its_gpus_cpus_and_nodes() {
 	local count=0
 	while IFS=$'\t' read -r file _ _ _ _ _ gpus nodes cpus _; do
 		[[ $file =~ ^(sysfs|hwloc|nccl)/ ]] || continue
-		is "$file $(json '(.gpus, .nodes | length), (.host.cpus // "" | [splits(",") | select(. != "") | split("-") | map(tonumber) | .[-1] - .[0] + 1] | add // "-")' show --from "$corpus/$file")" \
+		is "$file $(json '(.gpus, .nodes | length), (.host.cpus // "" | [splits(",") | select(. != "") | split("-") | map(tonumber) | .[-1] - .[0] + 1] | add // "-")' show --vendor nvidia --from "$corpus/$file")" \
 			"$file ${gpus%% *} $nodes $cpus"
-		[[ $gpus != 0* ]] || has "$(gputopo --from "$corpus/$file" 2>&1)" "No NVIDIA GPU"
+		[[ $gpus != 0* ]] || has "$(gputopo --vendor nvidia --from "$corpus/$file" 2>&1)" "No NVIDIA GPU"
 		(($(gputopo --from "$corpus/$file" 2>/dev/null | wc -L) <= 100))
 		exits 0 gputopo doctor --from "$corpus/$file"
 		for command in plan matrix tree "tree --svg picture.svg"; do
@@ -50,7 +50,7 @@ test_files_of_jobs_and_of_other_vendors() {
 	need_corpus
 	[[ -d $corpus/more ]] || skip "the corpus has no folder more/"
 	is "$(json '.gpus[].numa_node' show --from "$corpus/more/inside-a-job.xml")" "1 2 6 7"
-	is "$(json '.gpus | length' show --from "$corpus/more/rccl-mi300x.xml")" 0
+	is "$(json '.gpus | length' show --from "$corpus/more/rccl-mi300x.xml")" 8
 }
 
 test_exports_keep_every_node_and_path_class() {
