@@ -52,14 +52,19 @@ static bool beats(struct tally a, struct tally b)
 	return a.count > b.count;
 }
 
-/* Keeps the fabric with the greatest total, then with the most NICs, then the first in the enum. */
+/*
+ * Keeps the fabric with the greatest total, then with the most NICs, then the first in the enum. An
+ * unknown fabric has no vote, and its NICs may well be of the one that wins.
+ */
 static void keep_best_fabric(struct list *nics, measure_function *measure)
 {
 	struct tally tallies[FABRICS] = { { 0 } };
 	struct gputopo_nic *nic;
-	size_t best = 0;
+	size_t best = GPUTOPO_FABRIC_UNKNOWN;
 
 	list_for_each(nic, nics) {
+		if (nic->fabric == GPUTOPO_FABRIC_UNKNOWN)
+			continue;
 		tallies[nic->fabric].total += (double)measure(nic);
 		tallies[nic->fabric].count++;
 	}
@@ -67,7 +72,7 @@ static void keep_best_fabric(struct list *nics, measure_function *measure)
 		if (beats(tallies[fabric], tallies[best]))
 			best = fabric;
 	list_for_each(nic, nics)
-		if (nic->fabric != best)
+		if (nic->fabric != best && !gputopo__is_up_on_unknown_fabric(nic))
 			nic->standing = GPUTOPO_NIC_OTHER_FABRIC;
 	gputopo__keep_candidates(nics);
 }
@@ -141,6 +146,7 @@ struct nic_pool gputopo__choose_nic_pool(struct gputopo_topology *topology)
 {
 	struct nic_pool pool = { .nics = narrow_by_rate(topology) };
 	bool may_weigh = needs_bandwidth(topology, &pool.nics);
+	const struct gputopo_nic *nic;
 
 	if (may_weigh && all_known(&pool.nics, gputopo__nic_bandwidth))
 		keep_best_fabric(&pool.nics, gputopo__nic_bandwidth);
@@ -151,7 +157,8 @@ struct nic_pool gputopo__choose_nic_pool(struct gputopo_topology *topology)
 	pool.weighs_bandwidth = may_weigh && all_known(&pool.nics, gputopo__nic_bandwidth);
 	if (pool.weighs_bandwidth)
 		leave_out_slow(&pool.nics, gputopo__nic_bandwidth);
-	if (pool.nics.count)
-		topology->fabric = gputopo_nic_get_fabric(pool.nics.items[0]);
+	list_for_each(nic, &pool.nics)
+		if (nic->fabric != GPUTOPO_FABRIC_UNKNOWN)
+			topology->fabric = nic->fabric;
 	return pool;
 }

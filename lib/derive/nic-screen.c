@@ -54,13 +54,25 @@ static bool yields_to_card(const struct list *candidates, const struct gputopo_n
 	return card && card != nic && card->is_rdma == nic->is_rdma;
 }
 
+bool gputopo__is_up_on_unknown_fabric(const struct gputopo_nic *nic)
+{
+	return nic->fabric == GPUTOPO_FABRIC_UNKNOWN && gputopo_nic_usable(nic) > 0;
+}
+
+static bool beats_ethernet(const struct gputopo_nic *nic)
+{
+	if (nic->fabric == GPUTOPO_FABRIC_UNKNOWN)
+		return gputopo__is_up_on_unknown_fabric(nic);
+	return nic->fabric != GPUTOPO_FABRIC_ETHERNET;
+}
+
 static void leave_out_ethernet(const struct list *candidates)
 {
 	struct gputopo_nic *nic;
 	bool has_better = false;
 
 	list_for_each(nic, candidates)
-		if (nic->fabric != GPUTOPO_FABRIC_ETHERNET)
+		if (beats_ethernet(nic))
 			has_better = true;
 	list_for_each(nic, candidates)
 		if (has_better && nic->fabric == GPUTOPO_FABRIC_ETHERNET)

@@ -14,4 +14,6 @@ struct list gputopo__screen_nics(struct gputopo_topology *topology);
 /* Removes the NICs from the list that are candidates no longer. */
 void gputopo__keep_candidates(struct list *nics);
 
+bool gputopo__is_up_on_unknown_fabric(const struct gputopo_nic *nic);
+
 #endif

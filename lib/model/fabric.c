@@ -16,14 +16,14 @@ static const char *const names[FABRICS] = {
 	[GPUTOPO_FABRIC_ETHERNET] = "ethernet",
 };
 
-/* The ids are those of Linux's efa driver and of HPE's cxi driver. */
+/* The ids are those of HPE's cxi driver, and the series of Linux's efa driver. */
 static const struct model {
 	int vendor;
 	int first_device;
 	int last_device;
 	enum gputopo_fabric fabric;
 } models[] = {
-	{ 0x1d0f, 0xefa0, 0xefa3, GPUTOPO_FABRIC_EFA },
+	{ 0x1d0f, 0xefa0, 0xefaf, GPUTOPO_FABRIC_EFA },
 	{ 0x17db, 0x0501, 0x0501, GPUTOPO_FABRIC_SLINGSHOT },
 	{ 0x1590, 0x0371, 0x0372, GPUTOPO_FABRIC_SLINGSHOT },
 };

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "model/nic.h"
 
+#include "base/text.h"
 #include "model/fabric.h"
 #include "model/gpu.h"
 
@@ -18,9 +19,21 @@ static void infer_fabric(struct gputopo_nic *nic)
 		nic->fabric = GPUTOPO_FABRIC_ETHERNET;
 }
 
+/*
+ * Linux's mlx5 driver adds "smiN" beside a ConnectX-8 for the subnet's management alone. UCX skips
+ * these too (its pull request 10507).
+ */
+static bool only_manages(const char *name)
+{
+	return gputopo__parse_int(gputopo__after(name, "smi")) >= 0;
+}
+
 struct gputopo_nic *gputopo__nic_add(struct gputopo_topology *topology, struct gputopo_pci *pci,
 				     const char *name, bool is_rdma)
 {
+	if (is_rdma && only_manages(name))
+		return NULL;
+
 	struct gputopo_nic *nic =
 		gputopo__list_new(&topology->arena, &topology->nics, sizeof(*nic));
 

@@ -28,7 +28,10 @@ struct gputopo_nic {
 
 #define for_each_nic(nic, topology) list_for_each(nic, &(topology)->nics)
 
-/* Takes the fabric from the function's ids and class. A source that knows better may replace it. */
+/*
+ * Takes the fabric from the function's ids and class. A source that knows better may replace it.
+ * Also gives NULL for a device that carries no traffic.
+ */
 struct gputopo_nic *gputopo__nic_add(struct gputopo_topology *topology, struct gputopo_pci *pci,
 				     const char *name, bool is_rdma);
 

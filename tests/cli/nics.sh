@@ -230,4 +230,38 @@ test_real_machines() {
 	is "$(gputopo get pci nvme0n1 --from "$GPUTOPO_CORPUS"/sysfs/32em64t-2n8c+dax*)" 0000:00:02.0
 }
 
+# two_pairs [LINE]...: two GPUs, each with an InfiniBand NIC on its switch.
+two_pairs() {
+	machine "host cores=2" "gpu at=1a node=0 switch=16" "gpu at=9a node=1 switch=96" \
+		"nic name=mlx5_0 at=1b node=0 switch=16" "nic name=mlx5_1 at=9b node=1 switch=96" "$@"
+}
+
+test_an_unknown_fabric_outvotes_no_known_one() {
+	two_pairs "nic name=eth0 kind=ethernet at=05 node=0"
+	rm m/sys/class/infiniband/mlx5_0/ports/1/link_layer
+	is "$(json '.gpus[].nics[]' show)" "mlx5_0 mlx5_1"
+	rm -r "${pci:?}/0000:1b:00.0/infiniband"
+	is "$(json '.gpus[].nics[], .warnings[].code' show)" "mlx5_1 mlx5_1 bad-file"
+	rm m/sys/class/infiniband/mlx5_1
+	is "$(json '.gpus[].nics[]' show)" "eth0 eth0"
+}
+
+test_an_efa_of_a_later_model() {
+	machine "host cores=2" "gpu at=1a node=0" "nic name=rdmap2s0 kind=efa at=02 node=0 device=0xefa4"
+	echo InfiniBand >m/sys/class/infiniband/rdmap2s0/ports/1/link_layer
+	is "$(json '.nics[].fabric' show)" efa
+	machine "host cores=2" "gpu at=1a node=0" "nic name=fast0 kind=efa at=02 node=0 device=0xf000"
+	is "$(json '.nics[].fabric' show)" null
+	ln -s /sys/bus/pci/drivers/efa "$pci/0000:02:00.0/driver"
+	is "$(json '.nics[].fabric' show)" efa
+}
+
+test_a_device_that_only_manages_the_subnet_is_no_nic() {
+	two_pairs "nic name=smi0 at=1b node=0 switch=16 rate=200" "nic name=smile at=05 node=0"
+	is "$(json '.nics[].name' show)" "smile mlx5_0 mlx5_1"
+	is_empty "$(json '.findings[].code' doctor)"
+	gputopo export hwloc | sed 's/"smile"/"smi3"/' >machine.xml
+	is "$(json '.nics[].name' show --from machine.xml)" "mlx5_0 mlx5_1"
+}
+
 run_tests

@@ -84,7 +84,8 @@ static void put_nic(const char *root, const struct spec *spec, const struct item
 	struct function parent = virtual_parent(root, item);
 
 	if (text_of(item, "at", NULL))
-		parent = put_function(root, spec, item, kind->vendor, kind->device, kind->class);
+		parent = put_function(root, spec, item, kind->vendor,
+				      number_of(item, "device", kind->device), kind->class);
 	if (kind->link_layer)
 		put_rdma_device(&parent, name, kind, index);
 	if (netdev)

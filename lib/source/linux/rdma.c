@@ -43,22 +43,48 @@ static int64_t read_rate(struct load *load, const char *name, int port)
 	return megabits > 0 ? megabits * BYTES_PER_MEGABIT : UNKNOWN;
 }
 
-static enum gputopo_fabric read_fabric(struct load *load, const struct gputopo_nic *nic,
-				       const char *name, int port)
+/* The class is no guide, since a card's ports can be switched to the other link layer. */
+static enum gputopo_fabric read_fabric_of_function(struct load *load, struct gputopo_pci *pci)
+{
+	gputopo__read_fabric_ids(load, pci);
+
+	enum gputopo_fabric fabric = gputopo__fabric_of_ids(pci);
+	if (fabric != GPUTOPO_FABRIC_UNKNOWN)
+		return fabric;
+
+	const char *driver = gputopo__read_link(load->reader, PCI_DIR "/%s/driver", pci->text);
+	if (driver && strcmp(basename(driver), "efa") == 0)
+		return GPUTOPO_FABRIC_EFA;
+	return GPUTOPO_FABRIC_UNKNOWN;
+}
+
+static enum gputopo_fabric read_link_layer(struct load *load, const char *name, int port)
 {
 	const char *layer =
 		gputopo__read(load->reader, OPTIONAL, PORT_DIR "/link_layer", name, port);
 
-	if (layer && strcmp(layer, "InfiniBand") == 0)
+	if (!layer || strcmp(layer, "Unknown") == 0)
+		return GPUTOPO_FABRIC_UNKNOWN;
+	if (strcmp(layer, "InfiniBand") == 0)
 		return GPUTOPO_FABRIC_INFINIBAND;
-	if (layer && strcmp(layer, "Ethernet") == 0)
+	if (strcmp(layer, "Ethernet") == 0)
 		return GPUTOPO_FABRIC_ROCE;
-	if (layer && strcmp(layer, "Unknown") != 0)
-		gputopo__reader_garbled(load->reader);
+	gputopo__reader_garbled(load->reader);
+	return GPUTOPO_FABRIC_UNKNOWN;
+}
 
-	/* The class is no guide, since a card's ports can be switched to the other link layer. */
-	gputopo__read_fabric_ids(load, nic->pci);
-	return gputopo__fabric_of_ids(nic->pci);
+static enum gputopo_fabric read_fabric(struct load *load, const struct gputopo_nic *nic,
+				       const char *name, int port)
+{
+	enum gputopo_fabric layer = read_link_layer(load, name, port);
+
+	/* An EFA has no link layer to tell. These are its names from its driver and from udev. */
+	bool may_be_efa = gputopo__after(name, "efa") || gputopo__after(name, "rdma");
+	if (layer != GPUTOPO_FABRIC_UNKNOWN && !may_be_efa)
+		return layer;
+
+	enum gputopo_fabric fabric = read_fabric_of_function(load, nic->pci);
+	return fabric == GPUTOPO_FABRIC_UNKNOWN ? layer : fabric;
 }
 
 /* The NIC's fabric is that of its first port that is up, or else that of its first port. */
@@ -113,12 +139,7 @@ static const char *find_verbs_file(struct load *load, const char *name, size_t i
 		return guess;
 
 	struct list files = gputopo__read_directory(load->reader, VERBS_DIR, name);
-	const char *file = gputopo__list_at(&files, 0);
-
-	/* This look puts the entry into a recording, which a listing alone does not. */
-	if (file && load->options->recording)
-		gputopo__can_access(load->reader, F_OK, VERBS_DIR "/%s", name, file);
-	return file;
+	return gputopo__list_at(&files, 0);
 }
 
 static int read_can_open(struct load *load, const char *name, size_t index)
@@ -155,6 +176,9 @@ static void read_device(struct load *load, const char *name, size_t index)
 		return;
 	nic->fabric = gputopo__fabric_of_ids(pci);
 	read_ports(load, nic, name);
+	if (nic->ports.count == 0 &&
+	    !gputopo__can_access(load->reader, F_OK, RDMA_DIR "/%s/.", name))
+		WARN(load->topology, "bad-file", RDMA_DIR "/%s: the link leads nowhere", printable);
 	nic->can_open = read_can_open(load, name, index);
 }
 
