@@ -79,4 +79,10 @@ GPUTOPO_API int gputopo_pci_iommu_translates(const struct gputopo_pci *pci);
  */
 GPUTOPO_API const char *gputopo_pci_driver(const struct gputopo_pci *pci);
 
+/*
+ * Returns how often the worst port of an RDMA device has gone down since its counters were
+ * cleared, or -ENODATA. Needs GPUTOPO_LOAD_LINKS. Since 2.0.
+ */
+GPUTOPO_API int64_t gputopo_nic_times_down(const struct gputopo_nic *nic);
+
 #endif

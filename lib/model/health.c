@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The getters of <gputopo/health.h>. */
 #include "model/gpu.h"
+#include "model/nic.h"
 
 #include <gputopo/health.h>
 
@@ -59,4 +60,9 @@ int gputopo_pci_iommu_translates(const struct gputopo_pci *pci)
 const char *gputopo_pci_driver(const struct gputopo_pci *pci)
 {
 	return pci->other_driver;
+}
+
+int64_t gputopo_nic_times_down(const struct gputopo_nic *nic)
+{
+	return nic->times_down;
 }

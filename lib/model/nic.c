@@ -43,6 +43,7 @@ struct gputopo_nic *gputopo__nic_add(struct gputopo_topology *topology, struct g
 	nic->pci = pci;
 	nic->is_rdma = is_rdma;
 	nic->can_open = UNKNOWN;
+	nic->times_down = UNKNOWN;
 	infer_fabric(nic);
 	if (nic->fabric == GPUTOPO_FABRIC_ETHERNET)
 		nic->netdev = name;

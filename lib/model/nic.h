@@ -15,6 +15,7 @@ struct gputopo_nic {
 	const char *netdev;
 	const char *bond; /* that its interface is a member of */
 	int can_open;
+	int64_t times_down;
 	struct list ports;
 	struct list foreign_ports; /* those that are up, but on another fabric than the NIC's */
 	bool is_ruled_out;

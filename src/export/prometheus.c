@@ -19,6 +19,7 @@ enum metric_id {
 	NIC_UP,
 	NIC_NODE,
 	NIC_RATE,
+	NIC_TIMES_DOWN,
 	LINK_WIDTH_NOW,
 	LINK_WIDTH_MOST,
 	LINK_SPEED_NOW,
@@ -47,6 +48,8 @@ static struct metric metrics[] = {
 	[NIC_NODE] = { .name = "gputopo_nic_numa_node", .help = "The host node nearest a NIC." },
 	[NIC_RATE] = { .name = "gputopo_nic_rate_bytes_per_second",
 		       .help = "The rate of a NIC's fastest port that is up." },
+	[NIC_TIMES_DOWN] = { .name = "gputopo_nic_link_downs_total",
+			     .help = "How often the worst port of an RDMA device has gone down." },
 	[LINK_WIDTH_NOW] = { .name = "gputopo_pcie_link_lanes",
 			     .help = "The lanes that a PCIe link uses now." },
 	[LINK_WIDTH_MOST] = { .name = "gputopo_pcie_link_max_lanes",
@@ -154,6 +157,7 @@ static void add_nic(const struct gputopo_nic *nic)
 	add_sample(&metrics[NIC_UP], device, gputopo_nic_usable(nic));
 	add_sample(&metrics[NIC_NODE], device, gputopo_pci_numa_node(pci));
 	add_sample(&metrics[NIC_RATE], device, gputopo_nic_rate(nic));
+	add_sample(&metrics[NIC_TIMES_DOWN], device, gputopo_nic_times_down(nic));
 	add_link(pci, "nic");
 }
 

@@ -2,6 +2,11 @@
 #include "health/health.h"
 #include "render/words.h"
 
+#include <gputopo/health.h>
+
+/* A few losses come from restarts of a switch, and from work on the cables. */
+#define USUAL_TIMES_DOWN 10
+
 static enum gputopo_path_class class_between(const struct gputopo_gpu *gpu,
 					     const struct gputopo_nic *nic)
 {
@@ -20,8 +25,26 @@ static bool would_prefer(const struct gputopo_gpu *gpu, const struct gputopo_nic
 	return class_between(gpu, nic) < class_between(gpu, used);
 }
 
+static bool has_infiniband_up(const struct gputopo_topology *topology)
+{
+	for (size_t i = 0; i < gputopo_nic_count(topology); i++) {
+		const struct gputopo_nic *nic = gputopo_nic_at(topology, i);
+
+		if (gputopo_nic_get_fabric(nic) == GPUTOPO_FABRIC_INFINIBAND &&
+		    gputopo_nic_usable(nic) != 0)
+			return true;
+	}
+	return false;
+}
+
 static void report_down(struct checkup *checkup, const struct gputopo_nic *nic)
 {
+	/* A spare port is usual, but nobody fits InfiniBand cards to leave them all unused. */
+	if (gputopo_nic_get_fabric(nic) == GPUTOPO_FABRIC_INFINIBAND &&
+	    !has_infiniband_up(checkup->topology)) {
+		find(checkup, NIC_DOWN, nic_label(nic), "no InfiniBand port of this machine is up");
+		return;
+	}
 	for (size_t i = 0; i < gputopo_gpu_count(checkup->topology); i++) {
 		const struct gputopo_gpu *gpu = gputopo_gpu_at(checkup->topology, i);
 
@@ -70,8 +93,31 @@ static void check_rate(struct checkup *checkup, const struct gputopo_nic *nic)
 		     rate_text(rate), rate_text(best));
 }
 
+/* What the whole network went through shows on the other ports too. */
+static void check_times_down(struct checkup *checkup, const struct gputopo_nic *nic)
+{
+	int64_t count = gputopo_nic_times_down(nic);
+	int64_t usual = -ENODATA;
+
+	if (count <= USUAL_TIMES_DOWN)
+		return;
+	for (size_t i = 0; i < gputopo_nic_count(checkup->topology); i++) {
+		const struct gputopo_nic *other = gputopo_nic_at(checkup->topology, i);
+		int64_t its_count = gputopo_nic_times_down(other);
+
+		if (other == nic || its_count < 0 || gputopo_nic_usable(other) == 0)
+			continue;
+		if (are_peers(nic, other) && (usual < 0 || its_count < usual))
+			usual = its_count;
+	}
+	if (count / 2 > usual)
+		find(checkup, NIC_FLAPPING, nic_label(nic), "its link has gone down %s",
+		     count_text(count, "time"));
+}
+
 void check_nic(struct checkup *checkup, const struct gputopo_nic *nic)
 {
+	check_times_down(checkup, nic);
 	if (gputopo_nic_usable(nic) == 0)
 		report_down(checkup, nic);
 	else

@@ -74,6 +74,8 @@ static const struct rule rules[] = {
 		       "check its cable and its switch port, unless it is on a slower network on "
 		       "purpose",
 		       NULL },
+	[NIC_FLAPPING] = { "nic-flapping", SEVERITY_WARNING,
+			   "clean or replace its cable, then clear its counters", NULL },
 	[NIC_FAR] = { "nic-far", SEVERITY_WARNING,
 		      "give jobs that use the network the GPUs that have a NIC on their node",
 		      NULL },

@@ -473,6 +473,32 @@ test_nics() {
 	is "$(findings)" note:nic-far
 }
 
+test_all_infiniband_ports_are_down() {
+	local roce="nic name=eth kind=roce at=1c node=0 switch=16"
+	pair nics=state=down more="$roce"
+	is "$(json '.findings[] | select(.code == "nic-down") | .severity' doctor)" "warning warning"
+	pair more="$roce state=down"
+	is "$(findings)" note:nic-down
+}
+
+# times_down COUNT COUNT
+times_down() {
+	mkdir -p m/sys/class/infiniband/mlx5_{0,1}/ports/1/counters
+	echo "$1" >m/sys/class/infiniband/mlx5_0/ports/1/counters/link_downed
+	echo "$2" >m/sys/class/infiniband/mlx5_1/ports/1/counters/link_downed
+}
+
+test_a_port_that_keeps_going_down() {
+	pair
+	times_down 0 212
+	is "$(json '.findings[] | .severity, .code, .subject' doctor)" "warning nic-flapping mlx5_1"
+	has "$(gputopo export prometheus)" 'gputopo_nic_link_downs_total{pci="0000:9b:00.0",nic="mlx5_1"} 212'
+	times_down 0 3
+	is_empty "$(findings)"
+	times_down 40 43
+	is_empty "$(findings)"
+}
+
 test_the_environment() {
 	machine_a process="cpuset=0-15 mems=0"
 	is "$(CUDA_VISIBLE_DEVICES=2 findings)" "warning:cpuset-remote warning:mems-remote"

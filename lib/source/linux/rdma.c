@@ -129,6 +129,20 @@ static void read_ports(struct load *load, struct gputopo_nic *nic, const char *n
 	}
 }
 
+/* Linux's Documentation/ABI/stable/sysfs-class-infiniband. Each read asks the firmware. */
+static void read_times_down(struct load *load, struct gputopo_nic *nic, const char *name)
+{
+	const struct gputopo_port *port;
+
+	list_for_each(port, &nic->ports) {
+		int64_t count = gputopo__read_number(
+			load->reader, QUIET, PORT_DIR "/counters/link_downed", name, port->number);
+
+		if (count > nic->times_down)
+			nic->times_down = count;
+	}
+}
+
 /* The name of the device's file in /dev/infiniband, or NULL. */
 static const char *find_verbs_file(struct load *load, const char *name, size_t index)
 {
@@ -180,6 +194,8 @@ static void read_device(struct load *load, const char *name, size_t index)
 	    !gputopo__can_access(load->reader, F_OK, RDMA_DIR "/%s/.", name))
 		WARN(load->topology, "bad-file", RDMA_DIR "/%s: the link leads nowhere", printable);
 	nic->can_open = read_can_open(load, name, index);
+	if (WANTS(load, GPUTOPO_LOAD_LINKS))
+		read_times_down(load, nic, name);
 }
 
 void gputopo__read_rdma_devices(struct load *load)
