@@ -85,4 +85,10 @@ GPUTOPO_API const char *gputopo_pci_driver(const struct gputopo_pci *pci);
  */
 GPUTOPO_API int64_t gputopo_nic_times_down(const struct gputopo_nic *nic);
 
+/*
+ * Returns the bytes that this process may lock in memory, INT64_MAX if there is no limit, or
+ * -ENODATA. Needs GPUTOPO_LOAD_HOST and GPUTOPO_LOAD_LINKS. Since 2.0.
+ */
+GPUTOPO_API int64_t gputopo_host_locked_memory(const struct gputopo_topology *topology);
+
 #endif

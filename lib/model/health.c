@@ -66,3 +66,8 @@ int64_t gputopo_nic_times_down(const struct gputopo_nic *nic)
 {
 	return nic->times_down;
 }
+
+int64_t gputopo_host_locked_memory(const struct gputopo_topology *topology)
+{
+	return topology->locked_memory;
+}

@@ -15,6 +15,7 @@ struct gputopo_topology *gputopo__topology_new(const struct vendor *vendor)
 	topology->page_size = UNKNOWN;
 	topology->huge_page_size = UNKNOWN;
 	topology->cpu_quota = UNKNOWN;
+	topology->locked_memory = UNKNOWN;
 	topology->numa_balancing = UNKNOWN;
 	return topology;
 }

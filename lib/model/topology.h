@@ -42,6 +42,7 @@ struct gputopo_topology {
 	int64_t page_size;
 	int64_t huge_page_size;
 	int64_t cpu_quota;
+	int64_t locked_memory;
 	int numa_balancing;
 	enum gputopo_source sources[HOST_FACTS];
 	struct grouping groupings[GROUP_KINDS];

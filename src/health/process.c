@@ -7,6 +7,9 @@
 #include <string.h>
 #include <strings.h>
 
+/* The defaults of distributions are 64 KiB or 8 MiB, and a site that means a limit sets more. */
+#define ENOUGH_LOCKED_MEMORY (INT64_C(1) << 30)
+
 static void check_cpus_near(struct checkup *checkup, const struct gputopo_gpu *gpu,
 			    const struct gputopo_node *node)
 {
@@ -140,9 +143,33 @@ static void check_peers(struct checkup *checkup)
 		     count_text(open, "GPU"), of_job);
 }
 
+static bool may_use_rdma(const struct gputopo_topology *topology)
+{
+	for (size_t i = 0; i < gputopo_nic_count(topology); i++) {
+		const struct gputopo_nic *nic = gputopo_nic_at(topology, i);
+
+		if (gputopo_nic_is_rdma(nic) &&
+		    gputopo_nic_get_standing(nic) == GPUTOPO_NIC_CANDIDATE)
+			return true;
+	}
+	return false;
+}
+
+/* Linux's Documentation/infiniband/user_verbs.rst: registered memory counts against this limit. */
+static void check_locked_memory(struct checkup *checkup)
+{
+	int64_t limit = gputopo_host_locked_memory(checkup->topology);
+
+	if (limit >= 0 && limit < ENOUGH_LOCKED_MEMORY && may_use_rdma(checkup->topology))
+		find(checkup, MEMLOCK_LOW, "environment",
+		     "this process may lock only %s of memory, and RDMA locks every buffer",
+		     size_text(limit));
+}
+
 void check_process(struct checkup *checkup)
 {
 	check_quota(checkup);
+	check_locked_memory(checkup);
 	check_mask(checkup);
 	check_numa_balancing(checkup);
 	check_peers(checkup);

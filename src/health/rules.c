@@ -91,6 +91,10 @@ static const struct rule rules[] = {
 			"start no more threads than that ('gputopo run --set-env omp' does so), or "
 			"raise the quota",
 			NULL },
+	[MEMLOCK_LOW] = { "memlock-low", SEVERITY_WARNING,
+			  "raise it with 'ulimit -l unlimited', LimitMEMLOCK=infinity in the "
+			  "scheduler's unit, or Docker's --ulimit memlock=-1",
+			  NULL },
 	[ACS_REDIRECT] = { "acs-redirect", SEVERITY_WARNING,
 			   "turn ACS off in the firmware or with setpci, unless virtual machines "
 			   "need it",

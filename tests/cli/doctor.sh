@@ -499,6 +499,23 @@ test_a_port_that_keeps_going_down() {
 	is_empty "$(findings)"
 }
 
+may_lock() {
+	mkdir -p m/proc/self
+	printf 'Max open files 1024 4096 files\nMax locked memory         %s      unlimited    bytes\n' "$1" >m/proc/self/limits
+}
+
+test_the_limit_on_locked_memory() {
+	pair
+	may_lock 8388608
+	gputopo capture c.tar.gz
+	has "$(gputopo doctor --from c.tar.gz)" "warning memlock-low environment: this process may lock only 8 MiB"
+	may_lock unlimited
+	is_empty "$(findings)"
+	pair nics=kind=ethernet
+	may_lock 8388608
+	is_empty "$(findings)"
+}
+
 test_the_environment() {
 	machine_a process="cpuset=0-15 mems=0"
 	is "$(CUDA_VISIBLE_DEVICES=2 findings)" "warning:cpuset-remote warning:mems-remote"

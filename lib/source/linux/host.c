@@ -106,6 +106,21 @@ static void read_numa_balancing(struct load *load)
 		load->topology->numa_balancing = modes != 0;
 }
 
+/* The line's name is followed by the soft limit, the hard limit and the unit. */
+static void read_locked_memory(struct load *load)
+{
+	static const char name[] = "Max locked memory";
+	const char *text = gputopo__read(load->reader, QUIET, "/proc/self/limits");
+	const char *line = text ? strstr(text, name) : NULL;
+	struct list words = gputopo__split(load->arena, gputopo__after(line, name), " \n");
+	const char *limit = gputopo__list_at(&words, 0);
+
+	if (gputopo__after(limit, "unlimited"))
+		load->topology->locked_memory = INT64_MAX;
+	else
+		load->topology->locked_memory = gputopo__parse_number(limit, 10, INT64_MAX);
+}
+
 void gputopo__read_host(struct load *load)
 {
 	struct gputopo_topology *topology = load->topology;
@@ -114,6 +129,8 @@ void gputopo__read_host(struct load *load)
 		read_cpu_model(load);
 	read_host_name(load);
 	read_numa_balancing(load);
+	if (WANTS(load, GPUTOPO_LOAD_LINKS))
+		read_locked_memory(load);
 
 	if (load->is_live) {
 		topology->page_size = sysconf(_SC_PAGESIZE);
