@@ -188,4 +188,9 @@ test_a_missing_vendor_file_is_named() {
 	has "$(json '.warnings[].message' show --from m)" "$g1a/vendor"
 }
 
+test_later_products_need_no_driver() {
+	machine "host sockets=1 cores=1" "gpu at=01 node=0 device=0x232c" "gpu at=02 node=0 device=0x2c31" "gpu at=03 node=0 device=0x27b6"
+	is "$(json '.gpus[] | .compute_capability, .sm_count' show --no-driver)" "9.0 78 12.0 82 8.9 null"
+}
+
 run_tests
