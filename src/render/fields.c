@@ -56,6 +56,8 @@ static struct value disks(const struct gputopo_topology *topology, const struct 
 
 #define CACHE(cpus, level) number(gputopo_cache_size(topology, (cpus), GPUTOPO_GROUP_##level))
 #define MAKE (GPUTOPO_LOAD_CUDA_FOR_CORES | GPUTOPO_LOAD_CUDA_FOR_ORDER)
+/* Only its name tells a vGPU from the GPU that it is a part of. */
+#define SMS (MAKE | GPUTOPO_LOAD_IDENTITY)
 #define MEMORY_NODE (GPUTOPO_LOAD_IDENTITY | GPUTOPO_LOAD_NODES)
 
 /* Identifier, name, what the load needs, whose source it has, and the value. */
@@ -111,10 +113,10 @@ static struct value disks(const struct gputopo_topology *topology, const struct 
 	X(capability, "compute_capability", MAKE, GPUTOPO_FACT_CAPABILITY,                        \
 	  text(capability_text(gputopo_gpu_capability(gpu))))                                     \
 	X(architecture, "architecture", MAKE, GPUTOPO_FACT_CORES_PER_SM, architecture(gpu))       \
-	X(sms, "sm_count", MAKE, GPUTOPO_FACT_SM_COUNT, number(gputopo_gpu_sm_count(gpu)))        \
+	X(sms, "sm_count", SMS, GPUTOPO_FACT_SM_COUNT, number(gputopo_gpu_sm_count(gpu)))         \
 	X(sm_cores, "cores_per_sm", MAKE, GPUTOPO_FACT_CORES_PER_SM,                              \
 	  number(gputopo_gpu_cores_per_sm(gpu)))                                                  \
-	X(cuda_cores, "cuda_cores", MAKE, GPUTOPO_FACT_SM_COUNT,                                  \
+	X(cuda_cores, "cuda_cores", SMS, GPUTOPO_FACT_SM_COUNT,                                   \
 	  number(gputopo_gpu_cuda_cores(gpu)))                                                    \
 	X(units, "compute_units", 0, GPUTOPO_FACT_COMPUTE_UNITS,                                  \
 	  number(gputopo_gpu_compute_units(gpu)))                                                 \

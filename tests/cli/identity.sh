@@ -193,4 +193,17 @@ test_later_products_need_no_driver() {
 	is "$(json '.gpus[] | .compute_capability, .sm_count' show --no-driver)" "9.0 78 12.0 82 8.9 null"
 }
 
+test_a_vgpu_does_not_get_the_sms_of_its_parent() {
+	local name
+	for name in "NVIDIA H100XM-1-10C" "NVIDIA H100XM-80C" "GRID RTX6000-24"; do
+		machine "host sockets=1 cores=1" "gpu at=01 node=0 name=\"$name\" sms=16"
+		exits 3 gputopo get sm_count --no-driver
+		is "$(gputopo get sm_count) $(json '.gpus[].compute_capability' show --no-driver)" "16 9.0"
+	done
+	for name in "NVIDIA A100-SXM4-40GB" "NVIDIA H20-3e" "NVIDIA GB300-252"; do
+		machine "host sockets=1 cores=1" "gpu at=01 node=0 name=\"$name\""
+		is "$(gputopo get sm_count --no-driver)" 132
+	done
+}
+
 run_tests

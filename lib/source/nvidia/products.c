@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "source/nvidia/products.h"
 
+#include "base/text.h"
+
 #include <gputopo/arch.h>
+#include <string.h>
 
 /* Its link always reads Gen1 x1, which nvtop leaves out too (its pull request 499). */
 #define GB10 0x2e12
@@ -103,6 +106,24 @@ static void count_cores_per_sm(struct gputopo_gpu *gpu)
 				   GPUTOPO_SOURCE_TABLE);
 }
 
+/*
+ * A vGPU has its parent's PCI id, and perhaps only some of its SMs. In g_nv_name_released.h, their
+ * names start with "GRID", or end in a size and a series, such as "-10C".
+ */
+static bool is_virtual(const struct gputopo_gpu *gpu)
+{
+	const char *dash = gpu->name ? strrchr(gpu->name, '-') : NULL;
+
+	if (!dash)
+		return false;
+	if (gputopo__after(gpu->name, "GRID "))
+		return true;
+
+	size_t digits = strspn(dash + 1, "0123456789");
+	const char *series = dash + 1 + digits;
+	return digits > 0 && strspn(series, "ABCQ") == 1;
+}
+
 void gputopo__nvidia_consult_tables(struct gputopo_gpu *gpu)
 {
 	const struct product *product = product_of(gpu);
@@ -111,9 +132,10 @@ void gputopo__nvidia_consult_tables(struct gputopo_gpu *gpu)
 		gputopo__gpu_learn_name(gpu, product->name, GPUTOPO_SOURCE_TABLE);
 		gputopo__gpu_learn(gpu, GPUTOPO_FACT_CAPABILITY, product->capability,
 				   GPUTOPO_SOURCE_TABLE);
+	}
+	if (product && !is_virtual(gpu))
 		gputopo__gpu_learn(gpu, GPUTOPO_FACT_SM_COUNT, product->sm_count,
 				   GPUTOPO_SOURCE_TABLE);
-	}
 	count_cores_per_sm(gpu);
 	gpu->has_no_pcie_link = gpu->pci->device == GB10;
 }
