@@ -254,6 +254,12 @@ test_partitions_are_devices_of_one_gpu() {
 	cell "$(id 0)" none! 63
 }
 
+test_hidden_partitions_are_counted_from_the_compute_units() {
+	four_gpus gpus=partitions=8 gpu0=refused=0124567 gpu1=state=refused
+	echo "DPX, CPX" | tee "$pci"/0000:{03,63}:00.0/available_compute_partition >/dev/null
+	is "$(json '.gpus[0, 1].partitions' show)" "null 8"
+}
+
 test_partitions_that_are_refused_still_count() {
 	four_gpus gpus=partitions=8 gpu0=refused=0124567 gpu1=state=refused
 	is "$(json '.gpus[] | .state, .ordinal, .partitions' show)" "inaccessible null 8 ok 0 8 ok 9 8 ok 1 8"

@@ -17,26 +17,44 @@
 #define HEAP_PRIVATE 2
 #define MOST_BANK_BYTES (INT64_C(1) << 50)
 
-/* In CPX mode each die is a partition, and the other modes that are offered tell how many. */
-static int count_dies(struct load *load, const char *address)
+/* The compute units of any partition that this process can see, or UNKNOWN. */
+static int units_of_a_partition(const struct gputopo_gpu *gpu)
 {
-	const char *modes = gputopo__read(load->reader, QUIET,
-					  PCI_DIR "/%s/available_compute_partition", address);
+	const struct partition *partition;
 
+	list_for_each(partition, &gpu->partitions)
+		if (partition->public.compute_units > 0)
+			return partition->public.compute_units;
+	return UNKNOWN;
+}
+
+/* In CPX mode each die is a partition. */
+static int count_dies(struct load *load, const struct gputopo_gpu *gpu)
+{
+	int whole = gputopo__amd_product_units(gpu);
+	int part = units_of_a_partition(gpu);
+
+	if (whole > 0 && part > 0 && whole % part == 0 && whole / part <= MOST_PARTITIONS)
+		return whole / part;
+
+	const char *modes = gputopo__read(
+		load->reader, QUIET, PCI_DIR "/%s/available_compute_partition", gpu->pci->text);
 	if (!modes || !strstr(modes, "CPX"))
 		return UNKNOWN;
 	if (strstr(modes, "QPX"))
 		return 8;
 	if (strstr(modes, "TPX"))
 		return 6;
-	return 4;
+
+	/* Divided memory takes modes off the list, and SPX first. Only a whole list tells. */
+	return strstr(modes, "SPX") ? 4 : UNKNOWN;
 }
 
-static int count_by_mode(struct load *load, const char *address)
+static int count_by_mode(struct load *load, const struct gputopo_gpu *gpu)
 {
 	static const char *const modes[] = { "SPX", "DPX", "TPX", "QPX" };
 	const char *mode = gputopo__read(load->reader, QUIET,
-					 PCI_DIR "/%s/current_compute_partition", address);
+					 PCI_DIR "/%s/current_compute_partition", gpu->pci->text);
 
 	/* Only GPUs that can be divided have the file. */
 	if (load->reader->status == -ENOENT)
@@ -46,7 +64,7 @@ static int count_by_mode(struct load *load, const char *address)
 	for (size_t i = 0; i < ARRAY_SIZE(modes); i++)
 		if (strcmp(mode, modes[i]) == 0)
 			return (int)i + 1;
-	return strcmp(mode, "CPX") == 0 ? count_dies(load, address) : UNKNOWN;
+	return strcmp(mode, "CPX") == 0 ? count_dies(load, gpu) : UNKNOWN;
 }
 
 /* Partitions that this process cannot see have a claim on the GPU's cores too. */
@@ -57,7 +75,7 @@ static void count_partitions(struct load *load, const struct kfd *kfd, struct gp
 	if (gpu->state == GPUTOPO_GPU_NO_DRIVER || !kfd->is_present)
 		return;
 	if (kfd->has_refused_nodes || kfd->has_damaged_nodes)
-		count = count_by_mode(load, gpu->pci->text);
+		count = count_by_mode(load, gpu);
 	if (count <= 0 || (size_t)count < gpu->partitions.count)
 		return;
 	gputopo__partition_add(gpu, (size_t)count - 1);
@@ -233,7 +251,7 @@ void gputopo__amd_describe_gpus(struct load *load)
 /* A GPU's partitions are of one size. */
 static int sum_compute_units(const struct gputopo_gpu *gpu)
 {
-	const struct partition *partition;
+	int units = units_of_a_partition(gpu);
 
 	if (!gputopo_gpu_source(gpu, GPUTOPO_FACT_PARTITIONS))
 		return UNKNOWN;
@@ -241,10 +259,7 @@ static int sum_compute_units(const struct gputopo_gpu *gpu)
 	/* A kernel that runs out of minors leaves partitions out, so the table knows better. */
 	if (gpu->partitions.count > 1 && gputopo__amd_product_units(gpu) > 0)
 		return UNKNOWN;
-	for_each_partition(partition, gpu) if (partition->public.compute_units >
-					       0) return partition->public.compute_units *
-		(int)gpu->partitions.count;
-	return UNKNOWN;
+	return units > 0 ? units * (int)gpu->partitions.count : UNKNOWN;
 }
 
 void gputopo__amd_sum_partitions(struct gputopo_gpu *gpu)
