@@ -25,7 +25,8 @@
 /*
  * The table. Cores are from helper_cuda.h of NVIDIA's cuda-samples (Fermi: hwloc). Limits are from
  * CCCL's arch_traits.h and the Toolkit's cuda_occupancy.h, and before 5.0 from the
- * cuda-calculator project. 3.2, 7.2, 8.8 and 10.1 are in only some of these.
+ * cuda-calculator project. 3.2, 7.2, 8.8 and 10.1 are in only some of these. The threads of 10.7
+ * are from NVIDIA's nvforest, and -1 stands for a limit whose published value was not found.
  *
  * The columns are: the capability; the name; the FP32 cores, threads and blocks in each SM; the KiB
  * of shared memory in each SM, and in a block that opts in; the registers in each SM and in each
@@ -57,21 +58,22 @@
 	ROW(100, "Blackwell", 128, 2048, 32, 228, 227,  64, 64, 255, __VA_ARGS__) \
 	ROW(101, "Blackwell", 128, 1536, 24, 228, 227,  64, 64, 255, __VA_ARGS__) \
 	ROW(103, "Blackwell", 128, 2048, 32, 228, 227,  64, 64, 255, __VA_ARGS__) \
+	ROW(107, "Rubin",     128, 1024, -1,  -1,  -1,  64, 64, 255, __VA_ARGS__) \
 	ROW(110, "Blackwell", 128, 1536, 24, 228, 227,  64, 64, 255, __VA_ARGS__) \
 	ROW(120, "Blackwell", 128, 1536, 24, 100,  99,  64, 64, 255, __VA_ARGS__) \
 	ROW(121, "Blackwell", 128, 1536, 24, 100,  99,  64, 64, 255, __VA_ARGS__)
 /* clang-format on */
 
 /*
- * A trait as an integer constant expression, or -1 if the table does not list the capability.
+ * A trait as an integer constant expression, or -1 if the table does not have it.
  * `trait` is the name of a number or flag of struct gputopo_arch, in upper case.
  */
 #define GPUTOPO_ARCH_TRAIT(capability, trait) \
 	(GPUTOPO_ARCH_TABLE(GPUTOPO_ARCH_TERM_, capability, GPUTOPO_ARCH_##trait##_) - 1)
 
-/* The same, but `fallback` if the table does not list the capability. Since 1.1. */
+/* The same, but `fallback` in place of -1. Since 1.1. */
 #define GPUTOPO_ARCH_TRAIT_OR(capability, trait, fallback)                                         \
-	(GPUTOPO_ARCH_IS_KNOWN(capability)                                                         \
+	(GPUTOPO_ARCH_TABLE(GPUTOPO_ARCH_TERM_, capability, GPUTOPO_ARCH_##trait##_) > 0           \
 		 ? GPUTOPO_ARCH_TABLE(GPUTOPO_ARCH_TERM_, capability, GPUTOPO_ARCH_##trait##_) - 1 \
 		 : (fallback))
 
@@ -92,7 +94,7 @@
 #define GPUTOPO_ARCH_COMPILED 0
 #endif
 
-/* A row of the table. The library owns these for as long as it is loaded. */
+/* A row of the table, where -1 is unknown. The library owns these for as long as it is loaded. */
 struct gputopo_arch {
 	const char *name; /* "Hopper" */
 	int capability;
@@ -139,6 +141,7 @@ GPUTOPO_API int gputopo_arch_parse(const char *text);
 			   thread_regs, wanted, TRAIT) \
 	+((wanted) == (cc)) * \
 	(1 + TRAIT(cc, cores, threads, blocks, shared, optin, sm_regs, block_regs, thread_regs))
+#define GPUTOPO_ARCH_KIB_(size) ((size) < 0 ? -1 : (size) * 1024)
 #define GPUTOPO_ARCH_CAPABILITY_(cc, ...) (cc)
 #define GPUTOPO_ARCH_CORES_PER_SM_(cc, cores, ...) (cores)
 #define GPUTOPO_ARCH_WARP_SIZE_(...) 32
@@ -150,8 +153,8 @@ GPUTOPO_API int gputopo_arch_parse(const char *text);
 #define GPUTOPO_ARCH_MAX_REGISTERS_PER_BLOCK_(cc, c, t, b, s, o, sr, registers, ...) ((registers) * 1024)
 #define GPUTOPO_ARCH_MAX_REGISTERS_PER_SM_(cc, c, t, b, s, o, registers, ...) ((registers) * 1024)
 #define GPUTOPO_ARCH_MAX_SHARED_PER_BLOCK_(...) (48 * 1024)
-#define GPUTOPO_ARCH_MAX_SHARED_PER_BLOCK_OPTIN_(cc, c, t, b, s, optin, ...) ((optin) * 1024)
-#define GPUTOPO_ARCH_MAX_SHARED_PER_SM_(cc, c, t, b, shared, ...) ((shared) * 1024)
+#define GPUTOPO_ARCH_MAX_SHARED_PER_BLOCK_OPTIN_(cc, c, t, b, s, optin, ...) GPUTOPO_ARCH_KIB_(optin)
+#define GPUTOPO_ARCH_MAX_SHARED_PER_SM_(cc, c, t, b, shared, ...) GPUTOPO_ARCH_KIB_(shared)
 #define GPUTOPO_ARCH_RESERVED_SHARED_PER_BLOCK_(cc, ...) (((cc) >= 80) * 1024)
 #define GPUTOPO_ARCH_CLUSTER_SUPPORTED_(cc, ...) ((cc) >= 90)
 #define GPUTOPO_ARCH_ASYNC_COPY_SUPPORTED_(cc, ...) ((cc) >= 80)

@@ -5,6 +5,7 @@
 #include "model/gpu.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 /* Every set is tried up to this many; 16 GPUs have at most 12,870 of one size. */
 #define MOST_EXACT_SETS 100000
@@ -16,6 +17,7 @@
  */
 struct worth {
 	int64_t sum;
+	int halvings; /* a lone GPU has no pair whose score would tell */
 	int64_t degrees;
 };
 
@@ -23,6 +25,7 @@ struct search {
 	size_t count; /* of candidates */
 	size_t wanted;
 	size_t required;  /* an index, or `count` */
+	int *halvings;	  /* of each candidate's bandwidth to the host */
 	int *scores;	  /* count * count */
 	int64_t *degrees; /* each candidate's score with all others */
 	bool *is_in;
@@ -32,21 +35,68 @@ struct search {
 	struct worth best;
 };
 
-/* One NVLink outweighs any PCIe path, as in NVIDIA's go-gpuallocator. */
-static int pair_score(const struct gputopo_gpu *a, const struct gputopo_gpu *b)
+/* The narrowest link between a GPU and its CPU, or INT64_MAX if none is known. */
+static int64_t host_bandwidth(const struct gputopo_gpu *gpu)
+{
+	int64_t narrowest = INT64_MAX;
+
+	for (const struct gputopo_pci *pci = gpu->pci; pci; pci = pci->parent) {
+		int64_t bandwidth = UNKNOWN;
+
+		/* An idle GPU slows its link, and that of its own switch, only until it has work.
+		 */
+		bool is_gpus = pci == gpu->pci || pci->vendor == gpu->topology->vendor->pci_id;
+		if (pci == gpu->pci || pci->kind == GPUTOPO_PCI_SWITCH)
+			bandwidth = is_gpus ? gputopo__pci_top_bandwidth(pci)
+					    : gputopo_pci_bandwidth(pci);
+		if (bandwidth > 0 && bandwidth < narrowest)
+			narrowest = bandwidth;
+	}
+	return narrowest;
+}
+
+/* For each GPU, how often the best bandwidth to the host must be halved to get its own. */
+static void count_halvings(const struct list *gpus, int *halvings)
+{
+	int64_t best = 0;
+
+	for (size_t i = 0; i < gpus->count; i++) {
+		int64_t own = host_bandwidth(gpus->items[i]);
+
+		if (own != INT64_MAX && own > best)
+			best = own;
+	}
+	for (size_t i = 0; i < gpus->count; i++) {
+		int64_t own = host_bandwidth(gpus->items[i]);
+
+		/* Three quarters, since the generations of PCIe do not double exactly. */
+		for (int64_t rest = best; own < rest / 4 * 3; rest /= 2)
+			halvings[i]++;
+	}
+}
+
+/*
+ * One NVLink outweighs any PCIe path, as in NVIDIA's go-gpuallocator. Without one, half the
+ * bandwidth costs more than the worst path.
+ */
+static int pair_score(const struct gputopo_gpu *a, const struct gputopo_gpu *b, int halvings)
 {
 	struct gputopo_path path = gputopo_path_between(a->pci, b->pci);
-	int steps_above_worst = 0;
+	int score = 10;
 
 	if (path.pcie_class != GPUTOPO_PATH_UNKNOWN)
-		steps_above_worst = GPUTOPO_PATH_SYS - (int)path.pcie_class;
-	return 100 * path.nvlinks + 10 * (steps_above_worst + 1);
+		score += 10 * (GPUTOPO_PATH_SYS - (int)path.pcie_class);
+	if (path.nvlinks > 0)
+		return score + 100 * path.nvlinks;
+	return score - 50 * halvings;
 }
 
 static bool beats(struct worth a, struct worth b)
 {
 	if (a.sum != b.sum)
 		return a.sum > b.sum;
+	if (a.halvings != b.halvings)
+		return a.halvings < b.halvings;
 	return a.degrees < b.degrees;
 }
 
@@ -56,6 +106,7 @@ static void toggle(struct search *search, size_t gpu)
 
 	search->is_in[gpu] = !search->is_in[gpu];
 	search->worth.sum += sign * search->pulls[gpu];
+	search->worth.halvings += (int)sign * search->halvings[gpu];
 	search->worth.degrees += sign * search->degrees[gpu];
 	for (size_t other = 0; other < search->count; other++)
 		search->pulls[other] += sign * search->scores[gpu * search->count + other];
@@ -86,11 +137,12 @@ static void try_all(struct search *search, size_t from, size_t missing)
 
 static void add_strongest(struct search *search)
 {
-	struct worth most = { .sum = -1 };
+	struct worth most = { .sum = INT64_MIN };
 	size_t strongest = 0;
 
 	for (size_t gpu = 0; gpu < search->count; gpu++) {
-		struct worth gain = { search->pulls[gpu], search->degrees[gpu] };
+		struct worth gain = { search->pulls[gpu], search->halvings[gpu],
+				      search->degrees[gpu] };
 
 		if (!search->is_in[gpu] && beats(gain, most)) {
 			most = gain;
@@ -105,6 +157,7 @@ static bool swap_helps(const struct search *search, size_t out, size_t in)
 	int64_t gained = search->pulls[in] - search->scores[out * search->count + in];
 	struct worth change = {
 		.sum = gained - search->pulls[out],
+		.halvings = search->halvings[in] - search->halvings[out],
 		.degrees = search->degrees[in] - search->degrees[out],
 	};
 
@@ -167,9 +220,11 @@ static void run_search(struct search *search, const struct list *gpus)
 	bool has_required = search->required < search->count;
 	size_t missing = has_required ? search->wanted - 1 : search->wanted;
 
+	count_halvings(gpus, search->halvings);
 	for (size_t a = 0; a < search->count; a++) {
 		for (size_t b = 0; b < a; b++) {
-			int score = pair_score(gpus->items[a], gpus->items[b]);
+			int halvings = MAX(search->halvings[a], search->halvings[b]);
+			int score = pair_score(gpus->items[a], gpus->items[b], halvings);
 
 			search->scores[a * search->count + b] = score;
 			search->scores[b * search->count + a] = score;
@@ -192,12 +247,13 @@ static int pick_among(struct arena *arena, const struct list *gpus,
 	struct search search = {
 		.count = gpus->count,
 		.wanted = wanted,
+		.halvings = gputopo__alloc(arena, gpus->count, sizeof(int)),
 		.scores = gputopo__alloc(arena, gpus->count * gpus->count, sizeof(int)),
 		.degrees = gputopo__alloc(arena, gpus->count, sizeof(int64_t)),
 		.is_in = gputopo__alloc(arena, gpus->count, sizeof(bool)),
 		.pulls = gputopo__alloc(arena, gpus->count, sizeof(int64_t)),
 		.is_best = gputopo__alloc(arena, gpus->count, sizeof(bool)),
-		.best.sum = -1,
+		.best.sum = INT64_MIN,
 	};
 
 	if (arena->failed)

@@ -101,14 +101,13 @@ static int lesser_known(int a, int b)
 	return b > 0 && b < a ? b : a;
 }
 
-int64_t gputopo_pci_bandwidth(const struct gputopo_pci *pci)
+static int64_t bandwidth_over(const struct gputopo_pci *pci, int width)
 {
 	const struct gputopo_pci *port = pci->parent;
 	int speed = pci->link.max_speed;
-	int width = lesser_known(pci->link.width, pci->link.max_width);
 
 	if (speed < 0 || width < 0)
-		return pci->link.bandwidth;
+		return UNKNOWN;
 	if (port &&
 	    (port->kind == GPUTOPO_PCI_ROOT_PORT || port->kind == GPUTOPO_PCI_DOWNSTREAM_PORT)) {
 		speed = lesser_known(speed, port->link.max_speed);
@@ -122,6 +121,18 @@ int64_t gputopo_pci_bandwidth(const struct gputopo_pci *pci)
 	if (speed < 64000)
 		return raw / 130 * 128;
 	return raw / 256 * 242;
+}
+
+int64_t gputopo_pci_bandwidth(const struct gputopo_pci *pci)
+{
+	int64_t bandwidth = bandwidth_over(pci, lesser_known(pci->link.width, pci->link.max_width));
+
+	return bandwidth < 0 ? pci->link.bandwidth : bandwidth;
+}
+
+int64_t gputopo__pci_top_bandwidth(const struct gputopo_pci *pci)
+{
+	return bandwidth_over(pci, pci->link.max_width);
 }
 
 size_t gputopo_pci_count(const struct gputopo_topology *topology)

@@ -57,4 +57,7 @@ void gputopo__pci_set_node(struct gputopo_pci *pci, int node, enum gputopo_sourc
 /* For a node that turns out to be a hypervisor's invention. */
 void gputopo__pci_forget_node(struct gputopo_pci *pci);
 
+/* What the link above a function carries if it uses all its lanes, or UNKNOWN. */
+int64_t gputopo__pci_top_bandwidth(const struct gputopo_pci *pci);
+
 #endif

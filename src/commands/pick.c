@@ -7,8 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#define LOAD_FLAGS                                                       \
-	(GPUTOPO_LOAD_IDENTITY | GPUTOPO_LOAD_NICS | GPUTOPO_LOAD_NVML | \
+#define LOAD_FLAGS                                                        \
+	(GPUTOPO_LOAD_IDENTITY | GPUTOPO_LOAD_LINKS | GPUTOPO_LOAD_NVML | \
 	 GPUTOPO_LOAD_CUDA_FOR_ORDER)
 
 struct pick_options {

@@ -130,4 +130,17 @@ test_nics_of_several_domains_are_in_the_order_of_nvidia_smi() {
 	is "$(gputopo matrix | grep '^  NIC' | xargs)" "NIC0: rocep1s0f0 NIC1: roceP2p1s0f0"
 }
 
+# behind_a_chipset [KEYS]: the first of three GPUs lies behind an uplink of four lanes.
+behind_a_chipset() {
+	machine "host sockets=1 cores=1" "gpu at=03 node=0 switch=00 ${1:-}" "gpu at=04 node=0 port=00 width=1" "gpu at=05 node=0 port=00"
+	echo 4 | tee "$pci"/0000:01:00.0/{max,current}_link_width >/dev/null
+}
+
+test_pick_avoids_a_narrow_uplink() {
+	behind_a_chipset
+	is "$(gputopo pick 2) $(gputopo pick 1)" "$(uuid 1),$(uuid 2) $(uuid 1)"
+	behind_a_chipset 'nvlinks=05*1'
+	is "$(gputopo pick 2)" "$(uuid 0),$(uuid 2)"
+}
+
 run_tests

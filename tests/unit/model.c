@@ -14,6 +14,7 @@ _Static_assert(GPUTOPO_ARCH_HAS(90, CLUSTER_SUPPORTED), "");
 _Static_assert(!GPUTOPO_ARCH_HAS(89, CLUSTER_SUPPORTED), "");
 _Static_assert(!GPUTOPO_ARCH_HAS(91, CLUSTER_SUPPORTED), "an unknown capability has no flag");
 _Static_assert(GPUTOPO_ARCH_TRAIT_OR(80, CORES_PER_SM, 32) == 64, "");
+_Static_assert(GPUTOPO_ARCH_TRAIT_OR(107, MAX_SHARED_PER_SM, 32) == 32, "");
 _Static_assert(GPUTOPO_ARCH_TRAIT_OR(91, CORES_PER_SM, 32) == 32, "");
 _Static_assert(GPUTOPO_ARCH_TRAIT(91, CORES_PER_SM) == -1 &&
 		       !GPUTOPO_ARCH_IS_KNOWN(GPUTOPO_ARCH_COMPILED),
