@@ -7,7 +7,7 @@ import errno
 
 from . import _declarations as c
 from ._errors import Error
-from ._library import Record, items, known, lib, text
+from ._library import Record, items, lib, number, text
 
 __all__ = ["Architecture", "find", "table"]
 
@@ -51,13 +51,13 @@ def _read_row(pointer: int) -> Architecture:
         max_threads_per_block=row.max_threads_per_block,
         max_threads_per_multiprocessor=row.max_threads_per_sm,
         max_warps_per_multiprocessor=row.max_warps_per_sm,
-        max_blocks_per_multiprocessor=known(row.max_blocks_per_sm),
+        max_blocks_per_multiprocessor=number(row.max_blocks_per_sm),
         max_registers_per_thread=row.max_registers_per_thread,
         max_registers_per_block=row.max_registers_per_block,
         max_registers_per_multiprocessor=row.max_registers_per_sm,
         max_shared_memory_per_block=row.max_shared_per_block,
-        max_shared_memory_per_block_optin=known(row.max_shared_per_block_optin),
-        max_shared_memory_per_multiprocessor=known(row.max_shared_per_sm),
+        max_shared_memory_per_block_optin=number(row.max_shared_per_block_optin),
+        max_shared_memory_per_multiprocessor=number(row.max_shared_per_sm),
         reserved_shared_memory_per_block=row.reserved_shared_per_block,
         cluster_supported=row.cluster_supported,
         async_copy_supported=row.async_copy_supported,

@@ -160,7 +160,7 @@ test_arch() {
 	is "$(json '.architectures[] | .cores_per_sm, .max_threads_per_multiprocessor, .max_blocks_per_multiprocessor' arch 10.7)" "128 1024 null"
 	is "$(json '.architectures[0] | .compute_capability, .architecture, .cores_per_sm, .max_shared_memory_per_block_optin, .cluster_supported' arch sm_90a)" \
 		"9.0 Hopper 128 232448 true"
-	is "$(json '.architectures | length, .[0].compute_capability, .[-1].compute_capability' arch)" "27 2.0 12.1"
+	is "$(json '.architectures | length, .[0].compute_capability, .[-1].compute_capability' arch)" "28 2.0 12.1"
 	has "$(gputopo arch 8.6 | tr -s ' ')" "max_threads_per_multiprocessor 1536"
 	has "$(gputopo arch | tr -s ' ')" "7.5 Turing 64 1024 16 64 KiB 64 KiB no"
 	refuses 3 "9.1 is unknown" gputopo arch 9.1
