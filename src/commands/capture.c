@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* gputopo capture */
-#include "archive/archive.h"
+#include "capture/archive.h"
 #include "commands/commands.h"
 #include "export/export.h"
 #include "render/json.h"

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Removing the comments of hints. */
-#include "archive/comments.h"
+#include "capture/comments.h"
 #include "fuzz.h"
 
 #include <string.h>

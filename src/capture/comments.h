@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Removing what people have written into XML for other people. */
-#ifndef SRC_ARCHIVE_COMMENTS_H
-#define SRC_ARCHIVE_COMMENTS_H
+#ifndef SRC_CAPTURE_COMMENTS_H
+#define SRC_CAPTURE_COMMENTS_H
 
 /*
  * Removes comments, CDATA and processing instructions in place, but not the declaration. One that

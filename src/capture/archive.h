@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Writing a machine's files as an archive. */
-#ifndef SRC_ARCHIVE_ARCHIVE_H
-#define SRC_ARCHIVE_ARCHIVE_H
+#ifndef SRC_CAPTURE_ARCHIVE_H
+#define SRC_CAPTURE_ARCHIVE_H
 
 #include "support/file.h"
 

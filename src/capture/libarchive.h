@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* libarchive takes 3 ms to load, so only commands that write an archive pay for it. */
-#ifndef SRC_ARCHIVE_LIBARCHIVE_H
-#define SRC_ARCHIVE_LIBARCHIVE_H
+#ifndef SRC_CAPTURE_LIBARCHIVE_H
+#define SRC_CAPTURE_LIBARCHIVE_H
 
 #include "support/library.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "archive/libarchive.h"
+#include "capture/libarchive.h"
 
 #include "support/memory.h"
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Replacing what identifies a machine, the same way in names, links and contents. */
-#include "archive/archive.h"
-#include "archive/cgroup-names.h"
-#include "archive/comments.h"
+#include "capture/archive.h"
+#include "capture/cgroup-names.h"
+#include "capture/comments.h"
 #include "support/report.h"
 
 #include <fnmatch.h>

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "archive/cgroup-names.h"
+#include "capture/cgroup-names.h"
 
 #include <fnmatch.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "archive/archive.h"
-#include "archive/libarchive.h"
+#include "capture/archive.h"
+#include "capture/libarchive.h"
 #include "support/report.h"
 
 #include <string.h>

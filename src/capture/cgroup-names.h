@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Replacing the names of a capture's cgroups, which tell of users, jobs and containers. */
-#ifndef SRC_ARCHIVE_CGROUP_NAMES_H
-#define SRC_ARCHIVE_CGROUP_NAMES_H
+#ifndef SRC_CAPTURE_CGROUP_NAMES_H
+#define SRC_CAPTURE_CGROUP_NAMES_H
 
 #include "support/memory.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "archive/comments.h"
+#include "capture/comments.h"
 
 #include <stdbool.h>
 #include <string.h>
