@@ -37,8 +37,11 @@ static int marked_failure(const char *text)
 	return error > 0 ? -error : 0;
 }
 
+/* A lack of memory says nothing about the machine, so it ends the load. */
 static const char *failure_mark(const struct root *root, int status)
 {
+	if (status == -ENOMEM)
+		root->arena->failed = true;
 	return gputopo__format(root->arena, FAILURE_MARK "%d", -status);
 }
 

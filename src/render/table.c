@@ -2,6 +2,7 @@
 #include "render/table.h"
 
 #include "render/words.h"
+#include "support/file.h"
 #include "support/library.h"
 #include "support/report.h"
 
@@ -31,7 +32,8 @@
 	X(scols_table_enable_noheadings)    \
 	X(scols_table_set_column_separator) \
 	X(scols_table_set_termforce)        \
-	X(scols_print_table_to_string)
+	X(scols_table_set_stream)           \
+	X(scols_print_table)
 
 static struct {
 	SMARTCOLS_FUNCTIONS(FUNCTION_POINTER)
@@ -205,7 +207,7 @@ static bool goes_beyond_ascii(const struct table *table)
 /* Prints the columns that have a width. */
 static void print_part(const struct table *table, size_t *widths)
 {
-	char *text = NULL;
+	struct draft *text = draft_begin();
 
 	squeeze(table, widths);
 
@@ -213,7 +215,8 @@ static void print_part(const struct table *table, size_t *widths)
 	if (!out)
 		fail_for_memory();
 	scols.scols_table_set_termforce(out, SCOLS_TERMFORCE_NEVER);
-	scols.scols_table_set_column_separator(out, "  ");
+	scols.scols_table_set_stream(out, text->out);
+	check_memory(scols.scols_table_set_column_separator(out, "  "));
 	scols.scols_table_enable_colors(out, use_colour());
 	scols.scols_table_enable_noheadings(out, !table->columns[0].title);
 	for (size_t i = 0; i < table->column_count; i++)
@@ -221,8 +224,9 @@ static void print_part(const struct table *table, size_t *widths)
 			add_column(out, &table->columns[i]);
 	for (size_t i = 0; i < table->rows.count; i++)
 		add_line(out, table, widths, table->rows.items[i]);
-	check_memory(scols.scols_print_table_to_string(out, &text));
-	print_without_trailing_spaces(hold(text));
+	check_memory(scols.scols_print_table(out));
+	draft_end(text);
+	print_without_trailing_spaces(text->data);
 	scols.scols_unref_table(out);
 }
 

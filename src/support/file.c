@@ -11,12 +11,28 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static ssize_t append(void *cookie, const char *bytes, size_t size)
+{
+	struct draft *draft = cookie;
+	char *data = realloc(draft->data, draft->size + size + 1);
+
+	if (!data)
+		return 0;
+	memcpy(data + draft->size, bytes, size);
+	draft->data = data;
+	draft->size += size;
+	data[draft->size] = '\0';
+	return (ssize_t)size;
+}
+
+/* glibc's open_memstream() would drop what it has no room for, and set no error. */
 struct draft *draft_begin(void)
 {
 	struct draft *draft = allocate(1, sizeof(*draft));
 
-	draft->out = open_memstream(&draft->data, &draft->size);
-	if (!draft->out)
+	draft->data = strdup("");
+	draft->out = fopencookie(draft, "w", (cookie_io_functions_t){ .write = append });
+	if (!draft->data || !draft->out)
 		fail_for_memory();
 	return draft;
 }
@@ -27,7 +43,6 @@ void draft_end(struct draft *draft)
 
 	if (fclose(draft->out) != 0 || !is_whole)
 		fail_for_memory();
-	hold(draft->data);
 }
 
 void refuse_existing(const char *path)
