@@ -6,8 +6,8 @@
 #include "render/json.h"
 #include "support/pipe.h"
 
-#include <string.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 struct capture_options {
 	bool anonymize;
@@ -99,16 +99,17 @@ static int capture(const struct arguments *arguments)
 {
 	const struct capture_options *options = arguments->own;
 	const char *path = arguments->operands[0];
+	const struct destination destination = find_destination(path);
 
-	if (strcmp(path, "-") == 0 && arguments->common->json)
+	if (destination.fd == STDOUT_FILENO && arguments->common->json)
 		fail_usage(arguments, "the archive and --json cannot share standard output");
-	if (!options->force)
-		refuse_existing(path);
+	if (would_replace(&destination) && !options->force)
+		fail(EXIT_FAILED, "%s exists; give --force to replace it", path);
 
 	const struct gputopo_snapshot *snapshot = record(arguments);
 	const struct draft *archive =
 		pack_archive(options->anonymize ? anonymize(snapshot) : snapshot);
-	write_file(path, archive, options->force);
+	write_file(&destination, archive);
 
 	if (arguments->common->json) {
 		struct json_t *doc = doc_begin();

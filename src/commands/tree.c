@@ -10,15 +10,20 @@
 #include "render/words.h"
 #include "support/file.h"
 
+#include <ctype.h>
 #include <string.h>
+#include <unistd.h>
 
 struct tree_options {
 	const char *svg;
+	bool force;
 };
 
 static const struct option_spec specs[] = {
 	{ "svg", "FILE", "write a picture, with NVLinks; - is standard output",
 	  FILLS_TEXT(tree_options, svg), COMMAND_LINE_ONLY },
+	{ "force", NULL, "let --svg replace a file that is no picture",
+	  FILLS_FLAG(tree_options, force) },
 	{ 0 },
 };
 
@@ -81,26 +86,59 @@ static void add_part(struct json_t *object, const struct part *part)
 		add_part(doc_object(children, NULL), part->children.items[i]);
 }
 
+/* Whether the file is empty, or its first element is <svg>. */
+static bool holds_only_a_picture(const struct destination *destination)
+{
+	char start[1024] = "";
+
+	if (!S_ISREG(destination->file.st_mode))
+		return false;
+	if (destination->file.st_size == 0)
+		return true;
+
+	FILE *file = fopen(destination->path, "re");
+	if (!file)
+		return false;
+	start[fread(start, 1, sizeof(start) - 1, file)] = '\0';
+	fclose(file);
+
+	/* Editors put a byte order mark, a declaration and comments before it. */
+	const char *tag = start + strspn(start, "\xef\xbb\xbf \t\r\n");
+	while (strncmp(tag, "<?", 2) == 0 || strncmp(tag, "<!", 2) == 0)
+		tag = strchrnul(tag + 1, '<');
+	return strncmp(tag, "<svg", 4) == 0 && !isalnum((unsigned char)tag[4]);
+}
+
+static void write_picture(const struct arguments *arguments,
+			  const struct gputopo_topology *topology, const struct gputopo_plan *plan)
+{
+	const struct tree_options *options = arguments->own;
+	struct draft *picture = draft_begin();
+
+	draw_svg(picture->out, topology, plan, sample_notice(arguments));
+	draft_end(picture);
+
+	struct destination destination = find_destination(options->svg);
+	if (destination.fd == STDOUT_FILENO && arguments->common->json)
+		fail_usage(arguments, "the picture and --json cannot share standard output");
+	if (would_replace(&destination) && !options->force && !holds_only_a_picture(&destination))
+		fail(EXIT_FAILED, "%s exists, and is no SVG file; give --force to replace it",
+		     options->svg);
+	write_file(&destination, picture);
+}
+
 static int tree(const struct arguments *arguments)
 {
 	const struct tree_options *options = arguments->own;
 	const char *svg = options->svg;
-
-	if (svg && strcmp(svg, "-") == 0 && arguments->common->json)
-		fail_usage(arguments, "the picture and --json cannot share standard output");
 
 	const struct gputopo_topology *topology = load_machine(
 		arguments, GPUTOPO_LOAD_DEFAULT | GPUTOPO_LOAD_LINKS | LOAD_DRIVERS_IF_NEEDED |
 				   (svg ? GPUTOPO_LOAD_NVML : 0U));
 	const struct gputopo_plan *plan =
 		arguments->first_placement_option ? make_plan(arguments, topology) : NULL;
-	if (svg) {
-		struct draft *picture = draft_begin();
-
-		draw_svg(picture->out, topology, plan, sample_notice(arguments));
-		draft_end(picture);
-		write_file(svg, picture, true);
-	}
+	if (svg)
+		write_picture(arguments, topology, plan);
 	if (arguments->common->json) {
 		struct json_t *doc = doc_begin();
 

@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 /* A text that is being written in memory. */
 struct draft {
@@ -18,10 +19,21 @@ struct draft *draft_begin(void);
 /* Afterwards `data` and `size` are valid. */
 void draft_end(struct draft *draft);
 
-/* Writes a file atomically, or standard output for "-". Ends the program on failure. */
-void write_file(const char *path, const struct draft *content, bool may_replace);
+/* What is at the path that a user gave for output. */
+struct destination {
+	const char *path;
+	int fd; /* for "-", /dev/stdout and the like; otherwise -1 */
+	bool exists;
+	struct stat file;
+};
 
-/* Ends the program if there is a file at `path`. */
-void refuse_existing(const char *path);
+/* These end the program on failure. */
+struct destination find_destination(const char *path);
+
+/* Whether writing would destroy what is there. It does not for a descriptor, pipe or terminal. */
+bool would_replace(const struct destination *destination);
+
+/* A regular file appears whole or not at all, and keeps the mode of one that it replaces. */
+void write_file(const struct destination *destination, const struct draft *content);
 
 #endif
