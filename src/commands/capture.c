@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* gputopo capture */
-#include "capture/archive.h"
+#include "capture/capture.h"
 #include "commands/commands.h"
 #include "export/export.h"
 #include "render/json.h"

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "capture/cgroup-names.h"
+/* Replacing the names of a capture's cgroups. */
+#include "capture/capture.h"
 
 #include <fnmatch.h>
 #include <string.h>

@@ -1,9 +1,40 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "capture/archive.h"
-#include "capture/libarchive.h"
+/* Writing a machine's files as a tar archive, compressed with gzip. */
+#include "capture/capture.h"
+#include "support/library.h"
 #include "support/report.h"
 
+#include <archive.h>
+#include <archive_entry.h>
 #include <string.h>
+
+#define LIBARCHIVE_FUNCTIONS(X)                  \
+	X(archive_write_new)                     \
+	X(archive_write_add_filter_gzip)         \
+	X(archive_write_set_format_gnutar)       \
+	X(archive_write_set_bytes_in_last_block) \
+	X(archive_write_open_FILE)               \
+	X(archive_write_header)                  \
+	X(archive_write_data)                    \
+	X(archive_write_close)                   \
+	X(archive_write_free)                    \
+	X(archive_error_string)                  \
+	X(archive_entry_new)                     \
+	X(archive_entry_free)                    \
+	X(archive_entry_set_pathname)            \
+	X(archive_entry_set_symlink)             \
+	X(archive_entry_set_mode)                \
+	X(archive_entry_set_size)                \
+	X(archive_entry_set_mtime)
+
+/* It takes 3 ms to load, so only commands that write an archive pay for it. */
+static struct {
+	LIBARCHIVE_FUNCTIONS(FUNCTION_POINTER)
+} libarchive;
+
+#define SYMBOL(function) { #function, &libarchive.function },
+static const struct symbol symbols[] = { LIBARCHIVE_FUNCTIONS(SYMBOL) };
+LAZY_LIBRARY(library, ARCHIVE, symbols, "archive", "recommended", "Writes captures");
 
 struct gputopo_snapshot *new_snapshot(void)
 {
@@ -53,7 +84,7 @@ const struct draft *pack_archive(const struct gputopo_snapshot *snapshot)
 {
 	struct draft *draft = draft_begin();
 
-	load_libarchive();
+	load_library(&library);
 
 	struct archive *archive = hold(libarchive.archive_write_new());
 	check(archive, libarchive.archive_write_add_filter_gzip(archive));

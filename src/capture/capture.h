@@ -1,12 +1,23 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* Replacing the names of a capture's cgroups, which tell of users, jobs and containers. */
-#ifndef SRC_CAPTURE_CGROUP_NAMES_H
-#define SRC_CAPTURE_CGROUP_NAMES_H
+/* Making a machine's files anonymous, and writing them as an archive. */
+#ifndef SRC_CAPTURE_CAPTURE_H
+#define SRC_CAPTURE_CAPTURE_H
 
+#include "support/file.h"
 #include "support/memory.h"
 
 #include <gputopo/snapshot.h>
 
+/* Ends the program on failure. */
+const struct draft *pack_archive(const struct gputopo_snapshot *snapshot);
+
+/* A copy without host names, UUIDs, serials and NIC addresses. */
+struct gputopo_snapshot *anonymize(const struct gputopo_snapshot *snapshot);
+
+struct gputopo_snapshot *new_snapshot(void);
+void add_text_file(struct gputopo_snapshot *snapshot, const char *path, const char *text);
+
+/* The names of cgroups tell of users, jobs and containers. */
 struct cgroup_names {
 	struct vector names;  /* the nth becomes "group" and n */
 	struct vector mounts; /* where their folders are, without the first slash */
