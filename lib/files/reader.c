@@ -232,8 +232,10 @@ bool gputopo__can_access(struct reader *reader, int mode, const char *path, ...)
 {
 	SET_PATH(reader, path);
 	reader->status = gputopo__root_access(&reader->root, reader->path, mode);
-	if (reader->status < 0)
-		note_failure(reader, QUIET, reader->status);
+
+	bool is_refused = reader->status == -EACCES || reader->status == -EPERM;
+	if (reader->status < 0 && !is_refused)
+		note_failure(reader, OPTIONAL, reader->status);
 	return reader->status == 0;
 }
 

@@ -62,7 +62,7 @@ struct list gputopo__read_directory(struct reader *reader, const char *path, ...
 /* A link's target, or NULL. It warns of any failure, unless there is no such link. */
 const char *gputopo__read_link(struct reader *reader, const char *path, ...) PRINTF_LIKE(2, 3);
 
-/* Whether access(2) with `mode` would succeed. */
+/* Whether access(2) with `mode` would succeed. It warns where that cannot be told. */
 bool gputopo__can_access(struct reader *reader, int mode, const char *path, ...) PRINTF_LIKE(3, 4);
 
 /* Warns that the file read last makes no sense. */

@@ -108,18 +108,18 @@ static void read_captured(struct load *load)
 	struct arena scratch = { 0 };
 	struct bytes text = { 0 };
 	const struct xml_element *top;
+	int status = gputopo__root_read(&load->reader->root, CAPTURED_HWLOC, GPUTOPO_MAX_FILE_SIZE,
+					&text);
 
-	if (gputopo__root_read(&load->reader->root, CAPTURED_HWLOC, GPUTOPO_MAX_FILE_SIZE, &text) <
-	    0) {
-		free(text.data);
-		return;
-	}
-
-	int status = gputopo__xml_parse(&scratch, CAPTURED_HWLOC, text.data, text.size, &top,
-					load->error);
+	if (status < 0)
+		gputopo__set_error(load->error, status, CAPTURED_HWLOC ": %s",
+				   gputopo__error_text(status));
+	else
+		status = gputopo__xml_parse(&scratch, CAPTURED_HWLOC, text.data, text.size, &top,
+					    load->error);
 	if (status == 0)
 		status = gputopo__read_hwloc_xml(load, CAPTURED_HWLOC, top, true);
-	if (status < 0)
+	if (status < 0 && status != -ENOENT)
 		WARN(load->topology, "bad-file", "%s", load->error->message);
 	load->arena->failed |= scratch.failed;
 	gputopo__arena_free(&scratch);
