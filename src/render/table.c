@@ -27,6 +27,7 @@
 	X(scols_wrapnl_chunksize)           \
 	X(scols_wrapnl_nextchunk)           \
 	X(scols_column_get_header)          \
+	X(scols_cell_set_data)              \
 	X(scols_cell_set_color)             \
 	X(scols_table_enable_colors)        \
 	X(scols_table_enable_noheadings)    \
@@ -129,11 +130,13 @@ static void add_column(struct libscols_table *out, const struct column *column)
 	if (column->flags & COLUMN_ELASTIC)
 		flags |= SCOLS_FL_WRAP;
 
-	struct libscols_column *added =
-		scols.scols_table_new_column(out, column->title ? column->title : "", 0, flags);
+	struct libscols_column *added = scols.scols_table_new_column(out, "", 0, flags);
 	if (!added)
 		fail_for_memory();
-	scols.scols_cell_set_color(scols.scols_column_get_header(added), COLOUR_BOLD);
+
+	struct libscols_cell *header = scols.scols_column_get_header(added);
+	check_memory(scols.scols_cell_set_data(header, column->title ? column->title : ""));
+	check_memory(scols.scols_cell_set_color(header, COLOUR_BOLD));
 	if (column->flags & COLUMN_ELASTIC) {
 		scols.scols_column_set_wrapfunc(added, scols.scols_wrapnl_chunksize,
 						scols.scols_wrapnl_nextchunk, NULL);
@@ -204,18 +207,36 @@ static bool goes_beyond_ascii(const struct table *table)
 	return has_flag(table, 0, COLUMN_TREE);
 }
 
+/*
+ * libsmartcols leaves out a cell that it has no memory for, and only errno tells. malloc() may also
+ * set that while it succeeds in another way, so there is a second try.
+ */
+static char *render(struct libscols_table *out)
+{
+	for (int tries = 0; tries < 2; tries++) {
+		struct draft *text = draft_begin();
+
+		scols.scols_table_set_stream(out, text->out);
+		errno = 0;
+		check_memory(scols.scols_print_table(out));
+
+		bool is_whole = errno != ENOMEM;
+		draft_end(text);
+		if (is_whole)
+			return text->data;
+	}
+	fail_for_memory();
+}
+
 /* Prints the columns that have a width. */
 static void print_part(const struct table *table, size_t *widths)
 {
-	struct draft *text = draft_begin();
-
 	squeeze(table, widths);
 
 	struct libscols_table *out = scols.scols_new_table();
 	if (!out)
 		fail_for_memory();
 	scols.scols_table_set_termforce(out, SCOLS_TERMFORCE_NEVER);
-	scols.scols_table_set_stream(out, text->out);
 	check_memory(scols.scols_table_set_column_separator(out, "  "));
 	scols.scols_table_enable_colors(out, use_colour());
 	scols.scols_table_enable_noheadings(out, !table->columns[0].title);
@@ -224,9 +245,7 @@ static void print_part(const struct table *table, size_t *widths)
 			add_column(out, &table->columns[i]);
 	for (size_t i = 0; i < table->rows.count; i++)
 		add_line(out, table, widths, table->rows.items[i]);
-	check_memory(scols.scols_print_table(out));
-	draft_end(text);
-	print_without_trailing_spaces(text->data);
+	print_without_trailing_spaces(render(out));
 	scols.scols_unref_table(out);
 }
 
