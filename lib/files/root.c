@@ -236,22 +236,6 @@ static int open_real(struct root *root, int flags)
 	return fd < 0 ? -errno : fd;
 }
 
-int gputopo__bytes_make_room(struct bytes *content, size_t more)
-{
-	size_t size = content->size + more;
-	size_t capacity = size + content->size / 2 + 1;
-
-	if (size < content->capacity)
-		return 0;
-
-	char *data = realloc(content->data, capacity);
-	if (!data)
-		return -ENOMEM;
-	content->data = data;
-	content->capacity = capacity;
-	return 0;
-}
-
 /* sysfs gives a small file whole, which saves the read that would find its end. */
 static int read_descriptor(int fd, size_t most, bool is_sysfs, struct bytes *content)
 {

@@ -10,6 +10,7 @@
 
 #include <gputopo/snapshot.h>
 #include <limits.h>
+#include <stdio.h>
 
 struct root {
 	struct arena *arena;
@@ -34,6 +35,13 @@ struct bytes {
 
 /* Makes room for `more` bytes after the present ones, and for a NUL. */
 int gputopo__bytes_make_room(struct bytes *content, size_t more);
+
+/*
+ * A stream that appends to the buffer, or NULL. Closing it gives -ENOMEM if anything was lost,
+ * which glibc's open_memstream() does not tell.
+ */
+FILE *gputopo__bytes_open(struct bytes *content);
+int gputopo__bytes_close(FILE *out);
 
 /* Reads up to `most` bytes of a regular file, and puts a NUL after them. */
 int gputopo__root_read(struct root *root, const char *path, size_t most, struct bytes *content);

@@ -221,6 +221,29 @@ int gputopo__xml_parse(struct arena *arena, const char *name, const char *data, 
 	return 0;
 }
 
+static void write_attribute(FILE *out, const char *name, const char *value)
+{
+	fprintf(out, " %s=\"", name);
+	for (; *value; value++) {
+		if (strchr("\"&<\t\n\r", *value))
+			fprintf(out, "&#%d;", *value);
+		else
+			fputc(*value, out);
+	}
+	fputc('"', out);
+}
+
+void gputopo__xml_write(FILE *out, const struct xml_element *element)
+{
+	fprintf(out, "<%s", element->name);
+	for (const char **pair = element->attributes; *pair; pair += 2)
+		write_attribute(out, pair[0], pair[1]);
+	fputs(">\n", out);
+	xml_for_each_child(child, element)
+		gputopo__xml_write(out, child);
+	fprintf(out, "</%s>\n", element->name);
+}
+
 bool gputopo__starts_like_xml(const char *start)
 {
 	const char *first = start + strspn(start, "\xef\xbb\xbf \t\r\n");

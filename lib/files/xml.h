@@ -6,6 +6,7 @@
 #include "base/arena.h"
 
 #include <gputopo/base.h>
+#include <stdio.h>
 
 struct xml_element {
 	const char *name;
@@ -25,6 +26,9 @@ struct xml_element {
 /* Errors give `name`, the line and the cause: -EINVAL, -E2BIG, -ELIBACC or -ENOMEM. */
 int gputopo__xml_parse(struct arena *arena, const char *name, const char *data, size_t size,
 		       const struct xml_element **top, struct gputopo_error *error);
+
+/* Writes the elements and their attributes in UTF-8. Comments and text are left out. */
+void gputopo__xml_write(FILE *out, const struct xml_element *element);
 
 bool gputopo__starts_like_xml(const char *start);
 

@@ -6,32 +6,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-static ssize_t append(void *cookie, const char *bytes, size_t size)
-{
-	struct bytes *text = cookie;
-
-	if (gputopo__bytes_make_room(text, size) < 0)
-		return 0;
-	memcpy(text->data + text->size, bytes, size);
-	text->size += size;
-	text->data[text->size] = '\0';
-	return (ssize_t)size;
-}
-
 int gputopo__driver_answer(const struct driver *driver, const char *question, char **answer)
 {
 	struct arena scratch = { 0 };
 	struct bytes text = { 0 };
+	FILE *out = gputopo__bytes_open(&text);
 
-	/* glibc's open_memstream() would drop what it has no room for, and set no error. */
-	FILE *out = fopencookie(&text, "w", (cookie_io_functions_t){ .write = append });
 	if (!out)
 		return -ENOMEM;
 	driver->answer(&scratch, question, out);
 
-	bool is_whole = !ferror(out) && !scratch.failed;
+	bool is_whole = gputopo__bytes_close(out) == 0 && !scratch.failed;
 	gputopo__arena_free(&scratch);
-	if (fclose(out) != 0 || !is_whole || !text.data) {
+	if (!is_whole || !text.data) {
 		free(text.data);
 		return -ENOMEM;
 	}

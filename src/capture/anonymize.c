@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Replacing what identifies a machine, the same way in names, links and contents. */
 #include "capture/capture.h"
-#include "capture/comments.h"
 #include "support/report.h"
 
-#include <fnmatch.h>
-#include <iconv.h>
+#include <net/if.h>
 #include <regex.h>
 #include <string.h>
 #include <strings.h>
 
+#define VIRTUAL_NET "sys/devices/virtual/net"
+#define GROUP_COUNT 3
 #define HEX(count) "[0-9a-fA-F]{" #count "}"
 
 /*
@@ -37,8 +37,10 @@ static const struct {
 	{ "(\\()([^ ()]*@[^ ()]+)", "anonymous" },
 	{ "(^Serial[ \t]*: *)(.+)", "########" },
 	/* In NCCL XML given as hints */
-	{ "(guid *= *.0x|host_hash *= *.0x)(0*[1-9a-fA-F][0-9a-fA-F]*)", "########" },
+	{ "(guid=\"0x|host_hash=\"0x)(0*[1-9a-fA-F][0-9a-fA-F]*)", "########" },
 	{ "(^host: |name=\"HostName\" value=\")([^\"]+)", "anonymous" },
+	/* A driver's error may name a library in somebody's folder. */
+	{ "(^message: )(.*/)[^/ ]*(: |\\.so)", "" },
 };
 
 struct anonymizer {
@@ -70,14 +72,40 @@ static const char *stand_in(struct anonymizer *anonymizer, size_t rule, const ch
 	return text;
 }
 
+static void compile(struct anonymizer *anonymizer, size_t rule)
+{
+	if (regcomp(&anonymizer->patterns[rule], rules[rule].pattern, REG_EXTENDED | REG_NEWLINE))
+		fail_for_memory();
+}
+
+/*
+ * glibc reports a failed allocation as "no match", and only errno tells. malloc() may also set that
+ * while it succeeds in another way, so there is a second try. A failure spoils the compiled
+ * pattern.
+ */
+static bool find_match(struct anonymizer *anonymizer, size_t rule, const char *text,
+		       regmatch_t groups[GROUP_COUNT], int flags)
+{
+	for (int tries = 0; tries < 2; tries++) {
+		errno = 0;
+
+		int result = regexec(&anonymizer->patterns[rule], text, GROUP_COUNT, groups, flags);
+		if (errno != ENOMEM && (result == 0 || result == REG_NOMATCH))
+			return result == 0;
+		regfree(&anonymizer->patterns[rule]);
+		compile(anonymizer, rule);
+	}
+	fail_for_memory();
+}
+
 static const char *apply_rule(struct anonymizer *anonymizer, size_t rule, const char *text)
 {
 	struct vector parts = { 0 };
-	regmatch_t groups[3];
+	regmatch_t groups[GROUP_COUNT];
 	const regmatch_t *secret = &groups[2];
 	int flags = 0;
 
-	while (regexec(&anonymizer->patterns[rule], text, ARRAY_SIZE(groups), groups, flags) == 0) {
+	while (find_match(anonymizer, rule, text, groups, flags)) {
 		const char *value =
 			format("%.*s", secret->rm_eo - secret->rm_so, text + secret->rm_so);
 
@@ -99,59 +127,35 @@ static const char *scrub(struct anonymizer *anonymizer, const char *text)
 	return text;
 }
 
-/* The patterns would see nothing of a file that was saved as UTF-16. */
-static char *from_utf16(const struct gputopo_entry *entry)
-{
-	const char *data = entry->data;
-	bool is_big_endian = data[0] == '\0' || data[0] == '\xfe';
-	iconv_t converter = iconv_open("UTF-8", is_big_endian ? "UTF-16BE" : "UTF-16LE");
-	char *in = (char *)data;
-	size_t in_size = entry->size;
-	size_t out_size = 2 * entry->size;
-	char *text = allocate(out_size + 1, 1);
-	char *out = text;
-
-	if ((intptr_t)converter == -1 ||
-	    iconv(converter, &in, &in_size, &out, &out_size) == (size_t)-1)
-		fail(EXIT_FAILED, "cannot anonymize the hints (%s); save them as UTF-8",
-		     strerror(errno));
-	iconv_close(converter);
-
-	/* Its declaration would still say UTF-16. */
-	char *declaration = strstr(text, "<?xml ");
-	char *end = declaration ? strstr(declaration, "?>") : NULL;
-	return end ? end + strlen("?>") : text;
-}
-
-static const char *hints_without_comments(const struct gputopo_entry *entry)
-{
-	bool is_utf16 = strlen(entry->data) < entry->size;
-	char *text = is_utf16 ? from_utf16(entry) : format("%s", entry->data);
-
-	remove_xml_comments(text);
-	return text;
-}
-
 /* The content after the changes that depend on which file it is. */
 static const char *content_of(const struct anonymizer *anonymizer,
 			      const struct gputopo_entry *entry)
 {
 	if (strcmp(entry->path, "proc/sys/kernel/hostname") == 0)
 		return "anonymous\n";
-	if (fnmatch("gputopo/*hints.xml", entry->path, 0) == 0)
-		return hints_without_comments(entry);
 	return rename_cgroups_in_data(&anonymizer->cgroups, entry);
 }
 
+/* People and containers name their tunnels and bridges. Of such interfaces, only bonds matter. */
+static bool is_needless_interface(const struct gputopo_snapshot *snapshot, const char *path)
+{
+	char name[IF_NAMESIZE];
+
+	if (sscanf(path, "sys/class/net/%15[^/]", name) != 1 &&
+	    sscanf(path, VIRTUAL_NET "/%15[^/]", name) != 1)
+		return false;
+	return gputopo_snapshot_find(snapshot, format(VIRTUAL_NET "/%s", name)) &&
+	       !gputopo_snapshot_find(snapshot, format(VIRTUAL_NET "/%s/bonding", name));
+}
+
+/* All that a load reads is text. So whatever follows a NUL, where no pattern looks, is left out. */
 static void copy_entry(struct anonymizer *anonymizer, const struct gputopo_entry *entry,
 		       struct gputopo_snapshot *copy)
 {
 	const char *path = scrub(anonymizer, rename_cgroups_in_path(&anonymizer->cgroups, entry));
 	const char *data = scrub(anonymizer, content_of(anonymizer, entry));
 
-	/* A file that nothing has changed may be binary. */
-	size_t size = data == entry->data ? entry->size : strlen(data);
-	check_memory(gputopo_snapshot_add(copy, path, entry->kind, data, size));
+	check_memory(gputopo_snapshot_add(copy, path, entry->kind, data, strlen(data)));
 }
 
 struct gputopo_snapshot *anonymize(const struct gputopo_snapshot *snapshot)
@@ -160,11 +164,13 @@ struct gputopo_snapshot *anonymize(const struct gputopo_snapshot *snapshot)
 	struct anonymizer anonymizer = { .cgroups = find_cgroup_names(snapshot) };
 
 	for (size_t rule = 0; rule < ARRAY_SIZE(rules); rule++)
-		if (regcomp(&anonymizer.patterns[rule], rules[rule].pattern,
-			    REG_EXTENDED | REG_NEWLINE) != 0)
-			fail_for_memory();
-	for (size_t i = 0; i < gputopo_snapshot_count(snapshot); i++)
-		copy_entry(&anonymizer, gputopo_snapshot_at(snapshot, i), copy);
+		compile(&anonymizer, rule);
+	for (size_t i = 0; i < gputopo_snapshot_count(snapshot); i++) {
+		const struct gputopo_entry *entry = gputopo_snapshot_at(snapshot, i);
+
+		if (!is_needless_interface(snapshot, entry->path))
+			copy_entry(&anonymizer, entry, copy);
+	}
 	for (size_t rule = 0; rule < ARRAY_SIZE(rules); rule++)
 		regfree(&anonymizer.patterns[rule]);
 	return copy;

@@ -10,14 +10,14 @@
 #include <unistd.h>
 
 struct capture_options {
-	bool anonymize;
+	bool no_anonymize;
 	bool force;
 	bool no_driver;
 };
 
 static const struct option_spec specs[] = {
-	{ "anonymize", NULL, "replace names of hosts, users and jobs, UUIDs and NIC addresses",
-	  FILLS_FLAG(capture_options, anonymize) },
+	{ "no-anonymize", NULL, "keep names of hosts, users and jobs, UUIDs and NIC addresses",
+	  FILLS_FLAG(capture_options, no_anonymize) },
 	{ "force", NULL, "replace FILE if it exists", FILLS_FLAG(capture_options, force) },
 	{ "no-driver", NULL, "ask neither CUDA nor NVML", FILLS_FLAG(capture_options, no_driver) },
 	{ 0 },
@@ -108,7 +108,7 @@ static int capture(const struct arguments *arguments)
 
 	const struct gputopo_snapshot *snapshot = record(arguments);
 	const struct draft *archive =
-		pack_archive(options->anonymize ? anonymize(snapshot) : snapshot);
+		pack_archive(options->no_anonymize ? snapshot : anonymize(snapshot));
 	write_file(&destination, archive);
 
 	if (arguments->common->json) {

@@ -363,7 +363,7 @@ test_tasks_of_slurm_with_one_partition_each_get_disjoint_cores() {
 
 test_a_capture_serves_either_vendor() {
 	four_gpus gpus=xgmi=all gpu1="partitions=4 refused=1" more="gpu at=1a node=0"
-	gputopo capture --vendor nvidia both.tar.gz
+	gputopo capture --no-anonymize --vendor nvidia both.tar.gz
 	for command in show matrix "show --vendor nvidia"; do
 		read -ra words <<<"$command"
 		is "$(json '.gpus, .paths' "${words[@]}" --from both.tar.gz)" "$(json '.gpus, .paths' "${words[@]}")"

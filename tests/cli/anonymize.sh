@@ -1,13 +1,13 @@
 #!/bin/bash
-# `capture --anonymize` keeps the hardware, and nothing that tells whose machine it is.
+# A capture keeps the hardware, and nothing that tells whose machine it is.
 # shellcheck source=tests/support/machines.sh
 . "$(dirname "$0")/../support/machines.sh"
 
-# hides "SECRET..." OPTION...: a plain capture has each secret, and an anonymous one has none.
+# hides "SECRET..." OPTION...: a capture has none of the secrets, unless --no-anonymize is given.
 hides() {
 	local secret plain anonymous
-	gputopo capture --force plain.tar.gz "${@:2}"
-	gputopo capture --force --anonymize c.tar.gz "${@:2}"
+	gputopo capture --force --no-anonymize plain.tar.gz "${@:2}"
+	gputopo capture --force c.tar.gz "${@:2}"
 	plain=$(gzip -dc plain.tar.gz | tr -d '\0') anonymous=$(gzip -dc c.tar.gz | tr -d '\0')
 	for secret in $1; do
 		[[ $plain == *"$secret"* ]] || fail "a plain capture lacks $secret too"
@@ -46,20 +46,53 @@ test_ids_of_amd_gpus_under_the_default_vendor() {
 	lacks "$(gzip -dc c.tar.gz | tr -d '\0')" 1234abcd
 }
 
-test_comments_in_hints() {
+test_comments_and_ids_in_hints() {
 	machine "host cores=1" "gpu at=01"
 	cat >hints.xml <<-'END'
 		<?xml version="1.0"?>
 		<!-- Written by carol
 		     for rack-42 -->
 		<?owner dave?>
-		<system version="1"><cpu numaid="1"><!-- erin --><pci busid="0000:01:00.0" class="0x030200"/></cpu></system>
+		<system version="1"><cpu numaid="1" host_hash = '0xabc123'><!-- erin -->
+		<pci busid="0000:01:00.0" class="0x030200" note="&lt;&quot;&amp;&#10;"/></cpu></system>
 	END
 	sed 's/"1.0"/& encoding="UTF-16"/' hints.xml | iconv -t UTF-16 >wide.xml
 	for file in hints.xml wide.xml; do
-		hides "carol rack-42 dave erin" --hints $file
-		is "$(gputopo get numa_node --from c.tar.gz)" 1
+		hides abc123 --hints $file
+		is "$(gzip -dc c.tar.gz | grep -acE 'carol|rack-42|dave|erin' || true)" 0
+		is "$(json '.gpus[0].numa_node, .warnings[]' show --from c.tar.gz)" 1
 	done
+}
+
+test_the_path_of_a_driver_that_failed() {
+	machine "host cores=1" "gpu at=01 node=0"
+	GPUTOPO_CUDA_LIBRARY="/home/alice/my project/libcuda.so.1" GPUTOPO_NVML_LIBRARY=carol/nvml hides "alice project carol" 2>/dev/null
+	has "$(gputopo show --cuda --from c.tar.gz 2>&1)" "libcuda.so.1: cannot open"
+
+	machine "host cores=1" "gpu at=01 node=0" "nvml init=18"
+	gputopo capture --force c.tar.gz 2>expected
+	same expected <(gputopo show --nvml --from c.tar.gz 2>&1 >/dev/null)
+}
+
+test_names_of_tunnels_and_bridges() {
+	machine "host cores=1" "gpu at=01 node=0" "nic name=eth0 kind=ethernet at=02 node=0" "bond members=eth0"
+	mkdir -p m/sys/devices/virtual/net/wg-alice
+	ln -s ../../devices/virtual/net/wg-alice m/sys/class/net
+	hides alice
+	is "$(gputopo get nics --from c.tar.gz)" bond0
+}
+
+test_what_follows_a_nul_in_a_damaged_file() {
+	machine "host cores=1" "gpu at=01 node=0"
+	printf 'Model: X\n\0GPU UUID: %s\n' "$(uuid 0)" >"$driver/gpus/0000:01:00.0/information"
+	hides aaaa-4bbb 2>/dev/null
+}
+
+test_the_option_that_names_the_default() {
+	machine "host cores=1"
+	GPUTOPO_OPTIONS=--no-anonymize gputopo capture named.tar.gz
+	GPUTOPO_OPTIONS=--no-anonymize gputopo capture --anonymize c.tar.gz
+	is "$(gputopo get host.name --from named.tar.gz) $(gputopo get host.name --from c.tar.gz)" "$(uname -n) anonymous"
 }
 
 run_tests

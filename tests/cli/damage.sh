@@ -31,7 +31,7 @@ without() {
 # replays OPTION...: a capture gives the answers and warnings of its machine, packed or not.
 replays() {
 	local command
-	restricted capture --force c.tar.gz "$@" 2>/dev/null
+	restricted capture --force --no-anonymize c.tar.gz "$@" 2>/dev/null
 	rm -rf unpacked
 	mkdir unpacked
 	tar xf c.tar.gz -C unpacked
@@ -109,6 +109,16 @@ test_a_capture_keeps_the_warning_about_broken_hints() {
 	has "$err" "NCCL_TOPO_FILE is ignored"
 	exits 0 gputopo --from c.tar.gz
 	has "$err" "NCCL_TOPO_FILE is ignored"
+}
+
+test_a_failed_look_is_not_taken_for_absence() {
+	small
+	rm m/dev/nvidia0
+	ln -s nvidia0 m/dev/nvidia0
+	mkdir -p m/gputopo/hwloc.xml
+	exits 0 gputopo show --hwloc
+	has "$err" "/dev/nvidia0: Too many levels of symbolic links"
+	has "$err" "hwloc.xml: Is a directory"
 }
 
 run_tests

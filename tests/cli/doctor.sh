@@ -228,7 +228,7 @@ test_the_nvlink_domain() {
 	is "$(json '.gpus[].nvlink_domain' show --nvml)" "$domain null"
 	is "$(gputopo get nvlink_domain)" $domain
 	pair gpu0="fabric=3 cluster=0xab clique=7" gpu1="fabric=2 cluster=0xab" more="nvml fabric-version=2"
-	gputopo capture c.tar.gz
+	gputopo capture --no-anonymize c.tar.gz
 	is "$(json '.gpus[].nvlink_domain' show --nvml --from c.tar.gz)" "$domain null"
 	pair gpu0="fabric=3 cluster=0xab clique=7" more="nvml fabric-version=1"
 	is "$(gputopo get nvlink_domain)" $domain

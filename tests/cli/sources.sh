@@ -9,7 +9,7 @@ small() {
 
 replays() {
 	local words
-	gputopo capture --force c.tar.gz 2>/dev/null
+	gputopo capture --force --no-anonymize c.tar.gz 2>/dev/null
 	for command in show "show --json --explain" "show --cuda --nvml --json" matrix "matrix --json" "plan --json" "doctor --json" tree; do
 		read -ra words <<<"$command"
 		same <(may_exit 1 gputopo "${words[@]}" 2>&1) <(GPUTOPO_SYSROOT=/absent may_exit 1 gputopo "${words[@]}" --from c.tar.gz 2>&1)
@@ -39,8 +39,8 @@ test_a_capture_keeps_damage_as_it_was() {
 
 test_a_capture_of_a_capture_is_the_same_machine() {
 	small 'nvlinks=1b*2'
-	gputopo capture first.tar.gz
-	gputopo capture --from first.tar.gz - >second.tar.gz
+	gputopo capture --no-anonymize first.tar.gz
+	gputopo capture --no-anonymize --from first.tar.gz - >second.tar.gz
 	same <(gputopo --json --cuda) <(gputopo --json --cuda --from second.tar.gz)
 	gputopo export nccl >n.xml
 	refuses 1 "not XML" gputopo capture --from n.xml third.tar.gz
@@ -74,7 +74,7 @@ test_capture_never_replaces_unasked_and_leaves_nothing_behind() {
 test_anonymize() {
 	machine_a gpu0=migs=1 more="nic kind=ethernet name=enx0a1b2c3d4e5f at=05 node=0 under=VMBUS:00/01234567-89ab-cdef-0123-456789abcdef/"
 	printf 'Serial\t\t: 10000000deadbeef\n' >>m/proc/cpuinfo
-	gputopo capture --anonymize c.tar.gz
+	gputopo capture c.tar.gz
 	for secret in aaaa-4bbb 0a1b2c3d4e5f 89ab-cdef deadbeef buildhost "host: $(uname -n)"; do
 		lacks "$(gzip -dc c.tar.gz | tr -d '\0')" "$secret"
 	done

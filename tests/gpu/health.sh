@@ -14,7 +14,7 @@ smi() {
 test_doctor_finds_no_fault_alone_or_against_its_own_capture() {
 	need_gpu
 	gputopo doctor
-	gputopo capture good.tar.gz
+	gputopo capture --no-anonymize good.tar.gz
 	gputopo capture --anonymize anonymous.tar.gz
 	for capture in good.tar.gz anonymous.tar.gz; do
 		exits 0 gputopo doctor --expect $capture

@@ -68,7 +68,7 @@ test_matrix_has_the_bytes_of_nvidia_smi() {
 
 test_capture_replays() {
 	need_gpu
-	gputopo capture here.tar.gz
+	gputopo capture --no-anonymize here.tar.gz
 	for command in show "show --json --explain" "show --json --cuda --nvml" matrix "matrix --json" "plan --json" "tree" doctor; do
 		read -ra words <<<"$command"
 		same <(gputopo "${words[@]}") <(gputopo "${words[@]}" --from here.tar.gz)

@@ -132,6 +132,22 @@ static void lay_over(struct load *load, const struct overlay *overlay)
 		     overlay->name);
 }
 
+/* It keeps what was parsed, and so neither people's comments nor the file's encoding. */
+static void record_hints(struct load *load, const struct xml_element *top, bool is_given)
+{
+	struct bytes text = { 0 };
+	FILE *out = gputopo__bytes_open(&text);
+
+	if (out)
+		gputopo__xml_write(out, top);
+	if (out && gputopo__bytes_close(out) == 0)
+		gputopo__root_record(&load->reader->root, is_given ? GIVEN_HINTS : DEFAULT_HINTS,
+				     text.data);
+	else
+		load->arena->failed = true;
+	free(text.data);
+}
+
 static int apply_text(struct load *load, const char *name, const struct bytes *text, bool is_given)
 {
 	struct gputopo_topology *hints = gputopo__topology_new(load->topology->vendor);
@@ -152,6 +168,8 @@ static int apply_text(struct load *load, const char *name, const struct bytes *t
 			WARN(load->topology, warning->code, "%s", warning->message);
 		lay_over(load, &(struct overlay){ load->topology, hints, name, is_given });
 	}
+	if (status == 0 && load->options->recording)
+		record_hints(load, top, is_given);
 	gputopo_free(hints);
 	return status;
 }
@@ -163,10 +181,6 @@ static int apply_file(struct load *load, const char *path, bool is_given)
 
 	if (status == 0)
 		status = apply_text(load, path, &text, is_given);
-	if (status == 0 && load->options->recording &&
-	    gputopo_snapshot_add(load->options->recording, is_given ? GIVEN_HINTS : DEFAULT_HINTS,
-				 GPUTOPO_ENTRY_FILE, text.data, text.size) < 0)
-		status = FAIL_NO_MEMORY(load->error);
 	free(text.data);
 	return status;
 }
@@ -198,7 +212,7 @@ static int apply_recorded(struct load *load, const char *path, bool is_given)
 	if (status == 0)
 		status = apply_text(load, path, &text, is_given);
 	else if (status != -ENOENT)
-		status = FAIL(load->error, status, "%s: the hints could not be read", path);
+		status = FAIL(load->error, status, "%s: %s", path, gputopo__error_text(status));
 	free(text.data);
 	return status;
 }
