@@ -8,6 +8,8 @@
 #include "render/words.h"
 
 #include <ctype.h>
+#include <gputopo/health.h>
+#include <gputopo/vendor.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -61,20 +63,33 @@ static const char *gres_links(const struct vector *devices, const struct device 
 	return text;
 }
 
-/* The file is the node's, so it has the GPUs that this process may not open too. */
+/* Why a GPU gets no line, or NULL. The file is the node's, so other jobs' GPUs belong in it. */
+static const char *reason_to_leave_out(const struct gputopo_gpu *gpu)
+{
+	enum gputopo_gpu_state state = gputopo_gpu_get_state(gpu);
+
+	if (state != GPUTOPO_GPU_OK && state != GPUTOPO_GPU_INACCESSIBLE)
+		return format("its state is %s", gputopo_gpu_state_name(state));
+	if (gputopo_gpu_mig_mode(gpu) == 1)
+		return "it is in MIG mode, and Slurm finds its instances only with AutoDetect=nvml";
+	if (gputopo_gpu_is_display_only(gpu))
+		return "it is integrated graphics";
+	return NULL;
+}
+
 static struct vector gres_gpus(const struct gputopo_topology *topology)
 {
 	struct vector gpus = { 0 };
 
 	for (size_t i = 0; i < gputopo_gpu_count(topology); i++) {
 		const struct gputopo_gpu *gpu = gputopo_gpu_at(topology, i);
-		enum gputopo_gpu_state state = gputopo_gpu_get_state(gpu);
+		const char *reason = reason_to_leave_out(gpu);
 
-		if (state == GPUTOPO_GPU_OK || state == GPUTOPO_GPU_INACCESSIBLE)
-			push(&gpus, gpu);
+		if (reason)
+			report_warning("gpu-left-out", "GPU %s is left out: %s",
+				       gputopo_gpu_address(gpu), reason);
 		else
-			report_warning("gpu-left-out", "GPU %s is left out: its state is %s",
-				       gputopo_gpu_address(gpu), gputopo_gpu_state_name(state));
+			push(&gpus, gpu);
 	}
 	return gpus;
 }
@@ -121,13 +136,15 @@ static struct vector gres_devices(const struct gputopo_topology *topology,
 }
 
 static void write_line(FILE *out, const struct gputopo_topology *topology,
-		       const struct vector *devices, const struct device *device)
+		       const struct device *device, const char *links)
 {
 	const char *name = gputopo_gpu_name(device->gpu);
 
-	fprintf(out, "Name=gpu%s File=%s%d%s Links=%s", name ? gres_type(name) : "",
+	fprintf(out, "Name=gpu%s File=%s%d%s", name ? gres_type(name) : "",
 		gputopo_vendor_term(topology, GPUTOPO_TERM_DEVICE_FILE), device->minor,
-		device->cores, gres_links(devices, device));
+		device->cores);
+	if (links)
+		fprintf(out, " Links=%s", links);
 
 	/* Otherwise Slurm sets CUDA_VISIBLE_DEVICES too, which HIP applies after ROCr's. */
 	if (is_amd(topology))
@@ -146,12 +163,13 @@ void export_gres(FILE *out, const struct gputopo_topology *topology, const char 
 	}
 
 	struct vector devices = gres_devices(topology, &gpus);
-	if (!check_nvlinks_known(topology, &gpus) && gpus.count > 1)
-		fprintf(out, "# %ss are unknown, so Links counts none.\n",
-			gputopo_vendor_term(topology, GPUTOPO_TERM_LINK));
+	bool knows_links = check_nvlinks_known(topology, &gpus);
 	for (size_t i = 0; i < devices.count; i++) {
+		const struct device *device = devices.items[i];
+
 		if (host)
 			fprintf(out, "NodeName=%s ", host);
-		write_line(out, topology, &devices, devices.items[i]);
+		write_line(out, topology, device,
+			   knows_links ? gres_links(&devices, device) : NULL);
 	}
 }

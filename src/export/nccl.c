@@ -16,8 +16,8 @@
 #define CLASS_OF_NVSWITCHES 0x068000
 #define CLASS_OF_THE_CPU 0x068001
 
-/* NCCL has room for 256, and needs one of them to read the end of the file. */
-#define MOST_ELEMENTS 255
+/* NCCL has room for 256, and adds its own for the GPUs, NICs and links that it finds. */
+#define MOST_ELEMENTS (256 - 32)
 
 /* Each choice leaves out more than the one before. NCCL finds by itself the NICs that it uses. */
 enum nic_choice {
@@ -309,12 +309,12 @@ void export_nccl(FILE *out, const struct gputopo_topology *topology)
 	}
 	if (count_elements(text) > MOST_ELEMENTS)
 		fail(EXIT_FAILED,
-		     "NCCL reads at most %d elements from a file, and this machine's GPUs and "
+		     "NCCL has room for %d elements from a file, and this machine's GPUs and "
 		     "their NICs need %zu",
 		     MOST_ELEMENTS, count_elements(text));
 	if (writer.choice != ALL_NICS)
 		report_warning("nic-left-out",
-			       "NCCL reads at most %d elements from a file, so the %s that no GPU "
+			       "NCCL has room for %d elements from a file, so the %s that no GPU "
 			       "uses are left out",
 			       MOST_ELEMENTS,
 			       writer.choice == NO_SPARE_NICS ? "NICs" : "virtual functions");

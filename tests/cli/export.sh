@@ -126,7 +126,7 @@ test_nccl_gets_no_more_elements_than_it_can_read() {
 	is "$(grep -c '<net ' <<<"$out") $(grep -c 'name="mlx5_' <<<"$out")" "8 8"
 
 	{ echo '<system><cpu numaid="0">' && seq -f '<pci busid="%04g:00:00.0" class="0x030200"/>' 127 && echo '</cpu></system>'; } >many.xml
-	refuses 1 "at most 255 elements" gputopo export nccl --from many.xml
+	refuses 1 "room for 224 elements" gputopo export nccl --from many.xml
 }
 
 test_hwloc_masks_leave_out_empty_words() {
@@ -161,6 +161,43 @@ test_exports_of_amd_gpus() {
 test_gres_for_one_host() {
 	machine "host cores=1" "gpu at=01 node=0"
 	has "$(gputopo export gres --host node7)" "NodeName=node7 Name=gpu "
+}
+
+test_gres_has_no_links_where_they_are_unknown() {
+	machine_a gpus='nvlinks=switch*18'
+	exits 0 gputopo export gres --no-driver
+	is "$(grep -c ^Name=gpu <<<"$out")" 4
+	lacks "$out" Links
+	has "$err" "no NVLink data"
+}
+
+test_gres_leaves_out_a_gpu_in_mig_mode() {
+	machine "host cores=1" "gpu at=01 node=0" "gpu at=02 node=0 migs=2" "gpu at=03 node=1"
+	exits 0 gputopo export gres
+	is "$(cut -d' ' -f3,5 <<<"$out" | xargs)" "File=/dev/nvidia0 Links=-1,0 File=/dev/nvidia2 Links=0,-1"
+	has "$err" "GPU 0000:02:00.0 is left out: it is in MIG mode"
+	has "$err" AutoDetect=nvml
+}
+
+test_nccl_keeps_room_for_its_own_elements() {
+	local lines=() card
+	# The file has 3 elements, 2 for the GPU, and 3 for each NIC.
+	for card in {10..82}; do
+		lines+=("nic name=mlx5_$card at=$card node=1")
+	done
+	machine "host cores=1" "gpu at=01 node=0" "nic name=near at=02 node=0" "${lines[@]:1}"
+	exits 0 gputopo export nccl
+	is "$(grep -c '<[a-z]' <<<"$out")" 224
+	is_empty "$err"
+	machine "host cores=1" "gpu at=01 node=0" "nic name=near at=02 node=0" "${lines[@]}"
+	exits 0 gputopo export nccl
+	has "$err" "NICs that no GPU uses are left out"
+	is "$(grep -c '<net ' <<<"$out")" 1
+}
+
+test_gres_leaves_out_integrated_graphics() {
+	machine "host sockets=1 cores=2" "amd at=0f node=0 class=0x030000 device=0x164e gfx=100306 cus=2" "amd node=0 class=0x030000 device=0x744c gfx=110000 cus=96 at=0"{3,6}
+	is "$(gputopo export gres 2>/dev/null | grep -o 'renderD[0-9]*' | xargs)" "renderD129 renderD130"
 }
 
 run_tests
