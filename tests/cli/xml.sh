@@ -173,4 +173,26 @@ test_hwloc_xml_that_is_restricted_to_one_node() {
 	is "$(json '.gpus[].numa_node, .warnings[0].code' show --from part.xml)" "0 0 null null source-partial"
 }
 
+test_hwloc_3_writes_the_unit_of_an_amd_gpus_memory() {
+	machine "host cores=1" "amd at=03 node=0 memory=64"
+	gputopo export hwloc | sed -E 's/("RSMIVRAMSize" value="[0-9]+)/\1KiB/' >three.xml
+	has "$(<three.xml)" KiB
+	is "$(gputopo get memory --from three.xml)" "$(gputopo get memory)"
+}
+
+test_nodes_that_claim_the_same_cpus() {
+	cat >same.xml <<-'END'
+		<system>
+		<cpu numaid="0" affinity="0f"><pci busid="0000:01:00.0" class="0x030200"/></cpu>
+		<cpu numaid="1" affinity="1e"><pci busid="0000:02:00.0" class="0x030200"/></cpu>
+		</system>
+	END
+	is "$(json '(.gpus[] | .numa_node, .cpus), .host.cpus, .warnings[].code' show --from same.xml)" \
+		"0 null 1 null null topology-inconsistent"
+
+	# Hints give only the nodes of devices, which are still good.
+	machine "host cores=1" "gpu at=01" "gpu at=02"
+	is "$(json '.gpus[].numa_node, .warnings[].code' show --hints same.xml)" "0 1"
+}
+
 run_tests

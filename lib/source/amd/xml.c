@@ -63,11 +63,11 @@ static void learn_model(struct gputopo_gpu *gpu, const struct xml_element *devic
 
 static void learn_memory(struct gputopo_gpu *gpu, const char *text)
 {
-	int64_t kibibytes = gputopo__parse_number(text, 10, INT64_MAX / 1024);
+	/* Before version 3, hwloc wrote KiB without saying so. */
+	int64_t bytes = gputopo__parse_size(text, 1024);
 
-	if (kibibytes > 0)
-		gputopo__gpu_learn(gpu, GPUTOPO_FACT_MEMORY, kibibytes * 1024,
-				   GPUTOPO_SOURCE_HWLOC);
+	if (bytes > 0)
+		gputopo__gpu_learn(gpu, GPUTOPO_FACT_MEMORY, bytes, GPUTOPO_SOURCE_HWLOC);
 }
 
 /* A later partition shows that the figure of the first was not that of the whole GPU. */

@@ -10,6 +10,7 @@
 #include "source/nccl/xml.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* A capture keeps the hints that its load used. */
@@ -164,8 +165,10 @@ static int apply_text(struct load *load, const char *name, const struct bytes *t
 	if (status == 0 && hints->arena.failed)
 		status = FAIL_NO_MEMORY(load->error);
 	if (status == 0) {
+		/* The CPUs in hints are not used, so it does no harm if they are inconsistent. */
 		list_for_each(warning, &hints->warnings)
-			WARN(load->topology, warning->code, "%s", warning->message);
+			if (strcmp(warning->code, "topology-inconsistent") != 0)
+				WARN(load->topology, warning->code, "%s", warning->message);
 		lay_over(load, &(struct overlay){ load->topology, hints, name, is_given });
 	}
 	if (status == 0 && load->options->recording)

@@ -230,11 +230,36 @@ static int read_node(struct nccl_file *file, const struct xml_element *cpu, int 
 	if (status < 0)
 		return REFUSE(file, cpu, status, "affinity=\"%.40s\" is no hexadecimal mask",
 			      affinity);
-	if (!gputopo__set_is_empty(node->cpus))
-		topology->cpus = topology->cpus
-					 ? gputopo__set_or(file->arena, topology->cpus, node->cpus)
-					 : node->cpus;
 	return 0;
+}
+
+/* Some clouds' files give every node the same mask, and then none of them can be believed. */
+static void distrust_cpus(struct nccl_file *file)
+{
+	struct gputopo_node *node;
+
+	WARN(file->topology, "topology-inconsistent",
+	     "%s gives the same CPUs to several nodes, so the nodes' CPUs are unknown", file->name);
+	for_each_node(node, file->topology)
+		node->cpus = NULL;
+}
+
+/* The machine's CPUs, or NULL. */
+static const struct gputopo_set *gather_cpus(struct nccl_file *file)
+{
+	const struct gputopo_set *all = NULL;
+	const struct gputopo_node *node;
+
+	for_each_node(node, file->topology) {
+		if (gputopo__set_is_empty(node->cpus))
+			continue;
+		if (all && gputopo_set_overlap(all, node->cpus) > 0) {
+			distrust_cpus(file);
+			return NULL;
+		}
+		all = all ? gputopo__set_or(file->arena, all, node->cpus) : node->cpus;
+	}
+	return all;
 }
 
 static int read_cpu(struct nccl_file *file, const struct xml_element *cpu)
@@ -348,6 +373,7 @@ int gputopo__read_nccl_xml(struct gputopo_topology *topology, const char *name,
 	list_for_each(gpu_element, &file.gpu_elements)
 		read_links(&file, gpu_element);
 
+	topology->cpus = gather_cpus(&file);
 	topology->allowed_cpus = topology->cpuset = topology->cpus;
 	topology->sources[GPUTOPO_HOST_CPUS] = GPUTOPO_SOURCE_HINTS;
 	topology->sources[GPUTOPO_HOST_ALLOWED_CPUS] = GPUTOPO_SOURCE_ASSUMED;
