@@ -81,7 +81,7 @@ static struct gputopo_snapshot *record(const struct arguments *arguments)
 	const struct gputopo_topology *topology =
 		load_and_warn(recording_options(&recorder, flags));
 	record_other_vendor(&recorder, gputopo_get_vendor(topology));
-	if (gputopo_host_cpus(topology) && gputopo_node_count(topology)) {
+	if (!why_no_hwloc(topology)) {
 		struct draft *xml = draft_begin();
 
 		export_hwloc(xml->out, topology);

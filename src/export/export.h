@@ -13,6 +13,8 @@
 
 void export_nccl(FILE *out, const struct gputopo_topology *topology);
 void export_hwloc(FILE *out, const struct gputopo_topology *topology);
+/* What export_hwloc() would fail with, or NULL. */
+const char *why_no_hwloc(const struct gputopo_topology *topology);
 /* With a `host`, each line is for that node alone. */
 void export_gres(FILE *out, const struct gputopo_topology *topology, const char *host);
 void export_slurm_mask(FILE *out, const struct gputopo_plan *plan);

@@ -297,19 +297,22 @@ static void write_cpu_kinds(struct hwloc_writer *xml)
 	}
 }
 
-/* hwloc places a device by the CPUs near it, so one whose node has none would land elsewhere. */
-static void check_gpus_have_cpus(const struct gputopo_topology *topology)
+const char *why_no_hwloc(const struct gputopo_topology *topology)
 {
+	if (!gputopo_host_cpus(topology) || gputopo_node_count(topology) == 0)
+		return "hwloc XML needs the machine's CPUs and NUMA nodes, and they are unknown";
+
+	/* hwloc places a device by the CPUs near it, so one without any would land elsewhere. */
 	for (size_t i = 0; i < gputopo_gpu_count(topology); i++) {
 		const struct gputopo_gpu *gpu = gputopo_gpu_at(topology, i);
 		int node = gputopo_gpu_numa_node(gpu);
 
 		if (node >= 0 && !gputopo_gpu_cpus(gpu))
-			fail(EXIT_UNKNOWN,
-			     "hwloc XML needs the CPUs of node %d, which has GPU %s, and they are "
-			     "unknown",
-			     node, gputopo_gpu_address(gpu));
+			return format("hwloc XML needs the CPUs of node %d, which has GPU %s, and "
+				      "they are unknown",
+				      node, gputopo_gpu_address(gpu));
 	}
+	return NULL;
 }
 
 void export_hwloc(FILE *out, const struct gputopo_topology *topology)
@@ -318,11 +321,10 @@ void export_hwloc(FILE *out, const struct gputopo_topology *topology)
 		.xml = { .out = out, .topology = topology },
 		.attachments = attach_nodes(topology),
 	};
+	const char *obstacle = why_no_hwloc(topology);
 
-	if (!gputopo_host_cpus(topology) || gputopo_node_count(topology) == 0)
-		fail(EXIT_UNKNOWN,
-		     "hwloc XML needs the machine's CPUs and NUMA nodes, and they are unknown");
-	check_gpus_have_cpus(topology);
+	if (obstacle)
+		fail(EXIT_UNKNOWN, "%s", obstacle);
 	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
 	      "<!DOCTYPE topology SYSTEM \"hwloc2.dtd\">\n",
 	      out);

@@ -121,4 +121,11 @@ test_a_failed_look_is_not_taken_for_absence() {
 	has "$err" "hwloc.xml: Is a directory"
 }
 
+test_a_machine_that_hwloc_cannot_describe_is_captured() {
+	small
+	rm -r "$node/node0"
+	refuses 3 "hwloc XML needs" gputopo export hwloc
+	replays
+}
+
 run_tests
