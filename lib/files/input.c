@@ -62,10 +62,16 @@ static int read_opened(int fd, bool may_wait, struct input *input, struct gputop
 		return fail_with(input, -errno, error);
 	if (S_ISDIR(file.st_mode))
 		return fail_with(input, -EISDIR, error);
-	if (S_ISREG(file.st_mode) || (may_wait && S_ISFIFO(file.st_mode)))
+	if (may_wait && S_ISFIFO(file.st_mode))
 		return read_stream(fd, input, error);
-	return FAIL(error, -EINVAL, "%s: not a regular file%s", input->name,
-		    may_wait ? " or a pipe" : "");
+	if (!S_ISREG(file.st_mode))
+		return FAIL(error, -EINVAL, "%s: not a regular file%s", input->name,
+			    may_wait ? " or a pipe" : "");
+
+	int status = read_to_end(fd, input, error);
+	if (status == 0 && input->text.size == 0)
+		return FAIL(error, -EINVAL, "%s: the file is empty", input->name);
+	return status;
 }
 
 static int read_whole(const char *path, bool may_wait, struct input *input,

@@ -10,7 +10,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* It stops a little past the library's limit, so that the library refuses the copy. */
 static const char *copy_to_memory(int from, const char *name)
 {
 	int copy = memfd_create("pipe", MFD_CLOEXEC);
@@ -20,12 +19,12 @@ static const char *copy_to_memory(int from, const char *name)
 		ssize_t got = read(from, block, sizeof(block));
 
 		if (got == 0)
-			break;
+			return format("/proc/self/fd/%d", copy);
 		if (got < 0 || write(copy, block, (size_t)got) != got)
 			fail(EXIT_FAILED, "%s: %s", name, strerror(errno));
 		size += (size_t)got;
 	}
-	return format("/proc/self/fd/%d", copy);
+	fail(EXIT_FAILED, "%s: it holds more than the limit of 64 MiB; save it in a file", name);
 }
 
 static const char *copy_if_pipe(const char *path)

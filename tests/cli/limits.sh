@@ -114,4 +114,9 @@ test_set_uid_programs_ignore_redirections() {
 	lacks "$(GPUTOPO_CUDA_LIBRARY=/redirected may_exit 1 watched ./gputopo cuda 2>&1)" /redirected
 }
 
+test_a_pipe_that_is_read_twice_names_its_limit() {
+	truncate -s 65M large
+	refuses 1 "limit of 64 MiB" gputopo capture --from <(tar cf - large 2>/dev/null) c.tar.gz
+}
+
 run_tests

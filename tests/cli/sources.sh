@@ -140,6 +140,7 @@ test_what_is_no_topology_is_an_error() {
 	for source in absent empty nothing text page.xml fifo /dev/zero cut.tgz other.tgz; do
 		refuses 1 "$source:" timeout 20 gputopo --from $source
 	done
+	refuses 1 "the file is empty" gputopo --from nothing
 	refuses 1 "no program is writing" timeout 20 gputopo --hints fifo
 	refuses 1 "standard input: it is empty" gputopo --from - </dev/null
 	refuses 1 "an archive, and not XML" gputopo --hints whole.tgz
