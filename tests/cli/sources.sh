@@ -52,6 +52,17 @@ test_capture_format_1_opens() {
 	is "$(json '.nvlink_known, .warnings[]' matrix --from "$srcdir/tests/data/capture-format-1.tar.gz")" true
 }
 
+# Release 1.1.0 made it, of a made-up machine with hints, both vendors and a file that it could not read.
+test_a_capture_of_1_1_opens() {
+	local from=(--from "$srcdir/tests/data/capture-of-1.1.tar.gz")
+	is "$(json '.gpus[1] | .numa_node, .cpus, .clock_mhz, (.mig_instances | length), .nics[], .disks[]' show --cuda --nvml "${from[@]}")" \
+		"1 2-3,6-7 1980 2 mlx5_0 nvme0"
+	is "$(json '.host.allowed_cpus, .nics[].name, .warnings[].message' show "${from[@]}")" \
+		"0-1 mlx5_0 bond0 eth0 /sys/devices/system/node/node1/meminfo: Is a directory"
+	is "$(json '.gpus[] | .pci, .partitions' show --vendor amd "${from[@]}")" "0000:c1:00.0 2"
+	is "$(json '.gpus[0].nvlink_domain' show --nvml "${from[@]}")" 00000003-0000-4000-8000-000000000000.7
+}
+
 test_a_later_format_is_refused() {
 	small
 	mkdir m/gputopo
