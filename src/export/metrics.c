@@ -33,17 +33,15 @@ const char *label(const char *name, const char *value)
 static struct sample *sample_of(struct metric *metric, const char *labels, int64_t first_value)
 {
 	const char *braced = labels ? format("{%s}", labels) : "";
+	int64_t *place = index_entry(&metric->places, braced);
 
-	for (size_t i = 0; i < metric->samples.count; i++) {
-		struct sample *known = metric->samples.items[i];
+	if (*place == 0) {
+		struct sample *sample = push_new(&metric->samples, sizeof(*sample));
 
-		if (strcmp(known->labels, braced) == 0)
-			return known;
+		*sample = (struct sample){ braced, first_value };
+		*place = (int64_t)metric->samples.count;
 	}
-
-	struct sample *sample = push_new(&metric->samples, sizeof(*sample));
-	*sample = (struct sample){ braced, first_value };
-	return sample;
+	return metric->samples.items[*place - 1];
 }
 
 void add_sample(struct metric *metric, const char *labels, int64_t value)

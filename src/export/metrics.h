@@ -3,6 +3,7 @@
 #ifndef SRC_EXPORT_METRICS_H
 #define SRC_EXPORT_METRICS_H
 
+#include "support/index.h"
 #include "support/memory.h"
 
 #include <stdio.h>
@@ -11,6 +12,7 @@ struct metric {
 	const char *name; /* one that ends in "_total" is a counter, and any other a gauge */
 	const char *help;
 	struct vector samples;
+	struct index places; /* of the samples, from 1, by their labels */
 };
 
 /* Makes `name="value"`, escaped. NULL if the value is. PHRASE(",", ...) joins labels. */

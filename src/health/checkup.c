@@ -1,17 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "health/health.h"
 
-#include <string.h>
-
 void add_finding(struct checkup *checkup, const struct rule *rule, const char *subject,
 		 const char *message)
 {
-	for (size_t i = 0; i < checkup->findings.count; i++) {
-		const struct finding *known = checkup->findings.items[i];
-
-		if (strcmp(known->subject, subject) == 0 && strcmp(known->message, message) == 0)
-			return;
-	}
+	if (++*index_entry(&checkup->times_found, format("%s: %s", subject, message)) > 1)
+		return;
 
 	struct finding *finding = push_new(&checkup->findings, sizeof(*finding));
 	*finding = (struct finding){ rule->code, rule->severity, subject, message, rule->remedy };
@@ -26,22 +20,27 @@ void find(struct checkup *checkup, enum rule_id id, const char *subject, const c
 	va_end(arguments);
 }
 
-bool is_same_model(const struct gputopo_pci *a, const struct gputopo_pci *b)
+const char *model_of(const struct gputopo_pci *pci)
 {
-	if (gputopo_pci_device(a) < 0 || gputopo_pci_device(a) != gputopo_pci_device(b))
-		return false;
-	return gputopo_pci_vendor(a) == gputopo_pci_vendor(b);
+	if (gputopo_pci_device(pci) < 0)
+		return NULL;
+	return format("%d:%d", gputopo_pci_vendor(pci), gputopo_pci_device(pci));
 }
 
-bool is_bond(const struct gputopo_topology *topology, const struct gputopo_nic *nic)
+struct index find_bonds(const struct gputopo_topology *topology)
 {
-	const char *name = gputopo_nic_name(nic);
+	struct index bonds = { 0 };
 
-	for (size_t i = 0; name && i < gputopo_nic_count(topology); i++) {
+	for (size_t i = 0; i < gputopo_nic_count(topology); i++) {
 		const char *bond = gputopo_nic_bond(gputopo_nic_at(topology, i));
 
-		if (bond && strcmp(bond, name) == 0)
-			return true;
+		if (bond)
+			++*index_entry(&bonds, bond);
 	}
-	return false;
+	return bonds;
+}
+
+bool is_bond(struct index *bonds, const struct gputopo_nic *nic)
+{
+	return gputopo_nic_name(nic) && *index_entry(bonds, gputopo_nic_name(nic)) > 0;
 }

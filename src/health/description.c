@@ -226,6 +226,7 @@ static void describe_nic(struct writer *writer, const struct gputopo_nic *nic, s
 
 static void describe_nics(struct writer *writer, const struct gputopo_topology *topology)
 {
+	struct index bonds = find_bonds(topology);
 	const struct gputopo_pci *previous = NULL;
 	size_t number = 0;
 
@@ -233,7 +234,7 @@ static void describe_nics(struct writer *writer, const struct gputopo_topology *
 		const struct gputopo_nic *nic = gputopo_nic_at(topology, i);
 
 		/* Its members tell as much, and the captures of release 1.0 have only them. */
-		if (is_bond(topology, nic))
+		if (is_bond(&bonds, nic))
 			continue;
 		number = gputopo_nic_pci(nic) == previous ? number + 1 : 1;
 		previous = gputopo_nic_pci(nic);

@@ -78,19 +78,9 @@ struct vector examine(const struct gputopo_topology *topology,
 	struct checkup checkup = { .topology = topology, .is_deep = options->is_deep };
 
 	check_load(&checkup);
-	for (size_t i = 0; i < gputopo_gpu_count(topology); i++) {
-		const struct gputopo_gpu *gpu = gputopo_gpu_at(topology, i);
-
-		check_gpu(&checkup, gpu);
-		check_gpu_pcie(&checkup, gpu);
-		check_gpu_nics(&checkup, gpu);
-		check_allowed_near(&checkup, gpu);
-		check_acs(&checkup, gpu);
-	}
-	for (size_t i = 0; i < gputopo_nic_count(topology); i++) {
-		check_nic(&checkup, gputopo_nic_at(topology, i));
-		check_nic_pcie(&checkup, gputopo_nic_at(topology, i));
-	}
+	check_gpus(&checkup);
+	check_pcie(&checkup);
+	check_nics(&checkup);
 	check_process(&checkup);
 	if (options->expected)
 		check_expected(&checkup, options->expected);

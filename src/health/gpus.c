@@ -82,26 +82,25 @@ static int switch_links(const struct gputopo_gpu *gpu)
 	return gputopo_gpu_nvlinks_to(gpu, GPUTOPO_NVLINK_TO_SWITCH, NULL);
 }
 
-static int most_switch_links_of_model(const struct gputopo_topology *topology,
-				      const struct gputopo_gpu *gpu)
+/* The most links to the switches that a GPU of each model has. */
+static struct index most_switch_links(const struct gputopo_topology *topology)
 {
-	int most = 0;
+	struct index most = { 0 };
 
 	for (size_t i = 0; i < gputopo_gpu_count(topology); i++) {
-		const struct gputopo_gpu *peer = gputopo_gpu_at(topology, i);
+		const struct gputopo_gpu *gpu = gputopo_gpu_at(topology, i);
+		const char *model = model_of(gputopo_gpu_pci(gpu));
 
-		if (is_same_model(gputopo_gpu_pci(gpu), gputopo_gpu_pci(peer)) &&
-		    switch_links(peer) > most)
-			most = switch_links(peer);
+		if (model && switch_links(gpu) > *index_entry(&most, model))
+			*index_entry(&most, model) = switch_links(gpu);
 	}
 	return most;
 }
 
-static void check_switch_links(struct checkup *checkup, const struct gputopo_gpu *gpu)
+static void check_switch_links(struct checkup *checkup, const struct gputopo_gpu *gpu, int most)
 {
 	const char *address = gputopo_gpu_address(gpu);
 	int links = switch_links(gpu);
-	int most = most_switch_links_of_model(checkup->topology, gpu);
 
 	if (links < 0 || links >= most)
 		return;
@@ -138,12 +137,20 @@ static void check_fabric(struct checkup *checkup, const struct gputopo_gpu *gpu)
 		     "this GPU has not joined its fabric long after boot, so CUDA cannot start");
 }
 
-void check_gpu(struct checkup *checkup, const struct gputopo_gpu *gpu)
+void check_gpus(struct checkup *checkup)
 {
-	check_state(checkup, gpu);
-	check_node_memory(checkup, gpu);
-	if (gputopo_gpu_get_state(gpu) == GPUTOPO_GPU_LOST)
-		return;
-	check_switch_links(checkup, gpu);
-	check_fabric(checkup, gpu);
+	struct index most_links = most_switch_links(checkup->topology);
+
+	for (size_t i = 0; i < gputopo_gpu_count(checkup->topology); i++) {
+		const struct gputopo_gpu *gpu = gputopo_gpu_at(checkup->topology, i);
+		const char *model = model_of(gputopo_gpu_pci(gpu));
+
+		check_state(checkup, gpu);
+		check_node_memory(checkup, gpu);
+		if (gputopo_gpu_get_state(gpu) == GPUTOPO_GPU_LOST)
+			continue;
+		if (model)
+			check_switch_links(checkup, gpu, (int)*index_entry(&most_links, model));
+		check_fabric(checkup, gpu);
+	}
 }

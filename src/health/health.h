@@ -3,6 +3,7 @@
 #ifndef SRC_HEALTH_HEALTH_H
 #define SRC_HEALTH_HEALTH_H
 
+#include "support/index.h"
 #include "support/memory.h"
 
 #include <gputopo.h>
@@ -105,6 +106,7 @@ struct checkup {
 	const struct gputopo_topology *topology;
 	bool is_deep;
 	struct vector findings;
+	struct index times_found;
 };
 
 /* Both pass over a finding that is there already, since many devices may lead to one switch. */
@@ -113,27 +115,23 @@ void add_finding(struct checkup *checkup, const struct rule *rule, const char *s
 void find(struct checkup *checkup, enum rule_id id, const char *subject, const char *pattern, ...)
 	PRINTF_LIKE(4, 5);
 
-/* Whether two functions are known to have the same vendor and device ids. */
-bool is_same_model(const struct gputopo_pci *a, const struct gputopo_pci *b);
+/* A text that the functions of one model share, or NULL if the model is unknown. */
+const char *model_of(const struct gputopo_pci *pci);
 
-/* Whether a NIC is only a name for several others. */
-bool is_bond(const struct gputopo_topology *topology, const struct gputopo_nic *nic);
+/* A bond is a NIC that is only a name for several others. */
+struct index find_bonds(const struct gputopo_topology *topology);
+bool is_bond(struct index *bonds, const struct gputopo_nic *nic);
 
 /* gpus.c: checks of a GPU itself: its state, its node's memory and its NVLinks. */
 
-void check_gpu(struct checkup *checkup, const struct gputopo_gpu *gpu);
+void check_gpus(struct checkup *checkup);
 
 /* Whether a GPU lacks its vendor's driver because it is meant for a virtual machine. */
 bool is_set_aside(const struct gputopo_gpu *gpu);
 
 /* pcie.c: checks of PCIe links, and of the switches on the way. */
 
-/* Each checks the device's own link and errors, and the links of the switches above it. */
-void check_gpu_pcie(struct checkup *checkup, const struct gputopo_gpu *gpu);
-void check_nic_pcie(struct checkup *checkup, const struct gputopo_nic *nic);
-
-/* Checks the ports between a GPU and its NICs, and the other GPUs of its switch. */
-void check_acs(struct checkup *checkup, const struct gputopo_gpu *gpu);
+void check_pcie(struct checkup *checkup);
 
 /*
  * Whether a GPU's link may be narrower now than it will be under load. An idle GPU may give up
@@ -146,12 +144,10 @@ bool is_inside_gpu(const struct gputopo_pci *bridge);
 
 /* nics.c: checks of the NICs: whether they are up, fast and near. */
 
-void check_nic(struct checkup *checkup, const struct gputopo_nic *nic);
-void check_gpu_nics(struct checkup *checkup, const struct gputopo_gpu *gpu);
+void check_nics(struct checkup *checkup);
 
 /* process.c: checks of what this process may use, and of the kernel's settings that affect it. */
 
-void check_allowed_near(struct checkup *checkup, const struct gputopo_gpu *gpu);
 void check_process(struct checkup *checkup);
 
 /* description.c: a machine as a list of subjects with properties, which is all that a comparison

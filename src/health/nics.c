@@ -37,11 +37,10 @@ static bool has_infiniband_up(const struct gputopo_topology *topology)
 	return false;
 }
 
-static void report_down(struct checkup *checkup, const struct gputopo_nic *nic)
+static void report_down(struct checkup *checkup, const struct gputopo_nic *nic, bool has_infiniband)
 {
 	/* A spare port is usual, but nobody fits InfiniBand cards to leave them all unused. */
-	if (gputopo_nic_get_fabric(nic) == GPUTOPO_FABRIC_INFINIBAND &&
-	    !has_infiniband_up(checkup->topology)) {
+	if (gputopo_nic_get_fabric(nic) == GPUTOPO_FABRIC_INFINIBAND && !has_infiniband) {
 		find(checkup, NIC_DOWN, nic_label(nic), "no InfiniBand port of this machine is up");
 		return;
 	}
@@ -59,34 +58,48 @@ static void report_down(struct checkup *checkup, const struct gputopo_nic *nic)
 		find(checkup, NIC_UNUSED, nic_label(nic), "no port is up");
 }
 
-/* One chip also serves on narrow cards that manage NVSwitches, and those are slower by design. */
-static bool are_peers(const struct gputopo_nic *a, const struct gputopo_nic *b)
+/*
+ * A text that NICs share if they should run alike, or NULL. One chip also serves on narrow cards
+ * that manage NVSwitches, and those are slower by design.
+ */
+static const char *kind_of(const struct gputopo_nic *nic)
 {
-	const struct gputopo_pci *a_pci = gputopo_nic_pci(a);
-	const struct gputopo_pci *b_pci = gputopo_nic_pci(b);
+	const struct gputopo_pci *pci = gputopo_nic_pci(nic);
+	const char *model = model_of(pci);
 
-	if (!is_same_model(a_pci, b_pci) || gputopo_nic_get_fabric(a) != gputopo_nic_get_fabric(b))
-		return false;
-	return gputopo_pci_max_link_width(a_pci) == gputopo_pci_max_link_width(b_pci);
+	if (!model)
+		return NULL;
+	return format("%s %d x%d", model, (int)gputopo_nic_get_fabric(nic),
+		      gputopo_pci_max_link_width(pci));
 }
 
-static void check_rate(struct checkup *checkup, const struct gputopo_nic *nic)
+static struct index best_rates(const struct gputopo_topology *topology)
 {
-	int64_t rate = gputopo_nic_rate(nic);
-	int64_t best = rate;
+	struct index bonds = find_bonds(topology);
+	struct index best = { 0 };
 
-	if (rate <= 0)
-		return;
-	for (size_t i = 0; i < gputopo_nic_count(checkup->topology); i++) {
-		const struct gputopo_nic *other = gputopo_nic_at(checkup->topology, i);
-
-		if (!are_peers(nic, other) || gputopo_nic_rate(other) <= best)
-			continue;
+	for (size_t i = 0; i < gputopo_nic_count(topology); i++) {
+		const struct gputopo_nic *nic = gputopo_nic_at(topology, i);
+		const char *kind = kind_of(nic);
 
 		/* A bond has the rate of all its members together. */
-		if (!is_bond(checkup->topology, other))
-			best = gputopo_nic_rate(other);
+		if (!kind || is_bond(&bonds, nic))
+			continue;
+		if (gputopo_nic_rate(nic) > *index_entry(&best, kind))
+			*index_entry(&best, kind) = gputopo_nic_rate(nic);
 	}
+	return best;
+}
+
+static void check_rate(struct checkup *checkup, const struct gputopo_nic *nic, struct index *rates)
+{
+	const char *kind = kind_of(nic);
+	int64_t rate = gputopo_nic_rate(nic);
+
+	if (!kind || rate <= 0)
+		return;
+
+	int64_t best = *index_entry(rates, kind);
 	if (rate < best)
 		find(checkup, NIC_SLOW, nic_label(nic),
 		     "this NIC runs at %s, and others of its model and fabric at %s",
@@ -107,7 +120,9 @@ static void check_times_down(struct checkup *checkup, const struct gputopo_nic *
 
 		if (other == nic || its_count < 0 || gputopo_nic_usable(other) == 0)
 			continue;
-		if (are_peers(nic, other) && (usual < 0 || its_count < usual))
+		if (gputopo_nic_get_fabric(other) != gputopo_nic_get_fabric(nic))
+			continue;
+		if (usual < 0 || its_count < usual)
 			usual = its_count;
 	}
 	if (count / 2 > usual)
@@ -115,16 +130,7 @@ static void check_times_down(struct checkup *checkup, const struct gputopo_nic *
 		     count_text(count, "time"));
 }
 
-void check_nic(struct checkup *checkup, const struct gputopo_nic *nic)
-{
-	check_times_down(checkup, nic);
-	if (gputopo_nic_usable(nic) == 0)
-		report_down(checkup, nic);
-	else
-		check_rate(checkup, nic);
-}
-
-void check_gpu_nics(struct checkup *checkup, const struct gputopo_gpu *gpu)
+static void check_gpu_nics(struct checkup *checkup, const struct gputopo_gpu *gpu)
 {
 	const struct gputopo_nic *best = gputopo_gpu_nic_at(gpu, 0);
 
@@ -133,4 +139,23 @@ void check_gpu_nics(struct checkup *checkup, const struct gputopo_gpu *gpu)
 	find(checkup, gputopo_nic_is_rdma(best) ? NIC_FAR : ETHERNET_FAR, gputopo_gpu_address(gpu),
 	     "this GPU is on node %d, and its best NIC, %s, on node %d", gputopo_gpu_numa_node(gpu),
 	     nic_label(best), gputopo_pci_numa_node(gputopo_nic_pci(best)));
+}
+
+void check_nics(struct checkup *checkup)
+{
+	const struct gputopo_topology *topology = checkup->topology;
+	bool has_infiniband = has_infiniband_up(topology);
+	struct index rates = best_rates(topology);
+
+	for (size_t i = 0; i < gputopo_gpu_count(topology); i++)
+		check_gpu_nics(checkup, gputopo_gpu_at(topology, i));
+	for (size_t i = 0; i < gputopo_nic_count(topology); i++) {
+		const struct gputopo_nic *nic = gputopo_nic_at(topology, i);
+
+		check_times_down(checkup, nic);
+		if (gputopo_nic_usable(nic) == 0)
+			report_down(checkup, nic, has_infiniband);
+		else
+			check_rate(checkup, nic, &rates);
+	}
 }

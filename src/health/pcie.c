@@ -188,7 +188,7 @@ static void check_gpu_link(struct checkup *checkup, const struct gputopo_pci *gp
 		     width_evidence(edge));
 }
 
-void check_gpu_pcie(struct checkup *checkup, const struct gputopo_gpu *gpu)
+static void check_gpu_pcie(struct checkup *checkup, const struct gputopo_gpu *gpu)
 {
 	const struct gputopo_pci *pci = gputopo_gpu_pci(gpu);
 
@@ -213,7 +213,7 @@ static bool serves_a_gpu(const struct gputopo_topology *topology, const struct g
 	return false;
 }
 
-void check_nic_pcie(struct checkup *checkup, const struct gputopo_nic *nic)
+static void check_nic_pcie(struct checkup *checkup, const struct gputopo_nic *nic)
 {
 	const struct gputopo_pci *pci = gputopo_nic_pci(nic);
 
@@ -283,7 +283,7 @@ static void check_acs_between(struct checkup *checkup, const struct gputopo_gpu 
 	check_acs_from(checkup, peer, own, iommu_implies_acs(gpu));
 }
 
-void check_acs(struct checkup *checkup, const struct gputopo_gpu *gpu)
+static void check_acs(struct checkup *checkup, const struct gputopo_gpu *gpu)
 {
 	if (!checkup->is_deep && !iommu_implies_acs(gpu))
 		return;
@@ -297,4 +297,16 @@ void check_acs(struct checkup *checkup, const struct gputopo_gpu *gpu)
 		if (gputopo_nic_get_fabric(nic) != GPUTOPO_FABRIC_ETHERNET)
 			check_acs_between(checkup, gpu, gputopo_nic_pci(nic));
 	}
+}
+
+void check_pcie(struct checkup *checkup)
+{
+	const struct gputopo_topology *topology = checkup->topology;
+
+	for (size_t i = 0; i < gputopo_gpu_count(topology); i++) {
+		check_gpu_pcie(checkup, gputopo_gpu_at(topology, i));
+		check_acs(checkup, gputopo_gpu_at(topology, i));
+	}
+	for (size_t i = 0; i < gputopo_nic_count(topology); i++)
+		check_nic_pcie(checkup, gputopo_nic_at(topology, i));
 }

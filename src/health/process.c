@@ -35,7 +35,7 @@ static void check_memory_near(struct checkup *checkup, const struct gputopo_gpu 
 		     gputopo_set_text(allowed), role, id);
 }
 
-void check_allowed_near(struct checkup *checkup, const struct gputopo_gpu *gpu)
+static void check_allowed_near(struct checkup *checkup, const struct gputopo_gpu *gpu)
 {
 	const struct gputopo_node *host =
 		gputopo_node_find(checkup->topology, gputopo_gpu_numa_node(gpu));
@@ -168,6 +168,8 @@ static void check_locked_memory(struct checkup *checkup)
 
 void check_process(struct checkup *checkup)
 {
+	for (size_t i = 0; i < gputopo_gpu_count(checkup->topology); i++)
+		check_allowed_near(checkup, gputopo_gpu_at(checkup->topology, i));
 	check_quota(checkup);
 	check_locked_memory(checkup);
 	check_mask(checkup);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "support/report.h"
 
+#include "support/index.h"
 #include "support/stderr.h"
 
 #include <stdio.h>
@@ -11,6 +12,7 @@
 static const char *(*failure_handler)(const char *message);
 static pid_t handling_process;
 static struct vector all_warnings;
+static struct index times_warned;
 
 const char *printable(const char *text)
 {
@@ -64,17 +66,6 @@ void fail_with(const struct gputopo_error *error)
 	fail(error->code == -ENODATA ? EXIT_UNKNOWN : EXIT_USAGE, "%s", error->message);
 }
 
-static bool has_warned(const char *message)
-{
-	for (size_t i = 0; i < all_warnings.count; i++) {
-		const struct gputopo_warning *warning = all_warnings.items[i];
-
-		if (strcmp(warning->message, message) == 0)
-			return true;
-	}
-	return false;
-}
-
 void report_warning(const char *code, const char *pattern, ...)
 {
 	va_list arguments;
@@ -82,7 +73,7 @@ void report_warning(const char *code, const char *pattern, ...)
 	va_start(arguments, pattern);
 	const char *message = printable(vformat(pattern, arguments));
 	va_end(arguments);
-	if (has_warned(message))
+	if (++*index_entry(&times_warned, message) > 1)
 		return;
 
 	struct gputopo_warning *warning = push_new(&all_warnings, sizeof(*warning));

@@ -123,4 +123,39 @@ test_a_warning_names_its_source_once() {
 	has "$err" "warning: part.xml: the NUMA node"
 }
 
+# nic_xml FIRST LAST: a machine with those NICs, each at a rate of its own.
+nic_xml() {
+	local i
+	echo '<system version="1"><cpu numaid="0" affinity="ff">'
+	printf '<pci busid="0000:%02x:00.0" class="0x030200" vendor="0x10de" device="0x2330"/>' {1..8}
+	for ((i = $1; i <= $2; i++)); do
+		printf '<pci busid="%04x:f0:00.0" class="0x020700" vendor="0x15b3" device="0x1021">' $((i - $1))
+		printf '<nic><net name="mlx5_%d" speed="%d000" guid="0xabcdef" gdr="1"/></nic></pci>' $((i - $1)) "$i"
+	done
+	echo '</cpu></system>'
+}
+
+# The milliseconds of CPU time that gputopo takes, which other work on the machine hardly changes.
+cpu_time() {
+	local TIMEFORMAT=%3U+%3S
+	{ time may_exit 1 gputopo "$@" >/dev/null 2>&1; } 2>taken
+	echo $(($(sed -E 's/\.//g; s/[0-9]+/10#&/g' taken)))
+}
+
+test_a_fleet_whose_machines_all_differ_takes_little_longer() {
+	local i alike=()
+	for i in {1..1000}; do
+		nic_xml "$i" "$i" >"m$i"
+		alike+=(m1)
+	done
+	is "$(may_exit 1 json '.groups | length' diff m{1..1000})" 1000
+	(($(cpu_time diff m{1..1000}) < 5 * $(cpu_time diff "${alike[@]}")))
+}
+
+test_metrics_of_ten_times_the_nics_take_about_ten_times_as_long() {
+	nic_xml 1 100 >small
+	nic_xml 1 1000 >large
+	(($(cpu_time export prometheus --from large) < 40 * $(cpu_time export prometheus --from small)))
+}
+
 run_tests

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "support/index.h"
+
+#include "support/memory.h"
+
+#include <search.h>
+#include <string.h>
+
+struct slot {
+	const char *key;
+	int64_t number;
+};
+
+static int compare_keys(const void *first, const void *second)
+{
+	const struct slot *a = first;
+	const struct slot *b = second;
+
+	return strcmp(a->key, b->key);
+}
+
+int64_t *index_entry(struct index *index, const char *key)
+{
+	struct slot wanted = { key, 0 };
+	struct slot **found = tfind(&wanted, &index->tree, compare_keys);
+
+	if (!found) {
+		struct slot *slot = allocate(1, sizeof(*slot));
+
+		*slot = wanted;
+		found = hold(tsearch(slot, &index->tree, compare_keys));
+	}
+	return &(*found)->number;
+}
