@@ -187,7 +187,8 @@ void export_prometheus(FILE *out, const struct gputopo_topology *topology)
 		       label("driver_version", gputopo_host_driver_version(topology)));
 
 	add_sample(&metrics[INFO], versions, 1);
-	add_sample(&metrics[GPUS], NULL, (int64_t)gputopo_gpu_count(topology));
+	if (gputopo_host_source(topology, GPUTOPO_HOST_GPUS))
+		add_sample(&metrics[GPUS], NULL, (int64_t)gputopo_gpu_count(topology));
 	for (size_t i = 0; i < gputopo_gpu_count(topology); i++)
 		add_gpu(gputopo_gpu_at(topology, i));
 	for (size_t i = 0; i < gputopo_nic_count(topology); i++)

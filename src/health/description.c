@@ -73,6 +73,28 @@ static const char *device_id(const struct gputopo_pci *pci)
 	return device < 0 ? NULL : format("0x%04x", (unsigned int)device);
 }
 
+/* A driver that was not asked, or is not installed, is in no known state. */
+static const char *driver_state(const struct gputopo_topology *topology)
+{
+	static const char *const failures[] = { "driver-hung", "driver-mismatch", "gpu-broken",
+						"gpu-unreachable" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(failures); i++)
+		for (size_t w = 0; w < gputopo_warning_count(topology); w++)
+			if (strcmp(gputopo_warning_at(topology, w)->code, failures[i]) == 0)
+				return failures[i];
+	for (size_t i = 0; i < gputopo_gpu_count(topology); i++)
+		if (gputopo_gpu_source(gputopo_gpu_at(topology, i), GPUTOPO_FACT_NVLINKS) ==
+		    GPUTOPO_SOURCE_NVML)
+			return "ok";
+	return NULL;
+}
+
+static const char *list_state(const struct gputopo_topology *topology, enum gputopo_host_fact list)
+{
+	return gputopo_host_source(topology, list) ? "readable" : "unreadable";
+}
+
 static void describe_host(struct writer *writer, const struct gputopo_topology *topology)
 {
 	const struct gputopo_set *cpus = gputopo_host_cpus(topology);
@@ -88,6 +110,9 @@ static void describe_host(struct writer *writer, const struct gputopo_topology *
 	add(writer, "l3_cache", size_text(gputopo_cache_size(topology, cpus, GPUTOPO_GROUP_L3)));
 	add_setting(writer, "page_size", size_text(gputopo_host_page_size(topology)));
 	add_setting(writer, "driver_version", gputopo_host_driver_version(topology));
+	add_setting(writer, "driver_state", driver_state(topology));
+	add_setting(writer, "gpu_list", list_state(topology, GPUTOPO_HOST_GPUS));
+	add_setting(writer, "nic_list", list_state(topology, GPUTOPO_HOST_NICS));
 }
 
 static void describe_node(struct writer *writer, const struct gputopo_node *node)
@@ -172,6 +197,7 @@ static void describe_gpu(struct writer *writer, const struct gputopo_gpu *gpu)
 		state_name = NULL;
 
 	begin(writer, labelled("GPU", gputopo_gpu_address(gpu)));
+	writer->subject->kind = KIND_GPU;
 	add_ranked(writer, "state", state_name, state == GPUTOPO_GPU_OK);
 	add_setting(writer, "name", has_own_name ? gputopo_gpu_name(gpu) : NULL);
 	add(writer, "device_id", device_id(pci));
@@ -216,6 +242,7 @@ static void describe_nic(struct writer *writer, const struct gputopo_nic *nic, s
 		return;
 
 	begin(writer, number > 1 ? format("%s #%zu", name, number) : name);
+	writer->subject->kind = KIND_NIC;
 	add_setting(writer, "name", shared_name(nic));
 	add(writer, "device_id", device_id(pci));
 	add(writer, "fabric", gputopo_fabric_name(gputopo_nic_get_fabric(nic)));
@@ -266,6 +293,10 @@ struct description *describe(const struct gputopo_topology *topology, enum descr
 		.is_hardware_only = scope == DESCRIBE_HARDWARE,
 	};
 
+	if (!gputopo_host_source(topology, GPUTOPO_HOST_GPUS))
+		writer.description->unknown_kinds |= KIND_GPU;
+	if (!gputopo_host_source(topology, GPUTOPO_HOST_NICS))
+		writer.description->unknown_kinds |= KIND_NIC;
 	describe_host(&writer, topology);
 	for (size_t i = 0; i < gputopo_node_count(topology); i++)
 		describe_node(&writer, gputopo_node_at(topology, i));

@@ -63,6 +63,11 @@ static void compare_subjects(struct tally *tally, const struct subject *a, const
 	}
 }
 
+static bool should_have(const struct description *description, const struct subject *subject)
+{
+	return !subject->is_optional && !(description->unknown_kinds & subject->kind);
+}
+
 static void compare(struct tally *tally, const struct description *a, const struct description *b)
 {
 	for (size_t i = 0; i < a->subjects.count; i++) {
@@ -71,7 +76,7 @@ static void compare(struct tally *tally, const struct description *a, const stru
 
 		if (twin)
 			compare_subjects(tally, subject, twin);
-		else if (!subject->is_optional)
+		else if (should_have(b, subject))
 			note(tally, (struct difference){ DIFFERENCE_ONLY_IN_A, subject->name,
 							 "presence", "present", "missing" });
 		if (tally->count && !tally->differences)
@@ -80,7 +85,7 @@ static void compare(struct tally *tally, const struct description *a, const stru
 	for (size_t i = 0; i < b->subjects.count; i++) {
 		const struct subject *subject = b->subjects.items[i];
 
-		if (!subject->is_optional && !find_subject(a, subject->name, i))
+		if (should_have(a, subject) && !find_subject(a, subject->name, i))
 			note(tally, (struct difference){ DIFFERENCE_ONLY_IN_B, subject->name,
 							 "presence", "missing", "present" });
 	}

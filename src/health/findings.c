@@ -6,18 +6,19 @@
 
 static void check_load(struct checkup *checkup)
 {
-	bool has_gpus = gputopo_gpu_count(checkup->topology) > 0;
+	bool may_have_gpus = gputopo_gpu_count(checkup->topology) > 0 ||
+			     !gputopo_host_source(checkup->topology, GPUTOPO_HOST_GPUS);
 
 	for (size_t i = 0; i < gputopo_warning_count(checkup->topology); i++) {
 		const struct gputopo_warning *warning = gputopo_warning_at(checkup->topology, i);
 		const struct rule *rule = rule_of_warning(warning->code);
 
 		if (strcmp(warning->code, "other-vendor") == 0)
-			has_gpus = true;
+			may_have_gpus = true;
 		if (rule)
 			add_finding(checkup, rule, rule->subject, warning->message);
 	}
-	if (!has_gpus)
+	if (!may_have_gpus)
 		find(checkup, NO_GPU, "host", "no %s GPU was found",
 		     gputopo_vendor_term(checkup->topology, GPUTOPO_TERM_MAKER));
 }

@@ -166,15 +166,23 @@ struct property {
 	int64_t amount;
 };
 
+/* The kinds of device whose list may be unknown. */
+enum device_kind {
+	KIND_GPU = 1 << 0,
+	KIND_NIC = 1 << 1,
+};
+
 /* Subjects of one kind have the same properties, in the same order. */
 struct subject {
-	const char *name; /* "host", "node 1", "GPU 0000:1a:00.0" */
-	bool is_optional; /* some sources do not show it, so its absence is no difference */
+	const char *name;  /* "host", "node 1", "GPU 0000:1a:00.0" */
+	bool is_optional;  /* some sources do not show it, so its absence is no difference */
+	unsigned int kind; /* an enum device_kind, or 0 */
 	struct vector properties;
 };
 
 struct description {
 	struct vector subjects;
+	unsigned int unknown_kinds;
 };
 
 enum description_scope {

@@ -158,4 +158,24 @@ test_metrics_of_ten_times_the_nics_take_about_ten_times_as_long() {
 	(($(cpu_time export prometheus --from large) < 40 * $(cpu_time export prometheus --from small)))
 }
 
+test_a_driver_that_crashed_is_a_difference() {
+	node good
+	STANDIN_FAULT=crash:nvmlInit_v2 node crashed 2>/dev/null
+	is "$(differences good crashed)" driver_state/ok/driver-hung
+	exits 1 gputopo diff good crashed good
+	node unasked option=--no-driver
+	exits 0 gputopo diff good unasked
+}
+
+test_devices_that_cannot_be_listed_are_not_missing() {
+	node good
+	touch "m/sys/class/infiniband/gputopo-read-error 13"
+	is "$(differences good)" nic_list/readable/unreadable
+	exits 0 gputopo doctor --expect good
+	touch {"$pci","$driver/gpus",m/sys/bus/pci/drivers/nvidia}"/gputopo-read-error 13"
+	exits 0 gputopo doctor --expect good
+	lacks "$out" no-gpu
+	lacks "$(gputopo export prometheus)" gputopo_gpus
+}
+
 run_tests
