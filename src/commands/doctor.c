@@ -30,7 +30,7 @@ static const struct option_spec specs[] = {
 	{ 0 },
 };
 
-static void print_json(const struct vector *findings)
+static void print_json(const struct vector *findings, const struct vector *gaps)
 {
 	struct json_t *doc = doc_begin();
 	struct json_t *list = doc_array(doc, "findings");
@@ -44,6 +44,15 @@ static void print_json(const struct vector *findings)
 		doc_text(object, "subject", finding->subject);
 		doc_text(object, "message", finding->message);
 		doc_text(object, "remedy", finding->remedy);
+	}
+
+	list = doc_array(doc, "unchecked");
+	for (size_t i = 0; i < gaps->count; i++) {
+		const struct gap *gap = gaps->items[i];
+		struct json_t *object = doc_object(list, NULL);
+
+		doc_text(object, "check", gap->check);
+		doc_text(object, "message", gap->message);
 	}
 	doc_print(doc);
 }
@@ -80,15 +89,17 @@ static void print_findings(const struct vector *findings)
 	}
 }
 
-static void print_text(const struct vector *findings)
+static void print_text(const struct vector *findings, const struct vector *gaps)
 {
 	struct vector counts = { 0 };
 
+	print_findings(findings);
+	for (size_t i = 0; i < gaps->count; i++)
+		printf("Not checked: %s.\n", ((const struct gap *)gaps->items[i])->message);
 	if (findings->count == 0) {
-		puts("Nothing is wrong.");
+		puts(gaps->count ? "Nothing else shows a problem." : "Nothing is wrong.");
 		return;
 	}
-	print_findings(findings);
 	for (enum severity severity = SEVERITY_FAULT; severity < SEVERITY_COUNT; severity++)
 		push(&counts,
 		     count_text(count_findings(findings, severity), severity_name(severity)));
@@ -163,10 +174,11 @@ static int doctor(const struct arguments *arguments)
 		other_machine_options(arguments, arguments->common->from, load_flags(options));
 	const struct gputopo_topology *topology = load_for_checkup(arguments, load_options);
 	struct vector findings = examine(topology, &checkup);
+	struct vector gaps = find_gaps(topology);
 	if (arguments->common->json)
-		print_json(&findings);
+		print_json(&findings, &gaps);
 	else
-		print_text(&findings);
+		print_text(&findings, &gaps);
 
 	const struct finding *gravest = findings.count ? findings.items[0] : NULL;
 	return gravest && gravest->severity <= options->fail_on ? EXIT_FAILED : EXIT_DONE;

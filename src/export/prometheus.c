@@ -27,6 +27,7 @@ enum metric_id {
 	LINK_ERRORS,
 	FINDINGS,
 	FINDING,
+	UNCHECKED,
 };
 
 static struct metric metrics[] = {
@@ -64,6 +65,8 @@ static struct metric metrics[] = {
 		       .help = "The number of findings of gputopo doctor." },
 	[FINDING] = { .name = "gputopo_finding",
 		      .help = "The findings of gputopo doctor with one code and subject." },
+	[UNCHECKED] = { .name = "gputopo_unchecked",
+			.help = "1 for each check of gputopo doctor that lacks its facts." },
 };
 
 static int64_t transfers_per_second(int megatransfers)
@@ -180,6 +183,17 @@ static void add_findings(const struct gputopo_topology *topology)
 	}
 }
 
+static void add_gaps(const struct gputopo_topology *topology)
+{
+	struct vector gaps = find_gaps(topology);
+
+	for (size_t i = 0; i < gaps.count; i++) {
+		const struct gap *gap = gaps.items[i];
+
+		add_sample(&metrics[UNCHECKED], label("check", gap->check), 1);
+	}
+}
+
 void export_prometheus(FILE *out, const struct gputopo_topology *topology)
 {
 	const char *versions =
@@ -195,6 +209,7 @@ void export_prometheus(FILE *out, const struct gputopo_topology *topology)
 		add_nic(gputopo_nic_at(topology, i));
 	add_bridges(topology);
 	add_findings(topology);
+	add_gaps(topology);
 	for (size_t i = 0; i < ARRAY_SIZE(metrics); i++)
 		write_metric(out, &metrics[i]);
 }

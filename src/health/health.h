@@ -100,6 +100,19 @@ struct vector examine(const struct gputopo_topology *topology,
 
 int count_findings(const struct vector *findings, enum severity severity);
 
+/* unchecked.c: what `doctor` could not check, because the source does not tell. */
+
+struct gap {
+	const char *check;   /* a stable name, such as "pcie-links" */
+	const char *message; /* "the PCIe link of 8 GPUs" */
+};
+
+/* A vector of struct gap. */
+struct vector find_gaps(const struct gputopo_topology *topology);
+
+/* Whether a fact comes from a machine's own files, and not from a description of it. */
+bool is_kernels_word(enum gputopo_source source);
+
 /* checkup.c: what the checks share: the machine under examination, and the findings so far. */
 
 struct checkup {

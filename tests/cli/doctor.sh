@@ -8,12 +8,22 @@ findings() {
 }
 
 test_a_healthy_machine_has_no_finding() {
-	machine_a
+	machine_a gpus=fatal-errors=0
 	exits 0 gputopo doctor
 	is "$out$err" "Nothing is wrong."
 	for name in grace server workstation; do
 		is_empty "$(findings --from sample:$name)"
 	done
+}
+
+test_what_could_not_be_checked_is_said() {
+	machine_a gpus=fatal-errors=0 gpu1=power=suspended
+	is "$(json '.unchecked[].check' doctor --no-driver)" "pcie-links nvlinks"
+	touch "m/sys/class/infiniband/gputopo-read-error 13"
+	has "$(gputopo export prometheus)" 'gputopo_unchecked{check="nics"} 1'
+	echo '<system><cpu numaid="0"><pci busid="01:00.0" class="0x030200"/><pci busid="02:00.0" class="0x020700"/></cpu></system>' >bare.xml
+	exits 0 gputopo doctor --from bare.xml
+	is "$out" "$(printf 'Not checked: the %s.\n' "state of 1 GPU" "PCIe link of 1 GPU" "PCIe errors of 1 GPU" "NVLinks of 1 GPU" "ports of 1 NIC")"$'\n'"Nothing else shows a problem."
 }
 
 test_a_fault_has_evidence_a_remedy_and_exit_1() {
@@ -336,7 +346,7 @@ unexpected() {
 test_expect_finds_what_is_missing_or_worse() {
 	pair gpus='nvlinks=switch*18'
 	gputopo capture good.tar.gz
-	is "$(gputopo doctor --expect good.tar.gz)" "Nothing is wrong."
+	is_empty "$(findings --expect good.tar.gz)"
 	rm -r "${driver:?}/gpus/$g9a" "${pci:?}/$g9a" m/sys/class/infiniband/mlx5_0
 	exits 0 gputopo doctor
 	exits 1 gputopo doctor --expect good.tar.gz

@@ -42,7 +42,7 @@ test_what_is_unknown_has_no_sample() {
 	machine "host cores=2" "gpu at=01"
 	exits 0 gputopo export prometheus --no-driver
 	has "$out" "gputopo_gpus 1"
-	for metric in numa_node nvlinks errors_total socket= nic_up; do
+	for metric in numa_node gpu_nvlinks errors_total socket= nic_up; do
 		lacks "$out" $metric
 	done
 }

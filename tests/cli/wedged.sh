@@ -175,7 +175,7 @@ test_a_capture_keeps_the_fault() {
 	small_machine
 	STANDIN_FAULT=crash:nvmlInit_v2 gputopo capture c.tar.gz
 	is "$(may_exit 1 json '.findings[].code' doctor --from c.tar.gz)" driver-hung
-	is "$(STANDIN_FAULT=crash:nvmlInit_v2 gputopo doctor --no-driver)" "Nothing is wrong."
+	is "$(STANDIN_FAULT=crash:nvmlInit_v2 json '.findings | length' doctor --no-driver)" 0
 }
 
 test_time_that_bench_is_asked_to_take_does_not_count() {

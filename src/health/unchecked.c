@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "health/health.h"
+#include "render/words.h"
+
+#include <gputopo/health.h>
+#include <gputopo/vendor.h>
+
+bool is_kernels_word(enum gputopo_source source)
+{
+	return source == GPUTOPO_SOURCE_SYSFS || source == GPUTOPO_SOURCE_PROCFS;
+}
+
+/* A description of a machine lists its GPUs whether or not they work. */
+static bool lacks_state(const struct gputopo_gpu *gpu)
+{
+	enum gputopo_source source = gputopo_gpu_source(gpu, GPUTOPO_FACT_ADDRESS);
+
+	return !is_kernels_word(source) && source != GPUTOPO_SOURCE_CUDA;
+}
+
+static bool lacks_link(const struct gputopo_gpu *gpu)
+{
+	return gputopo_pci_link_width(gputopo_gpu_pci(gpu)) < 0;
+}
+
+static bool lacks_errors(const struct gputopo_gpu *gpu)
+{
+	return gputopo_pci_error_count(gputopo_gpu_pci(gpu), GPUTOPO_PCIE_FATAL) < 0;
+}
+
+static bool lacks_gpu_links(const struct gputopo_gpu *gpu)
+{
+	return !gputopo_gpu_source(gpu, GPUTOPO_FACT_NVLINKS);
+}
+
+/* A GPU that is lost, or that its driver does not use, has a finding of its own. */
+static bool is_in_use(const struct gputopo_gpu *gpu)
+{
+	enum gputopo_gpu_state state = gputopo_gpu_get_state(gpu);
+
+	return state == GPUTOPO_GPU_OK || state == GPUTOPO_GPU_HIDDEN ||
+	       state == GPUTOPO_GPU_INACCESSIBLE;
+}
+
+static void add_gap(struct vector *gaps, const char *check, const char *message)
+{
+	struct gap *gap = push_new(gaps, sizeof(*gap));
+
+	*gap = (struct gap){ check, message };
+}
+
+static void add_gpu_gap(struct vector *gaps, const struct gputopo_topology *topology,
+			const char *check, const char *what,
+			bool (*lacks)(const struct gputopo_gpu *))
+{
+	int count = 0;
+
+	for (size_t i = 0; i < gputopo_gpu_count(topology); i++) {
+		const struct gputopo_gpu *gpu = gputopo_gpu_at(topology, i);
+
+		if (is_in_use(gpu) && lacks(gpu))
+			count++;
+	}
+	if (count > 0)
+		add_gap(gaps, check, format("the %s of %s", what, count_text(count, "GPU")));
+}
+
+static void add_nic_gap(struct vector *gaps, const struct gputopo_topology *topology)
+{
+	int count = 0;
+
+	for (size_t i = 0; i < gputopo_nic_count(topology); i++)
+		if (gputopo_nic_usable(gputopo_nic_at(topology, i)) < 0)
+			count++;
+	if (count > 0)
+		add_gap(gaps, "nic-states", format("the ports of %s", count_text(count, "NIC")));
+}
+
+struct vector find_gaps(const struct gputopo_topology *topology)
+{
+	const char *links = format("%ss", gputopo_vendor_term(topology, GPUTOPO_TERM_LINK));
+	struct vector gaps = { 0 };
+
+	if (!gputopo_host_source(topology, GPUTOPO_HOST_GPUS))
+		add_gap(&gaps, "gpus", "the GPUs, which could not be listed");
+	add_gpu_gap(&gaps, topology, "gpu-states", "state", lacks_state);
+	add_gpu_gap(&gaps, topology, "pcie-links", "PCIe link", lacks_link);
+	add_gpu_gap(&gaps, topology, "pcie-errors", "PCIe errors", lacks_errors);
+	add_gpu_gap(&gaps, topology, "nvlinks", links, lacks_gpu_links);
+	if (!gputopo_host_source(topology, GPUTOPO_HOST_NICS))
+		add_gap(&gaps, "nics", "the NICs, which could not be listed");
+	add_nic_gap(&gaps, topology);
+	return gaps;
+}
