@@ -177,6 +177,30 @@ const struct gputopo_topology *load_for_checkup(const struct arguments *argument
 	return without_defaults;
 }
 
+const struct gputopo_topology *load_other_vendor(const struct arguments *arguments,
+						 struct gputopo_options *options,
+						 unsigned int flags,
+						 const struct gputopo_topology *first)
+{
+	bool was_nvidia = gputopo_get_vendor(first) == GPUTOPO_VENDOR_NVIDIA;
+
+	/* Only a machine's own files tell the state of its GPUs. */
+	if (arguments->common->vendor != GPUTOPO_VENDOR_AUTO ||
+	    gputopo_host_source(first, GPUTOPO_HOST_GPUS) != GPUTOPO_SOURCE_SYSFS)
+		return NULL;
+	gputopo_options_set_vendor(options,
+				   was_nvidia ? GPUTOPO_VENDOR_AMD : GPUTOPO_VENDOR_NVIDIA);
+	check_memory(gputopo_options_set_nic_map(options, NULL, NULL));
+	check_memory(gputopo_options_set_hints(options, NULL));
+
+	/* Most machines have one vendor, and a look at the bus costs far less than the rest. */
+	gputopo_options_set_flags(options, GPUTOPO_LOAD_ALL_GPUS);
+	if (gputopo_gpu_count(load_quietly(options)) == 0)
+		return NULL;
+	gputopo_options_set_flags(options, flags);
+	return load_quietly(options);
+}
+
 void print_load_warnings(const struct gputopo_topology *topology)
 {
 	for (size_t i = 0; i < gputopo_warning_count(topology); i++)

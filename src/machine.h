@@ -32,6 +32,15 @@ const struct gputopo_topology *load_quietly(const struct gputopo_options *option
 const struct gputopo_topology *load_for_checkup(const struct arguments *arguments,
 						struct gputopo_options *options);
 
+/*
+ * After such a load that chose its own vendor, the same machine with the other vendor's GPUs. NULL
+ * if it has none. The source must be one that can be read again.
+ */
+const struct gputopo_topology *load_other_vendor(const struct arguments *arguments,
+						 struct gputopo_options *options,
+						 unsigned int flags,
+						 const struct gputopo_topology *first);
+
 void print_load_warnings(const struct gputopo_topology *topology);
 
 /* Loads, and prints the warnings. */

@@ -5,6 +5,7 @@
 #include "render/json.h"
 #include "render/table.h"
 #include "render/words.h"
+#include "support/pipe.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -170,9 +171,12 @@ static int doctor(const struct arguments *arguments)
 		checkup.expected = load_expected(arguments, options->expect);
 
 	/* The load's warnings become findings, so they are not printed twice. */
-	struct gputopo_options *load_options =
-		other_machine_options(arguments, arguments->common->from, load_flags(options));
+	struct gputopo_options *load_options = other_machine_options(
+		arguments, rereadable(arguments->common->from), load_flags(options));
 	const struct gputopo_topology *topology = load_for_checkup(arguments, load_options);
+	checkup.other_vendor =
+		load_other_vendor(arguments, load_options, load_flags(options), topology);
+
 	struct vector findings = examine(topology, &checkup);
 	struct vector gaps = find_gaps(topology);
 	if (arguments->common->json)

@@ -8,6 +8,7 @@
 #include "placement/placement.h"
 #include "render/json.h"
 #include "support/file.h"
+#include "support/pipe.h"
 
 #include <string.h>
 
@@ -55,7 +56,7 @@ static const struct gputopo_topology *load_whole(const struct arguments *argumen
 }
 
 /* It runs beside jobs every few minutes, so it never starts CUDA. Its warnings become findings. */
-static const struct gputopo_topology *load_for_metrics(const struct arguments *arguments)
+static void write_metrics(const struct arguments *arguments, FILE *out)
 {
 	const struct export_options *options = arguments->own;
 	unsigned int flags = CHECKUP_LOAD_FLAGS;
@@ -64,9 +65,13 @@ static const struct gputopo_topology *load_for_metrics(const struct arguments *a
 	if (!options->no_driver)
 		flags |= GPUTOPO_LOAD_NVML;
 
-	struct gputopo_options *load_options = machine_options(arguments, flags);
+	struct gputopo_options *load_options =
+		other_machine_options(arguments, rereadable(arguments->common->from), flags);
 	number_gpus_by_address(load_options);
-	return load_for_checkup(arguments, load_options);
+
+	const struct gputopo_topology *topology = load_for_checkup(arguments, load_options);
+	export_prometheus(out, topology,
+			  load_other_vendor(arguments, load_options, flags, topology));
 }
 
 static void write_format(const struct arguments *arguments, const char *name, FILE *out)
@@ -84,7 +89,7 @@ static void write_format(const struct arguments *arguments, const char *name, FI
 			     load_whole(arguments, GPUTOPO_LOAD_LINKS | GPUTOPO_LOAD_ALL_CACHES |
 							   GPUTOPO_LOAD_HWLOC));
 	} else if (strcmp(name, "prometheus") == 0) {
-		export_prometheus(out, load_for_metrics(arguments));
+		write_metrics(arguments, out);
 	} else if (strcmp(name, "gres") == 0) {
 		export_gres(out, load_whole(arguments, 0), options->host);
 	} else if (is_rankfile || strcmp(name, "slurm-mask") == 0) {

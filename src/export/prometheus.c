@@ -165,9 +165,10 @@ static void add_nic(const struct gputopo_nic *nic)
 }
 
 /* Messages are left out: they hold numbers, and each new label would start a new series. */
-static void add_findings(const struct gputopo_topology *topology)
+static void add_findings(const struct gputopo_topology *topology,
+			 const struct gputopo_topology *other_vendor)
 {
-	struct checkup_options options = { 0 };
+	struct checkup_options options = { .other_vendor = other_vendor };
 	struct vector findings = examine(topology, &options);
 
 	for (enum severity severity = SEVERITY_FAULT; severity < SEVERITY_COUNT; severity++)
@@ -194,7 +195,8 @@ static void add_gaps(const struct gputopo_topology *topology)
 	}
 }
 
-void export_prometheus(FILE *out, const struct gputopo_topology *topology)
+void export_prometheus(FILE *out, const struct gputopo_topology *topology,
+		       const struct gputopo_topology *other_vendor)
 {
 	const char *versions =
 		PHRASE(",", label("version", gputopo_version()),
@@ -208,7 +210,7 @@ void export_prometheus(FILE *out, const struct gputopo_topology *topology)
 	for (size_t i = 0; i < gputopo_nic_count(topology); i++)
 		add_nic(gputopo_nic_at(topology, i));
 	add_bridges(topology);
-	add_findings(topology);
+	add_findings(topology, other_vendor);
 	add_gaps(topology);
 	for (size_t i = 0; i < ARRAY_SIZE(metrics); i++)
 		write_metric(out, &metrics[i]);

@@ -6,7 +6,9 @@
 #include <gputopo.h>
 #include <stdio.h>
 
-/* The topology needs CHECKUP_LOAD_FLAGS. What is unknown has no sample. */
-void export_prometheus(FILE *out, const struct gputopo_topology *topology);
+/* The topology needs CHECKUP_LOAD_FLAGS. What is unknown has no sample. `other_vendor` may be NULL,
+ * and adds only findings. */
+void export_prometheus(FILE *out, const struct gputopo_topology *topology,
+		       const struct gputopo_topology *other_vendor);
 
 #endif

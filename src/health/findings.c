@@ -23,6 +23,21 @@ static void check_load(struct checkup *checkup)
 		     gputopo_vendor_term(checkup->topology, GPUTOPO_TERM_MAKER));
 }
 
+/* This process does not use those GPUs, so only the hardware and its driver count. */
+static void check_other_vendor(struct checkup *checkup, const struct gputopo_topology *topology)
+{
+	checkup->topology = topology;
+	for (size_t i = 0; i < gputopo_warning_count(topology); i++) {
+		const struct gputopo_warning *warning = gputopo_warning_at(topology, i);
+		const struct rule *rule = rule_of_warning(warning->code);
+
+		if (rule && strcmp(rule->subject, "driver") == 0)
+			add_finding(checkup, rule, rule->subject, warning->message);
+	}
+	check_gpus(checkup);
+	check_pcie(checkup);
+}
+
 static const char *difference_text(const struct difference *difference)
 {
 	if (difference->kind == DIFFERENCE_ONLY_IN_A)
@@ -85,6 +100,8 @@ struct vector examine(const struct gputopo_topology *topology,
 	check_process(&checkup);
 	if (options->expected)
 		check_expected(&checkup, options->expected);
+	if (options->other_vendor)
+		check_other_vendor(&checkup, options->other_vendor);
 	return gravest_first(&checkup.findings, options);
 }
 

@@ -89,8 +89,9 @@ struct finding {
 };
 
 struct checkup_options {
-	bool is_deep;				 /* the load has read ACS */
-	const struct gputopo_topology *expected; /* a good machine of the same type, or NULL */
+	bool is_deep;				     /* the load has read ACS */
+	const struct gputopo_topology *expected;     /* a good machine of the same type, or NULL */
+	const struct gputopo_topology *other_vendor; /* this machine with its other GPUs, or NULL */
 	struct vector ignored_codes;
 };
 
@@ -109,9 +110,6 @@ struct gap {
 
 /* A vector of struct gap. */
 struct vector find_gaps(const struct gputopo_topology *topology);
-
-/* Whether a fact comes from a machine's own files, and not from a description of it. */
-bool is_kernels_word(enum gputopo_source source);
 
 /* checkup.c: what the checks share: the machine under examination, and the findings so far. */
 

@@ -5,17 +5,13 @@
 #include <gputopo/health.h>
 #include <gputopo/vendor.h>
 
-bool is_kernels_word(enum gputopo_source source)
-{
-	return source == GPUTOPO_SOURCE_SYSFS || source == GPUTOPO_SOURCE_PROCFS;
-}
-
 /* A description of a machine lists its GPUs whether or not they work. */
 static bool lacks_state(const struct gputopo_gpu *gpu)
 {
 	enum gputopo_source source = gputopo_gpu_source(gpu, GPUTOPO_FACT_ADDRESS);
 
-	return !is_kernels_word(source) && source != GPUTOPO_SOURCE_CUDA;
+	return source != GPUTOPO_SOURCE_SYSFS && source != GPUTOPO_SOURCE_PROCFS &&
+	       source != GPUTOPO_SOURCE_CUDA;
 }
 
 static bool lacks_link(const struct gputopo_gpu *gpu)

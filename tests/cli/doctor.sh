@@ -418,6 +418,17 @@ test_amd_gpus() {
 	lacks "${out,,}" nvidia
 }
 
+test_the_gpus_of_both_vendors_are_checked() {
+	pair more="amd at=03 node=0 port=00"
+	is_empty "$(CUDA_VISIBLE_DEVICES=1 findings)"
+	pair more="amd at=03 node=0 port=00 width=4"
+	is "$(findings) $(gputopo capture - | findings --from -)" "fault:link-width fault:link-width"
+	is_empty "$(findings --vendor nvidia)"
+	pair gpus=state=no-driver more="amd at=03 node=0 port=00"
+	is "$(findings)" "fault:gpu-no-driver fault:gpu-no-driver"
+	has "$(gputopo export prometheus)" 'gputopo_findings{severity="fault"} 2'
+}
+
 test_gpu_states() {
 	machine_a gpu0=state=lost gpu1=state=no-driver gpu2=state=excluded
 	is "$(findings)" "fault:gpu-lost fault:gpu-no-driver note:gpu-excluded"
