@@ -58,7 +58,10 @@ GPUTOPO_API const char *gputopo_visible_uuid(const struct gputopo_topology *topo
 GPUTOPO_API int gputopo_gpu_find(const struct gputopo_topology *topology, const char *name,
 				 const struct gputopo_gpu **gpu, struct gputopo_error *error);
 
-/* Returns the PCI address as sysfs spells it, such as "0000:1a:00.0". It is never NULL. */
+/*
+ * Returns the PCI address as sysfs spells it, such as "0000:1a:00.0". It is never NULL. A source of
+ * GPUTOPO_FORMAT_MATRIX has no addresses, and its labels, such as "GPU0", stand in for them.
+ */
 GPUTOPO_API const char *gputopo_gpu_address(const struct gputopo_gpu *gpu);
 
 /* Returns whether this process can use the GPU, or why it cannot. It cannot fail. */

@@ -96,7 +96,8 @@ GPUTOPO_API int gputopo_options_set_variable(struct gputopo_options *options, co
 
 /*
  * Describes another machine. `path` names a folder that holds sys/ and proc/, an archive of one
- * (such as a capture), hwloc XML or NCCL XML; the content tells which. Since 1.1, a file may be
+ * (such as a capture), hwloc XML, NCCL XML or the text of "nvidia-smi topo -m"; the content tells
+ * which. A file may be
  * compressed, or be a pipe, and "-" means standard input. A pipe serves for only one load. No
  * driver is asked, and no link leads out of a folder. NULL means this machine again. Returns 0 or
  * -ENOMEM: the path is not opened before the load.
@@ -108,6 +109,7 @@ enum gputopo_format {
 	GPUTOPO_FORMAT_ARCHIVE = 1,
 	GPUTOPO_FORMAT_HWLOC_XML = 2,
 	GPUTOPO_FORMAT_NCCL_XML = 3,
+	GPUTOPO_FORMAT_MATRIX = 4, /* the text of "nvidia-smi topo -m" */
 };
 
 /*
@@ -171,6 +173,7 @@ enum gputopo_source {
 	GPUTOPO_SOURCE_TABLE = 6,
 	GPUTOPO_SOURCE_HINTS = 7, /* NCCL XML, as hints or as the source */
 	GPUTOPO_SOURCE_ASSUMED = 8,
+	GPUTOPO_SOURCE_MATRIX = 9, /* the text of "nvidia-smi topo -m" */
 };
 
 /* Returns "sysfs", "procfs" and so on, or NULL for GPUTOPO_SOURCE_NONE and any unknown value. */

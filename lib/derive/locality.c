@@ -82,6 +82,10 @@ static bool settle_gpu(const struct gputopo_topology *topology, struct gputopo_g
 
 	gputopo__gpu_learn(gpu, GPUTOPO_FACT_NUMA_NODE, gpu->pci->node, gpu->pci->node_source);
 	gpu->cpus = node ? node->cpus : NULL;
+
+	/* The kernel's list for a GPU without a node is all CPUs, but a table's is meant. */
+	if (!node && gpu->pci->stated_paths)
+		gpu->cpus = gpu->pci->local_cpus;
 	if (gputopo__set_is_empty(gpu->cpus))
 		return true;
 
@@ -136,6 +140,11 @@ static void warn_of_unplaced(struct gputopo_topology *topology, const struct lis
 
 	if (unplaced->count > 1)
 		others = gputopo__format(&topology->arena, " and %zu more", unplaced->count - 1);
+	if (first->pci->stated_paths) {
+		WARN(topology, "numa-unknown", "the table does not give the NUMA node of %s%s",
+		     first->pci->text, others);
+		return;
+	}
 	WARN(topology, "numa-unknown",
 	     "the NUMA node of GPU %s%s is unknown; in a virtual machine, give its NCCL "
 	     "topology file with --hints or NCCL_TOPO_FILE",

@@ -102,11 +102,26 @@ static void take_nvlinks(struct gputopo_path *path, const struct gputopo_gpu *a,
 				  : direct.bandwidth + switched.bandwidth;
 }
 
+static struct gputopo_path stated_path(const struct gputopo_pci *a, const struct gputopo_pci *b)
+{
+	struct stated_path stated = a->stated_paths[b->row];
+
+	/* A cell with links does not give the PCIe path, but the nodes may. */
+	if (stated.class == GPUTOPO_PATH_UNKNOWN)
+		stated.class = classify(a, b, NULL, 0);
+	return (struct gputopo_path){ .pcie_class = stated.class,
+				      .nvlinks = stated.links,
+				      .hops = UNKNOWN,
+				      .bandwidth = UNKNOWN };
+}
+
 struct gputopo_path gputopo_path_between(const struct gputopo_pci *a, const struct gputopo_pci *b)
 {
 	if (a == b)
 		return (struct gputopo_path){ .pcie_class = GPUTOPO_PATH_SELF,
 					      .bandwidth = UNKNOWN };
+	if (a->stated_paths && b->stated_paths)
+		return stated_path(a, b);
 
 	struct gputopo_path path = pcie_path(a, b);
 	if (a->gpu && b->gpu)

@@ -134,7 +134,7 @@ static int open_description(struct load *load, enum origin origin)
 {
 	if (load->options->recording)
 		return FAIL(load->error, -EINVAL,
-			    "only a machine's own files can be recorded, not XML");
+			    "only a machine's own files can be recorded, not XML or a table");
 	load->origin = origin;
 	return 0;
 }

@@ -16,12 +16,17 @@ static const char *const names[] = {
 	[GPUTOPO_VENDOR_AMD] = "amd",
 };
 
-const struct vendor *gputopo__first_vendor(const struct gputopo_options *options)
+const struct vendor *gputopo__vendor_of(enum gputopo_vendor id)
 {
-	for (const struct vendor *const *vendor = gputopo__vendors; options && *vendor; vendor++)
-		if ((*vendor)->id == options->vendor)
+	for (const struct vendor *const *vendor = gputopo__vendors; *vendor; vendor++)
+		if ((*vendor)->id == id)
 			return *vendor;
 	return gputopo__vendors[0];
+}
+
+const struct vendor *gputopo__first_vendor(const struct gputopo_options *options)
+{
+	return gputopo__vendor_of(options ? options->vendor : GPUTOPO_VENDOR_AUTO);
 }
 
 const char *gputopo_vendor_name(enum gputopo_vendor vendor)

@@ -11,4 +11,7 @@ extern const struct vendor *const gputopo__vendors[];
 /* The vendor whose GPUs a load looks for first. `options` may be NULL. */
 const struct vendor *gputopo__first_vendor(const struct gputopo_options *options);
 
+/* The first vendor stands in for GPUTOPO_VENDOR_AUTO. */
+const struct vendor *gputopo__vendor_of(enum gputopo_vendor id);
+
 #endif

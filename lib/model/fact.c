@@ -12,6 +12,7 @@ static const int ranks[][2] = {
 	[GPUTOPO_SOURCE_ASSUMED] = { 1, 1 },
 	[GPUTOPO_SOURCE_TABLE]   = { 2, 2 },
 	[GPUTOPO_SOURCE_HINTS]   = { 3, 5 },
+	[GPUTOPO_SOURCE_MATRIX]  = { 4, 4 },
 	[GPUTOPO_SOURCE_NVML]    = { 4, 4 },
 	[GPUTOPO_SOURCE_HWLOC]   = { 5, 6 },
 	[GPUTOPO_SOURCE_SYSFS]   = { 6, 7 },

@@ -48,6 +48,15 @@ static const struct gputopo_gpu *by_address(const struct gputopo_topology *topol
 	return found;
 }
 
+/* "GPU0", where the source is a table without addresses. */
+static const struct gputopo_gpu *by_label(const struct gputopo_topology *topology, const char *name)
+{
+	int index = gputopo__parse_int(gputopo__after(name, "GPU"));
+	const struct gputopo_gpu *gpu = index < 0 ? NULL : gputopo_gpu_at(topology, (size_t)index);
+
+	return gpu && gpu->pci->stated_paths ? gpu : NULL;
+}
+
 static int explain_missing_ordinal(const struct gputopo_topology *topology, int ordinal,
 				   struct gputopo_error *error)
 {
@@ -86,6 +95,8 @@ int gputopo_gpu_find(const struct gputopo_topology *topology, const char *name,
 		found = by_minor(topology, minor);
 	} else if (gputopo__address_parse(name, &address)) {
 		found = by_address(topology, name, address);
+	} else if (by_label(topology, name)) {
+		found = by_label(topology, name);
 	} else if (topology->vendor->is_uuid(name)) {
 		found = gputopo__gpu_by_uuid(&topology->gpus, name);
 	} else {

@@ -16,6 +16,12 @@ struct pci_link {
 	int64_t bandwidth; /* where a source gives only this */
 };
 
+/* A cell of a table such as nvidia-smi's. */
+struct stated_path {
+	enum gputopo_path_class class;
+	int links;
+};
+
 struct gputopo_pci {
 	pci_address address;
 	char text[ADDRESS_TEXT_SIZE];
@@ -37,6 +43,11 @@ struct gputopo_pci {
 	int acs_redirects;
 	int iommu_translates;
 	struct gputopo_gpu *gpu;
+
+	/* Where the source is such a table, `text` is a label like "GPU0" and there is no parent.
+	 */
+	const struct stated_path *stated_paths; /* by the other device's `row` */
+	size_t row;
 };
 
 struct gputopo_pci *gputopo__pci_find(const struct gputopo_topology *topology, pci_address address);

@@ -46,8 +46,8 @@ const struct gputopo_warning *gputopo_warning_at(const struct gputopo_topology *
 
 const char *gputopo_source_name(enum gputopo_source source)
 {
-	static const char *const names[] = { NULL,   "sysfs", "procfs", "hwloc",  "CUDA",
-					     "NVML", "table", "hints",	"assumed" };
+	static const char *const names[] = { NULL,   "sysfs", "procfs", "hwloc",   "CUDA",
+					     "NVML", "table", "hints",	"assumed", "matrix" };
 
 	return (size_t)source < ARRAY_SIZE(names) ? names[source] : NULL;
 }

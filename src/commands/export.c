@@ -52,6 +52,9 @@ static const struct gputopo_topology *load_whole(const struct arguments *argumen
 	const struct gputopo_topology *topology = load_and_warn(load_options);
 	if (!gputopo_host_source(topology, GPUTOPO_HOST_GPUS))
 		fail(EXIT_UNKNOWN, "the GPUs are unknown, since they could not be listed");
+	if (gputopo_host_source(topology, GPUTOPO_HOST_GPUS) == GPUTOPO_SOURCE_MATRIX)
+		fail(EXIT_UNKNOWN, "a table has no PCI addresses or device files, which %s needs",
+		     arguments->operands[0]);
 	return topology;
 }
 

@@ -106,6 +106,16 @@ static bool add_names(struct vector *names, const struct gputopo_gpu *gpu)
 	return names->count > before;
 }
 
+/* A pasted table has no UUIDs, and numbers its GPUs as PCI_BUS_ID order or ROCm does. */
+static void print_numbers(const struct gputopo_gpu **picked, size_t count)
+{
+	struct vector numbers = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		push(&numbers, gputopo_gpu_address(picked[i]) + strlen("GPU"));
+	puts(join(&numbers, ","));
+}
+
 static void print_uuids(const struct gputopo_gpu **picked, size_t count)
 {
 	struct vector uuids = { 0 };
@@ -149,6 +159,8 @@ static int pick(const struct arguments *arguments)
 
 		doc_gpus(doc, "gpus", picked, count);
 		doc_print(doc);
+	} else if (gputopo_host_source(topology, GPUTOPO_HOST_GPUS) == GPUTOPO_SOURCE_MATRIX) {
+		print_numbers(picked, count);
 	} else {
 		print_uuids(picked, count);
 	}

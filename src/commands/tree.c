@@ -29,9 +29,8 @@ static const struct option_spec specs[] = {
 
 static void add_rows(struct table *table, const struct part *part, struct row *parent)
 {
-	struct row *row =
-		TABLE_ADD(table, part->title, part->pci ? gputopo_pci_address(part->pci) : NULL,
-			  part->link, part->detail, ranks_text(part->ranks));
+	struct row *row = TABLE_ADD(table, part->title, part->pci ? known_address(part->pci) : NULL,
+				    part->link, part->detail, ranks_text(part->ranks));
 
 	row->parent = parent;
 	if (part->is_idle)
@@ -76,7 +75,7 @@ static void add_part(struct json_t *object, const struct part *part)
 	doc_text(object, "kind", gputopo_object_kind_name(part->kind));
 	doc_text(object, "title", part->title);
 	doc_text(object, "detail", part->detail);
-	doc_text(object, "pci", part->pci ? gputopo_pci_address(part->pci) : NULL);
+	doc_text(object, "pci", part->pci ? known_address(part->pci) : NULL);
 	if (part->pci && part->kind != GPUTOPO_OBJECT_HOST_BRIDGE)
 		add_link(doc_object(object, "link"), part->pci);
 	doc_set(object, "ranks", part->ranks);

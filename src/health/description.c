@@ -140,9 +140,11 @@ static void describe_place(struct writer *writer, const struct gputopo_pci *pci,
 
 int count_all_nvlinks(const struct gputopo_gpu *gpu)
 {
+	enum gputopo_source source = gputopo_gpu_source(gpu, GPUTOPO_FACT_NVLINKS);
 	int count = 0;
 
-	if (!gputopo_gpu_source(gpu, GPUTOPO_FACT_NVLINKS))
+	/* A table has the links of each pair, which through a switch are all the same ones. */
+	if (!source || source == GPUTOPO_SOURCE_MATRIX)
 		return -ENODATA;
 	for (size_t i = 0; i < gputopo_gpu_nvlink_count(gpu); i++) {
 		const struct gputopo_nvlink *link = gputopo_gpu_nvlink_at(gpu, i);

@@ -137,8 +137,7 @@ static void check_gpu_nics(struct checkup *checkup, const struct gputopo_gpu *gp
 	if (!best || class_between(gpu, best) != GPUTOPO_PATH_SYS)
 		return;
 	find(checkup, gputopo_nic_is_rdma(best) ? NIC_FAR : ETHERNET_FAR, gputopo_gpu_address(gpu),
-	     "this GPU is on node %d, and its best NIC, %s, on node %d", gputopo_gpu_numa_node(gpu),
-	     nic_label(best), gputopo_pci_numa_node(gputopo_nic_pci(best)));
+	     "this GPU's best NIC, %s, is on another node", nic_label(best));
 }
 
 void check_nics(struct checkup *checkup)

@@ -26,7 +26,7 @@ static bool lacks_errors(const struct gputopo_gpu *gpu)
 
 static bool lacks_gpu_links(const struct gputopo_gpu *gpu)
 {
-	return !gputopo_gpu_source(gpu, GPUTOPO_FACT_NVLINKS);
+	return count_all_nvlinks(gpu) < 0;
 }
 
 /* A GPU that is lost, or that its driver does not use, has a finding of its own. */

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "render/device-fields.h"
 
+#include "render/words.h"
+
 #include "render/value.h"
 
 static const struct gputopo_pci *pci_of(const struct device *device)
@@ -17,7 +19,7 @@ static struct value name(const struct device *device)
 
 static struct value address(const struct device *device)
 {
-	return text(gputopo_pci_address(pci_of(device)));
+	return text(known_address(pci_of(device)));
 }
 
 static struct value node(const struct device *device)

@@ -85,7 +85,7 @@ static struct value disks(const struct gputopo_topology *topology, const struct 
 	  text(gputopo_host_driver_version(topology)))
 
 #define GPU_FIELDS(X)                                                                             \
-	X(pci, "pci", 0, GPUTOPO_FACT_ADDRESS, text(gputopo_gpu_address(gpu)))                    \
+	X(pci, "pci", 0, GPUTOPO_FACT_ADDRESS, text(known_address(gputopo_gpu_pci(gpu))))         \
 	X(vendor, "vendor", 0, GPUTOPO_FACT_ADDRESS,                                              \
 	  text(gputopo_vendor_name(gputopo_gpu_get_vendor(gpu))))                                 \
 	X(ordinal, "ordinal", GPUTOPO_LOAD_CUDA_FOR_ORDER, GPUTOPO_FACT_ORDINAL,                  \

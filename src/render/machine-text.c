@@ -198,7 +198,7 @@ static void add_gpu(struct table *table, const struct gputopo_gpu *gpu)
 	bool has_cus = gputopo_gpu_get_vendor(gpu) == GPUTOPO_VENDOR_AMD;
 	const char *const cells[ARRAY_SIZE(gpu_columns)] = {
 		ordinal_text(gpu),
-		gputopo_gpu_address(gpu),
+		known_address(gputopo_gpu_pci(gpu)),
 		gputopo_gpu_name(gpu),
 		number_text(gputopo_gpu_numa_node(gpu)),
 		number_text(gputopo_gpu_socket(gpu)),

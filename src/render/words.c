@@ -112,6 +112,11 @@ const char *ordinal_text(const struct gputopo_gpu *gpu)
 	return number_text(gputopo_gpu_ordinal(gpu));
 }
 
+const char *known_address(const struct gputopo_pci *pci)
+{
+	return strchr(gputopo_pci_address(pci), ':') ? gputopo_pci_address(pci) : NULL;
+}
+
 const char *nic_label(const struct gputopo_nic *nic)
 {
 	return gputopo_nic_name(nic) ? gputopo_nic_name(nic)

@@ -42,6 +42,9 @@ const char *no_gpu_text(const struct gputopo_topology *topology);
 /* Its ordinal or those of its partitions, or why it has none. */
 const char *ordinal_text(const struct gputopo_gpu *gpu);
 
+/* NULL where the source is a pasted table, whose labels stand in for addresses. */
+const char *known_address(const struct gputopo_pci *pci);
+
 /* Its name, or else its address. Never NULL. */
 const char *nic_label(const struct gputopo_nic *nic);
 

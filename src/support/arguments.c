@@ -15,7 +15,8 @@ struct slot {
 };
 
 static const struct option_spec common_specs[] = {
-	{ "from", "SOURCE", "another machine: folder, archive, hwloc or NCCL XML, sample:NAME",
+	{ "from", "SOURCE",
+	  "another machine: folder, archive, XML, nvidia-smi topo -m, sample:NAME",
 	  FILLS_TEXT(common_options, from), COMMAND_LINE_ONLY },
 	{ "hints", "FILE", "NCCL topology XML with the locality that a hypervisor hides",
 	  FILLS_TEXT(common_options, hints) },

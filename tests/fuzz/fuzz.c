@@ -2,7 +2,10 @@
 #include "fuzz.h"
 
 #include <gputopo/place.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #define FLAGS                                                                                      \
 	(GPUTOPO_LOAD_DEFAULT | GPUTOPO_LOAD_ALL_CACHES | GPUTOPO_LOAD_LINKS | GPUTOPO_LOAD_CUDA | \
@@ -116,4 +119,13 @@ void exercise_recorded(void)
 	REQUIRE(gputopo_options_new(&options) == 0 &&
 		gputopo_options_set_snapshot(options, recorded_machine(), NULL) == 0);
 	exercise(options);
+}
+
+int file_of(const uint8_t *data, size_t size, char path[FILE_PATH_SIZE])
+{
+	int file = memfd_create("input", 0);
+
+	REQUIRE(file >= 0 && write(file, data, size) == (ssize_t)size);
+	snprintf(path, FILE_PATH_SIZE, "/proc/self/fd/%d", file);
+	return file;
 }

@@ -26,4 +26,9 @@ void exercise(struct gputopo_options *options);
 /* The same for the recorded machine. */
 void exercise_recorded(void);
 
+#define FILE_PATH_SIZE 64
+
+/* Puts the data into a file in memory, which the caller closes. */
+int file_of(const uint8_t *data, size_t size, char path[FILE_PATH_SIZE]);
+
 #endif

@@ -13,7 +13,10 @@ smi() {
 
 test_doctor_finds_no_fault_alone_or_against_its_own_capture() {
 	need_gpu
-	gputopo doctor
+	exits 0 gputopo doctor
+	echo "$out"
+	is_empty "$(json '.findings[] | select(.severity == "fault" or .code == "gpu-unreachable") | .message' doctor)"
+	is_empty "$(json '.unchecked[] | select(.check == "nvlinks") | .message' doctor)"
 	gputopo capture --no-anonymize good.tar.gz
 	gputopo capture --anonymize anonymous.tar.gz
 	for capture in good.tar.gz anonymous.tar.gz; do
@@ -43,6 +46,15 @@ test_firmware_mode_and_domain_agree_with_nvidia_smi() {
 	else
 		exits 3 gputopo get nvlink_domain
 	fi
+}
+
+test_the_table_of_nvidia_smi_agrees_with_the_machine() {
+	need_gpu
+	local places='.gpus[] | select(.state == "ok") | .ordinal, .numa_node, .cpus'
+	export CUDA_DEVICE_ORDER=PCI_BUS_ID
+	nvidia-smi topo -m | gputopo show --from -
+	is "$(nvidia-smi topo -m | json "$places" show --from -)" "$(json "$places" show)"
+	same <(nvidia-smi topo -m | gputopo matrix --from - | grep ^GPU) <(gputopo matrix | grep ^GPU)
 }
 
 # No real driver starts within a millisecond.
