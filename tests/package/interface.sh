@@ -24,9 +24,10 @@ test_the_library_never_prints_exits_forks_or_sets_variables() {
 }
 
 test_includes_point_one_way() {
-	local source='base|files|model|derive|cuda|source' layer
+	local source='base|files|model|derive|cuda|source' placing='base|model|derive|bind|options|job|plan' layer
 	local -A may_include=([base]=base [files]='base|files' [model]='base|model' [derive]='base|model|derive'
-		[cuda]='base|model|cuda' [source]=$source [load]="$source|load" [place]='base|model|derive|place')
+		[cuda]='base|model|cuda' [source]=$source [load]="$source|load"
+		[bind]=$placing [options]=$placing [job]=$placing [plan]=$placing [self]=$placing)
 	for layer in "$srcdir"/lib/*/; do
 		layer=$(basename "$layer")
 		[[ -v may_include[$layer] ]] || fail "lib/$layer has no rule"

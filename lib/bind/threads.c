@@ -1,0 +1,145 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "bind/threads.h"
+
+#include "base/affinity.h"
+#include "base/text.h"
+
+#include <dirent.h>
+
+/* Threads may start threads while we go through them. */
+#define MOST_SWEEPS 8
+
+struct thread {
+	pid_t id;
+	const struct gputopo_set *old_cpus;
+	bool is_spared;
+};
+
+/* The kernel's own folder is read, whichever machine the topology describes. */
+static int list_ids(struct arena *arena, pid_t process, struct list *ids)
+{
+	const char *path = "/proc/self/task";
+	const struct dirent *entry;
+
+	if (process)
+		path = gputopo__format(arena, "/proc/%d/task", process);
+
+	DIR *folder = opendir(path);
+	if (!folder)
+		return -errno;
+	while ((entry = readdir(folder))) {
+		pid_t id = gputopo__parse_int(entry->d_name);
+
+		if (id <= 0)
+			continue;
+
+		pid_t *item = gputopo__list_new(arena, ids, sizeof(*item));
+		if (item)
+			*item = id;
+	}
+	closedir(folder);
+	return arena->failed ? -ENOMEM : 0;
+}
+
+static const struct thread *find_thread(const struct threads *threads, pid_t id)
+{
+	const struct thread *thread;
+
+	list_for_each(thread, &threads->known)
+		if (thread->id == id)
+			return thread;
+	return NULL;
+}
+
+static void add_thread(struct arena *arena, struct threads *threads, pid_t id,
+		       const struct gputopo_set *old_cpus)
+{
+	struct thread *thread = gputopo__list_new(arena, &threads->known, sizeof(*thread));
+
+	if (!thread)
+		return;
+	thread->id = id;
+	thread->old_cpus = old_cpus;
+	thread->is_spared =
+		threads->spares_pinned && !gputopo_set_includes(old_cpus, threads->usual_cpus);
+}
+
+void gputopo__threads_remember(struct arena *arena, struct threads *threads)
+{
+	struct list ids = { 0 };
+	const pid_t *id;
+
+	/* If the list cannot be read, gputopo__threads_bind() finds that too, and reports it. */
+	list_ids(arena, threads->process, &ids);
+	list_for_each(id, &ids) {
+		const struct gputopo_set *cpus;
+
+		if (gputopo__affinity_get(arena, *id, &cpus) == 0)
+			add_thread(arena, threads, *id, cpus);
+	}
+}
+
+/* A latecomer may have inherited the new CPUs, so its own say nothing of what to restore. */
+static int add_latecomers(struct arena *arena, struct threads *threads)
+{
+	struct list ids = { 0 };
+	const pid_t *id;
+	int status = list_ids(arena, threads->process, &ids);
+
+	list_for_each(id, &ids)
+		if (!find_thread(threads, *id))
+			add_thread(arena, threads, *id, threads->usual_cpus);
+	return status;
+}
+
+/* A thread that has ended needs no CPUs, so that is no failure. */
+static void move_thread(struct arena *arena, pid_t id, const struct gputopo_set *cpus, int *failure)
+{
+	int status = gputopo__affinity_set(arena, id, cpus);
+
+	if (status < 0 && status != -ESRCH)
+		*failure = status;
+}
+
+int gputopo__threads_bind(struct arena *arena, struct threads *threads,
+			  const struct gputopo_set *cpus)
+{
+	size_t done = 0;
+	int failure = 0;
+
+	for (int sweep = 0; sweep < MOST_SWEEPS; sweep++) {
+		for (; done < threads->known.count; done++) {
+			const struct thread *thread = threads->known.items[done];
+
+			if (!thread->is_spared)
+				move_thread(arena, thread->id, cpus, &failure);
+		}
+
+		int status = add_latecomers(arena, threads);
+		if (status < 0)
+			return status;
+		if (done == threads->known.count)
+			break;
+	}
+	return failure;
+}
+
+int gputopo__threads_restore(struct arena *arena, const struct threads *threads)
+{
+	struct list ids = { 0 };
+	const pid_t *id;
+
+	if (threads->known.count == 0)
+		return 0;
+
+	int failure = list_ids(arena, threads->process, &ids);
+	list_for_each(id, &ids) {
+		const struct thread *thread = find_thread(threads, *id);
+
+		if (!thread)
+			move_thread(arena, *id, threads->usual_cpus, &failure);
+		else if (!thread->is_spared)
+			move_thread(arena, *id, thread->old_cpus, &failure);
+	}
+	return failure;
+}

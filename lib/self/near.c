@@ -1,0 +1,131 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* From a GPU to the CPUs near it, and back, each in one call. */
+#include "base/affinity.h"
+#include "base/report.h"
+#include "bind/bind.h"
+#include "model/gpu.h"
+#include "plan/nearness.h"
+#include "plan/plan.h"
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* Who is being bound, and where that is now. The topology may be older than this. */
+struct present {
+	bool is_worker; /* a thread other than the first, which binds itself alone */
+	const struct gputopo_set *cpus;
+	const struct gputopo_set *process_cpus;
+};
+
+static int read_present(struct arena *arena, unsigned int flags, struct present *present)
+{
+	int status = gputopo__affinity_get(arena, getpid(), &present->process_cpus);
+
+	present->cpus = present->process_cpus;
+	present->is_worker = (flags & GPUTOPO_BIND_THREAD) && syscall(SYS_gettid) != getpid();
+	if (status == 0 && present->is_worker)
+		status = gputopo__affinity_get(arena, 0, &present->cpus);
+	return status;
+}
+
+/* NULL, which stands for all allowed CPUs, if the caller has to move to get near. */
+static const struct gputopo_set *cpus_to_stay_in(struct arena *arena, const struct gputopo_gpu *gpu,
+						 const struct present *present)
+{
+	const struct gputopo_set *allowed = gpu->topology->allowed_cpus;
+	const struct gputopo_set *choices[] = { present->cpus, present->process_cpus };
+
+	if (!allowed)
+		return NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(choices); i++) {
+		const struct gputopo_set *cpus = gputopo__set_and(arena, choices[i], allowed);
+
+		if (gputopo_set_overlap(cpus, gpu->cpus))
+			return cpus;
+	}
+	return NULL;
+}
+
+/* A worker keeps what its rank chose. Anyone keeps "bind", which "preferred" would weaken. */
+static bool should_keep_policy(struct arena *arena, const struct gputopo_rank *rank, bool is_worker)
+{
+	struct policy policy = { 0 };
+
+	if (gputopo__policy_get(&policy) < 0)
+		return false;
+	if (!gputopo_set_includes(gputopo__policy_nodes(arena, &policy), rank->memory_nodes))
+		return false;
+	return is_worker || gputopo__policy_kind(&policy) == GPUTOPO_MEMORY_BIND;
+}
+
+static int bind_near(struct arena *arena, const struct gputopo_gpu *gpu, unsigned int flags,
+		     struct gputopo_binding **binding, struct gputopo_error *error)
+{
+	struct bind_request request = { .topology = gpu->topology, .flags = flags };
+	struct present present = { 0 };
+	struct gputopo_plan *plan;
+	int status = read_present(arena, flags, &present);
+
+	if (status < 0)
+		return FAIL(error, status, "cannot read the present CPUs: %s",
+			    gputopo__error_text(status));
+	status = gputopo__plan_near(gpu, cpus_to_stay_in(arena, gpu, &present), &plan, error);
+	if (status < 0)
+		return status;
+
+	request.plan = plan;
+	request.rank = gputopo_plan_rank_at(plan, 0);
+	request.keeps_policy = should_keep_policy(arena, request.rank, present.is_worker);
+	if (present.is_worker && !gputopo_set_overlap(request.rank->cpus, present.process_cpus))
+		request.abandoned_cpus = present.process_cpus;
+	status = arena->failed ? FAIL_NO_MEMORY(error) : gputopo__bind(&request, binding, error);
+	gputopo_plan_free(plan);
+	return status;
+}
+
+int gputopo_bind_near(const struct gputopo_gpu *gpu, unsigned int flags,
+		      struct gputopo_binding **binding, struct gputopo_error *error)
+{
+	struct arena scratch = { 0 };
+
+	if (!gpu->cpus)
+		return FAIL(error, -ENODATA, "the CPUs of GPU %s are unknown", gpu->pci->text);
+
+	int status = bind_near(&scratch, gpu, flags, binding, error);
+	gputopo__arena_free(&scratch);
+	return status;
+}
+
+static int nearest_to(const struct gputopo_topology *topology, const struct gputopo_set *cpus,
+		      const struct gputopo_gpu **nearest)
+{
+	int64_t best = UNKNOWN;
+
+	if (gputopo_visible_count(topology) == 0)
+		return -ENODEV;
+	for (size_t ordinal = 0; ordinal < gputopo_visible_count(topology); ordinal++) {
+		const struct gputopo_gpu *gpu = gputopo_visible_at(topology, ordinal);
+
+		if (gputopo__nearness(gpu, cpus) > best) {
+			best = gputopo__nearness(gpu, cpus);
+			*nearest = gpu;
+		}
+	}
+	return best < 0 ? UNKNOWN : 0;
+}
+
+int gputopo_gpu_nearest(const struct gputopo_topology *topology, const struct gputopo_set *cpus,
+			const struct gputopo_gpu **gpu)
+{
+	if (cpus)
+		return nearest_to(topology, cpus, gpu);
+	if (!topology->is_this_machine)
+		return -EXDEV;
+
+	struct arena scratch = { 0 };
+	int status = gputopo__affinity_get(&scratch, 0, &cpus);
+	if (status == 0)
+		status = nearest_to(topology, cpus, gpu);
+	gputopo__arena_free(&scratch);
+	return status;
+}
