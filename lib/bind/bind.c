@@ -3,8 +3,6 @@
 
 #include "base/affinity.h"
 #include "base/report.h"
-#include "bind/openmp.h"
-#include "bind/outcome.h"
 #include "model/topology.h"
 
 #include <stdlib.h>

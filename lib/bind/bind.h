@@ -1,10 +1,87 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* The binder: it sets CPUs and memory policy, reads them back, and remembers what was before. */
+/* The system calls of placement: CPUs, threads, memory policies and pages. */
 #ifndef LIB_BIND_BIND_H
 #define LIB_BIND_BIND_H
 
-#include "bind/policy.h"
-#include "bind/threads.h"
+#include "base/set.h"
+
+#include <gputopo/place.h>
+#include <sys/types.h>
+
+/* policy.c: each is one system call, made directly, so that binding needs only libc. */
+
+/* The size of a policy's mask for the kernel, which reads one bit fewer than it is told. */
+#define POLICY_NODE_BITS ((unsigned long)GPUTOPO_MAX_NODES + 1)
+
+/* A policy as the kernel has it. */
+struct policy {
+	int mode;
+	unsigned long nodes[GPUTOPO_MAX_NODES / BITS_PER_WORD];
+};
+
+/* These concern the calling thread, and give 0 or a negative errno. */
+int gputopo__policy_get(struct policy *policy);
+int gputopo__policy_put(const struct policy *policy);
+int gputopo__policy_set(enum gputopo_memory_policy kind, const struct gputopo_set *nodes);
+
+struct policy gputopo__policy_for_node(enum gputopo_memory_policy kind, int node);
+
+enum gputopo_memory_policy gputopo__policy_kind(const struct policy *policy);
+const struct gputopo_set *gputopo__policy_nodes(struct arena *arena, const struct policy *policy);
+
+/* threads.c: binding every thread of a process, and giving each its old CPUs back. */
+
+struct threads {
+	pid_t process; /* 0 for this one */
+	/*
+	 * What the process had before.
+	 * Threads that start during or after the binding return to it.
+	 */
+	const struct gputopo_set *usual_cpus;
+	bool spares_pinned; /* leave alone the threads that lack some of those CPUs */
+	struct list known;
+};
+
+/* Records each thread's CPUs. Do this before any of them changes. */
+void gputopo__threads_remember(struct arena *arena, struct threads *threads);
+
+/* These go on past a thread that fails, and give 0 or the last negative errno. */
+int gputopo__threads_bind(struct arena *arena, struct threads *threads,
+			  const struct gputopo_set *cpus);
+int gputopo__threads_restore(struct arena *arena, const struct threads *threads);
+
+/*
+ * pages.c: placing, finding and moving pages, through libnuma's system call wrappers. Its other
+ * helpers print and exit. Each function gives 0, -ELIBACC without libnuma, or the kernel's refusal.
+ */
+
+size_t gputopo__page_size(void);
+
+/* Gives new pages a policy of their own. */
+int gputopo__pages_place(void *start, size_t size, enum gputopo_memory_policy kind, int node);
+
+/* Has the pages that hold a range prefer a node, and moves them there. -EIO if some stay. */
+int gputopo__pages_move(void *memory, size_t size, int node);
+
+/*
+ * openmp.c: a runtime that was told to pin its threads chooses their CPUs when it starts, which for
+ * GNU's is before main(). It puts every new thread there, however the process was bound since.
+ */
+
+/* The variable that asks OpenMP to pin its threads, or NULL if none does. */
+const char *gputopo__openmp_pinning_variable(void);
+
+/* The CPUs that this process's runtime pins threads to. NULL if there is none, or it pins none. */
+const struct gputopo_set *gputopo__openmp_cpus(struct arena *arena);
+
+/* outcome.c */
+
+/* 1 or 0, or UNKNOWN without a GPU or a GPU's node. `policy` is the one that is in force. */
+int gputopo__ended_near(struct arena *arena, const struct gputopo_topology *topology,
+			const struct gputopo_rank *rank, const struct gputopo_set *cpus,
+			const struct policy *policy);
+
+/* bind.c: it sets CPUs and memory policy, reads them back, and remembers what was before. */
 
 struct binding {
 	struct gputopo_binding public;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Host memory near a GPU. */
 #include "base/affinity.h"
-#include "bind/pages.h"
+#include "bind/bind.h"
 #include "derive/distance.h"
 #include "model/gpu.h"
 

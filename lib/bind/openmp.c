@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "bind/openmp.h"
+#include "bind/bind.h"
 
 #include "base/affinity.h"
 #include "base/environment.h"

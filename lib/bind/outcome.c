@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "bind/outcome.h"
+#include "bind/bind.h"
 
 #include "derive/distance.h"
 #include "model/gpu.h"

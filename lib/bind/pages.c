@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "bind/pages.h"
+#include "bind/bind.h"
 
 #include "base/library.h"
-#include "bind/policy.h"
 
 #include <numaif.h>
 #include <stdlib.h>

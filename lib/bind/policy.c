@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "bind/policy.h"
+#include "bind/bind.h"
 
 #include <numaif.h>
 #include <sys/syscall.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "plan/nodes.h"
 
-#include "bind/policy.h"
+#include "bind/bind.h"
 #include "derive/distance.h"
 
 #include <linux/mempolicy.h>
