@@ -8,31 +8,22 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static int set_hints(struct gputopo_options *load, const char *path, struct gputopo_error *error)
-{
-	if (gputopo_options_set_hints(load, path) < 0)
-		return set_memory_error(error);
-	return 0;
-}
-
 #define VERBOSE 0
 
 /* Slurm decides the ranks and their CPUs, and no job may fail here. So those options are absent. */
 static const struct {
 	const char *name;
 	bool is_flag;
-	/* NULL for an option of the planner. */
-	int (*set_for_load)(struct gputopo_options *, const char *, struct gputopo_error *);
 } options[] = {
 	[VERBOSE] = { .name = "verbose", .is_flag = true },
 	{ .name = "assign" },
 	{ .name = "fill", .is_flag = true },
 	{ .name = "gpu" },
 	{ .name = "gpus-per-rank" },
-	{ .name = "hints", .set_for_load = set_hints },
+	{ .name = "hints" },
 	{ .name = "mem" },
-	{ .name = "nic-map", .set_for_load = gputopo_options_set_nic_map },
-	{ .name = "nics", .set_for_load = gputopo_options_set_nics },
+	{ .name = "nic-map" },
+	{ .name = "nics" },
 	{ .name = "no-smt", .is_flag = true },
 	{ .name = "reserve" },
 	{ .name = "scope" },
@@ -68,78 +59,39 @@ bool is_verbose(const struct choices *choices)
 	return choices->all[VERBOSE].value;
 }
 
-static int apply(size_t option, const struct choice *choice, struct gputopo_options *load,
-		 struct gputopo_plan_options *plan, struct gputopo_error *error)
+static int apply(size_t option, const struct choice *choice, struct gputopo_plan_options *plan,
+		 struct gputopo_error *error)
 {
 	const char *name = options[option].name;
 
 	if (!choice->value || option == VERBOSE)
 		return 0;
-	if (options[option].set_for_load)
-		return options[option].set_for_load(load, choice->value, error);
 	if (choice->origin)
 		return gputopo_plan_options_set_default(plan, name, choice->value, error);
 	return gputopo_plan_options_set(plan, name, choice->value, error);
 }
 
-/*
- * A `gputopo run` inside the task, or a program that places itself, must load the machine as the
- * plugin did.
- */
-static int hand_down(const struct choices *choices, enum gputopo_vendor vendor,
-		     struct gputopo_plan_options *plan, struct gputopo_error *error)
-{
-	char *lines = NULL;
-	size_t size;
-	FILE *text = open_memstream(&lines, &size);
-
-	if (!text)
-		return set_memory_error(error);
-	fprintf(text, "vendor=%s", gputopo_vendor_name(vendor));
-	for (size_t option = 0; option < CHOICE_COUNT; option++) {
-		const struct choice *choice = &choices->all[option];
-
-		if (options[option].set_for_load && choice->value)
-			fprintf(text, "\n%s%s=%s", choice->origin ? "default " : "",
-				options[option].name, choice->value);
-	}
-
-	int status;
-	if (fclose(text) != 0 || !lines)
-		status = set_memory_error(error);
-	else
-		status = gputopo_plan_options_set(plan, "load-options", lines, error);
-	free(lines);
-	return status;
-}
-
-int apply_choices(const struct choices *choices, enum gputopo_vendor vendor,
-		  struct gputopo_options *load, struct gputopo_plan_options *plan,
+int apply_choices(const struct choices *choices, struct gputopo_plan_options *plan,
 		  struct gputopo_error *error)
 {
-	for (size_t option = 0; option < CHOICE_COUNT; option++) {
-		int status = apply(option, &choices->all[option], load, plan, error);
+	int status = 0;
 
-		if (status < 0)
-			return status;
-	}
-	gputopo_options_set_vendor(load, vendor);
-	return hand_down(choices, vendor, plan, error);
+	for (size_t option = 0; option < CHOICE_COUNT && status == 0; option++)
+		status = apply(option, &choices->all[option], plan, error);
+	return status;
 }
 
 /* The library knows which values are right, and it needs no machine to tell. */
 static int check(size_t option, const struct choice *choice, struct gputopo_error *error)
 {
 	struct gputopo_plan_options *plan = NULL;
-	struct gputopo_options *load = NULL;
 	int status;
 
-	if (gputopo_options_new(&load) < 0 || gputopo_plan_options_new(&plan) < 0)
+	if (gputopo_plan_options_new(&plan) < 0)
 		status = set_memory_error(error);
 	else
-		status = apply(option, choice, load, plan, error);
+		status = apply(option, choice, plan, error);
 	gputopo_plan_options_free(plan);
-	gputopo_options_free(load);
 	return status;
 }
 
@@ -160,6 +112,8 @@ int choose(struct choices *choices, const char *name, const char *value, const c
 	struct choice choice = { .origin = origin };
 	if (effect == GPUTOPO_SETTING_SETS)
 		choice.value = options[option].is_flag ? "yes" : value;
+	else if (options[option].is_flag && option != VERBOSE)
+		choice.value = "no";
 
 	int status = check(option, &choice, error);
 	if (status == 0)

@@ -30,9 +30,8 @@ int choose(struct choices *choices, const char *name, const char *value, const c
 
 bool is_verbose(const struct choices *choices);
 
-/* Hands the choices and the vendor to the library. Returns 0 or a negative errno. */
-int apply_choices(const struct choices *choices, enum gputopo_vendor vendor,
-		  struct gputopo_options *load, struct gputopo_plan_options *plan,
+/* Hands the choices to the library. Returns 0 or a negative errno. */
+int apply_choices(const struct choices *choices, struct gputopo_plan_options *plan,
 		  struct gputopo_error *error);
 
 #endif

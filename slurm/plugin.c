@@ -6,7 +6,6 @@
 #include "message.h"
 #include "request.h"
 #include "site.h"
-#include "srun.h"
 #include "step.h"
 #include "task.h"
 
@@ -18,8 +17,9 @@ SPANK_PLUGIN(gputopo, 1)
 
 /* Each step has its own slurmstepd, and its tasks inherit these when they are forked. */
 static char *request;
-static struct step_gpus gpus;	    /* no addresses if the tasks are left alone */
-static struct gputopo_error reason; /* why, if the user should hear of it */
+static struct step_gpus gpus;
+static bool places_tasks;
+static struct gputopo_error reason; /* why it does not, if the user should hear of it */
 
 static int take_request(int id, const char *value, int is_remote)
 {
@@ -55,8 +55,6 @@ int slurm_spank_init(spank_t spank, int count, char *arguments[])
 		slurm_error("gputopo: plugstack.conf has the unknown argument \"%s\"",
 			    site.mistake);
 	spank_option_register(spank, &option);
-	if (spank_context() == S_CTX_LOCAL)
-		prepare_srun(&site);
 	return ESPANK_SUCCESS;
 }
 
@@ -66,6 +64,10 @@ static bool is_wanted(spank_t spank, const struct site *site)
 		return false;
 	if (request)
 		return !request_is_off(request);
+
+	/* A user who has bound the memory has chosen the tasks' nodes. */
+	if (step_variable(spank, "SLURM_MEM_BIND_TYPE"))
+		return false;
 	return site_is_on(site, step_variable(spank, "SLURM_JOB_PARTITION"));
 }
 
@@ -76,12 +78,7 @@ int slurm_spank_user_init(spank_t spank, int count, char *arguments[])
 
 	if (!step_has_tasks(spank) || !step_has_gpus(spank) || !is_wanted(spank, &site))
 		return ESPANK_SUCCESS;
-
-	const char *binding = step_own_binding(spank, request);
-	if (!binding)
-		find_step_gpus(spank, &gpus, &reason);
-	else if (request)
-		set_error(&reason, -EINVAL, "--gputopo gives way to %s", binding);
+	places_tasks = find_step_gpus(spank, &gpus, &reason) == 0;
 	return ESPANK_SUCCESS;
 }
 
@@ -92,7 +89,7 @@ int slurm_spank_task_init(spank_t spank, int count, char *arguments[])
 	(void)arguments;
 	if (reason.code < 0 && is_first_task(spank))
 		report_warning("%s; the tasks run where Slurm put them", reason.message);
-	if (reason.code == 0 && gpus.addresses)
+	if (places_tasks)
 		place_task(spank, request, &gpus);
 	return ESPANK_SUCCESS;
 }

@@ -2,7 +2,6 @@
 #include "step.h"
 
 #include "message.h"
-#include "srun.h"
 
 #include <gputopo.h>
 #include <stdio.h>
@@ -51,33 +50,11 @@ bool step_has_gpus(spank_t spank)
 	return step_variable(spank, "SLURM_STEP_GPUS");
 }
 
-/* srun also names a type for what --hint implies. In a task, Slurm's own masks have replaced it. */
-const char *step_own_binding(spank_t spank, bool was_asked)
-{
-	const char *type = step_variable(spank, "SLURM_CPU_BIND_TYPE");
-
-	if (step_variable(spank, "SLURM_MEM_BIND_TYPE"))
-		return "--mem-bind";
-	if (!type || step_variable(spank, BINDING_IS_DEFAULT))
-		return NULL;
-	if (was_asked && strcmp(type, "none") == 0)
-		return NULL;
-	return "--cpu-bind";
-}
-
-/* This process can still become root, so the load gets no variable that could name a file. */
-static int set_safe_environment(spank_t spank, struct gputopo_options *options)
-{
-	static const char *const names[] = { "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER",
-					     "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", NULL };
-	int status = gputopo_options_set_environment(options, no_variables);
-
-	for (const char *const *name = names; *name && status == 0; name++)
-		status = gputopo_options_set_variable(options, *name, step_variable(spank, *name));
-	return status;
-}
-
-static int load_gpus(spank_t spank, enum gputopo_vendor vendor, struct gputopo_topology **topology,
+/*
+ * This process can still become root, so the load gets no variable that could name a file. It gets
+ * none that hides a GPU either, so the visible ones are those that the process can open.
+ */
+static int load_gpus(enum gputopo_vendor vendor, struct gputopo_topology **topology,
 		     struct gputopo_error *error)
 {
 	struct gputopo_options *options;
@@ -87,7 +64,7 @@ static int load_gpus(spank_t spank, enum gputopo_vendor vendor, struct gputopo_t
 		return set_memory_error(error);
 	gputopo_options_set_flags(options, 0);
 	gputopo_options_set_vendor(options, vendor);
-	if (set_safe_environment(spank, options) < 0)
+	if (gputopo_options_set_environment(options, no_variables) < 0)
 		status = set_memory_error(error);
 	else
 		status = gputopo_load(options, topology, error);
@@ -95,43 +72,73 @@ static int load_gpus(spank_t spank, enum gputopo_vendor vendor, struct gputopo_t
 	return status;
 }
 
-static int join_addresses(const struct gputopo_topology *topology, char **addresses,
-			  struct gputopo_error *error)
+/* Slurm numbers a node's GPUs by their device files or by the bus, depending on gres.conf. */
+static bool has_one_numbering(const struct gputopo_topology *topology)
 {
-	size_t count = gputopo_visible_count(topology);
-	size_t size;
+	for (size_t i = 1; i < gputopo_gpu_count(topology); i++)
+		if (gputopo_gpu_minor(gputopo_gpu_at(topology, i)) <=
+		    gputopo_gpu_minor(gputopo_gpu_at(topology, i - 1)))
+			return false;
+	return true;
+}
 
-	if (count == 0)
-		return set_error(error, -ENODEV, "none of the step's GPUs can be found");
+/* Under version 1 of cgroups this process can open just the step's GPUs, and under 2 the job's. */
+static bool is_of_step(const struct gputopo_topology *topology, const struct gputopo_set *numbers,
+		       size_t index)
+{
+	int openable = 0;
 
-	FILE *text = open_memstream(addresses, &size);
-	if (!text)
-		return set_memory_error(error);
-	for (size_t i = 0; i < count; i++) {
-		if (i > 0)
-			fputc(',', text);
-		fputs(gputopo_gpu_address(gputopo_visible_at(topology, i)), text);
+	for (size_t i = 0; i < gputopo_gpu_count(topology); i++)
+		openable += gputopo_gpu_get_state(gputopo_gpu_at(topology, i)) == GPUTOPO_GPU_OK;
+	if (gputopo_gpu_get_state(gputopo_gpu_at(topology, index)) != GPUTOPO_GPU_OK)
+		return false;
+	if (openable == gputopo_set_count(numbers))
+		return true;
+	return has_one_numbering(topology) && gputopo_set_contains(numbers, (int)index);
+}
+
+static int list_addresses(const struct gputopo_topology *topology,
+			  const struct gputopo_set *numbers, struct step_gpus *gpus)
+{
+	for (size_t i = 0; i < gputopo_gpu_count(topology); i++) {
+		const char *address = gputopo_gpu_address(gputopo_gpu_at(topology, i));
+		char *longer;
+
+		if (!is_of_step(topology, numbers, i))
+			continue;
+		if (asprintf(&longer, "%s%s%s", gpus->addresses ? gpus->addresses : "",
+			     gpus->addresses ? "," : "", address) < 0)
+			return -ENOMEM;
+		free(gpus->addresses);
+		gpus->addresses = longer;
 	}
-	if (fclose(text) != 0 || !*addresses)
-		return set_memory_error(error);
 	return 0;
+}
+
+/* On a node with both kinds of GPU, only the variables say which kind the step has. */
+static enum gputopo_vendor vendor_of_step(spank_t spank)
+{
+	if (step_variable(spank, "ROCR_VISIBLE_DEVICES") &&
+	    !step_variable(spank, "CUDA_VISIBLE_DEVICES"))
+		return GPUTOPO_VENDOR_AMD;
+	return GPUTOPO_VENDOR_AUTO;
 }
 
 int find_step_gpus(spank_t spank, struct step_gpus *gpus, struct gputopo_error *error)
 {
 	struct gputopo_topology *topology = NULL;
-	int status = load_gpus(spank, GPUTOPO_VENDOR_AUTO, &topology, error);
+	struct gputopo_set *numbers = NULL;
+	int status = load_gpus(vendor_of_step(spank), &topology, error);
 
-	/* On a node with both kinds, "auto" means NVIDIA's, though the step may have only AMD's. */
-	if (status == 0 && gputopo_visible_count(topology) == 0) {
-		gputopo_free(topology);
-		topology = NULL;
-		status = load_gpus(spank, GPUTOPO_VENDOR_AMD, &topology, error);
-	}
 	if (status < 0)
 		return status;
 	gpus->vendor = gputopo_get_vendor(topology);
-	status = join_addresses(topology, &gpus->addresses, error);
+	if (gputopo_gpu_count(topology) == 0)
+		status = set_error(error, -ENODEV, "none of the step's GPUs can be found");
+	else if (gputopo_set_parse(step_variable(spank, "SLURM_STEP_GPUS"), &numbers) == 0 &&
+		 list_addresses(topology, numbers, gpus) < 0)
+		status = set_memory_error(error);
+	gputopo_set_free(numbers);
 	gputopo_free(topology);
 	return status;
 }

@@ -17,12 +17,9 @@ bool step_has_tasks(spank_t spank);
 
 bool step_has_gpus(spank_t spank);
 
-/* The option by which the user bound the tasks, or NULL. */
-const char *step_own_binding(spank_t spank, bool was_asked);
-
 struct step_gpus {
 	enum gputopo_vendor vendor;
-	char *addresses; /* on the PCI bus, joined by commas */
+	char *addresses; /* on the PCI bus, joined by commas; NULL if they cannot be told */
 };
 
 /* Finds the GPUs that the step has on this node. Returns 0 or a negative errno. */

@@ -7,14 +7,10 @@
 #include <gputopo.h>
 #include <gputopo/settings.h>
 
-/* A wedged driver would hang the task before its program starts. */
-#define DRIVER_FLAGS                                                                     \
-	(GPUTOPO_LOAD_CUDA | GPUTOPO_LOAD_CUDA_FOR_ORDER | GPUTOPO_LOAD_CUDA_FOR_CORES | \
-	 GPUTOPO_LOAD_NVML | GPUTOPO_LOAD_NVML_IF_NEEDED)
-
 struct task {
 	spank_t spank;
 	const struct step_gpus *gpus;
+	bool was_asked;
 	struct choices choices;
 	struct gputopo_topology *topology;
 	struct gputopo_plan *plan;
@@ -48,12 +44,19 @@ static void read_defaults(struct task *task, const struct gputopo_settings *sett
 static int set_step_options(const struct task *task, struct gputopo_plan_options *options,
 			    struct gputopo_error *error)
 {
-	static const char *const flags[] = { "rebind", "top-up", "keep-policy", "for-command",
-					     NULL };
-	int status = gputopo_plan_options_set(options, "job-gpus", task->gpus->addresses, error);
+	static const char *const flags[] = { "keep-policy", "for-command", NULL };
+	int status = 0;
 
+	if (task->gpus->addresses)
+		status =
+			gputopo_plan_options_set(options, "job-gpus", task->gpus->addresses, error);
 	for (const char *const *flag = flags; *flag && status == 0; flag++)
 		status = gputopo_plan_options_set(options, *flag, NULL, error);
+	if (status == 0 && !task->was_asked)
+		status = gputopo_plan_options_set(options, "unasked", NULL, error);
+	if (status == 0)
+		status = gputopo_plan_options_set(options, "vendor",
+						  gputopo_vendor_name(task->gpus->vendor), error);
 	return status;
 }
 
@@ -68,17 +71,14 @@ static int load_and_plan(struct task *task, struct gputopo_options *load,
 
 	int status = set_step_options(task, plan, error);
 	if (status == 0)
-		status = apply_choices(&task->choices, task->gpus->vendor, load, plan, error);
+		status = apply_choices(&task->choices, plan, error);
 	if (status < 0)
 		return status;
 
-	gputopo_options_set_flags(load,
-				  gputopo_plan_self_needs(plan) & ~(unsigned int)DRIVER_FLAGS);
-	gputopo_options_set_plan(load, plan);
-	status = gputopo_load(load, &task->topology, error);
-	if (status < 0)
-		return status;
-	return gputopo_plan_self(task->topology, plan, &task->plan, error);
+	/* No flag allows a driver, since a wedged one would hang the task before its program
+	 * starts. */
+	gputopo_options_set_flags(load, 0);
+	return gputopo_load_and_plan(load, plan, &task->topology, &task->plan, error);
 }
 
 static void forget_plan(struct task *task)
@@ -131,12 +131,18 @@ static int plan_without_misfits(struct task *task, struct gputopo_error *error)
 	return make_plan(task, error);
 }
 
+static void warn_once(const struct task *task, const struct gputopo_warning *warning)
+{
+	if (!gputopo_plan_repeats(task->plan, warning))
+		report_warning("%s", warning->message);
+}
+
 static void report_plan(const struct task *task)
 {
 	for (size_t i = 0; i < gputopo_warning_count(task->topology); i++)
-		report_warning("%s", gputopo_warning_at(task->topology, i)->message);
+		warn_once(task, gputopo_warning_at(task->topology, i));
 	for (size_t i = 0; i < gputopo_plan_warning_count(task->plan); i++)
-		report_warning("%s", gputopo_plan_warning_at(task->plan, i)->message);
+		warn_once(task, gputopo_plan_warning_at(task->plan, i));
 	if (!is_verbose(&task->choices))
 		return;
 	for (size_t i = 0; i < gputopo_plan_note_count(task->plan); i++)
@@ -160,7 +166,7 @@ static int bind_task(const struct task *task, const struct gputopo_rank *rank,
 	if (status < 0)
 		return status;
 	for (size_t i = 0; i < gputopo_binding_warning_count(binding); i++)
-		report_warning("%s", gputopo_binding_warning_at(binding, i)->message);
+		warn_once(task, gputopo_binding_warning_at(binding, i));
 	if (is_verbose(&task->choices))
 		inform("task %d: GPU node %s, CPUs %s, memory node %s", rank->rank,
 		       text_or_none(rank->nodes), text_or_none(binding->cpus),
@@ -202,7 +208,7 @@ static int place(struct task *task, char *request, struct gputopo_error *error)
 
 void place_task(spank_t spank, char *request, const struct step_gpus *gpus)
 {
-	struct task task = { .spank = spank, .gpus = gpus };
+	struct task task = { .spank = spank, .gpus = gpus, .was_asked = request };
 	struct gputopo_settings *settings;
 	struct gputopo_error error;
 

@@ -24,33 +24,9 @@ struct gputopo_launcher {
 GPUTOPO_API int gputopo_launcher_detect(struct gputopo_launcher *launcher,
 					struct gputopo_error *error);
 
-/* The CPUs that a rank gets. */
-enum gputopo_scope {
-	GPUTOPO_SCOPE_EXCLUSIVE = 0, /* its own cores */
-	GPUTOPO_SCOPE_L3 = 1,
-	GPUTOPO_SCOPE_NODE = 2,
-	GPUTOPO_SCOPE_SOCKET = 3,
-	GPUTOPO_SCOPE_GPU = 4, /* its GPUs' shares of their nodes. Since 1.1. */
-};
-
-/* How ranks get GPUs. */
-enum gputopo_assignment {
-	GPUTOPO_ASSIGN_ROUND_ROBIN = 0,
-	GPUTOPO_ASSIGN_BLOCK = 1,   /* neighbouring ranks share a GPU */
-	GPUTOPO_ASSIGN_SPREAD = 2,  /* neighbouring ranks go to different nodes */
-	GPUTOPO_ASSIGN_NEAREST = 3, /* only the GPUs nearest the allowed CPUs */
-};
-
-enum gputopo_plan_flag {
-	GPUTOPO_PLAN_NO_SMT = 1 << 0, /* each core's lowest CPU only */
-	GPUTOPO_PLAN_FILL = 1 << 1,   /* also deal out GPU-less nodes, within a socket */
-	/* Start from the job's CPUs, in place of the inherited mask or of CPUs that were set. */
-	GPUTOPO_PLAN_REBIND = 1 << 2,
-};
-
 struct gputopo_plan_options;
 
-/* Makes options with the first value of each enumeration. Returns 0 or -ENOMEM. */
+/* Makes options of which none is given. Returns 0 or -ENOMEM. */
 GPUTOPO_API int gputopo_plan_options_new(struct gputopo_plan_options **options);
 
 /* Frees the options, which may be NULL. Plans that were made with them stay valid. */
@@ -70,9 +46,8 @@ GPUTOPO_API void gputopo_plan_options_free(struct gputopo_plan_options *options)
  *                 Only these have a share. This process need not be able to open them.
  *   rank-gpus     Each rank's GPUs, as "A,B+C" for a rank with A and one with B and C. It is for
  *                 ranks that have gathered each other's PCI addresses or UUIDs.
- *   load-options  How the machine was loaded, for gputopo_options_inherit() in a later program.
- *                 Each line is "NAME=VALUE" for an option of the program, or "NAME" to undo it.
- *                 "default " before it says that `gputopo run` will find it in the defaults.
+ *   count-threads The row's variables have OMP_NUM_THREADS, if it has at most one GPU.
+ *   unasked       The job has not asked to be placed, so a Slurm task moves as little as it can.
  *
  * Returns 0, -ENOENT if there is no such option, -EINVAL for a wrong value, -E2BIG for one past a
  * limit, or -ENOMEM. The error's message is fit to show to a user. Since 1.1.
@@ -97,13 +72,6 @@ GPUTOPO_API int gputopo_plan_options_get(const struct gputopo_plan_options *opti
 					 const char *name, char **value);
 
 /*
- * Returns whether the options "strict" or "pedantic" make a warning with this code a failure. The
- * library itself never fails for a warning. Since 1.1.
- */
-GPUTOPO_API bool gputopo_plan_options_refuses(const struct gputopo_plan_options *options,
-					      const char *code);
-
-/*
  * Finds the rank and the size that gputopo_plan_self() would use. `variable` is NULL where the
  * options give the rank. It fails as gputopo_launcher_detect() does, and with -EINVAL if there are
  * several ranks and nothing says which this is. Since 1.1.
@@ -121,32 +89,6 @@ GPUTOPO_API int gputopo_plan_options_launcher(const struct gputopo_plan_options 
 GPUTOPO_API int gputopo_plan_options_set_environment(struct gputopo_plan_options *options,
 						     char *const *variables);
 
-/* Chooses how many CPUs a rank gets. Returns 0, or -EINVAL for an unknown scope. */
-GPUTOPO_API int gputopo_plan_options_set_scope(struct gputopo_plan_options *options,
-					       enum gputopo_scope scope);
-
-/* Chooses the ranks' memory policy. Returns 0, or -EINVAL for an unknown policy. */
-GPUTOPO_API int gputopo_plan_options_set_memory(struct gputopo_plan_options *options,
-						enum gputopo_memory_policy policy);
-
-/* Chooses how ranks get GPUs. Returns 0, or -EINVAL for an unknown assignment. */
-GPUTOPO_API int gputopo_plan_options_set_assignment(struct gputopo_plan_options *options,
-						    enum gputopo_assignment assignment);
-
-/* Replaces the flags of enum gputopo_plan_flag. Returns 0, or -EINVAL for an unknown flag. */
-GPUTOPO_API int gputopo_plan_options_set_flags(struct gputopo_plan_options *options,
-					       unsigned int flags);
-
-/* Gives each rank several GPUs. Returns 0, -EINVAL below 1, or -E2BIG above GPUTOPO_MAX_GPUS. */
-GPUTOPO_API int gputopo_plan_options_set_gpus_per_rank(struct gputopo_plan_options *options,
-						       int count);
-
-/*
- * Leaves each node's first `cores` cores to the system. Returns 0, -EINVAL below 0, or -E2BIG above
- * GPUTOPO_MAX_CPUS.
- */
-GPUTOPO_API int gputopo_plan_options_set_reserve(struct gputopo_plan_options *options, int cores);
-
 /*
  * Sets the number of ranks on this machine. The default is one for each GPU. Returns 0, -EINVAL
  * below 1, or -E2BIG above GPUTOPO_MAX_RANKS.
@@ -163,45 +105,10 @@ GPUTOPO_API int gputopo_plan_options_set_ranks(struct gputopo_plan_options *opti
 GPUTOPO_API int gputopo_plan_options_set_rank(struct gputopo_plan_options *options, int rank);
 
 /*
- * Plans within a copy of these CPUs, in place of the topology's allowed ones. GPUTOPO_PLAN_REBIND
- * overrides them, with a note. Returns 0, -EINVAL for an empty set, or -ENOMEM.
- */
-GPUTOPO_API int gputopo_plan_options_set_cpus(struct gputopo_plan_options *options,
-					      const struct gputopo_set *cpus);
-
-/* The same for the allowed memory nodes. Returns 0, -EINVAL for an empty set, or -ENOMEM. */
-GPUTOPO_API int gputopo_plan_options_set_nodes(struct gputopo_plan_options *options,
-					       const struct gputopo_set *nodes);
-
-/*
- * Deals these GPUs in place of the visible ones. `names` are those of gputopo_gpu_find(), or ranges
- * of ordinals like "0-3", joined by commas. "none" plans ranks that drive no GPU. Returns 0,
- * -EINVAL if one of them is empty, or -ENOMEM.
- */
-GPUTOPO_API int gputopo_plan_options_set_gpus(struct gputopo_plan_options *options,
-					      const char *names);
-
-/*
- * Returns the load flags that gputopo_plan_new() needs with these options, which may be NULL. They
- * never start CUDA. Since 1.1.
+ * Returns the load flags that a plan needs with these options, which may be NULL. They start no
+ * driver. Since 1.1.
  */
 GPUTOPO_API unsigned int gputopo_plan_needs(const struct gputopo_plan_options *options);
-
-/*
- * Returns the least load flags with which gputopo_plan_self() gets all but `threads` right. The
- * options may be NULL. The flags never start CUDA. Where only CUDA knows the order of GPUs of mixed
- * models, the plan has a warning that names the flag to add.
- */
-GPUTOPO_API unsigned int gputopo_plan_self_needs(const struct gputopo_plan_options *options);
-
-/*
- * Makes a load read only the cores and sockets on which gputopo_plan_self() depends with these
- * options, which may be NULL. Those are mostly the ones of one node, so a rank starts as fast on a
- * large machine as on a small one. Such a topology serves that plan alone. The load borrows the
- * plan's options. Since 1.1.
- */
-GPUTOPO_API void gputopo_options_set_plan(struct gputopo_options *options,
-					  const struct gputopo_plan_options *plan);
 
 /*
  * Gives a load the vendor, hints and rules for NICs of an outer run for the same rank, if there is
@@ -215,7 +122,7 @@ struct gputopo_plan;
 
 /* Why a rank's command gets a variable. */
 enum gputopo_variable_kind {
-	GPUTOPO_VARIABLE_ASKED = 0,  /* by the options "visible" and "set-env" */
+	GPUTOPO_VARIABLE_ASKED = 0,  /* it chooses its GPUs, threads or NICs */
 	GPUTOPO_VARIABLE_ALWAYS = 1, /* it tells the command where it is */
 	/* It tells a later plan for the same rank what this one was made from. */
 	GPUTOPO_VARIABLE_MARK = 2,
@@ -235,7 +142,7 @@ struct gputopo_rank {
 	const int *ordinals; /* of those GPUs; -ENODATA where the order is unknown */
 	size_t gpu_count;
 	const struct gputopo_set *cpus; /* NULL only if the source names no CPUs */
-	bool exclusive;			/* no other process is likely to be given any of them */
+	bool exclusive; /* no other rank, and no process on another GPU, gets its cores */
 	/* Its part of its cores, capped by its part of a CPU quota. -ENODATA without cores. */
 	int threads;
 	const struct gputopo_set *nodes; /* its GPUs' host nodes or, for "none", its cores' */
@@ -273,6 +180,20 @@ GPUTOPO_API int gputopo_plan_self(const struct gputopo_topology *topology,
 				  const struct gputopo_plan_options *options,
 				  struct gputopo_plan **plan, struct gputopo_error *error);
 
+/*
+ * Loads just what this process's row depends on, and plans that row as gputopo_plan_self() does. So
+ * a rank starts as fast on a large machine as on a small one, and the topology may lack the cores
+ * of other nodes. The options "vendor", "hints", "nics" and "nic-map" apply to the load.
+ *
+ * `load` may be NULL. Its flags add to those that the plan needs: they may allow a driver to be
+ * asked, and GPUTOPO_LOAD_CORES makes sure that the row's own cores and its `threads` are known.
+ * Returns 0, or a failure of gputopo_load() or gputopo_plan_self().
+ */
+GPUTOPO_API int gputopo_load_and_plan(const struct gputopo_options *load,
+				      const struct gputopo_plan_options *options,
+				      struct gputopo_topology **topology,
+				      struct gputopo_plan **plan, struct gputopo_error *error);
+
 /* How much of its job a process can see. Since 1.1. */
 enum gputopo_view {
 	GPUTOPO_VIEW_WHOLE = 0,	  /* several ranks see the same GPUs */
@@ -286,12 +207,6 @@ GPUTOPO_API enum gputopo_view gputopo_plan_view(const struct gputopo_plan *plan)
 
 /* Returns "whole", "part" and so on, or NULL for an unknown value. Since 1.1. */
 GPUTOPO_API const char *gputopo_view_name(enum gputopo_view view);
-
-/*
- * Returns the CPUs whose cores the plan depends on, or NULL if that may be any. The answer is right
- * for a topology without cores too. Since 1.1.
- */
-GPUTOPO_API const struct gputopo_set *gputopo_plan_reach(const struct gputopo_plan *plan);
 
 /* Frees a plan, which may be NULL, with its rows, warnings and notes. */
 GPUTOPO_API void gputopo_plan_free(struct gputopo_plan *plan);
@@ -309,6 +224,13 @@ GPUTOPO_API size_t gputopo_plan_warning_count(const struct gputopo_plan *plan);
 /* Returns a warning, or NULL past the last one. */
 GPUTOPO_API const struct gputopo_warning *gputopo_plan_warning_at(const struct gputopo_plan *plan,
 								  size_t index);
+
+/*
+ * Returns whether a warning of the plan, its load or its binding is best left to another process to
+ * print. That is so where every rank of the machine has it, and this rank is not the first.
+ */
+GPUTOPO_API bool gputopo_plan_repeats(const struct gputopo_plan *plan,
+				      const struct gputopo_warning *warning);
 
 /* Returns the number of notes. They explain decisions that are right but may surprise. */
 GPUTOPO_API size_t gputopo_plan_note_count(const struct gputopo_plan *plan);

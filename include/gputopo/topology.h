@@ -23,8 +23,6 @@ enum gputopo_load_flag {
 	GPUTOPO_LOAD_SOCKETS = 1 << 3,
 	/* Cores, L3 groups and the CPU quota. Reads one file for each core. */
 	GPUTOPO_LOAD_CORES = 1 << 4,
-	/* The same, but only if this process may not use every CPU. */
-	GPUTOPO_LOAD_CORES_IF_CONFINED = 1 << 5,
 	/* One instance of each cache for each socket and node. The next flag loads every one. */
 	GPUTOPO_LOAD_CACHES = 1 << 6,
 	GPUTOPO_LOAD_ALL_CACHES = 1 << 7,

@@ -26,9 +26,9 @@ static void carry_warnings(struct binding *binding, const struct bind_request *r
 	if (request->carries_load_warnings)
 		list_for_each(warning, &request->topology->warnings)
 			carry(binding, warning);
-	if (request->plan)
-		for (size_t i = 0; i < gputopo_plan_warning_count(request->plan); i++)
-			carry(binding, gputopo_plan_warning_at(request->plan, i));
+	if (request->plan_warnings)
+		list_for_each(warning, request->plan_warnings)
+			carry(binding, warning);
 	if (request->abandoned_cpus)
 		BIND_WARN(binding, "cores-overlap",
 			  "this thread left its process's CPUs %s, which are far from the GPU, for "

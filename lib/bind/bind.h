@@ -99,7 +99,7 @@ struct binding {
 struct bind_request {
 	const struct gputopo_topology *topology;
 	const struct gputopo_rank *rank;
-	const struct gputopo_plan *plan; /* whose warnings the binding carries; may be NULL */
+	const struct list *plan_warnings; /* which the binding carries; may be NULL */
 	unsigned int flags;
 	bool carries_load_warnings;
 	bool keeps_policy; /* the present one is reported, and not replaced */

@@ -5,8 +5,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* Headers before libnuma 2.0.15 lack it. */
+/* Older headers lack these. */
 #define PREFERRED_MANY 5
+#define WEIGHTED_INTERLEAVE 6
 /* The bits above these are flags. */
 #define MODE_MASK 0xff
 
@@ -80,6 +81,7 @@ enum gputopo_memory_policy gputopo__policy_kind(const struct policy *policy)
 	case MPOL_BIND:
 		return GPUTOPO_MEMORY_BIND;
 	case MPOL_INTERLEAVE:
+	case WEIGHTED_INTERLEAVE:
 		return GPUTOPO_MEMORY_INTERLEAVE;
 	default:
 		return GPUTOPO_MEMORY_NONE;

@@ -3,7 +3,78 @@
 
 #include "derive/distance.h"
 #include "model/gpu.h"
+#include "model/group.h"
 #include "model/process.h"
+
+static bool has_gpu(const struct gputopo_topology *topology, const struct gputopo_node *node)
+{
+	const struct gputopo_gpu *gpu;
+
+	for_each_gpu(gpu, topology)
+		if (gpu->pci->node == node->id && !gpu->is_display_only)
+			return true;
+	return false;
+}
+
+static bool shares_socket(const struct gputopo_gpu *gpu, const struct gputopo_node *node)
+{
+	const struct gputopo_group *socket = gputopo_group_of(gpu->topology, GPUTOPO_GROUP_SOCKET,
+							      gputopo__set_first(gpu->cpus));
+
+	return socket && gputopo_set_includes(socket->cpus, node->cpus);
+}
+
+enum nearness {
+	FAR,
+	IN_SOCKET,
+	IN_SHARES, /* the GPU's own node, or one of its socket that has no GPU */
+};
+
+static enum nearness nearness_of(const struct gputopo_node *node,
+				 const struct gputopo_gpu *const *gpus, size_t count)
+{
+	enum nearness nearness = FAR;
+
+	for (size_t i = 0; i < count; i++) {
+		if (gpus[i]->pci->node == node->id)
+			return IN_SHARES;
+		if (shares_socket(gpus[i], node))
+			nearness = IN_SOCKET;
+	}
+	if (nearness == IN_SOCKET && !has_gpu(gpus[0]->topology, node))
+		return IN_SHARES;
+	return nearness;
+}
+
+enum gputopo_verdict gputopo__judge_cpus(const struct gputopo_gpu *const *gpus, size_t count,
+					 const struct gputopo_set *cpus)
+{
+	const struct gputopo_node *node;
+	bool has_near = false;
+	bool has_far = false;
+	size_t nodes = 0;
+	size_t touched = 0;
+
+	for (size_t i = 0; i < count; i++)
+		if (gputopo__set_is_empty(gpus[i]->cpus))
+			return GPUTOPO_VERDICT_UNKNOWN;
+	if (count == 0 || gputopo__set_is_empty(cpus))
+		return GPUTOPO_VERDICT_UNKNOWN;
+
+	for_each_node(node, gpus[0]->topology) {
+		nodes += !gputopo__set_is_empty(node->cpus);
+		if (!gputopo_set_overlap(node->cpus, cpus))
+			continue;
+		touched++;
+		has_near |= nearness_of(node, gpus, count) == IN_SHARES;
+		has_far |= nearness_of(node, gpus, count) == FAR;
+	}
+	if (!has_near)
+		return GPUTOPO_VERDICT_REMOTE;
+	if (has_far || (nodes > 1 && touched == nodes))
+		return GPUTOPO_VERDICT_UNBOUND;
+	return GPUTOPO_VERDICT_LOCAL;
+}
 
 /* Leaves the home unknown unless every GPU's is known. */
 static void find_home(struct gputopo_topology *topology, struct gputopo_process *process)
@@ -57,12 +128,9 @@ static void judge(struct gputopo_topology *topology, struct gputopo_process *pro
 	if (memory)
 		weigh_memory(topology, process, memory);
 
-	bool runs_near = gputopo_set_overlap(process->cpus, process->home_cpus) > 0;
-	if (runs_near && !gputopo_set_includes(process->home_cpus, process->cpus))
-		process->verdict = GPUTOPO_VERDICT_UNBOUND;
-	else if (runs_near && process->remote_memory <= process->local_memory)
-		process->verdict = GPUTOPO_VERDICT_LOCAL;
-	else
+	process->verdict = gputopo__judge_cpus(process->gpus, process->gpu_count, process->cpus);
+	if (process->verdict == GPUTOPO_VERDICT_LOCAL &&
+	    process->remote_memory > process->local_memory)
 		process->verdict = GPUTOPO_VERDICT_REMOTE;
 }
 

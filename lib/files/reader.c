@@ -6,6 +6,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -237,6 +238,22 @@ bool gputopo__can_access(struct reader *reader, int mode, const char *path, ...)
 	if (reader->status < 0 && !is_refused)
 		note_failure(reader, OPTIONAL, reader->status);
 	return reader->status == 0;
+}
+
+struct reader *gputopo__reader_new(struct arena *arena, struct list *warnings, const char *folder)
+{
+	struct reader *reader = gputopo__alloc(arena, 1, sizeof(*reader));
+
+	if (!reader)
+		return NULL;
+	reader->root.arena = arena;
+	reader->root.folder = folder ? open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
+	reader->root.top = "";
+	reader->warnings = warnings;
+	if (!folder || reader->root.folder >= 0)
+		return reader;
+	gputopo__warn(arena, warnings, "bad-file", "%s: %s", folder, gputopo__error_text(-errno));
+	return NULL;
 }
 
 void gputopo__reader_close(struct reader *reader)

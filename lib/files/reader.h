@@ -68,6 +68,12 @@ bool gputopo__can_access(struct reader *reader, int mode, const char *path, ...)
 /* Warns that the file read last makes no sense. */
 void gputopo__reader_garbled(struct reader *reader);
 
+/*
+ * A reader of a folder, or for NULL of this machine. It lies in the arena, since it is too large
+ * for a small stack. NULL if memory runs out or the folder cannot be opened.
+ */
+struct reader *gputopo__reader_new(struct arena *arena, struct list *warnings, const char *folder);
+
 void gputopo__reader_close(struct reader *reader);
 
 #endif

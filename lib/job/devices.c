@@ -1,164 +1,328 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "job/devices.h"
-
+/* The machine's devices, and their names. */
 #include "base/join.h"
 #include "base/text.h"
+#include "job/job.h"
+#include "model/partition.h"
 
-#include <gputopo/place.h>
 #include <string.h>
 #include <strings.h>
 
-bool gputopo__is_driven(const struct gputopo_gpu *gpu)
+bool gputopo__has_all(const struct list *whole, const struct list *part)
 {
-	return gpu->state == GPUTOPO_GPU_OK || gpu->state == GPUTOPO_GPU_HIDDEN ||
-	       gpu->state == GPUTOPO_GPU_INACCESSIBLE;
+	const void *item;
+
+	list_for_each(item, part)
+		if (!gputopo__list_has(whole, item))
+			return false;
+	return true;
 }
 
-static size_t devices_of(const struct gputopo_gpu *gpu)
+static bool can_open(const struct gputopo_gpu *gpu)
 {
-	size_t parts = gpu->migs.count + gpu->partitions.count;
-
-	return parts ? parts : 1;
+	return gpu->state == GPUTOPO_GPU_OK || gpu->state == GPUTOPO_GPU_HIDDEN;
 }
 
-size_t gputopo__count_devices(const struct gputopo_topology *topology)
+/* A UUID may be cut short. */
+static bool is_named(const char *uuid, const char *name)
 {
-	const struct gputopo_gpu *gpu;
-	size_t count = 0;
-
-	for_each_gpu(gpu, topology)
-		if (gputopo__is_driven(gpu))
-			count += devices_of(gpu);
-	return count;
+	return uuid && name && strncasecmp(uuid, name, strlen(name)) == 0;
 }
 
-struct slice gputopo__part_of_gpu(const struct visible *device)
+static bool is_part_named(const struct device *device, const char *name)
 {
-	const struct list *migs = &device->gpu->migs;
-	const char *name = device->mig_name;
-	int count = (int)devices_of(device->gpu);
+	const struct gputopo_partition *partition = device->visible.partition;
 
-	if (device->partition)
-		return (struct slice){ .index = device->partition->index, .count = count };
-	if (!name)
-		return (struct slice){ .index = 0, .count = 1 };
-	for (size_t i = 0; i < migs->count; i++) {
-		const struct gputopo_mig *mig = migs->items[i];
+	return is_named(partition ? partition->uuid : device->visible.mig_name, name);
+}
 
-		if (mig->uuid && strncasecmp(mig->uuid, name, strlen(name)) == 0)
-			return (struct slice){ .index = (int)i, .count = count };
+/* The device that the runtime would show for an entry. Of a divided GPU, that is the first part. */
+static struct device *device_for(const struct list *devices, const struct visible *entry)
+{
+	struct device *device;
+
+	list_for_each(device, devices) {
+		if (device->visible.gpu != entry->gpu)
+			continue;
+		if (entry->partition && entry->partition != device->visible.partition)
+			continue;
+		if (!entry->mig_name || is_named(device->visible.mig_name, entry->mig_name))
+			return device;
 	}
-	return (struct slice){ .index = UNKNOWN, .count = count };
-}
-
-static bool are_same(const struct visible *a, const struct visible *b)
-{
-	if (a->gpu != b->gpu || a->partition != b->partition)
-		return false;
-	if (!a->mig_name || !b->mig_name)
-		return a->mig_name == b->mig_name;
-	return strcmp(a->mig_name, b->mig_name) == 0;
-}
-
-int gputopo__ordinal_in(const struct list *devices, const struct visible *device)
-{
-	for (size_t i = 0; i < devices->count; i++)
-		if (are_same(devices->items[i], device))
-			return (int)i;
-	return UNKNOWN;
+	return NULL;
 }
 
 /* A device is its GPU's address, and for a part of the GPU "@" and the part's name or index. */
 const char *gputopo__devices_text(struct arena *arena, const struct list *devices)
 {
-	const struct visible *device;
+	const struct device *device;
 	struct list names = { 0 };
 
 	list_for_each(device, devices) {
-		const char *name = device->gpu->pci->text;
+		const struct visible *entry = &device->visible;
+		const char *name = entry->gpu->pci->text;
 
-		if (device->mig_name)
-			name = gputopo__format(arena, "%s@%s", name, device->mig_name);
-		if (device->partition)
-			name = gputopo__format(arena, "%s@%d", name, device->partition->index);
+		if (entry->mig_name)
+			name = gputopo__format(arena, "%s@%s", name, entry->mig_name);
+		if (entry->partition)
+			name = gputopo__format(arena, "%s@%d", name, entry->partition->index);
 		gputopo__list_add(arena, &names, name);
 	}
 	return gputopo__join(arena, &names, ",");
 }
 
 /* False unless it is a device that this process could show to a command. */
-static bool read_device(struct arena *arena, const struct gputopo_topology *topology, char *text,
-			struct visible *device)
+static bool read_entry(const struct process *process, char *text, struct visible *entry)
 {
 	char *part = text;
-	struct gputopo_gpu *gpu = gputopo__gpu_by_address(topology, strsep(&part, "@"));
 
-	if (!gpu || (gpu->state != GPUTOPO_GPU_OK && gpu->state != GPUTOPO_GPU_HIDDEN))
+	entry->gpu = gputopo__gpu_by_address(process->topology, strsep(&part, "@"));
+	if (!entry->gpu || !can_open(entry->gpu))
 		return false;
-	device->gpu = gpu;
-	if (gpu->partitions.count == 0) {
-		device->mig_name = gputopo__printable(arena, part);
+	if (entry->gpu->partitions.count == 0) {
+		entry->mig_name = gputopo__printable(process->arena, part);
 		return true;
 	}
 
 	int index = gputopo__parse_int(part);
 	if (index >= 0)
-		device->partition = gputopo_gpu_partition_at(gpu, (size_t)index);
-	return device->partition && device->partition->selector;
+		entry->partition = gputopo_gpu_partition_at(entry->gpu, (size_t)index);
+	return entry->partition && entry->partition->selector;
 }
 
-struct list gputopo__read_devices(struct arena *arena, const struct gputopo_topology *topology,
-				  const char *text)
+static struct list read_entries(const struct process *process, const char *text)
 {
-	struct list names = gputopo__split(arena, text, ",");
-	struct list devices = { 0 };
+	struct list names = gputopo__split(process->arena, text, ",");
+	struct list entries = { 0 };
 	char *name;
 
 	if (names.count > GPUTOPO_MAX_GPUS)
-		return devices;
+		return entries;
 	list_for_each(name, &names) {
-		struct visible *device = gputopo__list_new(arena, &devices, sizeof(*device));
+		struct visible *entry = gputopo__list_new(process->arena, &entries, sizeof(*entry));
 
-		if (!device || !read_device(arena, topology, name, device))
+		if (!entry || !read_entry(process, name, entry))
 			return (struct list){ 0 };
+	}
+	return entries;
+}
+
+static struct list devices_for(struct arena *arena, const struct list *all,
+			       const struct list *entries)
+{
+	const struct visible *entry;
+	struct list devices = { 0 };
+
+	list_for_each(entry, entries)
+		gputopo__list_add(arena, &devices, device_for(all, entry));
+	return devices;
+}
+
+struct list gputopo__read_devices(const struct process *process, const char *text)
+{
+	struct list entries = read_entries(process, text);
+
+	return devices_for(process->arena, &process->devices.all, &entries);
+}
+
+static struct device *add_device(struct arena *arena, struct devices *devices, struct visible entry,
+				 bool is_openable)
+{
+	struct device *device = gputopo__list_new(arena, &devices->all, sizeof(*device));
+
+	if (!device)
+		return NULL;
+	device->visible = entry;
+	device->node = gputopo__node_find(entry.gpu->topology, entry.gpu->pci->node);
+	device->index = devices->all.count - 1;
+	device->ordinal = UNKNOWN;
+	if (device->node && !device->node->cpus)
+		device->node = NULL;
+	if (is_openable)
+		gputopo__list_add(arena, &devices->openable, device);
+	return device;
+}
+
+/* A process that names the GPU itself gets all of its share. */
+static bool names_instances(const struct process *process, const struct gputopo_gpu *gpu,
+			    const struct list *entries)
+{
+	const char *lists[] = { process->request.gpus, process->request.rank_gpus };
+	const struct visible *entry;
+
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
+		if (gpu->migs.count && lists[i] && strstr(lists[i], "MIG-"))
+			return true;
+	list_for_each(entry, entries)
+		if (entry->gpu == gpu && entry->mig_name)
+			return true;
+	return false;
+}
+
+static void add_instances(struct arena *arena, struct devices *devices, struct gputopo_gpu *gpu,
+			  const struct list *entries)
+{
+	const struct gputopo_mig *mig;
+	const struct visible *entry;
+
+	list_for_each(mig, &gpu->migs)
+		add_device(arena, devices, (struct visible){ .gpu = gpu, .mig_name = mig->uuid },
+			   can_open(gpu));
+	list_for_each(entry, entries) {
+		if (entry->gpu != gpu || device_for(&devices->all, entry))
+			continue;
+
+		struct device *unlisted = add_device(arena, devices, *entry, true);
+		if (unlisted)
+			unlisted->is_unlisted = true;
+	}
+}
+
+static void add_devices_of(const struct process *process, struct devices *devices,
+			   struct gputopo_gpu *gpu, const struct list *entries)
+{
+	struct arena *arena = process->arena;
+	struct visible entry = { .gpu = gpu };
+	const struct partition *partition;
+
+	if (names_instances(process, gpu, entries)) {
+		add_instances(arena, devices, gpu, entries);
+		return;
+	}
+	if (gpu->partitions.count == 0)
+		add_device(arena, devices, entry, can_open(gpu));
+	list_for_each(partition, &gpu->partitions) {
+		entry.partition = &partition->public;
+		add_device(arena, devices, entry, can_open(gpu) && partition->is_usable);
+	}
+}
+
+struct devices gputopo__list_devices(const struct process *process)
+{
+	const struct gputopo_topology *topology = process->topology;
+	struct devices devices = { 0 };
+	struct list entries = { 0 };
+	struct gputopo_gpu *gpu;
+
+	if (process->earlier)
+		entries = read_entries(process, process->earlier->devices);
+	if (entries.count == 0)
+		entries = topology->visible;
+	for_each_gpu(gpu, topology) {
+		bool has_driver = can_open(gpu) || gpu->state == GPUTOPO_GPU_INACCESSIBLE;
+
+		if (has_driver || gpu == process->chosen_gpu)
+			add_devices_of(process, &devices, gpu, &entries);
+	}
+	devices.visible = devices_for(process->arena, &devices.all, &entries);
+
+	for (size_t ordinal = topology->visible.count; ordinal--;) {
+		struct device *device = device_for(&devices.all, topology->visible.items[ordinal]);
+
+		if (device)
+			device->ordinal = (int)ordinal;
 	}
 	return devices;
 }
 
-bool gputopo__chooses_devices(const struct gputopo_topology *topology, const char *name)
+/*
+ * A command's ordinals count among the devices that the first run saw. A program that places itself
+ * means the ordinals that it has now.
+ */
+static const struct device *device_numbered(const struct process *process, size_t ordinal)
 {
-	const struct vendor *vendor = topology->vendor;
+	const struct request *request = &process->request;
+	bool is_inherited = request->settings[OPTION_GPU].setter == SET_BY_EARLIER_RUN;
 
-	for (const char *const *variable = vendor->variables; *variable; variable++)
-		if (strcmp(name, *variable) == 0)
-			return true;
-	return vendor->order_variable && strcmp(name, vendor->order_variable) == 0;
+	if (request->is_for_command || is_inherited)
+		return gputopo__list_at(&process->devices.visible, ordinal);
+
+	const struct visible *entry = gputopo__list_at(&process->topology->visible, ordinal);
+	return entry ? device_for(&process->devices.all, entry) : NULL;
 }
 
-static const char *value_after(const struct environment *environment, const struct list *variables,
-			       const char *name)
+/* The part of that name, or else the first that is visible, or else the first of all. */
+static const struct device *part_of(const struct devices *devices, struct gputopo_gpu *gpu,
+				    const char *name)
 {
-	const struct gputopo_variable *variable;
+	const struct visible whole = { .gpu = gpu };
+	const struct device *device;
 
-	list_for_each(variable, variables)
-		if (strcmp(variable->name, name) == 0)
-			return variable->value;
-	return gputopo__variable(environment, name);
+	list_for_each(device, &devices->all)
+		if (device->visible.gpu == gpu && is_part_named(device, name))
+			return device;
+	device = device_for(&devices->visible, &whole);
+	return device ? device : device_for(&devices->all, &whole);
 }
 
-const char *gputopo__device_choice(struct arena *arena, const struct gputopo_topology *topology,
-				   const struct environment *environment,
-				   const struct list *variables)
+static int refuse_gpu(const struct gputopo_gpu *gpu, struct gputopo_error *error)
 {
-	const char *const *names = topology->vendor->variables;
-	struct list values = { 0 };
+	return FAIL(error, -ENODEV, "GPU %s is %s, so %s would not show it to this process",
+		    gpu->pci->text, gputopo_gpu_state_name(gpu->state),
+		    gpu->topology->vendor->runtime);
+}
 
-	for (size_t i = 0; names[i]; i++) {
-		const char *value = value_after(environment, variables, names[i]);
+int gputopo__find_device(const struct process *process, const char *name,
+			 const struct device **device, struct gputopo_error *error)
+{
+	int ordinal = gputopo__parse_int(name);
+	const struct gputopo_gpu *gpu;
 
-		if (value && i > 0)
-			value = gputopo__format(arena, "%s=%s", names[i], value);
-		gputopo__list_add(arena, &values, value);
+	*device = ordinal >= 0 ? device_numbered(process, (size_t)ordinal) : NULL;
+	if (*device)
+		return 0;
+
+	int status = gputopo_gpu_find(process->topology, name, &gpu, error);
+	if (status < 0)
+		return status;
+	*device = part_of(&process->devices, (struct gputopo_gpu *)gpu, name);
+	return *device ? 0 : refuse_gpu(gpu, error);
+}
+
+static int add_named(const struct process *process, const char *name, struct list *devices,
+		     struct gputopo_error *error)
+{
+	const struct device *device;
+	int status = gputopo__find_device(process, name, &device, error);
+
+	if (status < 0)
+		return status;
+
+	const struct gputopo_gpu *gpu = device->visible.gpu;
+	if (gpu->state != GPUTOPO_GPU_OK && !gputopo__list_has(&process->devices.visible, device))
+		return refuse_gpu(gpu, error);
+	gputopo__list_add(process->arena, devices, device);
+	return 0;
+}
+
+/* An entry is a name, or a range of ordinals like "0-3". */
+static int add_entry(const struct process *process, const char *entry, struct list *devices,
+		     struct gputopo_error *error)
+{
+	struct arena *arena = process->arena;
+	size_t length = strcspn(entry, "-");
+	int first = gputopo__parse_int(gputopo__copy(arena, entry, length));
+	int last = gputopo__parse_int(gputopo__after(entry + length, "-"));
+	int status = 0;
+
+	if (first < 0 || last < first)
+		return add_named(process, entry, devices, error);
+	for (int ordinal = first; ordinal <= last && status == 0; ordinal++)
+		status = add_named(process, gputopo__format(arena, "%d", ordinal), devices, error);
+	return status;
+}
+
+int gputopo__find_listed_devices(const struct process *process, struct list *devices,
+				 struct gputopo_error *error)
+{
+	struct list entries = gputopo__split(process->arena, process->request.gpus, ", ");
+	const char *entry;
+
+	list_for_each(entry, &entries) {
+		int status = add_entry(process, entry, devices, error);
+
+		if (status < 0)
+			return status;
 	}
-	return values.count ? gputopo__join(arena, &values, " ") : NULL;
+	return 0;
 }

@@ -1,16 +1,13 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "job/launcher.h"
-
-#include "base/report.h"
+/* Which launcher started this process, and as which rank. */
 #include "base/text.h"
-#include "job/slurm.h"
-#include "model/fact.h"
+#include "job/job.h"
 
 #include <string.h>
 
 static const char torchrun[] = "torchrun";
 static const char deepspeed[] = "DeepSpeed";
-static const char open_mpi[] = "Open MPI";
+static const char flux[] = "Flux";
 static const char pals[] = "PALS";
 static const char slurm[] = "Slurm";
 
@@ -24,13 +21,13 @@ struct convention {
 /* Variables are inherited, so a launcher comes before any that it may run under. */
 static const struct convention conventions[] = {
 	{ torchrun, "LOCAL_RANK", "LOCAL_WORLD_SIZE" },
-	{ open_mpi, "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE" },
+	{ "Open MPI", "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE" },
 	{ "MVAPICH", "MV2_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_SIZE" },
 	{ "MPICH or Intel MPI", "MPI_LOCALRANKID", "MPI_LOCALNRANKS" },
 	{ "MVAPICH", "MVP_COMM_WORLD_LOCAL_RANK", "MVP_COMM_WORLD_LOCAL_SIZE" },
 	{ pals, "PALS_LOCAL_RANKID", "PALS_LOCAL_SIZE" },
 	{ "jsrun", "JSM_NAMESPACE_LOCAL_RANK", "JSM_NAMESPACE_LOCAL_SIZE" },
-	{ "Flux", "FLUX_TASK_LOCAL_ID", NULL },
+	{ flux, "FLUX_TASK_LOCAL_ID", NULL },
 	{ slurm, "SLURM_LOCALID", "SLURM_STEP_TASKS_PER_NODE" },
 };
 
@@ -44,7 +41,10 @@ static const char *variable(const struct environment *environment, const char *n
 
 static bool is_in_use(const struct environment *environment, const struct convention *convention)
 {
-	if (!variable(environment, convention->rank))
+	const char *rank = variable(environment, convention->rank);
+
+	/* Scripts use -1 to say that they are not distributed. */
+	if (!rank || strcmp(rank, "-1") == 0)
 		return false;
 	return convention->name != slurm || gputopo__slurm_is_in_step(environment);
 }
@@ -93,7 +93,7 @@ static int read_size(const struct environment *environment, const char *name,
 	return 0;
 }
 
-/* DeepSpeed and Cray give the size under other names. Those are common, so a misfit is ignored. */
+/* Some give the size under names that others use too, so one that cannot be right is ignored. */
 static void read_other_size(const struct environment *environment, struct gputopo_launcher *found)
 {
 	int size = UNKNOWN;
@@ -102,6 +102,9 @@ static void read_other_size(const struct environment *environment, struct gputop
 		size = gputopo__parse_int(variable(environment, "LOCAL_SIZE"));
 	if (found->name == pals)
 		size = gputopo__parse_int(variable(environment, "PMI_LOCAL_SIZE"));
+	if (found->name == flux &&
+	    gputopo__parse_int(variable(environment, "FLUX_JOB_NNODES")) == 1)
+		size = gputopo__parse_int(variable(environment, "FLUX_JOB_SIZE"));
 	if (size <= found->rank || size > GPUTOPO_MAX_RANKS)
 		return;
 	found->size = size;
@@ -141,8 +144,8 @@ static bool sizeless_rank_wins(const struct environment *environment,
 	return sizeless->rank != sized->rank || gputopo__slurm_may_be_worker(environment);
 }
 
-int gputopo__detect_launcher(const struct environment *environment,
-			     struct gputopo_launcher *launcher, struct gputopo_error *error)
+static int detect(const struct environment *environment, struct gputopo_launcher *launcher,
+		  struct gputopo_error *error)
 {
 	struct gputopo_launcher first = { .rank = 0, .size = 1 };
 
@@ -172,7 +175,7 @@ int gputopo__detect_launcher(const struct environment *environment,
 
 int gputopo_launcher_detect(struct gputopo_launcher *launcher, struct gputopo_error *error)
 {
-	return gputopo__detect_launcher(NULL, launcher, error);
+	return detect(NULL, launcher, error);
 }
 
 /* A process that numbers its own workers, as a Slurm task may, is not counted by its launcher. */
@@ -185,64 +188,36 @@ static bool size_fits_rank(const struct gputopo_launcher *launcher, int rank)
 	return true;
 }
 
-int gputopo__find_rank(const struct environment *environment, int rank, int ranks,
-		       struct gputopo_launcher *launcher, struct gputopo_error *error)
+int gputopo__find_rank(const struct request *request, struct gputopo_launcher *launcher,
+		       struct gputopo_error *error)
 {
 	*launcher = (struct gputopo_launcher){ 0 };
 
-	int status = gputopo__detect_launcher(environment, launcher, error);
-	if (rank != NO_RANK) {
-		if (!size_fits_rank(launcher, rank))
+	int status = detect(request->environment, launcher, error);
+	if (request->rank != NO_RANK) {
+		if (!size_fits_rank(launcher, request->rank))
 			launcher->size = UNKNOWN;
-		launcher->rank = rank;
+		launcher->rank = request->rank;
 	} else if (status < 0) {
 		return status;
-	} else if (!launcher->name && ranks > 1) {
+	} else if (!launcher->name && request->ranks > 1) {
 		return FAIL(
 			error, -EINVAL,
 			"there are %d ranks, and no launcher says which this is; give the rank too",
-			ranks);
+			request->ranks);
 	}
-	if (ranks)
-		launcher->size = ranks;
+	if (request->ranks)
+		launcher->size = request->ranks;
 	return 0;
 }
 
-bool gputopo__launcher_seldom_binds(const struct gputopo_launcher *launcher)
+enum launcher_kind gputopo__launcher_kind(const struct gputopo_launcher *launcher)
 {
-	return launcher->name == torchrun || launcher->name == deepspeed;
-}
-
-bool gputopo__launcher_is_deepspeed(const struct gputopo_launcher *launcher)
-{
-	return launcher->name == deepspeed;
-}
-
-/*
- * Up to version 4 of Open MPI, a user's own policy reaches the ranks as a variable. Version 5
- * (PRRTE) passes none, so its binding may always be the user's.
- */
-bool gputopo__launcher_bound_blindly(const struct gputopo_launcher *launcher,
-				     const struct environment *environment)
-{
-	static const char *const policies[] = {
-		"OMPI_MCA_hwloc_base_binding_policy",
-		"OMPI_MCA_hwloc_base_bind_to_core",
-		"OMPI_MCA_hwloc_base_bind_to_socket",
-		"OMPI_MCA_hwloc_base_cpu_list",
-		"OMPI_MCA_hwloc_base_cpu_set",
-		"OMPI_MCA_rmaps_base_mapping_policy",
-		"OMPI_MCA_rmaps_base_cpus_per_rank",
-		"OMPI_MCA_rmaps_rank_file_path",
-		"OMPI_MCA_orte_rankfile",
-		"PRTE_LAUNCHED",
-		"PRTE_MCA_hwloc_default_cpu_list",
-	};
-
-	if (launcher->name != open_mpi)
-		return false;
-	for (size_t i = 0; i < ARRAY_SIZE(policies); i++)
-		if (variable(environment, policies[i]))
-			return false;
-	return true;
+	if (!launcher->name)
+		return LAUNCHER_NONE;
+	if (launcher->name == torchrun || launcher->name == deepspeed)
+		return LAUNCHER_TORCHRUN;
+	if (launcher->name == slurm)
+		return LAUNCHER_SLURM;
+	return LAUNCHER_MPI;
 }

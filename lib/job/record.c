@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* The text is words of KEY=VALUE. In a value, "%20" stands for a space and "%25" for "%". */
-#include "job/record.h"
-
+/*
+ * What a run planned from and what it changed, so that a later one can start from there. The text
+ * is words of KEY=VALUE. In a value, "%20" stands for a space and "%25" for "%".
+ */
 #include "base/join.h"
 #include "base/text.h"
-#include "options/spelling.h"
+#include "job/job.h"
 
 #include <string.h>
 
@@ -70,6 +71,16 @@ static void add_if_known(struct writer *writer, const char *key, const char *val
 		add_word(writer, "", key, value);
 }
 
+static void add_option(struct writer *writer, enum option option, const struct setting *setting)
+{
+	const char *name = gputopo__option_name(option);
+
+	if (setting->is_undone)
+		add_word(writer, "--no-", name, NULL);
+	else if (has_value(setting))
+		add_word(writer, "--", name, gputopo__setting_text(writer->arena, option, setting));
+}
+
 const char *gputopo__record_text(struct arena *arena, const struct record *record)
 {
 	struct setting policy = { .number = (int)record->memory_policy };
@@ -82,17 +93,13 @@ const char *gputopo__record_text(struct arena *arena, const struct record *recor
 	add_if_known(&writer, "job", gputopo_set_text(record->job_cpus));
 	add_if_known(&writer, "cpus", gputopo_set_text(record->cpus));
 	add_if_known(&writer, "devices", record->devices);
+	add_if_known(&writer, "gpus", record->gpus);
 	if (record->memory_nodes) {
 		add_if_known(&writer, "policy", gputopo__setting_text(arena, OPTION_MEM, &policy));
 		add_if_known(&writer, "nodes", gputopo_set_text(record->memory_nodes));
 	}
-	for (enum option option = 0; option < OPTION_KEEP_POLICY; option++) {
-		const struct setting *setting = &record->settings[option];
-
-		if (setting->origin != ORIGIN_NONE)
-			add_word(&writer, "--", gputopo__option_name(option),
-				 gputopo__setting_text(arena, option, setting));
-	}
+	for (enum option option = 0; option < INHERITED_OPTIONS; option++)
+		add_option(&writer, option, &record->settings[option]);
 	list_for_each(change, &record->changes) {
 		add_word(&writer, "set:", change->name, change->value);
 		if (change->old_value)
@@ -132,6 +139,7 @@ static void read_fact(struct parser *parser, const char *key, const char *value)
 	struct record *record = parser->record;
 	struct arena *arena = parser->arena;
 	struct setting policy = { 0 };
+	enum option option;
 
 	if (strcmp(key, "rank") == 0) {
 		record->identity = value;
@@ -145,10 +153,12 @@ static void read_fact(struct parser *parser, const char *key, const char *value)
 		record->cpus = set_from(arena, value);
 	} else if (strcmp(key, "devices") == 0) {
 		record->devices = value;
+	} else if (strcmp(key, "gpus") == 0) {
+		record->gpus = value;
 	} else if (strcmp(key, "nodes") == 0) {
 		record->memory_nodes = set_from(arena, value);
 	} else if (strcmp(key, "policy") == 0) {
-		gputopo__read_setting(arena, OPTION_MEM, value, &policy, NULL);
+		gputopo__read_option(arena, "mem", value, &option, &policy, NULL);
 		record->memory_policy = (enum gputopo_memory_policy)policy.number;
 	}
 }
@@ -156,14 +166,13 @@ static void read_fact(struct parser *parser, const char *key, const char *value)
 /* An option that this version does not know is passed over. */
 static void read_option(struct parser *parser, const char *name, const char *value)
 {
-	enum option option = gputopo__option_named(name);
+	struct setting setting;
+	enum option option;
 
-	if (option >= OPTION_KEEP_POLICY)
+	if (gputopo__read_option(parser->arena, name, value, &option, &setting, NULL) < 0)
 		return;
-
-	struct setting *setting = &parser->record->settings[option];
-	if (gputopo__read_setting(parser->arena, option, value, setting, NULL) == 0)
-		setting->origin = ORIGIN_EARLIER_RUN;
+	setting.setter = SET_BY_EARLIER_RUN;
+	parser->record->settings[option] = setting;
 }
 
 static bool are_same(const char *a, const char *b)
@@ -205,7 +214,7 @@ static void read_word(struct parser *parser, char *word)
 		read_change(parser, gputopo__after(key, "set:"), value);
 	else if (gputopo__after(key, "was:"))
 		read_old_value(parser, gputopo__after(key, "was:"), value);
-	else if (value && gputopo__after(key, "--"))
+	else if (gputopo__after(key, "--"))
 		read_option(parser, gputopo__after(key, "--"), value);
 	else if (value)
 		read_fact(parser, key, value);
@@ -230,4 +239,71 @@ const struct record *gputopo__read_record(struct arena *arena,
 	list_for_each(word, &words)
 		read_word(&parser, word);
 	return parser.record;
+}
+
+static const char *value_after(const struct environment *environment, const struct list *variables,
+			       const char *name)
+{
+	const struct gputopo_variable *variable;
+
+	list_for_each(variable, variables)
+		if (strcmp(variable->name, name) == 0)
+			return variable->value;
+	return gputopo__variable(environment, name);
+}
+
+const char *gputopo__device_choice(struct arena *arena, const struct vendor *vendor,
+				   const struct environment *environment,
+				   const struct list *variables)
+{
+	struct list values = { 0 };
+
+	for (const char *const *name = vendor->variables; *name; name++) {
+		const char *value = value_after(environment, variables, *name);
+
+		if (value)
+			gputopo__list_add(arena, &values,
+					  gputopo__format(arena, "%s=%s", *name, value));
+	}
+	return gputopo__join(arena, &values, " ");
+}
+
+/* After --visible, an ordinal means another GPU. So one GPU=NIC of a map gets the address. */
+static const char *pair_by_address(struct arena *arena, const struct gputopo_topology *topology,
+				   const char *pair)
+{
+	size_t length = strcspn(pair, "=");
+	struct list words = gputopo__split(arena, gputopo__copy(arena, pair, length), " \t\r\n");
+	int ordinal = gputopo__parse_int(gputopo__list_at(&words, 0));
+	const struct gputopo_gpu *gpu = gputopo_visible_at(topology, (size_t)ordinal);
+
+	return gpu ? gputopo__format(arena, "%s%s", gpu->pci->text, pair + length) : pair;
+}
+
+static const char *map_by_address(struct arena *arena, const struct gputopo_topology *topology)
+{
+	struct list pairs = gputopo__split(arena, topology->nic_map, ",");
+
+	for (size_t i = 0; i < pairs.count; i++)
+		pairs.items[i] = (void *)pair_by_address(arena, topology, pairs.items[i]);
+	return gputopo__join(arena, &pairs, ",");
+}
+
+static void record_text(struct setting *setting, const char *text)
+{
+	if (text)
+		*setting = (struct setting){ .setter = SET_BY_CALLER, .text = text };
+	else if (!setting->is_undone)
+		*setting = (struct setting){ 0 };
+}
+
+void gputopo__record_load(struct arena *arena, const struct gputopo_topology *topology,
+			  struct setting *settings)
+{
+	settings[OPTION_VENDOR] =
+		(struct setting){ .setter = SET_BY_CALLER, .number = (int)topology->vendor->id };
+	record_text(&settings[OPTION_HINTS], topology->hints_path);
+	record_text(&settings[OPTION_NICS], topology->nic_list);
+	record_text(&settings[OPTION_NIC_MAP],
+		    topology->nic_map ? map_by_address(arena, topology) : NULL);
 }

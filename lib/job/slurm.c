@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "job/slurm.h"
-
+/* What Slurm tells a job in its variables. */
 #include "base/text.h"
+#include "job/job.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -54,10 +54,11 @@ int gputopo__slurm_tasks_on_node(const char *list, int node)
 			return (int)tasks;
 		node -= (int)nodes;
 	}
-	return -ENODATA;
+	return UNKNOWN;
 }
 
-struct list gputopo__slurm_sets(struct arena *arena, const char *list, bool are_ids)
+/* The sets in a list like "0x3*2,0xc", or with `are_ids` like "0*2,1". Empty if it is garbled. */
+static struct list read_sets(struct arena *arena, const char *list, bool are_ids)
 {
 	struct list entries = gputopo__split(arena, list, ",");
 	struct list sets = { 0 };
@@ -81,15 +82,52 @@ struct list gputopo__slurm_sets(struct arena *arena, const char *list, bool are_
 	return sets;
 }
 
-static struct list read_masks(struct arena *arena, const struct environment *environment)
+/* Slurm pads the masks that it has computed to one width, and passes a user's on without "0x". */
+static bool were_computed(struct arena *arena, const char *list)
+{
+	struct list masks = gputopo__split(arena, list, ",");
+	const char *mask;
+
+	list_for_each(mask, &masks) {
+		if (!gputopo__after(mask, "0x") || strchr(mask, '*'))
+			return false;
+		if (strlen(mask) != strlen(masks.items[0]))
+			return false;
+	}
+	return true;
+}
+
+static bool are_disjoint(struct arena *arena, const struct list *masks)
+{
+	const struct gputopo_set *mask;
+	int64_t cpus = 0;
+
+	list_for_each(mask, masks)
+		cpus += gputopo_set_count(mask);
+	return cpus == gputopo_set_count(gputopo__set_union(arena, masks));
+}
+
+static void read_cpu_binding(struct arena *arena, const struct environment *environment,
+			     struct slurm *slurm)
 {
 	const char *type = gputopo__variable(environment, "SLURM_CPU_BIND_TYPE");
 	const char *list = gputopo__variable(environment, "SLURM_CPU_BIND_LIST");
+	struct list listed = { 0 };
 
-	/* The other types list nodes, or nothing. */
-	if (type && *type && !strstr(type, "_cpu"))
-		return (struct list){ 0 };
-	return gputopo__slurm_sets(arena, list, gputopo__after(type, "map_cpu"));
+	/* Types such as "map_ldom" list nodes, and only a user chooses those. */
+	if (type && strstr(type, "_ldom"))
+		slurm->masks_are_users = true;
+	else
+		listed = read_sets(arena, list, gputopo__after(type, "map_cpu"));
+	if (listed.count && !were_computed(arena, list))
+		slurm->masks_are_users = true;
+
+	/* A batch script has one mask, which is the job's. */
+	size_t tasks = slurm->task >= 0 ? (size_t)slurm->tasks : listed.count;
+	for (size_t task = 0; listed.count && task < tasks; task++)
+		gputopo__list_add(arena, &slurm->masks, listed.items[task % listed.count]);
+	slurm->masks_are_disjoint = slurm->masks.count > 1 && are_disjoint(arena, &slurm->masks);
+	slurm->binding_is_off = listed.count == 0 || (listed.count == 1 && tasks > 1);
 }
 
 /* What follows "gpu:" in a text like "gres/gpu:verbose,single:2+gres/nic:closest", or NULL. */
@@ -109,94 +147,98 @@ static const char *gpu_binding_text(const struct environment *environment)
 	return after_verbose ? after_verbose : text;
 }
 
-/* The number after `prefix` at the start of a binding, or 0. */
-static int binding_number(const char *text, const char *prefix)
+/* The number of "per_task:2", or 0 for any other binding. */
+static int gpus_per_task_in(const char *binding)
 {
-	const char *digits = gputopo__after(text, prefix);
+	const char *digits = gputopo__after(binding, "per_task:");
 	long number = digits ? strtol(digits, NULL, 10) : 0;
 
-	return number > 0 && number <= GPUTOPO_MAX_RANKS ? (int)number : 0;
+	return number > 0 && number <= GPUTOPO_MAX_GPUS ? (int)number : 0;
 }
 
-static void read_binding(struct arena *arena, const char *text, struct slurm *slurm)
+/* The sets of "map_gpu:0,1" or "mask_gpu:0x3,0xc". Newer releases also spell them without _gpu. */
+static struct list gpu_places_in(struct arena *arena, const char *binding)
 {
-	int per_task = binding_number(text, "per_task:");
-	int single = binding_number(text, "single:");
-	const char *map = gputopo__after(text, "map_gpu:");
-	const char *list = map ? map : gputopo__after(text, "mask_gpu:");
+	bool is_map = gputopo__after(binding, "map");
 
-	if (per_task) {
-		slurm->binding = BINDING_PER_TASK;
-		slurm->binding_number = per_task;
-	} else if (single) {
-		slurm->binding = BINDING_SINGLE;
-		slurm->binding_number = single;
-	} else if (list) {
-		slurm->binding = map ? BINDING_MAP : BINDING_MASK;
-		slurm->binding_list = gputopo__copy(arena, list, strcspn(list, "+;"));
-	} else if (gputopo__after(text, "closest")) {
-		slurm->binding = BINDING_CLOSEST;
-	}
+	if (!is_map && !gputopo__after(binding, "mask"))
+		return (struct list){ 0 };
+
+	const char *list = gputopo__after(binding + strcspn(binding, ":"), ":");
+	if (!list)
+		return (struct list){ 0 };
+	return read_sets(arena, gputopo__copy(arena, list, strcspn(list, "+;")), is_map);
 }
 
-static void read_step(struct arena *arena, const struct environment *environment,
-		      struct slurm *slurm)
+static void read_gpu_binding(struct arena *arena, const struct environment *environment,
+			     struct slurm *slurm)
 {
-	const char *counts = gputopo__variable(environment, "SLURM_STEP_TASKS_PER_NODE");
-	int node = number_in(environment, "SLURM_NODEID");
+	const char *binding = gpu_binding_text(environment);
+	int asked = number_in(environment, "SLURM_GPUS_PER_TASK");
 
-	slurm->task = number_in(environment, "SLURM_LOCALID");
-	if (counts && node < 0 && !strchr(counts, ','))
-		node = 0;
-	if (counts)
-		slurm->tasks = gputopo__slurm_tasks_on_node(counts, node);
-	if (slurm->tasks > GPUTOPO_MAX_RANKS || slurm->task < 0 || slurm->task >= slurm->tasks)
-		slurm->tasks = -ENODATA;
-	read_binding(arena, gpu_binding_text(environment), slurm);
+	slurm->gpus_per_task = gpus_per_task_in(binding);
+	slurm->gpu_places = gpu_places_in(arena, binding);
 
 	/* MPICH lays the batch script's variables over those of the task that starts its ranks. */
-	int asked = number_in(environment, "SLURM_GPUS_PER_TASK");
-	if (slurm->tasks == 1 && asked > 0 && !gpu_binding_text(environment)) {
-		slurm->binding = BINDING_PER_TASK;
-		slurm->binding_number = asked;
-	}
+	if (!binding && slurm->tasks == 1 && asked > 0 && asked <= GPUTOPO_MAX_GPUS)
+		slurm->gpus_per_task = asked;
+
+	if (slurm->gpus_per_task)
+		slurm->gpu_binding = GPU_BIND_PER_TASK;
+	else if (slurm->gpu_places.count)
+		slurm->gpu_binding = GPU_BIND_LISTED;
+	else if (gputopo__after(binding, "single:"))
+		slurm->gpu_binding = GPU_BIND_SINGLE;
+	else if (gputopo__after(binding, "closest"))
+		slurm->gpu_binding = GPU_BIND_CLOSEST;
+
+	int cpus_per_gpu = number_in(environment, "SLURM_CPUS_PER_GPU");
+	if (slurm->cpus_per_task < 0 && cpus_per_gpu > 0 && cpus_per_gpu <= GPUTOPO_MAX_CPUS)
+		slurm->cpus_per_task = cpus_per_gpu * slurm->gpus_per_task;
 
 	/* Where the count is missing or is only this task's, the binding gives the step's. */
-	int each = slurm->binding_number;
-	if (slurm->binding != BINDING_PER_TASK || slurm->tasks < 0 || slurm->gpu_count > each)
-		return;
-	if (each <= GPUTOPO_MAX_GPUS / slurm->tasks)
-		slurm->gpu_count = each * slurm->tasks;
+	if (slurm->gpus_per_task && slurm->gpu_count <= slurm->gpus_per_task)
+		slurm->gpu_count = slurm->gpus_per_task * slurm->tasks;
 }
 
-struct slurm gputopo__slurm_read(struct arena *arena, const struct environment *environment)
+static int count_tasks(const struct environment *environment, const char *name)
 {
-	bool is_in_step = gputopo__slurm_is_in_step(environment);
+	const char *counts = gputopo__variable(environment, name);
+	int node = number_in(environment, "SLURM_NODEID");
+
+	if (!counts)
+		return UNKNOWN;
+	if (node < 0 && !strchr(counts, ','))
+		node = 0;
+
+	int tasks = gputopo__slurm_tasks_on_node(counts, node);
+	return tasks > 0 && tasks <= GPUTOPO_MAX_RANKS ? tasks : UNKNOWN;
+}
+
+struct slurm gputopo__read_slurm(struct arena *arena, const struct environment *environment)
+{
+	int task = number_in(environment, "SLURM_LOCALID");
+	int tasks_in_step = count_tasks(environment, "SLURM_STEP_TASKS_PER_NODE");
 	struct slurm slurm = {
-		.is_in_job = is_in_step || gputopo__variable(environment, "SLURM_JOB_ID"),
-		.task = -ENODATA,
-		.tasks = -ENODATA,
+		.task = UNKNOWN,
+		.tasks = count_tasks(environment, "SLURM_TASKS_PER_NODE"),
 		.cpu_count = number_in(environment, "SLURM_CPUS_ON_NODE"),
 		.cpus_per_task = number_in(environment, "SLURM_CPUS_PER_TASK"),
 		.gpu_count = number_in(environment, "SLURM_GPUS_ON_NODE"),
-		.masks = read_masks(arena, environment),
 	};
 
-	if (is_in_step)
-		read_step(arena, environment, &slurm);
+	if (gputopo__slurm_is_in_step(environment) && task >= 0 && task < tasks_in_step) {
+		slurm.task = task;
+		slurm.tasks = tasks_in_step;
+		read_gpu_binding(arena, environment, &slurm);
+	}
+	read_cpu_binding(arena, environment, &slurm);
 	return slurm;
-}
-
-const struct gputopo_set *gputopo__slurm_mask(const struct slurm *slurm, int task)
-{
-	if (slurm->masks.count == 0 || task < 0)
-		return NULL;
-	return slurm->masks.items[(size_t)task % slurm->masks.count];
 }
 
 bool gputopo__slurm_may_be_worker(const struct environment *environment)
 {
-	int gpus = binding_number(gpu_binding_text(environment), "per_task:");
+	int gpus = gpus_per_task_in(gpu_binding_text(environment));
 	int worker = number_in(environment, "LOCAL_RANK");
 
 	if (gpus < 2 || worker < 0 || worker >= gpus)

@@ -2,6 +2,7 @@
 /* A load: it opens the source, runs the phases and hands the frozen graph over. */
 #include "load/nic-rules.h"
 #include "load/open.h"
+#include "load/own-cores.h"
 #include "load/phases.h"
 #include "load/vendors.h"
 
@@ -14,13 +15,12 @@ static unsigned int with_implied_flags(const struct gputopo_options *options)
 	if (options->pid)
 		flags |= GPUTOPO_LOAD_PROCESSES;
 	if (flags & GPUTOPO_LOAD_PROCESSES)
-		flags |= GPUTOPO_LOAD_IDENTITY | GPUTOPO_LOAD_NODES | GPUTOPO_LOAD_CORES;
+		flags |= GPUTOPO_LOAD_IDENTITY | GPUTOPO_LOAD_NODES | GPUTOPO_LOAD_SOCKETS |
+			 GPUTOPO_LOAD_CORES;
 	if (flags & GPUTOPO_LOAD_ALL_CACHES)
 		flags |= GPUTOPO_LOAD_CACHES;
 	if (flags & GPUTOPO_LOAD_CACHES)
 		flags |= GPUTOPO_LOAD_NODES;
-	if (flags & GPUTOPO_LOAD_CORES_IF_CONFINED)
-		flags |= GPUTOPO_LOAD_ALLOWED;
 	if (flags & (GPUTOPO_LOAD_ACS | GPUTOPO_LOAD_NIC_DETAILS))
 		flags |= GPUTOPO_LOAD_NICS;
 	if ((flags & GPUTOPO_LOAD_NICS) && gputopo__nic_map_needs_identity(options))
@@ -28,18 +28,34 @@ static unsigned int with_implied_flags(const struct gputopo_options *options)
 	return flags;
 }
 
+static const char *copy_of(struct arena *arena, const char *text)
+{
+	return text ? gputopo__format(arena, "%s", text) : NULL;
+}
+
+/* A plan hands these on to a later run, which may start in another folder. */
+static void remember_options(const struct load *load)
+{
+	struct gputopo_topology *topology = load->topology;
+	const struct gputopo_options *options = load->options;
+	char *hints_path = options->hints ? realpath(options->hints, NULL) : NULL;
+
+	if (options->hints && !hints_path && errno == ENOMEM)
+		load->arena->failed = true;
+	topology->hints_path = copy_of(load->arena, hints_path);
+	topology->nic_list = copy_of(load->arena, options->nics);
+	topology->nic_map = copy_of(load->arena, options->nic_map);
+	topology->lacks_cores = gputopo__defers_cores(load);
+	free(hints_path);
+}
+
 static int fill(struct gputopo_topology *topology, const struct gputopo_options *options,
 		struct gputopo_error *error)
 {
-	/* It is too large for a small stack. */
-	struct reader *reader = calloc(1, sizeof(*reader));
+	struct reader *reader = gputopo__reader_new(&topology->arena, &topology->warnings, NULL);
 
 	if (!reader)
 		return FAIL_NO_MEMORY(error);
-	reader->root.arena = &topology->arena;
-	reader->root.folder = -1;
-	reader->root.top = "";
-	reader->warnings = &topology->warnings;
 
 	struct load load = {
 		.options = options,
@@ -53,8 +69,8 @@ static int fill(struct gputopo_topology *topology, const struct gputopo_options 
 
 	load.status = gputopo__open_source(&load);
 	gputopo__run_phases(&load);
+	remember_options(&load);
 	gputopo__reader_close(reader);
-	free(reader);
 	gputopo__input_free(&load.input);
 	if (topology->arena.failed)
 		return FAIL_NO_MEMORY(error);

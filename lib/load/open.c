@@ -64,8 +64,10 @@ static int enter_top(struct load *load, const char *name)
 		root->top = top;
 		return 0;
 	}
-	if (top && (!*top || enter_folder(root, top + 1)))
+	if (top && (!*top || enter_folder(root, top + 1))) {
+		load->topology->sysroot = gputopo__format(load->arena, "%s%s", name, top);
 		return 0;
+	}
 	return FAIL(load->error, -EINVAL,
 		    "%s: no topology here: it does not hold one machine's sys/ and proc/", name);
 }

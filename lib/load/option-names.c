@@ -7,17 +7,15 @@
 
 /* A test compares these with the help of every command. Arrays of characters need no relocation. */
 static const char options[][16] = {
-	"no-anonymize", "assign",	  "attributes", "cpus",	       "cuda",
-	"deep",		"driver-timeout", "dry-run",	"expect",      "explain",
-	"fail-on",	"fill",		  "force",	"from",	       "from-gpus",
-	"gpu",		"gpus-per-rank",  "help",	"hints",       "host",
-	"hwloc",	"ignore",	  "json",	"mem",	       "mems",
-	"min-cores",	"nic-map",	  "nics",	"no-defaults", "no-driver",
-	"no-smt",	"nvml",		  "pedantic",	"peers",       "pid",
-	"rank",		"ranks",	  "rebind",	"reserve",     "scope",
-	"set-env",	"strict",	  "svg",	"time",	       "top-up",
-	"vendor",	"verbose",	  "view",	"visible",     "visible-as",
-	"with",
+	"no-anonymize",	  "assign",    "attributes", "cpus",	"cuda",		 "deep",
+	"driver-timeout", "dry-run",   "expect",     "explain", "fail-on",	 "fill",
+	"force",	  "from",      "from-gpus",  "gpu",	"gpus-per-rank", "help",
+	"hints",	  "host",      "hwloc",	     "ignore",	"json",		 "mem",
+	"mems",		  "min-cores", "nic-map",    "nics",	"no-defaults",	 "no-driver",
+	"no-smt",	  "nvml",      "peers",	     "pid",	"rank",		 "ranks",
+	"rebind",	  "reserve",   "scope",	     "set-env", "strict",	 "svg",
+	"time",		  "top-up",    "vendor",     "verbose", "view",		 "visible",
+	"visible-as",	  "with",
 };
 
 static const char *without_negation(const char *name)

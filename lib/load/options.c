@@ -3,7 +3,6 @@
 #include "source/request.h"
 
 #include <gputopo/hwloc.h>
-#include <gputopo/place.h>
 #include <gputopo/process.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,6 +42,32 @@ static int replace_text(char **slot, const char *text)
 	free(*slot);
 	*slot = copy;
 	return 0;
+}
+
+int gputopo__options_copy(const struct gputopo_options *options, struct gputopo_options **copy)
+{
+	struct gputopo_options *made = malloc(sizeof(*made));
+
+	if (!made)
+		return -ENOMEM;
+	*made = *options;
+	made->environment = (struct environment){ 0 };
+
+	char **texts[] = { &made->source, &made->hints, &made->nics, &made->nic_map,
+			   &made->process_gpu };
+	int status = gputopo__environment_copy(&made->environment, options->environment.entries);
+	for (size_t i = 0; i < sizeof(texts) / sizeof(texts[0]); i++) {
+		const char *text = *texts[i];
+
+		*texts[i] = NULL;
+		if (status == 0)
+			status = replace_text(texts[i], text);
+	}
+	if (status < 0)
+		gputopo_options_free(made);
+	else
+		*copy = made;
+	return status;
 }
 
 int gputopo_options_set_flags(struct gputopo_options *options, unsigned int flags)
@@ -96,13 +121,6 @@ int gputopo_options_set_only_gpu(struct gputopo_options *options, const char *ad
 		return -EINVAL;
 	options->has_only_gpu = true;
 	return 0;
-}
-
-void gputopo_options_set_plan(struct gputopo_options *options,
-			      const struct gputopo_plan_options *plan)
-{
-	options->is_for_plan = true;
-	options->plan = plan;
 }
 
 void gputopo_options_set_log(struct gputopo_options *options,

@@ -4,11 +4,9 @@
 #include "model/group.h"
 #include "source/linux/cpu.h"
 
-#include <gputopo/place.h>
-
 bool gputopo__defers_cores(const struct load *load)
 {
-	if (!load->options->is_for_plan || !WANTS(load, GPUTOPO_LOAD_CORES))
+	if (!load->options->defers_cores || !load->is_live)
 		return false;
 
 	/* A capture must serve every rank, and hwloc only fills the gaps that sysfs leaves. */
@@ -17,31 +15,32 @@ bool gputopo__defers_cores(const struct load *load)
 	return !WANTS(load, GPUTOPO_LOAD_HWLOC);
 }
 
-/* The CPUs of the nodes on which this process may be placed. */
-static const struct gputopo_set *cpus_in_reach(struct load *load)
+static void read_later(struct gputopo_topology *topology, const struct gputopo_set *cpus,
+		       bool wants_cores)
 {
-	const struct gputopo_set *cpus = load->topology->cpus;
-	struct gputopo_plan *draft = NULL;
+	struct load load = { .topology = topology, .arena = &topology->arena };
 
-	if (load->topology->nodes.count <= 1)
-		return cpus;
-
-	/* A plan without cores already tells which nodes matter. Its errors will come up again. */
-	if (gputopo_plan_self(load->topology, load->options->plan, &draft, NULL) == -ENOMEM)
-		load->arena->failed = true;
-	if (draft && gputopo_plan_reach(draft))
-		cpus = gputopo__set_and(load->arena, cpus, gputopo_plan_reach(draft));
-	gputopo_plan_free(draft);
-	return cpus;
+	if (!topology->lacks_cores || gputopo__set_is_empty(cpus))
+		return;
+	load.reader = gputopo__reader_new(load.arena, &topology->warnings, topology->sysroot);
+	if (!load.reader)
+		return;
+	gputopo__read_sockets_of(&load, cpus);
+	if (wants_cores) {
+		gputopo__read_cores_quickly(&load, cpus);
+		gputopo__read_cpu_kinds(&load);
+	}
+	gputopo__groups_sort(topology);
+	gputopo__reader_close(load.reader);
 }
 
-void gputopo__read_own_cores(struct load *load)
+void gputopo__load_sockets(struct gputopo_topology *topology)
 {
-	if (!gputopo__defers_cores(load) || !load->topology->cpus)
-		return;
+	read_later(topology, topology->cpus, false);
+}
 
-	const struct gputopo_set *cpus = cpus_in_reach(load);
-	gputopo__read_sockets_of(load, cpus);
-	gputopo__read_cores_quickly(load, cpus);
-	gputopo__groups_sort(load->topology);
+void gputopo__load_cores(struct gputopo_topology *topology, const struct gputopo_set *cpus)
+{
+	if (gputopo_core_count(topology, cpus) < 0)
+		read_later(topology, cpus, true);
 }

@@ -14,7 +14,6 @@
 #include "source/linux/disk.h"
 #include "source/linux/host.h"
 #include "source/linux/link.h"
-#include "source/linux/narrowing.h"
 #include "source/linux/nic.h"
 #include "source/linux/node.h"
 #include "source/linux/processes.h"
@@ -28,16 +27,6 @@ struct phase {
 	unsigned int origins; /* it runs for these sources, */
 	unsigned int flags;   /* if the load has any of these flags */
 };
-
-static void want_cores_if_confined(struct load *load)
-{
-	const struct gputopo_topology *topology = load->topology;
-
-	if (!topology->cpus || !topology->allowed_cpus)
-		return;
-	if (!gputopo__set_equal(topology->cpus, topology->allowed_cpus))
-		load->flags |= GPUTOPO_LOAD_CORES | GPUTOPO_LOAD_SOCKETS;
-}
 
 static void read_xml_source(struct load *load)
 {
@@ -113,6 +102,12 @@ static void take_lists_as_given(struct load *load)
 	sources[GPUTOPO_HOST_DISKS] = sources[GPUTOPO_HOST_CPUS];
 }
 
+static void read_cpu_kinds(struct load *load)
+{
+	if (!gputopo__defers_cores(load))
+		gputopo__read_cpu_kinds(load);
+}
+
 static void sort_gpus(struct load *load)
 {
 	gputopo__gpus_sort(load->topology);
@@ -170,8 +165,6 @@ static const struct phase phases[] = {
 	{ gputopo__read_online_cpus, FROM_FILES, ALWAYS },
 	{ gputopo__read_nodes, FROM_FILES, ALWAYS },
 	{ gputopo__read_allowed, FROM_FILES, GPUTOPO_LOAD_ALLOWED },
-	{ gputopo__read_narrowing, FROM_FILES, GPUTOPO_LOAD_ALLOWED },
-	{ want_cores_if_confined, FROM_FILES, GPUTOPO_LOAD_CORES_IF_CONFINED },
 	{ read_all_sockets, FROM_FILES, GPUTOPO_LOAD_SOCKETS },
 	{ gputopo__read_callers_hwloc, FROM_FILES, ALWAYS },
 	{ gputopo__read_caches, FROM_FILES, GPUTOPO_LOAD_CACHES },
@@ -185,6 +178,7 @@ static const struct phase phases[] = {
 	{ gputopo__read_cpu_quota, FROM_FILES, GPUTOPO_LOAD_CORES },
 	{ gputopo__read_host, FROM_FILES, GPUTOPO_LOAD_HOST },
 	{ gputopo__ask_hwloc, FROM_FILES, GPUTOPO_LOAD_HWLOC },
+	{ read_cpu_kinds, FROM_FILES, GPUTOPO_LOAD_CORES },
 	{ consult_tables, FROM_ANY, ALWAYS },
 	{ gputopo__read_links, FROM_FILES, GPUTOPO_LOAD_LINKS },
 	{ gputopo__read_pcie_errors, FROM_FILES, GPUTOPO_LOAD_LINKS },
@@ -203,9 +197,6 @@ static const struct phase phases[] = {
 
 	/* Derivation reads no file. */
 	{ derive, FROM_ANY, ALWAYS },
-
-	/* Only a finished graph tells on which nodes this process will be placed. */
-	{ gputopo__read_own_cores, FROM_FILES, GPUTOPO_LOAD_CORES },
 };
 
 static bool serves(const struct phase *phase, const struct load *load)

@@ -29,13 +29,18 @@ struct gputopo_topology {
 	void *vendor_data;	     /* what its phases pass to one another */
 	bool is_this_machine;
 
+	/* How it was loaded, for the steps and the programs that come after. Each may be NULL. */
+	const char *sysroot;
+	const char *hints_path;
+	const char *nic_list;
+	const char *nic_map;
+	bool lacks_cores; /* see load/own-cores.h */
+
 	const struct gputopo_set *cpus;
 	const struct gputopo_set *allowed_cpus;
 	const struct gputopo_set *allowed_nodes;
 	const struct gputopo_set *cpuset;
-	/* These two are read only where the allowed CPUs are not all of them. */
-	const struct gputopo_set *isolated_cpus;
-	struct list ancestors; /* the parent first */
+	const struct gputopo_set *isolated_cpus; /* read only where some CPUs are not allowed */
 	const char *host_name;
 	const char *cpu_model;
 	const char *driver_version;

@@ -1,122 +1,249 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "plan/explain.h"
+/* A warning is for what gputopo cannot mend. A note explains what is right but may surprise. */
+#include "derive/verdict.h"
+#include "plan/plan.h"
 
-static const char *remedy_for_distance(const struct job *job, const struct gputopo_gpu *gpu)
+static bool has_usable_gpu(const struct gputopo_topology *topology)
 {
-	const struct gputopo_set *reachable = job->topology->cpuset;
+	const struct gputopo_gpu *gpu;
 
-	/* Under Slurm, rebinding stays within the job. */
-	if (job->slurm.is_in_job || job->request.rebind)
-		reachable = job->request.rebind ? job->cpus : job->job_cpus;
-	if (gputopo_set_overlap(reachable, gpu->cpus) <= gputopo_set_overlap(job->cpus, gpu->cpus))
-		return "";
-	return "; if a parent process narrowed the mask, --rebind corrects that";
-}
-
-static void explain_top_up(struct job *job, const struct member *member, const struct row *row,
-			   const struct gputopo_gpu *gpu)
-{
-	const char *text = gputopo__format(
-		job->arena,
-		"rank %d has only %d allowed cores near its GPU on node %d, so it is topped up to "
-		"%d from other nodes",
-		row->public.rank, member->local_cores, gpu->pci->node, member->cores);
-
-	if (job->request.least_cores)
-		PLAN_NOTE(job, "topped-up", "%s", text);
-	else
-		PLAN_WARN(job, "cpus-topped-up", "%s%s", text, remedy_for_distance(job, gpu));
-}
-
-bool gputopo__explain_distance(struct division *division, const struct member *member,
-			       const struct row *row)
-{
-	const struct offer *offer = gputopo__list_at(&row->offers, 0);
-	struct job *job = division->job;
-
-	if (!offer)
-		return false;
-
-	const struct gputopo_gpu *gpu = offer->device->gpu;
-	const struct zone *zone = gputopo__zone_of(division, gpu);
-	bool has_local_cores = member->local_cores > 0 && member->home == zone;
-	if (zone && zone->core_count == 0 && !has_local_cores) {
-		PLAN_WARN(job, "cpus-remote",
-			  "rank %d runs on CPUs %s, away from its GPU: no CPU of node %d is "
-			  "allowed%s",
-			  row->public.rank, gputopo_set_text(row->public.cpus), gpu->pci->node,
-			  remedy_for_distance(job, gpu));
-		return true;
-	}
-	if (member->cores > member->local_cores)
-		explain_top_up(job, member, row, gpu);
-	return false;
-}
-
-void gputopo__explain_shortage(struct division *division, const struct member *member)
-{
-	const struct zone *home = member->home;
-	struct job *job = division->job;
-
-	if (division->core_count < job->ranks || !home->node || home->core_count == 0) {
-		PLAN_WARN(job, "cores-shared",
-			  "there are fewer allowed cores than ranks, so some ranks share a core");
-		return;
-	}
-
-	bool others_have_room = division->core_count >= (int)division->member_count;
-	const char *remedy = "the job needs more CPUs there";
-	if (division->may_borrow && others_have_room && !job->request.least_cores)
-		remedy = "--top-up deals other nodes' cores to them";
-	PLAN_WARN(
-		job, "cores-shared",
-		"node %d is short of cores: it has only %d that are allowed, so some of its ranks "
-		"share a core; %s",
-		home->node->id, home->core_count, remedy);
-}
-
-static bool fill_would_deal(const struct division *division, const struct zone *zone)
-{
-	const struct gputopo_group *socket = gputopo__zone_socket(division, zone);
-	const struct member *member;
-
-	if (!socket || !gputopo__zone_is_gpu_less(division, zone))
-		return false;
-	for_each_member(member, division)
-		if (gputopo__zone_socket(division, member->home) == socket)
+	for_each_gpu(gpu, topology)
+		if (gpu->state == GPUTOPO_GPU_OK)
 			return true;
 	return false;
 }
 
-static const char *cpus_text(struct arena *arena, const struct list *sets)
+static void explain_missing_gpus(const struct planner *planner)
 {
-	return gputopo_set_text(gputopo__set_union(arena, sets));
+	const struct vendor *vendor = planner->topology->vendor;
+
+	if (!has_usable_gpu(planner->topology)) {
+		struct list *warnings = &planner->plan->warnings;
+
+		/* Otherwise, the other ranks may see some. */
+		if (planner->topology->gpus.count == 0)
+			warnings = &planner->plan->common_warnings;
+		gputopo__warn(planner->arena, warnings, "no-gpu",
+			      "no %s GPU is visible, so there is nothing to place ranks near",
+			      vendor->name);
+		return;
+	}
+	PLAN_NOTE(planner, "mask-kept",
+		  "which GPU a rank drives is unknown, so ranks keep their mask");
+
+	/* The program has let the load ask the drivers, and prints the load's own warning. */
+	if (planner->job->process->is_self && !planner->request->is_for_command)
+		PLAN_WARN(planner, "order-unknown",
+			  "this rank is not placed, since only a driver can tell which GPU it "
+			  "drives; load with GPUTOPO_LOAD_CUDA_FOR_ORDER and "
+			  "GPUTOPO_LOAD_NVML_IF_NEEDED, or list the GPUs' UUIDs in %s",
+			  vendor->visible_variable);
 }
 
-void gputopo__explain_idle_cores(struct division *division)
+/* MPICH starts its ranks inside one task, and that task gets the GPUs meant for one rank. */
+static void check_step_of_one_task(const struct planner *planner)
 {
-	struct job *job = division->job;
-	struct list fillable = { 0 };
-	struct list others = { 0 };
-	const struct zone *zone;
+	const struct job *job = planner->job;
+	const struct slurm *slurm = &job->process->slurm;
+	int seen = (int)job->process->devices.visible.count;
 
-	if (job->request.scope == GPUTOPO_SCOPE_SOCKET || job->request.least_cores)
+	if (slurm->tasks != 1 || slurm->gpus_per_task != seen || slurm->gpu_count <= seen)
 		return;
-	for_each_zone(zone, division) {
-		if (zone->core_count == 0 || zone->spare < zone->core_count)
-			continue;
-		if (fill_would_deal(division, zone))
-			gputopo__list_add(job->arena, &fillable, zone->cpus);
-		else
-			gputopo__list_add(job->arena, &others, zone->cpus);
+	if (job->size > seen)
+		PLAN_WARN_ALL(
+			planner, "gpus-idle",
+			"all %d ranks run inside one Slurm task, which has %d of the job's %d "
+			"GPUs; ask for them with --gpus-per-node, not --gpus-per-task",
+			job->size, seen, slurm->gpu_count);
+}
+
+static void note_mps(const struct planner *planner)
+{
+	if (planner->topology->vendor->id != GPUTOPO_VENDOR_NVIDIA ||
+	    !planner->job->process->is_self)
+		return;
+	if (gputopo__variable(planner->request->environment, "CUDA_MPS_PIPE_DIRECTORY"))
+		PLAN_NOTE(
+			planner, "mps",
+			"under MPS, ordinals count among the daemon's GPUs, which may not be "
+			"these; list UUIDs in CUDA_VISIBLE_DEVICES for the daemon and its clients");
+}
+
+static void note_numbers(const struct planner *planner)
+{
+	const struct job *job = planner->job;
+	size_t width =
+		planner->request->gpus_per_rank ? (size_t)planner->request->gpus_per_rank : 1;
+	size_t count = job->gpus.count;
+
+	if (job->seats.count || job->gpus_follow_masks)
+		return;
+	if (job->size == 1 && count > 1 && !planner->request->gpus_per_rank)
+		PLAN_NOTE(planner, "lone-rank",
+			  "a lone rank serves all %zu GPUs, since it may be a launcher", count);
+	if (job->size > 1 && (size_t)job->size * width > count)
+		PLAN_NOTE(planner, "gpus-shared", "%d ranks share %zu GPU%s", job->size, count,
+			  count == 1 ? "" : "s");
+}
+
+void gputopo__explain_job(const struct planner *planner)
+{
+	const struct request *request = planner->request;
+
+	if (request->rebinds && request->cpus)
+		PLAN_NOTE(planner, "rebound",
+			  "--rebind starts from the job's CPUs, so the given CPUs %s are not used",
+			  gputopo_set_text(request->cpus));
+	if (request->no_gpu)
+		return;
+	if (planner->job->gpus.count == 0) {
+		explain_missing_gpus(planner);
+		return;
 	}
-	if (fillable.count)
-		PLAN_NOTE(job, "cores-idle",
-			  "CPUs %s stay idle, since their nodes have no GPU; --fill deals them out",
-			  cpus_text(job->arena, &fillable));
-	if (others.count && job->is_self && job->ranks > 1 && division->may_borrow)
-		PLAN_NOTE(job, "cores-idle",
-			  "CPUs %s stay idle, since they are near no rank's GPU; --top-up deals "
-			  "them out",
-			  cpus_text(job->arena, &others));
+	note_numbers(planner);
+	check_step_of_one_task(planner);
+	note_mps(planner);
+}
+
+static const char *reason_for_distance(const struct planner *planner,
+				       const struct gputopo_set *near)
+{
+	const struct job *job = planner->job;
+
+	if (planner->request->scope == SCOPE_GIVEN || job->process->mask_is_chosen)
+		return "its CPUs were chosen for it";
+	if (!gputopo_set_overlap(job->cpus, near))
+		return "the job has no CPU there";
+	if (job->stays_in_mask)
+		return "it cannot know the other ranks' GPUs, so it keeps its own CPUs";
+	return "the job has too few CPUs there";
+}
+
+static void explain_distance(const struct planner *planner, const struct row *row)
+{
+	const struct gputopo_rank *rank = &row->public;
+	const struct gputopo_set *near = gputopo__home_cpus(planner->arena, &row->devices);
+	enum gputopo_verdict verdict = gputopo__judge_cpus(rank->gpus, rank->gpu_count, rank->cpus);
+
+	/* There is no verdict where a GPU's node has no CPUs. */
+	if (verdict == GPUTOPO_VERDICT_UNKNOWN && !gputopo_set_overlap(rank->cpus, near))
+		verdict = GPUTOPO_VERDICT_REMOTE;
+	if (verdict == GPUTOPO_VERDICT_REMOTE)
+		PLAN_WARN(planner, "cpus-remote",
+			  "rank %d runs on CPUs %s, away from its GPU on node %s: %s", rank->rank,
+			  gputopo_set_text(rank->cpus), gputopo_set_text(rank->nodes),
+			  reason_for_distance(planner, near));
+	else if (!row->keeps_mask && !planner->job->stays_in_mask &&
+		 gputopo__furthest(planner->topology, rank->cpus, &row->devices) >= FAR_AWAY)
+		PLAN_NOTE(planner, "topped-up",
+			  "rank %d also has CPUs of another socket, since too few are free near "
+			  "its GPU",
+			  rank->rank);
+}
+
+/* Why other ranks of the job are likely to get the same CPUs, or NULL. */
+static const char *reason_for_overlap(const struct planner *planner,
+				      const struct division *division, const struct row *row)
+{
+	const struct job *job = planner->job;
+	size_t wanted = (size_t)job->size * row->devices.count;
+
+	if (gputopo__scope_is_wide(planner->request) || planner->request->scope == SCOPE_GIVEN)
+		return NULL;
+	if (job->size_is_guessed && job->rank >= job->size)
+		return "the number of ranks on this machine is unknown; give it with --ranks";
+	if (row->keeps_mask && row->crowd > 1)
+		return "it has a mask that was chosen for several ranks, and cannot tell for which";
+	if (job->others != OTHERS_UNKNOWN || job->stays_in_mask || job->size_is_guessed)
+		return NULL;
+	if (wanted > gputopo__count_launchers_gpus(job->process))
+		return "there are more ranks than GPUs, and it cannot tell which have the same "
+		       "one; "
+		       "let every rank see all the GPUs";
+	if (gputopo_set_overlap(row->public.cpus, division->strangers))
+		return "its GPU's share has too few, and it cannot tell which GPUs the other ranks "
+		       "have; let every rank see all the GPUs";
+	return NULL;
+}
+
+static void note_lone_share(const struct planner *planner, const struct row *row)
+{
+	const struct job *job = planner->job;
+	const struct gputopo_set *near = gputopo__home_cpus(planner->arena, &row->devices);
+	int has = gputopo_set_overlap(row->public.cpus, near);
+	int there = gputopo_set_overlap(job->cpus, near);
+
+	if (!job->process->is_self || job->view != GPUTOPO_VIEW_ALONE)
+		return;
+	if (planner->request->scope != SCOPE_EXCLUSIVE || planner->request->no_smt ||
+	    planner->request->reserve)
+		return;
+	if (has < there)
+		PLAN_NOTE(planner, "gpu-share",
+			  "this process gets %d of the %d CPUs near its GPU, and the rest are left "
+			  "to "
+			  "the other GPUs there; --scope node gives it all of them",
+			  has, there);
+}
+
+static bool needs_cores(const struct planner *planner, const struct row *row)
+{
+	const struct gputopo_node *node;
+
+	if (planner->request->no_smt || planner->request->reserve)
+		return true;
+	for_each_node(node, planner->topology) {
+		int has = gputopo_set_overlap(node->cpus, row->public.cpus);
+
+		if (has > 0 && has < gputopo_set_overlap(node->cpus, planner->job->cpus))
+			return !row->keeps_mask;
+	}
+	return false;
+}
+
+static void note_unknown_nodes(const struct planner *planner, const struct row *row)
+{
+	const struct device *device;
+
+	list_for_each(device, &row->devices)
+		if (!device->node)
+			PLAN_NOTE(planner, "mask-kept",
+				  "the CPUs of GPU %s are unknown, so its ranks keep their mask",
+				  device->visible.gpu->pci->text);
+}
+
+static bool has_known_nodes(const struct row *row)
+{
+	const struct device *device;
+
+	list_for_each(device, &row->devices)
+		if (!device->node)
+			return false;
+	return row->devices.count > 0 && row->public.nodes;
+}
+
+void gputopo__explain_row(const struct planner *planner, const struct division *division,
+			  const struct row *row)
+{
+	const struct gputopo_rank *rank = &row->public;
+
+	note_unknown_nodes(planner, row);
+	if (!rank->cpus)
+		return;
+	if (rank->threads < 0 && needs_cores(planner, row))
+		PLAN_WARN_ALL(planner, "cores-unknown",
+			      "which CPUs share a core is unknown, so each CPU counts as one");
+	if (!has_known_nodes(row))
+		return;
+	explain_distance(planner, row);
+	note_lone_share(planner, row);
+	if (planner->job->stays_in_mask && planner->request->scope != SCOPE_GIVEN)
+		PLAN_NOTE(planner, "mask-kept",
+			  "the ranks stay within the CPUs that they were given");
+
+	const char *reason = reason_for_overlap(planner, division, row);
+	if (reason)
+		PLAN_WARN(planner, "cores-overlap",
+			  "other ranks may also get CPUs %s of rank %d: %s",
+			  gputopo_set_text(rank->cpus), rank->rank, reason);
 }

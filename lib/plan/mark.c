@@ -1,48 +1,64 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "plan/mark.h"
+/* The variables that tell a later run what this one started from, and what it changed. */
+#include "plan/plan.h"
 
 #include <string.h>
 
-/* A variable's value before this rank's first run changed it. */
-static const char *old_value_of(const struct job *job, const char *name)
+static bool chooses_devices(const struct vendor *vendor, const char *name)
 {
-	const struct change *change = gputopo__change_of(job->outer, name);
+	for (const char *const *variable = vendor->variables; *variable; variable++)
+		if (strcmp(name, *variable) == 0)
+			return true;
+	return vendor->order_variable && strcmp(name, vendor->order_variable) == 0;
+}
 
-	if (change && job->earlier)
-		return change->old_value;
+/* A variable's value before this rank's first run changed it. */
+static const char *old_value_of(const struct process *process, const char *name)
+{
+	const struct change *change = gputopo__change_of(process->outer, name);
 
 	/* A run for another rank may have chosen this one's devices, and nothing else counts. */
-	if (change && !gputopo__chooses_devices(job->topology, name))
+	if (change && !chooses_devices(process->topology->vendor, name))
 		return change->old_value;
-	return gputopo__variable(job->request.environment, name);
+	return gputopo__value_before_run(process, name);
+}
+
+/* The plugin's order of the GPUs is as good as Slurm's own, so a later run starts from it. */
+static bool may_be_undone(const struct planner *planner, const char *name)
+{
+	const struct request *request = planner->request;
+
+	if (!request->is_unasked || request->visible != VISIBLE_KEEP)
+		return true;
+	return !chooses_devices(planner->topology->vendor, name);
 }
 
 static struct list changes_of(const struct exports *exports)
 {
-	const struct job *job = exports->job;
+	const struct planner *planner = exports->planner;
 	const struct gputopo_variable *variable;
 	struct list changes = { 0 };
 
 	list_for_each(variable, &exports->variables) {
-		if (variable->kind != GPUTOPO_VARIABLE_ASKED)
+		if (variable->kind != GPUTOPO_VARIABLE_ASKED ||
+		    !may_be_undone(planner, variable->name))
 			continue;
 
-		struct change *change = gputopo__list_new(job->arena, &changes, sizeof(*change));
+		struct change *change =
+			gputopo__list_new(planner->arena, &changes, sizeof(*change));
 		if (!change)
 			break;
 		change->name = variable->name;
 		change->value = variable->value;
-		change->old_value = old_value_of(job, variable->name);
+		change->old_value = old_value_of(planner->job->process, variable->name);
 	}
 	return changes;
 }
 
 /* A policy that this run leaves alone may still be an outer run's. */
-static void record_policy(struct record *record, const struct exports *exports)
+static void record_policy(struct record *record, const struct gputopo_rank *rank,
+			  const struct record *outer)
 {
-	const struct gputopo_rank *rank = exports->rank;
-	const struct record *outer = exports->job->outer;
-
 	record->memory_policy = rank->memory_policy;
 	record->memory_nodes = rank->memory_nodes;
 	if (rank->memory_nodes || !outer)
@@ -53,28 +69,34 @@ static void record_policy(struct record *record, const struct exports *exports)
 
 void gputopo__export_mark(struct exports *exports)
 {
-	const struct job *job = exports->job;
-	const struct request *request = &job->request;
-	struct arena *arena = job->arena;
+	const struct planner *planner = exports->planner;
+	const struct process *process = planner->job->process;
+	const struct gputopo_rank *rank = &exports->row->public;
+	const struct vendor *vendor = planner->topology->vendor;
+	bool has_changed_devices = exports->shown.items != process->devices.visible.items;
+	struct arena *arena = planner->arena;
 	struct record record = {
-		.identity = gputopo__identity(arena, request),
-		.shown = gputopo__device_choice(arena, job->topology, request->environment,
+		.identity = process->identity,
+		.shown = gputopo__device_choice(arena, vendor, planner->request->environment,
 						&exports->variables),
-		.mask = job->mask,
-		.job_cpus = job->job_cpus,
-		.cpus = exports->rank->cpus,
+		.gpus = gputopo__devices_text(arena, &exports->row->devices),
+		.mask = process->mask,
+		.job_cpus = planner->job->cpus,
+		.cpus = rank->cpus,
 		.changes = changes_of(exports),
 	};
 
-	if (request->visible != VISIBLE_KEEP)
-		record.devices = gputopo__devices_text(arena, &job->devices);
-	record_policy(&record, exports);
-	memcpy(record.settings, request->settings, sizeof(record.settings));
+	/* The other tasks have the rest of the step's CPUs, whatever GPUs this one goes on to use.
+	 */
+	if (planner->request->is_unasked)
+		record.job_cpus = rank->cpus;
+	if (has_changed_devices && may_be_undone(planner, vendor->visible_variable))
+		record.devices = gputopo__devices_text(arena, &process->devices.visible);
+	record_policy(&record, rank, process->outer);
+	memcpy(record.settings, planner->request->settings, sizeof(record.settings));
+	gputopo__record_load(arena, planner->topology, record.settings);
 
-	const char *mark = record.identity;
-	if (record.shown)
-		mark = gputopo__format(arena, "%s %s", mark, record.shown);
 	exports->kind = GPUTOPO_VARIABLE_MARK;
-	gputopo__export(exports, MARK_VARIABLE, mark);
+	gputopo__export(exports, MARK_VARIABLE, record.identity);
 	gputopo__export(exports, RECORD_VARIABLE, gputopo__record_text(arena, &record));
 }

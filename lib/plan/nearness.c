@@ -1,7 +1,69 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "plan/nearness.h"
-
+/* How far CPUs are from GPUs. */
 #include "derive/distance.h"
+#include "model/group.h"
+#include "plan/plan.h"
+
+#include <sys/param.h>
+
+const struct gputopo_group *gputopo__socket_of(const struct gputopo_topology *topology,
+					       const struct gputopo_node *node)
+{
+	if (gputopo__set_is_empty(node->cpus))
+		return NULL;
+	return gputopo_group_of(topology, GPUTOPO_GROUP_SOCKET, gputopo__set_first(node->cpus));
+}
+
+static int distance_between(const struct gputopo_topology *topology,
+			    const struct gputopo_node *home, const struct gputopo_node *node)
+{
+	if (!home || !node)
+		return INT32_MAX;
+
+	const struct gputopo_group *socket = gputopo__socket_of(topology, home);
+	int remoteness = gputopo__node_remoteness(topology, home, node);
+	if (home == node || (socket && socket == gputopo__socket_of(topology, node)))
+		return remoteness;
+	return FAR_AWAY + MIN(remoteness, FAR_AWAY);
+}
+
+int gputopo__distance(const struct gputopo_topology *topology, const struct gputopo_node *node,
+		      const struct list *devices)
+{
+	const struct device *device;
+	int least = INT32_MAX;
+
+	list_for_each(device, devices)
+		least = MIN(least, distance_between(topology, device->node, node));
+	return least;
+}
+
+int gputopo__furthest(const struct gputopo_topology *topology, const struct gputopo_set *cpus,
+		      const struct list *devices)
+{
+	const struct gputopo_node *node;
+	int most = 0;
+
+	for_each_node(node, topology)
+		if (gputopo_set_overlap(node->cpus, cpus))
+			most = MAX(most, gputopo__distance(topology, node, devices));
+	return most;
+}
+
+const struct gputopo_set *gputopo__home_cpus(struct arena *arena, const struct list *devices)
+{
+	const struct device *device;
+	struct list sets = { 0 };
+
+	if (devices->count == 1) {
+		device = devices->items[0];
+		return device->node ? device->node->cpus : &gputopo__empty_set;
+	}
+	list_for_each(device, devices)
+		if (device->node)
+			gputopo__list_add(arena, &sets, device->node->cpus);
+	return gputopo__set_union(arena, &sets);
+}
 
 int64_t gputopo__nearness(const struct gputopo_gpu *gpu, const struct gputopo_set *cpus)
 {

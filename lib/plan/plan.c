@@ -1,155 +1,95 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* The pure planner: it checks the options against the machine, and takes the steps in order. */
+/* The planner's steps in their order, and what a finished plan offers. */
 #include "plan/plan.h"
 
-#include "model/node.h"
-#include "plan/assign.h"
-#include "plan/deal.h"
-#include "plan/isolation.h"
-#include "plan/offers.h"
-#include "plan/row.h"
-#include "plan/variables.h"
-
 #include <stdlib.h>
+#include <string.h>
 
-static int check_sets(struct job *job)
+struct planner gputopo__planner(struct gputopo_plan *plan, const struct job *job)
 {
-	const struct gputopo_topology *topology = job->topology;
-	const struct request *request = &job->request;
-
-	if (request->cpus && topology->cpus && !gputopo_set_overlap(request->cpus, topology->cpus))
-		return FAIL(job->error, -EINVAL, "none of CPUs %s is online; this machine has %s",
-			    gputopo_set_text(request->cpus), gputopo_set_text(topology->cpus));
-	if (!request->nodes || topology->nodes.count == 0)
-		return 0;
-	gputopo_set_for_each(id, request->nodes)
-		if (!gputopo__node_find(topology, id))
-			return FAIL(job->error, -EINVAL, "there is no node %d", id);
-	return 0;
+	return (struct planner){ .plan = plan,
+				 .arena = &plan->arena,
+				 .topology = job->process->topology,
+				 .request = &job->process->request,
+				 .job = job };
 }
 
-static int find_allowed_cpus(struct job *job)
+static struct division divide_as_asked(const struct planner *planner, struct list seats)
 {
-	const struct gputopo_topology *topology = job->topology;
-	const struct request *request = &job->request;
-	const struct gputopo_set *cpus = request->cpus ? request->cpus : topology->allowed_cpus;
+	const struct job *job = planner->job;
+	struct division division;
 
-	if (request->rebind && request->cpus && topology->cpuset)
-		PLAN_NOTE(job, "rebound",
-			  "--rebind starts from the job's CPUs, so the given CPUs %s are not used",
-			  gputopo_set_text(request->cpus));
-
-	/* A process that plans for itself knows more of its job, and rebinds later. */
-	if (request->rebind && topology->cpuset && !job->is_self)
-		cpus = without_isolated(job, topology->cpuset, cpus);
-	if (!cpus && topology->cpus)
-		return FAIL(job->error, -ENODATA,
-			    "the allowed CPUs are unknown: load with GPUTOPO_LOAD_ALLOWED, or give "
-			    "them");
-	if (topology->cpus)
-		cpus = gputopo__set_and(job->arena, cpus, topology->cpus);
-	job->cpus = gputopo__set_is_empty(cpus) ? NULL : cpus;
-	return 0;
-}
-
-int gputopo__job_begin(struct job *job, const struct gputopo_topology *topology,
-		       const struct gputopo_plan_options *options, struct gputopo_error *error)
-{
-	*job = (struct job){ .topology = topology, .error = error };
-	job->plan = calloc(1, sizeof(*job->plan));
-	if (!job->plan)
-		return FAIL_NO_MEMORY(error);
-	job->arena = &job->plan->arena;
-	job->request = gputopo__request_of(job->arena, options, NULL);
-	return 0;
-}
-
-int gputopo__job_check(struct job *job)
-{
-	const struct request *request = &job->request;
-
-	job->ranks = request->ranks;
-	job->only_rank = request->rank;
-	job->nodes = request->nodes ? request->nodes : job->topology->allowed_nodes;
-
-	int status = find_allowed_cpus(job);
-	if (status < 0)
-		return status;
-	status = check_sets(job);
-	if (status < 0)
-		return status;
-	return gputopo__gather_offers(job);
-}
-
-static void plan_rows(struct job *job)
-{
-	struct row *row;
-
-	job->plan->view = job->view;
-	gputopo__explain_numbers(job);
-	gputopo__deal(job);
-	list_for_each(row, &job->plan->rows)
-		gputopo__complete_row(job, row);
-	if (job->arena->failed)
-		return;
-	list_for_each(row, &job->plan->rows)
-		gputopo__add_variables(job, row);
-}
-
-int gputopo__job_finish(struct job *job, int status, struct gputopo_plan **plan)
-{
-	if (status == 0 && !job->arena->failed)
-		plan_rows(job);
-	if (job->plan && job->arena->failed)
-		status = FAIL_NO_MEMORY(job->error);
-	if (status < 0)
-		gputopo_plan_free(job->plan);
+	if (job->stays_in_mask)
+		division = gputopo__divide_masks(planner, seats);
 	else
-		*plan = job->plan;
-	return status;
+		division = gputopo__divide_shares(planner, seats);
+	if (job->gpus_follow_masks && job->stays_in_mask && job->masks.count)
+		gputopo__match_gpus(planner, &division);
+	return division;
 }
 
-/* Without a launcher's word, a job has all its ranks in view. */
-static int settle_whole_job(struct job *job)
+static struct division divide(const struct planner *planner, struct list seats)
 {
-	int status = gputopo__settle_ranks(job);
+	const struct request *request = planner->request;
+	const struct job *job = planner->job;
+	bool has_nothing_to_go_by = !job->cpus || (job->gpus.count == 0 && !request->no_gpu);
 
-	job->view = job->ranks == 1 ? GPUTOPO_VIEW_ALONE : GPUTOPO_VIEW_WHOLE;
-	return status;
+	if (has_nothing_to_go_by || seats.count == 0 || request->scope == SCOPE_GIVEN)
+		return (struct division){ .seats = seats };
+	if (request->is_unasked)
+		return gputopo__divide_unasked(planner, seats);
+	return divide_as_asked(planner, seats);
 }
 
-int gputopo_plan_new(const struct gputopo_topology *topology,
-		     const struct gputopo_plan_options *options, struct gputopo_plan **plan,
-		     struct gputopo_error *error)
+/* Whether the ranks' GPUs are others than their programs would take by themselves. */
+static bool has_assigned_own_way(const struct planner *planner)
 {
-	struct job job;
-	int status = gputopo__job_begin(&job, topology, options, error);
+	const struct job *job = planner->job;
 
-	if (status == 0)
-		status = gputopo__job_check(&job);
-	if (status == 0)
-		status = settle_whole_job(&job);
-	return gputopo__job_finish(&job, status, plan);
+	if (job->seats.count)
+		return false;
+	return job->gpus_follow_masks || planner->request->assignment == ASSIGN_SPREAD;
 }
 
-int gputopo__plan_near(const struct gputopo_gpu *gpu, const struct gputopo_set *cpus,
-		       struct gputopo_plan **plan, struct gputopo_error *error)
+static void move_all(struct arena *arena, struct list *from, struct list *to)
 {
-	struct gputopo_plan_options options = { 0 };
-	struct job job;
+	const struct gputopo_warning *warning;
 
-	options.settings[OPTION_RANKS].number = 1;
-	options.settings[OPTION_CPUS].text = gputopo_set_text(cpus);
+	list_for_each(warning, from)
+		gputopo__list_add(arena, to, warning);
+	*from = (struct list){ 0 };
+}
 
-	int status = gputopo__job_begin(&job, gpu->topology, &options, error);
-	if (status == 0)
-		status = gputopo__job_check(&job);
-	if (status == 0) {
-		job.offers = (struct list){ 0 };
-		gputopo__offer_gpu(&job, &job.offers, gpu);
-		status = settle_whole_job(&job);
-	}
-	return gputopo__job_finish(&job, status, plan);
+static void gather_warnings(const struct planner *planner)
+{
+	struct gputopo_plan *plan = planner->plan;
+	const struct gputopo_warning *warning;
+
+	list_for_each(warning, &plan->common_warnings)
+		gputopo__list_add(planner->arena, &plan->warnings, warning);
+
+	/* A job that has not asked to be placed is not told what could be better. */
+	if (planner->request->is_unasked)
+		move_all(planner->arena, &plan->warnings, &plan->notes);
+}
+
+void gputopo__plan_job(const struct planner *planner, struct list seats)
+{
+	const struct process *process = planner->job->process;
+
+	planner->plan->view = planner->job->view;
+	planner->plan->has_earlier_rank = process->kind != LAUNCHER_NONE && process->rank > 0;
+	gputopo__explain_job(planner);
+
+	struct division division = divide(planner, seats);
+	if (planner->arena->failed)
+		return;
+	division.chose_gpus |= has_assigned_own_way(planner);
+	gputopo__add_rows(planner, &division);
+	if (planner->arena->failed)
+		return;
+	gputopo__add_variables(planner, &division);
+	gather_warnings(planner);
 }
 
 void gputopo_plan_free(struct gputopo_plan *plan)
@@ -163,11 +103,6 @@ void gputopo_plan_free(struct gputopo_plan *plan)
 enum gputopo_view gputopo_plan_view(const struct gputopo_plan *plan)
 {
 	return plan->view;
-}
-
-const struct gputopo_set *gputopo_plan_reach(const struct gputopo_plan *plan)
-{
-	return plan->reach;
 }
 
 const char *gputopo_view_name(enum gputopo_view view)
@@ -195,6 +130,32 @@ size_t gputopo_plan_warning_count(const struct gputopo_plan *plan)
 const struct gputopo_warning *gputopo_plan_warning_at(const struct gputopo_plan *plan, size_t index)
 {
 	return gputopo__list_at(&plan->warnings, index);
+}
+
+/* These concern the machine, which is the same for all of its ranks. */
+static bool is_about_machine(const char *code)
+{
+	static const char *const codes[] = { "bad-default",    "bad-file",
+					     "hints-mismatch", "mem-policy-refused",
+					     "numa-doubtful",  "numa-unknown",
+					     "other-vendor",   "topology-inconsistent" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(codes); i++)
+		if (strcmp(code, codes[i]) == 0)
+			return true;
+	return false;
+}
+
+bool gputopo_plan_repeats(const struct gputopo_plan *plan, const struct gputopo_warning *warning)
+{
+	const struct gputopo_warning *common;
+
+	if (!plan->has_earlier_rank)
+		return false;
+	list_for_each(common, &plan->common_warnings)
+		if (strcmp(common->message, warning->message) == 0)
+			return true;
+	return is_about_machine(warning->code);
 }
 
 size_t gputopo_plan_note_count(const struct gputopo_plan *plan)

@@ -1,22 +1,213 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* A plan is begun, adjusted by whoever knows more of the job, and finished. */
+/*
+ * The planner: a pure function of the graph, the job and the options. It assigns GPUs, divides the
+ * cores, and then chooses memory, NICs and variables. docs/placement.md has the rule.
+ */
 #ifndef LIB_PLAN_PLAN_H
 #define LIB_PLAN_PLAN_H
 
-#include "plan/job.h"
+#include "job/job.h"
 
-/* Starts a job with the options alone. It must be finished even if this fails. */
-int gputopo__job_begin(struct job *job, const struct gputopo_topology *topology,
-		       const struct gputopo_plan_options *options, struct gputopo_error *error);
+struct gputopo_plan {
+	struct arena arena;
+	struct list rows;
+	struct list warnings;
+	struct list notes;
+	struct list common_warnings; /* those of them that every rank of the machine has */
+	enum gputopo_view view;
+	bool has_earlier_rank; /* a launcher has started one beside this process */
+};
 
-/* Checks the request against the machine, and finds its CPUs, nodes and offers. */
-int gputopo__job_check(struct job *job);
+/* What every step is given. Only the plan changes. */
+struct planner {
+	struct gputopo_plan *plan;
+	struct arena *arena; /* the plan's */
+	const struct gputopo_topology *topology;
+	const struct request *request;
+	const struct job *job;
+};
 
-/* Hands the plan over, or frees it if `status` is an error already. */
-int gputopo__job_finish(struct job *job, int status, struct gputopo_plan **plan);
+#define PLAN_WARN(planner, ...) \
+	gputopo__warn((planner)->arena, &(planner)->plan->warnings, __VA_ARGS__)
+#define PLAN_WARN_ALL(planner, ...) \
+	gputopo__warn((planner)->arena, &(planner)->plan->common_warnings, __VA_ARGS__)
+#define PLAN_NOTE(planner, ...) \
+	gputopo__warn((planner)->arena, &(planner)->plan->notes, __VA_ARGS__)
 
-/* Plans one rank on one GPU in any state, within `cpus` or, for NULL, the allowed CPUs. */
-int gputopo__plan_near(const struct gputopo_gpu *gpu, const struct gputopo_set *cpus,
-		       struct gputopo_plan **plan, struct gputopo_error *error);
+/* Who gets which CPUs. */
+struct division {
+	struct list seats;
+	const struct gputopo_set **parts;    /* for each seat; NULL where it keeps its mask */
+	const struct gputopo_set *strangers; /* the shares of the GPUs that are not the job's */
+	bool is_complete;		     /* nobody else will be given any of the parts */
+	bool chose_gpus;		     /* others than a program would take by itself */
+	bool leaves_memory;
+	bool leaves_variables;
+};
+
+/* split.c: cores, and the one function that divides them. */
+
+/* Those threads of a core that some set has. A CPU whose core is unknown counts as one. */
+struct core {
+	const struct gputopo_set *cpus;
+	int id; /* the lowest CPU of the whole core */
+	const struct gputopo_node *node;
+	const struct gputopo_group *l3;
+	const struct gputopo_group *kind;
+};
+
+/* These list struct core, with those of a node and of an L3 cache together. */
+struct list gputopo__cores_in(struct arena *arena, const struct gputopo_topology *topology,
+			      const struct gputopo_set *cpus);
+struct list gputopo__threads_in(struct arena *arena, const struct gputopo_topology *topology,
+				const struct gputopo_set *cpus);
+
+/*
+ * An array of `count` even parts, or NULL. Each kind of core is divided evenly, and so are the
+ * cores on and off the `home` node, which may be NULL. Where the parts outnumber the cores, they
+ * get different threads before they share one, or with `keeps_cores_whole` the last ones stay
+ * empty.
+ */
+const struct gputopo_set **gputopo__split_cores(struct arena *arena, const struct list *cores,
+						size_t count, const struct gputopo_node *home,
+						bool keeps_cores_whole);
+
+/* An array of `count` empty sets, or NULL. */
+const struct gputopo_set **gputopo__new_parts(struct arena *arena, size_t count);
+
+/* assign.c */
+
+/* The job's own seats, or else one for each rank. */
+struct list gputopo__assign_gpus(const struct planner *planner);
+
+/* Gives each rank the GPU that is nearest its part. The seats are one for each rank. */
+void gputopo__match_gpus(const struct planner *planner, struct division *division);
+
+/* nearness.c */
+
+/* A larger number is further away. The least is 0, and from FAR_AWAY on it is another socket. */
+#define FAR_AWAY (1 << 20)
+int gputopo__distance(const struct gputopo_topology *topology, const struct gputopo_node *node,
+		      const struct list *devices);
+
+/* That of the furthest of some CPUs. */
+int gputopo__furthest(const struct gputopo_topology *topology, const struct gputopo_set *cpus,
+		      const struct list *devices);
+
+/* A larger number is nearer, and above INT32_MAX the GPU has some of the CPUs. May be UNKNOWN. */
+int64_t gputopo__nearness(const struct gputopo_gpu *gpu, const struct gputopo_set *cpus);
+
+/* NULL if it is unknown. */
+const struct gputopo_group *gputopo__socket_of(const struct gputopo_topology *topology,
+					       const struct gputopo_node *node);
+
+/* The CPUs of the devices' nodes. */
+const struct gputopo_set *gputopo__home_cpus(struct arena *arena, const struct list *devices);
+
+/* shares.c: question 3. */
+
+/* The share of `cpus` that each of the machine's devices has, by its index. NULL without memory. */
+const struct gputopo_set **gputopo__find_shares(const struct planner *planner,
+						const struct gputopo_set *cpus);
+
+bool gputopo__has_no_gpu(const struct job *job, const struct gputopo_node *node);
+
+/* ranks.c: question 5. */
+struct division gputopo__divide_shares(const struct planner *planner, struct list seats);
+
+/* no-gpu.c: an array of parts for ranks that drive no GPU, or NULL. */
+const struct gputopo_set **gputopo__spread_over_nodes(const struct planner *planner,
+						      const struct gputopo_set *cpus, size_t count);
+
+/* masks.c: ranks that may not leave their masks. */
+struct division gputopo__keep_masks(const struct planner *planner, struct list seats);
+struct division gputopo__divide_masks(const struct planner *planner, struct list seats);
+
+/* plugin.c: placement that no job has asked for. */
+struct division gputopo__divide_unasked(const struct planner *planner, struct list seats);
+
+/* scope.c: the options that make a rank's CPUs fewer or more than its own cores. */
+
+bool gputopo__scope_is_wide(const struct request *request);
+
+/* The CPUs without those of --reserve, or all of them if none would be left. */
+const struct gputopo_set *gputopo__without_reserve(const struct planner *planner,
+						   const struct gputopo_set *cpus);
+
+/* Widens a part to its scope, within `bound`. */
+const struct gputopo_set *gputopo__widen(const struct planner *planner, const struct seat *seat,
+					 const struct gputopo_set *part,
+					 const struct gputopo_set *bound);
+
+const struct gputopo_set *gputopo__first_threads(const struct planner *planner,
+						 const struct gputopo_set *cpus);
+
+/* row.c */
+
+struct row {
+	struct gputopo_rank public;
+	struct list devices;
+	bool keeps_mask;
+	int crowd; /* how many ranks are likely to have that mask */
+};
+
+/* Adds a row for the job's rank, or for each of its ranks. */
+void gputopo__add_rows(const struct planner *planner, const struct division *division);
+
+/* explain.c: warnings and notes. */
+void gputopo__explain_job(const struct planner *planner);
+void gputopo__explain_row(const struct planner *planner, const struct division *division,
+			  const struct row *row);
+
+/* memory.c: it sets the rank's policy and its nodes. */
+void gputopo__choose_memory(const struct planner *planner, struct gputopo_rank *rank);
+
+/* variables.c */
+
+/* A rank's list of variables, while it is being written. */
+struct exports {
+	const struct planner *planner;
+	const struct row *row;
+	enum gputopo_variable_kind kind; /* of those that are added next */
+	struct list variables;
+	struct list shown; /* the devices that the command will see, by ordinal */
+};
+
+/* Sets a variable, or unsets it for a NULL value. */
+void gputopo__export(struct exports *exports, const char *name, const char *value);
+
+/* Whether a variable is set, and not by an outer run. */
+bool gputopo__is_users(const struct exports *exports, const char *name);
+
+void gputopo__add_variables(const struct planner *planner, const struct division *division);
+
+/* visible.c: which devices a command sees, and in which order. */
+
+/* The index of an item, or the list's length if it is not there. */
+size_t gputopo__place_in(const struct list *list, const void *item);
+
+/* The one order in which every rank's program takes its planned GPU. Empty if there is none. */
+struct list gputopo__common_order(const struct planner *planner, const struct list *seats);
+
+/* Each of these sets `shown` if it changes the devices. */
+void gputopo__export_order(struct exports *exports, const struct list *common_order);
+void gputopo__export_visible(struct exports *exports);
+
+/* nics.c */
+
+/* Adds the variables for UCX and NCCL that were asked for, and warns of the rank's NICs. */
+void gputopo__export_nics(struct exports *exports);
+
+/* mark.c */
+
+/* Adds the variables that tell a later run what this one did. */
+void gputopo__export_mark(struct exports *exports);
+
+/* plan.c */
+
+struct planner gputopo__planner(struct gputopo_plan *plan, const struct job *job);
+
+/* Plans the job, whose seats are those of gputopo__assign_gpus(). */
+void gputopo__plan_job(const struct planner *planner, struct list seats);
 
 #endif

@@ -1,25 +1,30 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "plan/row.h"
+/* A rank's row: its GPUs, CPUs and NICs, and what can be said of them beside the other ranks'. */
+#include "model/group.h"
+#include "plan/plan.h"
 
-#include "plan/nodes.h"
+#include <sys/param.h>
 
-static void list_gpus(struct job *job, struct row *row)
+/* Sums of fractions may fall short of a whole number by this much. */
+#define ROUNDING 1e-6
+
+static void list_gpus(const struct planner *planner, struct row *row)
 {
-	size_t count = row->offers.count;
+	size_t count = row->devices.count;
 
 	if (count == 0)
 		return;
 
 	const struct gputopo_gpu **gpus =
-		gputopo__alloc(job->arena, count, sizeof(const struct gputopo_gpu *));
-	int *ordinals = gputopo__alloc(job->arena, count, sizeof(*ordinals));
+		gputopo__alloc(planner->arena, count, sizeof(const struct gputopo_gpu *));
+	int *ordinals = gputopo__alloc(planner->arena, count, sizeof(*ordinals));
 	if (!gpus || !ordinals)
 		return;
 	for (size_t i = 0; i < count; i++) {
-		const struct offer *offer = row->offers.items[i];
+		const struct device *device = row->devices.items[i];
 
-		gpus[i] = offer->device->gpu;
-		ordinals[i] = offer->ordinal;
+		gpus[i] = device->visible.gpu;
+		ordinals[i] = device->ordinal;
 	}
 	row->public.gpus = gpus;
 	row->public.ordinals = ordinals;
@@ -27,9 +32,9 @@ static void list_gpus(struct job *job, struct row *row)
 }
 
 /* NULL if the node of one of the rank's GPUs is unknown. */
-static const struct gputopo_set *nodes_of_gpus(struct job *job, const struct gputopo_rank *rank)
+static const struct gputopo_set *nodes_of_gpus(struct arena *arena, const struct gputopo_rank *rank)
 {
-	int *ids = gputopo__alloc(job->arena, rank->gpu_count, sizeof(*ids));
+	int *ids = gputopo__alloc(arena, rank->gpu_count, sizeof(*ids));
 
 	if (!ids)
 		return NULL;
@@ -38,10 +43,24 @@ static const struct gputopo_set *nodes_of_gpus(struct job *job, const struct gpu
 		if (ids[i] < 0)
 			return NULL;
 	}
-	return gputopo__set_of(job->arena, ids, rank->gpu_count);
+	return gputopo__set_of(arena, ids, rank->gpu_count);
 }
 
-static void list_nics(struct job *job, struct gputopo_rank *rank)
+static const struct gputopo_set *nodes_of_cpus(const struct planner *planner,
+					       const struct gputopo_set *cpus)
+{
+	struct set_builder builder = { .arena = planner->arena };
+	const struct gputopo_node *node;
+
+	for_each_node(node, planner->topology)
+		if (gputopo_set_overlap(node->cpus, cpus))
+			gputopo__set_add_range(&builder, node->id, node->id);
+
+	const struct gputopo_set *nodes = gputopo__set_finish(&builder);
+	return gputopo__set_is_empty(nodes) ? NULL : nodes;
+}
+
+static void list_nics(struct arena *arena, struct gputopo_rank *rank)
 {
 	struct list nics = { 0 };
 	const struct gputopo_nic *nic;
@@ -49,76 +68,212 @@ static void list_nics(struct job *job, struct gputopo_rank *rank)
 	for (size_t i = 0; i < rank->gpu_count; i++)
 		list_for_each(nic, &rank->gpus[i]->nics)
 			if (!gputopo__list_has(&nics, nic))
-				gputopo__list_add(job->arena, &nics, nic);
+				gputopo__list_add(arena, &nics, nic);
 	rank->nics = (const struct gputopo_nic *const *)nics.items;
 	rank->nic_count = nics.count;
 }
 
-static void cap_threads_by_quota(struct job *job, struct gputopo_rank *rank)
+/* How many ranks must have each CPU, if all have masks of this one's size. */
+static int ranks_in_mask(const struct job *job)
 {
-	int64_t quota = job->topology->cpu_quota;
+	const struct process *process = job->process;
+	const struct gputopo_set *all = job->cpus;
 
-	if (quota < 0)
-		return;
+	if (process->is_self && process->request.scope == SCOPE_GIVEN)
+		all = process->topology->cpuset;
+	if (gputopo__set_is_empty(all))
+		return job->size;
 
-	int64_t part = quota / 1000;
-	if (job->ranks > 0)
-		part /= job->ranks;
-	if (part == 0)
-		part = 1;
-	if (rank->threads <= part)
-		return;
-	rank->threads = (int)part;
-	PLAN_NOTE(job, "cpu-quota", "the CPU quota caps each rank's threads at %d", rank->threads);
+	int64_t wanted = (int64_t)job->size * gputopo_set_count(process->mask);
+	int64_t cpus = gputopo_set_count(all);
+	return (int)MAX((wanted + cpus - 1) / cpus, 1);
 }
 
-static void count_threads(struct job *job, struct row *row)
+/* For each CPU, how many rows and other seats have it. */
+static int *count_takers(const struct planner *planner, const struct division *division)
+{
+	size_t count = (size_t)gputopo__set_last(planner->job->cpus) + 1;
+	int *takers = gputopo__alloc(planner->arena, count, sizeof(*takers));
+	const struct row *row;
+
+	for (size_t i = 0; takers && i < division->seats.count; i++) {
+		const struct seat *seat = division->seats.items[i];
+
+		if (planner->job->rank != NO_RANK && seat->rank != planner->job->rank)
+			gputopo_set_for_each(cpu, division->parts[i])
+				takers[cpu]++;
+	}
+	list_for_each(row, &planner->plan->rows)
+		if (takers && !row->keeps_mask)
+			gputopo_set_for_each(cpu, row->public.cpus)
+				takers[cpu]++;
+	return takers;
+}
+
+/* Where the cores are unknown, only a whole node is sure to share none with other CPUs. */
+static bool has_whole_nodes(const struct gputopo_topology *topology, const struct gputopo_set *cpus)
+{
+	const struct gputopo_node *node;
+	int covered = 0;
+
+	for_each_node(node, topology)
+		if (gputopo_set_includes(cpus, node->cpus))
+			covered += gputopo_set_count(node->cpus);
+	return covered >= gputopo_set_count(cpus);
+}
+
+static bool has_core_alone(const struct planner *planner, const struct division *division,
+			   const int *takers, const struct gputopo_set *cpus, int cpu)
+{
+	const struct gputopo_group *core =
+		gputopo_group_of(planner->topology, GPUTOPO_GROUP_CORE, cpu);
+
+	if (!core)
+		return takers[cpu] == 1 && !gputopo_set_contains(division->strangers, cpu);
+	gputopo_set_for_each(sibling, core->cpus) {
+		int own = gputopo_set_contains(cpus, sibling);
+
+		if (gputopo_set_contains(planner->job->cpus, sibling) && takers[sibling] > own)
+			return false;
+	}
+	return !gputopo_set_overlap(division->strangers, core->cpus);
+}
+
+static bool is_exclusive(const struct planner *planner, const struct division *division,
+			 const int *takers, const struct row *row)
+{
+	const struct gputopo_set *cpus = row->public.cpus;
+	const struct device *device;
+
+	if (!division->is_complete)
+		return false;
+	list_for_each(device, &row->devices)
+		if (device->is_unlisted)
+			return false;
+	gputopo_set_for_each(cpu, cpus)
+		if (!has_core_alone(planner, division, takers, cpus, cpu))
+			return false;
+	return gputopo_core_count(planner->topology, cpus) >= 0 ||
+	       has_whole_nodes(planner->topology, cpus);
+}
+
+/* A core that several ranks have counts in part, so that a job has no more threads than cores. */
+static int count_threads(const struct planner *planner, const int *takers, const struct row *row)
+{
+	const struct gputopo_set *cpus = row->public.cpus;
+	double cores = 0;
+
+	if (gputopo_core_count(planner->topology, cpus) < 0)
+		return UNKNOWN;
+	gputopo_set_for_each(cpu, cpus)
+		if (gputopo__leads_core(planner->topology, cpus, cpu))
+			cores += 1.0 / (row->keeps_mask ? row->crowd : takers[cpu]);
+
+	int threads = MAX((int)(cores + ROUNDING), 1);
+	if (planner->job->quota == 0 || threads <= planner->job->quota)
+		return threads;
+	PLAN_NOTE(planner, "cpu-quota", "the CPU quota caps each rank's threads at %d",
+		  planner->job->quota);
+	return planner->job->quota;
+}
+
+static bool shares_a_cpu(const int *takers, const struct gputopo_set *cpus)
+{
+	gputopo_set_for_each(cpu, cpus)
+		if (takers[cpu] > 1)
+			return true;
+	return false;
+}
+
+/* Where all ranks have seats, each finds the same shortage, whichever of them it concerns. */
+static void warn_of_shared_cpus(const struct planner *planner, const struct division *division,
+				const int *takers)
+{
+	const struct row *own = gputopo__list_at(&planner->plan->rows, 0);
+	bool are_all_seated = division->seats.count == (size_t)planner->job->size;
+	const char *message = "there are too few CPUs near the GPUs, so some ranks share one";
+
+	if (gputopo__scope_is_wide(planner->request))
+		return;
+	if (are_all_seated && shares_a_cpu(takers, planner->job->cpus))
+		PLAN_WARN_ALL(planner, "cores-shared", "%s", message);
+	else if (own && !own->keeps_mask && shares_a_cpu(takers, own->public.cpus))
+		PLAN_WARN(planner, "cores-shared", "%s", message);
+}
+
+static void add_seat(const struct planner *planner, struct row *row, const struct seat *seat,
+		     const struct gputopo_set *part)
+{
+	const struct device *device;
+
+	list_for_each(device, &seat->devices)
+		gputopo__list_add(planner->arena, &row->devices, device);
+	if (!part)
+		row->keeps_mask = true;
+	else if (row->public.cpus)
+		row->public.cpus = gputopo__set_or(planner->arena, row->public.cpus, part);
+	else
+		row->public.cpus = part;
+}
+
+static void gather_seats(const struct planner *planner, const struct division *division)
+{
+	struct row *row = NULL;
+
+	for (size_t i = 0; i < division->seats.count; i++) {
+		const struct seat *seat = division->seats.items[i];
+
+		if (planner->job->rank != NO_RANK && seat->rank != planner->job->rank)
+			continue;
+		if (!row || row->public.rank != seat->rank)
+			row = gputopo__list_new(planner->arena, &planner->plan->rows, sizeof(*row));
+		if (!row)
+			return;
+		row->public.rank = seat->rank;
+		add_seat(planner, row, seat, division->parts ? division->parts[i] : NULL);
+	}
+}
+
+static void complete_row(const struct planner *planner, const struct division *division,
+			 const int *takers, struct row *row)
 {
 	struct gputopo_rank *rank = &row->public;
 
-	rank->threads = gputopo_core_count(job->topology, rank->cpus);
-	if (rank->threads < 0)
-		return;
-	if (row->most_threads && rank->threads > row->most_threads)
-		rank->threads = row->most_threads;
-	if (row->sharers > 1)
-		rank->threads /= row->sharers;
-	if (rank->threads == 0)
-		rank->threads = 1;
-	cap_threads_by_quota(job, rank);
-}
+	if (row->keeps_mask) {
+		rank->cpus = planner->job->process->mask;
+		row->crowd = ranks_in_mask(planner->job);
+	} else {
+		rank->exclusive = is_exclusive(planner, division, takers, row);
+	}
+	rank->threads = count_threads(planner, takers, row);
+	if (rank->cpus && planner->request->no_smt)
+		rank->cpus = gputopo__first_threads(planner, rank->cpus);
 
-static bool needs_to_know_cores(const struct job *job, const struct row *row)
-{
-	return row->is_divided || job->request.no_smt || job->request.reserve;
-}
-
-static void keep_mask(struct job *job, struct row *row)
-{
-	struct gputopo_rank *rank = &row->public;
-
-	for (size_t i = 0; i < rank->gpu_count; i++)
-		if (!rank->gpus[i]->cpus)
-			PLAN_NOTE(job, "mask-kept",
-				  "the CPUs of GPU %s are unknown, so its ranks keep their mask",
-				  rank->gpus[i]->pci->text);
-	rank->cpus = job->cpus;
-	row->sharers = job->mask_sharers ? job->mask_sharers : job->ranks;
-}
-
-void gputopo__complete_row(struct job *job, struct row *row)
-{
-	struct gputopo_rank *rank = &row->public;
-
-	list_gpus(job, row);
-	if (!rank->cpus)
-		keep_mask(job, row);
-	else if (needs_to_know_cores(job, row) && gputopo_core_count(job->topology, rank->cpus) < 0)
-		PLAN_WARN(job, "cores-unknown",
-			  "which CPUs share a core is unknown, so each CPU counts as one");
+	list_gpus(planner, row);
 	if (rank->gpu_count)
-		rank->nodes = nodes_of_gpus(job, rank);
-	list_nics(job, rank);
-	gputopo__choose_memory(job, rank);
-	count_threads(job, row);
+		rank->nodes = nodes_of_gpus(planner->arena, rank);
+	else if (planner->request->no_gpu)
+		rank->nodes = nodes_of_cpus(planner, rank->cpus);
+	list_nics(planner->arena, rank);
+	rank->memory_policy = GPUTOPO_MEMORY_NONE;
+	if (!division->leaves_memory)
+		gputopo__choose_memory(planner, rank);
+}
+
+void gputopo__add_rows(const struct planner *planner, const struct division *division)
+{
+	const int *takers = NULL;
+	struct row *row;
+
+	gather_seats(planner, division);
+	if (division->parts)
+		takers = count_takers(planner, division);
+	if (planner->arena->failed)
+		return;
+	if (takers)
+		warn_of_shared_cpus(planner, division, takers);
+	list_for_each(row, &planner->plan->rows) {
+		complete_row(planner, division, takers, row);
+		gputopo__explain_row(planner, division, row);
+	}
 }

@@ -1,204 +1,133 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "plan/scope.h"
+/* --scope, --reserve and --no-smt, which make a rank's CPUs more or fewer than its own cores. */
+#include "model/group.h"
+#include "plan/plan.h"
 
-static const struct gputopo_set *own_cpus(struct division *division, const struct seat *seat)
+bool gputopo__scope_is_wide(const struct request *request)
 {
-	const struct gputopo_topology *topology = division->job->topology;
-	const struct zone *zone = seat->zone;
-	struct arena *arena = division->arena;
-	struct list cores = { 0 };
+	return request->scope == SCOPE_L3 || request->scope == SCOPE_NODE ||
+	       request->scope == SCOPE_SOCKET;
+}
 
-	if (seat->count == zone->core_count)
-		return zone->cpus;
-	for (int i = 0; i < seat->count; i++) {
-		int cpu = zone->cores[seat->first + i];
-		const struct gputopo_group *core =
-			gputopo_group_of(topology, GPUTOPO_GROUP_CORE, cpu);
+static void reserve_first_cores(const struct planner *planner, const struct gputopo_node *node,
+				struct list *reserved)
+{
+	struct list cores = gputopo__cores_in(planner->arena, planner->topology, node->cpus);
 
-		gputopo__list_add(arena, &cores,
-				  core ? core->cpus : gputopo__set_single(arena, cpu));
+	for (size_t i = 0; i < cores.count && i < (size_t)planner->request->reserve; i++) {
+		const struct core *core = cores.items[i];
+
+		gputopo__list_add(planner->arena, reserved, core->cpus);
 	}
-	return gputopo__set_and(arena, gputopo__set_union(arena, &cores), zone->cpus);
 }
 
-static struct list l3_groups(struct division *division, const struct zone *zone)
+const struct gputopo_set *gputopo__without_reserve(const struct planner *planner,
+						   const struct gputopo_set *cpus)
 {
-	const struct gputopo_group *previous = NULL;
-	struct list groups = { 0 };
+	const struct gputopo_node *node;
+	struct list reserved = { 0 };
 
-	for (int core = 0; core < zone->core_count; core++) {
-		const struct gputopo_group *group = gputopo__zone_l3(division, zone, core);
-
-		if (group != previous)
-			gputopo__list_add(division->arena, &groups, group);
-		previous = group;
-	}
-	return groups;
-}
-
-/* The first of the groups that hold the most of a seat's cores. */
-static const struct gputopo_group *
-l3_of_most_cores(struct division *division, const struct seat *seat, const struct list *groups)
-{
-	const struct gputopo_set *own = own_cpus(division, seat);
-	const struct gputopo_group *best = groups->items[0];
-	const struct gputopo_group *group;
-
-	list_for_each(group, groups)
-		if (gputopo_set_overlap(group->cpus, own) > gputopo_set_overlap(best->cpus, own))
-			best = group;
-	return best;
-}
-
-/* The zone's residents take its L3 groups in turn. A piece of a share takes one in that share. */
-static const struct gputopo_set *l3_cpus(struct division *division, const struct seat *seat)
-{
-	const struct zone *zone = seat->zone;
-	struct list groups = l3_groups(division, zone);
-	const struct gputopo_group *group;
-
-	if (groups.count == 0) {
-		if (zone->core_count)
-			PLAN_WARN(division->job, "scope-unknown",
-				  "the L3 groups are unknown, so ranks get their whole nodes");
-		return zone->cpus;
-	}
-	if (seat->place == UNKNOWN)
-		group = l3_of_most_cores(division, seat, &groups);
-	else
-		group = groups.items[(size_t)seat->place % groups.count];
-	return gputopo__set_and(division->arena, group->cpus, zone->cpus);
-}
-
-static const struct gputopo_set *socket_cpus(struct division *division, const struct zone *home)
-{
-	const struct gputopo_set *own = home->node ? home->node->cpus : home->cpus;
-	const struct gputopo_group *socket = gputopo_group_of(
-		division->job->topology, GPUTOPO_GROUP_SOCKET, gputopo__set_first(own));
-	struct list parts = { 0 };
-	const struct zone *zone;
-
-	if (!socket || !gputopo_set_includes(socket->cpus, own)) {
-		PLAN_WARN(division->job, "scope-unknown",
-			  "a GPU's socket is unknown, so its ranks get its node");
-		return home->cpus;
-	}
-	for_each_zone(zone, division)
-		gputopo__list_add(division->arena, &parts, zone->cpus);
-
-	const struct gputopo_set *dealt = gputopo__set_union(division->arena, &parts);
-	return gputopo__set_and(division->arena, dealt, socket->cpus);
-}
-
-bool gputopo__scope_is_wide(const struct job *job)
-{
-	enum gputopo_scope scope = job->request.scope;
-
-	return scope != GPUTOPO_SCOPE_EXCLUSIVE && scope != GPUTOPO_SCOPE_GPU;
-}
-
-static const struct gputopo_set *seat_cpus(struct division *division, const struct seat *seat)
-{
-	const struct job *job = division->job;
-	enum gputopo_scope scope = job->request.scope;
-
-	if (!gputopo__scope_is_wide(job))
-		return own_cpus(division, seat);
-
-	/* Ranks that have the same mask and do not divide it would all take the first group. */
-	if (scope == GPUTOPO_SCOPE_L3 && keeps_mask(job))
-		scope = GPUTOPO_SCOPE_NODE;
-
-	/* Borrowed cores are not widened, unless they are all that the member has. */
-	if (!seat->is_home) {
-		if (seat->member->local_cores || scope == GPUTOPO_SCOPE_L3)
-			return own_cpus(division, seat);
-		return seat->zone->cpus;
-	}
-	if (scope == GPUTOPO_SCOPE_L3)
-		return l3_cpus(division, seat);
-	if (scope == GPUTOPO_SCOPE_SOCKET)
-		return socket_cpus(division, seat->zone);
-	return seat->zone->cpus;
-}
-
-static int part_of_l3_group(struct division *division, const struct seat *seat)
-{
-	int groups = (int)l3_groups(division, seat->zone).count;
-
-	if (groups == 0)
-		return seat->count;
-
-	int residents = seat->zone->residents;
-	int users = residents / groups;
-	if (seat->place % groups < residents % groups)
-		users++;
-	return gputopo_core_count(division->job->topology, l3_cpus(division, seat)) / users;
-}
-
-/* A seat's part of the cores that nobody in its socket has. */
-static int part_of_spare_cores(const struct division *division, const struct seat *seat)
-{
-	const struct gputopo_group *socket = gputopo__zone_socket(division, seat->zone);
-	const struct zone *zone;
-	int residents = 0;
-	int spare = 0;
-
-	for_each_zone(zone, division) {
-		if (gputopo__zone_socket(division, zone) != socket)
-			continue;
-		residents += zone->residents;
-		spare += zone->spare;
-	}
-	return residents ? spare / residents : 0;
-}
-
-static int seat_threads(struct division *division, const struct seat *seat)
-{
-	enum gputopo_scope scope = division->job->request.scope;
-
-	if (seat->is_home && scope == GPUTOPO_SCOPE_SOCKET)
-		return seat->count + part_of_spare_cores(division, seat);
-	if (seat->is_home && scope == GPUTOPO_SCOPE_L3 && seat->place != UNKNOWN)
-		return part_of_l3_group(division, seat);
-	return seat->count;
-}
-
-int gputopo__member_threads(struct division *division, const struct member *member)
-{
-	const struct seat *seat;
-	int threads = 0;
-
-	list_for_each(seat, &member->seats)
-		threads += seat_threads(division, seat);
-	return threads > 0 ? threads : 1;
-}
-
-static const struct gputopo_set *first_threads(struct division *division,
-					       const struct gputopo_set *cpus)
-{
-	int *ids = gputopo__alloc(division->arena, (size_t)gputopo_set_count(cpus), sizeof(*ids));
-	size_t count = 0;
-
-	if (!ids)
+	if (planner->request->reserve == 0)
 		return cpus;
-	gputopo_set_for_each(cpu, cpus)
-		if (gputopo__leads_core(division->job->topology, cpus, cpu))
-			ids[count++] = cpu;
-	return gputopo__set_of(division->arena, ids, count);
+	for_each_node(node, planner->topology)
+		if (gputopo_set_overlap(node->cpus, cpus))
+			reserve_first_cores(planner, node, &reserved);
+
+	const struct gputopo_set *rest = gputopo__set_minus(
+		planner->arena, cpus, gputopo__set_union(planner->arena, &reserved));
+	if (!gputopo__set_is_empty(rest))
+		return rest;
+	PLAN_WARN(planner, "reserve-ignored",
+		  "reserving %d cores of each node would leave no allowed CPU, so none is reserved",
+		  planner->request->reserve);
+	return cpus;
 }
 
-const struct gputopo_set *gputopo__member_cpus(struct division *division,
-					       const struct member *member)
+/* The nodes of a seat's GPUs where they have some of its CPUs, or else the nodes of those CPUs. */
+static struct list home_nodes(const struct planner *planner, const struct seat *seat,
+			      const struct gputopo_set *part)
 {
-	struct list parts = { 0 };
-	const struct seat *seat;
+	const struct gputopo_set *near = gputopo__home_cpus(planner->arena, &seat->devices);
+	const struct gputopo_set *home = gputopo_set_overlap(near, part) ? near : part;
+	const struct gputopo_node *node;
+	struct list nodes = { 0 };
 
-	list_for_each(seat, &member->seats)
-		gputopo__list_add(division->arena, &parts, seat_cpus(division, seat));
+	for_each_node(node, planner->topology)
+		if (gputopo_set_overlap(node->cpus, home))
+			gputopo__list_add(planner->arena, &nodes, node);
+	return nodes;
+}
 
-	const struct gputopo_set *cpus = gputopo__set_union(division->arena, &parts);
-	if (division->job->request.no_smt)
-		return first_threads(division, cpus);
-	return cpus;
+/* The first of a node's L3 groups that holds the most of a part. */
+static const struct gputopo_set *best_l3(const struct planner *planner,
+					 const struct gputopo_node *node,
+					 const struct gputopo_set *part)
+{
+	const struct gputopo_group *best = NULL;
+
+	gputopo_set_for_each(cpu, part) {
+		const struct gputopo_group *l3 =
+			gputopo_group_of(planner->topology, GPUTOPO_GROUP_L3, cpu);
+
+		if (!l3 || l3 == best || !gputopo_set_contains(node->cpus, cpu))
+			continue;
+		if (!best ||
+		    gputopo_set_overlap(l3->cpus, part) > gputopo_set_overlap(best->cpus, part))
+			best = l3;
+	}
+	if (best)
+		return gputopo__set_and(planner->arena, best->cpus, node->cpus);
+	if (!gputopo_set_overlap(node->cpus, part))
+		return NULL;
+	PLAN_WARN_ALL(planner, "scope-unknown",
+		      "the L3 groups are unknown, so ranks get their whole nodes");
+	return node->cpus;
+}
+
+static const struct gputopo_set *socket_around(const struct planner *planner,
+					       const struct gputopo_node *node)
+{
+	const struct gputopo_group *socket = gputopo__socket_of(planner->topology, node);
+
+	if (socket && gputopo_set_includes(socket->cpus, node->cpus))
+		return socket->cpus;
+	PLAN_WARN_ALL(planner, "scope-unknown",
+		      "a GPU's socket is unknown, so its ranks get its node");
+	return node->cpus;
+}
+
+const struct gputopo_set *gputopo__widen(const struct planner *planner, const struct seat *seat,
+					 const struct gputopo_set *part,
+					 const struct gputopo_set *bound)
+{
+	struct arena *arena = planner->arena;
+	const struct gputopo_node *node;
+	struct list sets = { 0 };
+
+	if (!gputopo__scope_is_wide(planner->request))
+		return part;
+
+	struct list nodes = home_nodes(planner, seat, part);
+	list_for_each(node, &nodes) {
+		if (planner->request->scope == SCOPE_L3)
+			gputopo__list_add(arena, &sets, best_l3(planner, node, part));
+		else if (planner->request->scope == SCOPE_SOCKET)
+			gputopo__list_add(arena, &sets, socket_around(planner, node));
+		else
+			gputopo__list_add(arena, &sets, node->cpus);
+	}
+	if (sets.count == 0)
+		return part;
+	return gputopo__set_and(arena, gputopo__set_union(arena, &sets), bound);
+}
+
+const struct gputopo_set *gputopo__first_threads(const struct planner *planner,
+						 const struct gputopo_set *cpus)
+{
+	struct set_builder builder = { .arena = planner->arena };
+
+	gputopo_set_for_each(cpu, cpus)
+		if (gputopo__leads_core(planner->topology, cpus, cpu))
+			gputopo__set_add_range(&builder, cpu, cpu);
+	return gputopo__set_finish(&builder);
 }

@@ -1,81 +1,46 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "plan/variables.h"
-
+/* The variables of a rank's command. A value that the user has set is never replaced. */
 #include "base/join.h"
 #include "base/text.h"
-#include "model/vendor.h"
-#include "model/visible.h"
-#include "plan/mark.h"
-#include "plan/nic-variables.h"
+#include "model/nic.h"
+#include "plan/plan.h"
 
-/* The devices that the command is to see, with the rank's own first. */
-static struct list devices_to_show(struct job *job, const struct row *row)
+#include <string.h>
+
+void gputopo__export(struct exports *exports, const char *name, const char *value)
 {
-	struct list devices = { 0 };
-	const struct visible *device;
-	const struct offer *offer;
+	struct gputopo_variable *variable =
+		gputopo__list_new(exports->planner->arena, &exports->variables, sizeof(*variable));
 
-	list_for_each(offer, &row->offers)
-		gputopo__list_add(job->arena, &devices, offer->device);
-	if (job->request.visible == VISIBLE_ONLY)
-		return devices;
-	list_for_each(device, &job->devices)
-		if (!gputopo__list_has(&devices, device))
-			gputopo__list_add(job->arena, &devices, device);
-	return devices;
+	if (variable)
+		*variable = (struct gputopo_variable){ name, value, exports->kind };
 }
 
-static bool name_devices(struct job *job, const struct list *devices, struct list *variables)
+bool gputopo__is_users(const struct exports *exports, const char *name)
 {
-	const struct vendor *vendor = job->topology->vendor;
-	bool by_index = job->request.visible_by_index;
+	const struct process *process = exports->planner->job->process;
+	const struct change *change = gputopo__change_of(process->outer, name);
 
-	if (by_index && vendor->show_devices(job->arena, devices, true, variables))
-		return true;
-	if (!vendor->show_devices(job->arena, devices, false, variables)) {
-		PLAN_WARN(job, "uuid-unknown", "a GPU's UUID is unknown, so %s stays as it is",
-			  vendor->visible_variable);
+	if (!gputopo__variable(process->request.environment, name))
 		return false;
-	}
-	if (by_index)
-		PLAN_WARN(job, "env-not-set", "a device has no index, so %s lists UUIDs",
-			  vendor->visible_variable);
-	return true;
+	return !change || change->old_value;
 }
 
-/* "0,1,2" for three devices. */
-static const char *all_in_order(struct arena *arena, size_t count)
+static bool is_exported(const struct exports *exports, const char *name)
 {
-	struct list numbers = { 0 };
-
-	for (size_t i = 0; i < count; i++)
-		gputopo__list_add(arena, &numbers, gputopo__format(arena, "%zu", i));
-	return gputopo__join(arena, &numbers, ",");
-}
-
-/* Returns whether the rank's devices now come first. */
-static bool export_visible(struct exports *exports, const struct row *row)
-{
-	struct job *job = exports->job;
 	const struct gputopo_variable *variable;
-	struct list variables = { 0 };
 
-	if (job->request.visible == VISIBLE_KEEP || row->offers.count == 0)
-		return false;
+	list_for_each(variable, &exports->variables)
+		if (strcmp(variable->name, name) == 0)
+			return true;
+	return false;
+}
 
-	struct list devices = devices_to_show(job, row);
-	if (!name_devices(job, &devices, &variables))
-		return false;
-
-	/* A later filter is opened and not unset, so that copying the values is enough. */
-	list_for_each(variable, &variables) {
-		if (variable->value)
-			gputopo__export(exports, variable->name, variable->value);
-		else if (gputopo__variable(job->request.environment, variable->name))
-			gputopo__export(exports, variable->name,
-					all_in_order(job->arena, devices.count));
-	}
-	return true;
+/* Sets a variable, unless the value is NULL or the user has set it. */
+static void suggest(struct exports *exports, const char *name, const char *value)
+{
+	if (value && !gputopo__is_users(exports, name))
+		gputopo__export(exports, name, value);
 }
 
 static const char *number_text(struct arena *arena, int number)
@@ -83,23 +48,41 @@ static const char *number_text(struct arena *arena, int number)
 	return number < 0 ? NULL : gputopo__format(arena, "%d", number);
 }
 
-static void suggest_openmp(struct exports *exports)
+/*
+ * Libraries count their threads from the mask, but not from a quota, and not after they have
+ * started. A rank with several GPUs may be a launcher, whose ranks would inherit its count.
+ */
+static bool sets_threads_unasked(const struct exports *exports)
 {
-	const struct gputopo_rank *rank = exports->rank;
-	struct job *job = exports->job;
+	const struct planner *planner = exports->planner;
+	const struct request *request = planner->request;
+	const struct gputopo_rank *rank = &exports->row->public;
+	int quota = planner->job->quota;
 
-	if (!(job->request.set_env & SET_ENV_OPENMP))
-		return;
-	if (rank->threads < 0 && !gputopo__is_users(exports, "OMP_NUM_THREADS"))
-		PLAN_WARN(job, "env-not-set",
+	if (!request->may_set_threads || request->is_unasked || rank->gpu_count > 1)
+		return false;
+	if (request->counts_threads)
+		return true;
+	return quota > 0 && quota < gputopo_core_count(planner->topology, rank->cpus);
+}
+
+static void export_openmp(struct exports *exports)
+{
+	const struct planner *planner = exports->planner;
+	const struct gputopo_rank *rank = &exports->row->public;
+	bool was_asked = planner->request->set_env & SET_ENV_OPENMP;
+
+	if (was_asked && rank->threads < 0 && !gputopo__is_users(exports, "OMP_NUM_THREADS"))
+		PLAN_WARN(planner, "env-not-set",
 			  "the cores are unknown, so OMP_NUM_THREADS is not set");
-	gputopo__suggest(exports, "OMP_NUM_THREADS", number_text(job->arena, rank->threads));
+	if (was_asked || sets_threads_unasked(exports))
+		suggest(exports, "OMP_NUM_THREADS", number_text(planner->arena, rank->threads));
 
 	/* Ranks that share CPUs would all pin their first thread to the same core. */
-	if (!rank->exclusive || !(job->request.set_env & SET_ENV_OMP))
+	if (!rank->exclusive || !(planner->request->set_env & SET_ENV_OMP))
 		return;
-	gputopo__suggest(exports, "OMP_PLACES", "cores");
-	gputopo__suggest(exports, "OMP_PROC_BIND", "close");
+	suggest(exports, "OMP_PLACES", "cores");
+	suggest(exports, "OMP_PROC_BIND", "close");
 }
 
 /*
@@ -108,93 +91,125 @@ static void suggest_openmp(struct exports *exports)
  */
 static void undo_outer_run(struct exports *exports)
 {
-	const struct job *job = exports->job;
-	bool sets_threads = job->request.set_env & SET_ENV_OPENMP;
+	const struct process *process = exports->planner->job->process;
+	bool sets_threads = is_exported(exports, "OMP_NUM_THREADS");
 	const struct change *change;
 
-	if (!job->outer)
+	if (!process->outer)
 		return;
-	list_for_each(change, &job->outer->changes) {
+	list_for_each(change, &process->outer->changes) {
 		bool is_openmp = gputopo__after(change->name, "OMP_");
 
-		if (gputopo__is_exported(exports, change->name))
+		if (is_exported(exports, change->name))
 			continue;
-		if (job->earlier || (is_openmp && sets_threads))
+		if (process->earlier || (is_openmp && sets_threads))
 			gputopo__export(exports, change->name, change->old_value);
 	}
 }
 
 /* The rank's ordinals as its command will see them, or NULL if one is unknown. */
-static const char *ordinals_text(struct job *job, const struct row *row, bool come_first)
+static const char *ordinals_text(const struct exports *exports)
 {
+	struct arena *arena = exports->planner->arena;
+	const struct device *device;
 	struct list ordinals = { 0 };
 
-	if (row->offers.count == 0)
-		return NULL;
-	for (size_t i = 0; i < row->offers.count; i++) {
-		const struct offer *offer = row->offers.items[i];
-		int ordinal = (int)i;
+	list_for_each(device, &exports->row->devices) {
+		size_t ordinal = gputopo__place_in(&exports->shown, device);
 
-		if (!come_first)
-			ordinal = gputopo__ordinal_in(&job->devices, offer->device);
-		if (ordinal < 0)
+		if (ordinal == exports->shown.count)
 			return NULL;
-		gputopo__list_add(job->arena, &ordinals, number_text(job->arena, ordinal));
+		gputopo__list_add(arena, &ordinals, number_text(arena, (int)ordinal));
 	}
-	return gputopo__join(job->arena, &ordinals, ",");
+	return ordinals.count ? gputopo__join(arena, &ordinals, ",") : NULL;
+}
+
+static const char *nic_names(const struct exports *exports)
+{
+	const struct gputopo_rank *rank = &exports->row->public;
+	struct arena *arena = exports->planner->arena;
+	struct list names = { 0 };
+
+	if (rank->gpu_count == 0)
+		return NULL;
+	for (size_t i = 0; i < rank->nic_count; i++)
+		gputopo__list_add(arena, &names, gputopo__nic_label(rank->nics[i]));
+	return gputopo__join(arena, &names, ",");
 }
 
 /* Some drivers show a process only the first MIG instance of its list. */
-static void check_device_is_shown(struct job *job, const struct row *row)
+static void check_device_is_shown(const struct exports *exports)
 {
-	const struct vendor *vendor = job->topology->vendor;
-	const struct offer *offer = gputopo__list_at(&row->offers, 0);
-	const struct visible *first = gputopo__list_at(&job->devices, 0);
+	const struct planner *planner = exports->planner;
+	const struct vendor *vendor = planner->topology->vendor;
+	const struct device *own = gputopo__list_at(&exports->row->devices, 0);
+	const struct device *first = gputopo__list_at(&exports->shown, 0);
 
-	if (!offer || !first || !first->mig_name || offer->device == first)
+	if (!own || !first || !first->visible.mig_name || own == first)
 		return;
-	if (vendor->shows_one_instance && vendor->shows_one_instance(job->topology))
-		PLAN_WARN(job, "mig-hidden",
+	if (vendor->shows_one_instance && vendor->shows_one_instance(planner->topology))
+		PLAN_WARN(planner, "mig-hidden",
 			  "with driver %s, %s shows a process only its first MIG instance, so rank "
 			  "%d cannot reach its own; give --visible only",
-			  job->topology->driver_version, vendor->runtime, row->public.rank);
+			  planner->topology->driver_version, vendor->runtime,
+			  exports->row->public.rank);
 }
 
 /* Where the order of the bus was assumed, asking for it makes the assumption true. */
-static void suggest_order(struct exports *exports)
+static void suggest_bus_order(struct exports *exports)
 {
-	const struct vendor *vendor = exports->job->topology->vendor;
-	const struct gputopo_rank *rank = exports->rank;
+	const struct vendor *vendor = exports->planner->topology->vendor;
+	const struct gputopo_rank *rank = &exports->row->public;
 
 	if (rank->gpu_count == 0 || !vendor->order_variable)
 		return;
-	if (gputopo__is_exported(exports, vendor->order_variable))
+	if (is_exported(exports, vendor->order_variable))
 		return;
 	if (gputopo_gpu_source(rank->gpus[0], GPUTOPO_FACT_ORDINAL) == GPUTOPO_SOURCE_ASSUMED)
-		gputopo__suggest(exports, vendor->order_variable, vendor->bus_order);
+		suggest(exports, vendor->order_variable, vendor->bus_order);
 }
 
-void gputopo__add_variables(struct job *job, struct row *row)
+static void add_to_row(const struct planner *planner, struct row *row, const struct list *order)
 {
 	struct gputopo_rank *rank = &row->public;
-	struct exports exports = { .job = job, .rank = rank, .kind = GPUTOPO_VARIABLE_ASKED };
-	bool gpus_come_first = export_visible(&exports, row);
+	struct exports exports = { .planner = planner,
+				   .row = row,
+				   .kind = GPUTOPO_VARIABLE_ASKED,
+				   .shown = planner->job->process->devices.visible };
 
-	if (!gpus_come_first)
-		check_device_is_shown(job, row);
-	suggest_openmp(&exports);
-	gputopo__suggest_nics(&exports);
+	if (planner->request->visible != VISIBLE_KEEP)
+		gputopo__export_visible(&exports);
+	else if (order)
+		gputopo__export_order(&exports, order);
+	check_device_is_shown(&exports);
+	export_openmp(&exports);
+	gputopo__export_nics(&exports);
 	undo_outer_run(&exports);
 
 	exports.kind = GPUTOPO_VARIABLE_ALWAYS;
-	gputopo__export(&exports, "GPUTOPO_GPU", ordinals_text(job, row, gpus_come_first));
+	gputopo__export(&exports, "GPUTOPO_GPU", ordinals_text(&exports));
 	gputopo__export(&exports, "GPUTOPO_CPUS", gputopo_set_text(rank->cpus));
 	gputopo__export(&exports, "GPUTOPO_NODE", gputopo_set_text(rank->nodes));
-	gputopo__export(&exports, "GPUTOPO_NICS", gputopo__nic_names(&exports));
-	suggest_order(&exports);
-	if (job->is_self)
+	gputopo__export(&exports, "GPUTOPO_NICS", nic_names(&exports));
+	suggest_bus_order(&exports);
+	if (planner->job->process->is_self)
 		gputopo__export_mark(&exports);
 
 	rank->variables = (const struct gputopo_variable *const *)exports.variables.items;
 	rank->variable_count = exports.variables.count;
+}
+
+void gputopo__add_variables(const struct planner *planner, const struct division *division)
+{
+	const struct request *request = planner->request;
+	bool reorders = division->chose_gpus && request->may_reorder && !request->gpus;
+	struct list order = { 0 };
+	struct row *row;
+
+	if (division->leaves_variables)
+		return;
+	if (reorders)
+		order = gputopo__common_order(planner, &division->seats);
+	list_for_each(row, &planner->plan->rows)
+		add_to_row(planner, row, reorders ? &order : NULL);
 }

@@ -1,11 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* From a GPU to the CPUs near it, and back, each in one call. */
 #include "base/affinity.h"
-#include "base/report.h"
 #include "bind/bind.h"
-#include "model/gpu.h"
-#include "plan/nearness.h"
-#include "plan/plan.h"
+#include "self/self.h"
 
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -58,6 +55,29 @@ static bool should_keep_policy(struct arena *arena, const struct gputopo_rank *r
 	return is_worker || gputopo__policy_kind(&policy) == GPUTOPO_MEMORY_BIND;
 }
 
+/* The GPU's share, as far as the caller may have it. */
+static int plan_share(struct arena *arena, const struct gputopo_gpu *gpu,
+		      const struct present *present, struct gputopo_plan **plan,
+		      struct gputopo_error *error)
+{
+	const struct gputopo_set *bound = cpus_to_stay_in(arena, gpu, present);
+	struct gputopo_plan *unbounded;
+	int status = gputopo__plan_near(gpu, NULL, &unbounded, error);
+
+	if (status < 0)
+		return status;
+
+	const struct gputopo_set *share = gputopo_plan_rank_at(unbounded, 0)->cpus;
+	if (!bound || gputopo_set_includes(bound, share)) {
+		*plan = unbounded;
+		return 0;
+	}
+	if (gputopo_set_overlap(bound, share))
+		bound = gputopo__set_and(arena, bound, share);
+	gputopo_plan_free(unbounded);
+	return gputopo__plan_near(gpu, bound, plan, error);
+}
+
 static int bind_near(struct arena *arena, const struct gputopo_gpu *gpu, unsigned int flags,
 		     struct gputopo_binding **binding, struct gputopo_error *error)
 {
@@ -69,11 +89,11 @@ static int bind_near(struct arena *arena, const struct gputopo_gpu *gpu, unsigne
 	if (status < 0)
 		return FAIL(error, status, "cannot read the present CPUs: %s",
 			    gputopo__error_text(status));
-	status = gputopo__plan_near(gpu, cpus_to_stay_in(arena, gpu, &present), &plan, error);
+	status = plan_share(arena, gpu, &present, &plan, error);
 	if (status < 0)
 		return status;
 
-	request.plan = plan;
+	request.plan_warnings = &plan->warnings;
 	request.rank = gputopo_plan_rank_at(plan, 0);
 	request.keeps_policy = should_keep_policy(arena, request.rank, present.is_worker);
 	if (present.is_worker && !gputopo_set_overlap(request.rank->cpus, present.process_cpus))

@@ -10,8 +10,6 @@
 #include <gputopo/snapshot.h>
 #include <gputopo/vendor.h>
 
-struct gputopo_plan_options;
-
 struct gputopo_options {
 	unsigned int flags;
 	enum gputopo_vendor vendor;
@@ -23,8 +21,7 @@ struct gputopo_options {
 	char *hints;
 	char *nics;
 	char *nic_map;
-	bool is_for_plan;
-	const struct gputopo_plan_options *plan;
+	bool defers_cores;
 	bool has_only_gpu;
 	pci_address only_gpu;
 	int pid;
@@ -34,5 +31,8 @@ struct gputopo_options {
 	void (*log)(const struct gputopo_warning *warning, void *data);
 	void *log_data;
 };
+
+/* New options that are the same. -ENOMEM. */
+int gputopo__options_copy(const struct gputopo_options *options, struct gputopo_options **copy);
 
 #endif

@@ -44,6 +44,8 @@ def read_defaults(env: Mapping[str, str] | None, is_this_machine: bool) -> dict[
                 defaults[option] = "yes" if is_flag else text(setting.value) or ""
             elif effect == c.GPUTOPO_SETTING_UNDOES:
                 defaults.pop(option, None)
+                if option in ("fill", "top-up"):
+                    defaults[option] = "no"
             elif effect < 0:
                 _warn(f"{text(setting.origin)}: the value of {option} is wrong, so it is ignored")
     return defaults

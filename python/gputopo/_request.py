@@ -60,18 +60,8 @@ class Request:
         self._env = dict(os.environ) if topology._source.env is None else topology._source.env
         self._options = as_text(options)
         self._defaults = dict(topology._source.plan_defaults)
-        if is_for_self and self._options.get("gpu", "none") != "none":
-            self._ask_for_share()
-
-    def _ask_for_share(self) -> None:
-        """A caller that names its own GPU does not mean that the launcher's ranks all use it."""
-        self._options.setdefault("scope", "gpu")
-        if "rank" not in self._options and "ranks" not in self._options:
-            self._options.update(rank="0", ranks="1")
-
-    @property
-    def is_pedantic(self) -> bool:
-        return self._options.get("pedantic") == "yes"
+        if is_for_self:
+            self._options["count-threads"] = "yes"
 
     def plan(self, set_env: str | None = None) -> Owned:
         """A new struct gputopo_plan. `set_env` replaces the option of that name."""

@@ -134,7 +134,7 @@ class Topology:
     ) -> Placement:
         """Where this process should run, as `gputopo run` would decide. It binds nothing.
 
-        With `gpu`, it is the share of that GPU or of those GPUs, whatever launched this process.
+        With `gpu`, it is for a process that has chosen that GPU, or those GPUs.
         `options` are those of `gputopo plan`, such as `no_smt=True` or `mem="bind"`.
         """
         request = Request(self, {"keep_policy": True, "gpu": gpu, **options}, is_for_self=True)
@@ -148,7 +148,7 @@ class Topology:
         from ._placement import read_plan
 
         plan = request.plan()
-        report(read_warnings("gputopo_plan_warning", plan), strict or request.is_pedantic)
+        report(read_warnings("gputopo_plan_warning", plan), strict)
         return read_plan(request, plan)
 
     def _check_owns(self, part: Part) -> None:

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* gputopo run. Wrong options stop it, and a machine or launcher that makes no sense does not. */
 #include "commands/commands.h"
-#include "placement/inherit.h"
 #include "placement/placement.h"
 #include "render/words.h"
 #include "support/driver.h"
@@ -128,52 +127,65 @@ static void export_variables(const struct gputopo_rank *rank)
 	}
 }
 
-static unsigned int load_flags(const struct arguments *arguments,
-			       const struct gputopo_plan_options *options)
+static unsigned int load_flags(const struct arguments *arguments)
 {
 	const struct run_options *own = arguments->own;
-	unsigned int flags = gputopo_plan_self_needs(options) | LOAD_DRIVERS_IF_NEEDED;
+	unsigned int flags = own->no_driver ? 0 : LOAD_DRIVERS_IF_NEEDED;
 
-	if (own->no_driver)
-		flags &= ~(unsigned int)LOAD_DRIVERS_IF_NEEDED;
-
-	/* A row that is shown has its threads, and its notes need the sockets. */
+	/* A row that is shown has its threads. */
 	if (is_dry(arguments) || arguments->common->verbose)
 		flags |= GPUTOPO_LOAD_CORES;
 	return flags;
 }
 
-static const struct gputopo_topology *load_for(const struct arguments *arguments,
-					       const struct gputopo_plan_options *options)
+static bool is_users_mistake(const struct arguments *arguments, const struct gputopo_error *error)
 {
-	struct gputopo_options *load = machine_options(arguments, load_flags(arguments, options));
-	struct gputopo_topology *topology;
-	struct gputopo_error error;
+	if (error->code == -EINVAL || error->code == -ENODEV)
+		return true;
+	return arguments->common->hints && error->code != -ENOMEM;
+}
 
-	gputopo_options_set_plan(load, options);
-	if (gputopo_load(load, &topology, &error) < 0) {
-		if (arguments->common->hints || error.code == -ENODEV)
-			fail(EXIT_RUN_FAILED, "%s", error.message);
-		execute_unplaced(arguments, options, &error);
-	}
-	print_load_warnings(hold(topology));
-	return topology;
+/* What concerns the whole job is printed once on each machine, unless it stops this rank. */
+static void warn_once(const struct arguments *arguments, const struct gputopo_plan_options *options,
+		      const struct gputopo_plan *plan, const struct gputopo_warning *warning)
+{
+	if (is_dry(arguments) || !gputopo_plan_repeats(plan, warning) || is_strict(options))
+		report_warning(warning->code, "%s", warning->message);
 }
 
 static const struct gputopo_plan *plan_for(const struct arguments *arguments,
 					   const struct gputopo_plan_options *options,
-					   const struct gputopo_topology *topology)
+					   const struct gputopo_topology **loaded)
 {
+	struct gputopo_options *load =
+		source_options(arguments->common->from, load_flags(arguments));
+	struct gputopo_topology *topology;
 	struct gputopo_error error;
 	struct gputopo_plan *plan;
 
-	if (gputopo_plan_self(topology, options, &plan, &error) < 0) {
-		if (error.code == -EINVAL || error.code == -ENODEV)
-			fail_with(&error);
+	if (gputopo_load_and_plan(load, options, &topology, &plan, &error) < 0) {
+		if (is_users_mistake(arguments, &error))
+			fail(EXIT_RUN_FAILED, "%s", error.message);
 		execute_unplaced(arguments, options, &error);
 	}
-	print_plan_warnings(hold(plan));
+	*loaded = hold(topology);
+	hold(plan);
+	for (size_t i = 0; i < gputopo_warning_count(topology); i++)
+		warn_once(arguments, options, plan, gputopo_warning_at(topology, i));
+	for (size_t i = 0; i < gputopo_plan_warning_count(plan); i++)
+		warn_once(arguments, options, plan, gputopo_plan_warning_at(plan, i));
 	return plan;
+}
+
+/* Somebody who tries one process by hand may expect it to get the whole node. */
+static void tell_of_share(const struct gputopo_plan *plan)
+{
+	for (size_t i = 0; i < gputopo_plan_note_count(plan); i++) {
+		const struct gputopo_warning *note = gputopo_plan_note_at(plan, i);
+
+		if (strcmp(note->code, "gpu-share") == 0 && isatty(STDERR_FILENO))
+			inform("%s", note->message);
+	}
 }
 
 static void explain(const struct gputopo_plan *plan)
@@ -194,16 +206,15 @@ static int run(const struct arguments *arguments)
 			   "--json goes with --dry-run: otherwise the output is the command's");
 	if (!is_dry(arguments) && gputopo_settings_disabled(NULL))
 		execute(arguments, options);
-	arguments = inherit_load_options(arguments, options);
 	set_driver_timeout(arguments);
 	find_rank(arguments, options);
 
-	const struct gputopo_topology *topology = load_for(arguments, options);
-	hand_down_load_options(arguments, topology, options);
-
-	const struct gputopo_plan *plan = plan_for(arguments, options, topology);
+	const struct gputopo_topology *topology;
+	const struct gputopo_plan *plan = plan_for(arguments, options, &topology);
 	if (!is_dry(arguments) && arguments->common->verbose)
 		explain(plan);
+	else if (!is_dry(arguments))
+		tell_of_share(plan);
 	enforce_strict(arguments, options);
 	if (is_dry(arguments)) {
 		print_plan(arguments, plan);

@@ -8,9 +8,9 @@ struct placement_options {
 	int ranks;
 	const struct gputopo_set *cpus;
 	const struct gputopo_set *mems;
-	enum gputopo_scope scope;
+	unsigned int scope;
 	enum gputopo_memory_policy memory;
-	enum gputopo_assignment assignment;
+	unsigned int assignment;
 	const char *gpus;
 	int gpus_per_rank;
 	unsigned int visible;
@@ -24,7 +24,6 @@ struct placement_options {
 	bool rebind;
 	unsigned int view;
 	bool strict;
-	bool pedantic;
 };
 
 static const struct option_spec specs[] = {
@@ -34,8 +33,8 @@ static const struct option_spec specs[] = {
 	  FILLS_SET(placement_options, cpus) },
 	{ "mems", "LIST", "the allowed memory nodes, in place of this process's",
 	  FILLS_SET(placement_options, mems) },
-	{ "scope", "exclusive|l3|node|socket|gpu",
-	  "a rank's own cores, an L3 group, its GPU's node or socket, or its GPU's share",
+	{ "scope", "exclusive|l3|node|socket|gpu|given",
+	  "a rank's own cores, an L3 group, its GPU's node or socket, its share, or its mask",
 	  FILLS_CHOICE(placement_options, scope) },
 	{ "mem", "preferred|bind|interleave|host|none",
 	  "the memory policy; host is every node that is not GPU memory",
@@ -54,22 +53,19 @@ static const struct option_spec specs[] = {
 	  FILLS_FLAG(placement_options, no_smt) },
 	{ "reserve", "CORES", "leave each node's first cores to the system",
 	  FILLS_COUNT(placement_options, reserve, 0, GPUTOPO_MAX_CPUS) },
-	{ "fill", NULL, "also use the cores of nodes without GPUs, within a socket",
+	{ "fill", NULL, "use the cores of nodes without GPUs, within a socket (default)",
 	  FILLS_FLAG(placement_options, fill) },
 	{ "min-cores", "CORES", "add the nearest free cores until a rank has this many",
 	  FILLS_COUNT(placement_options, min_cores, 0, GPUTOPO_MAX_CPUS) },
-	{ "top-up", NULL, "add free cores until a rank has an even part of all",
+	{ "top-up", NULL, "add free cores until a rank has what was asked for it (default)",
 	  FILLS_FLAG(placement_options, top_up) },
 	{ "set-env", "LIST", "set the variables for threads, omp, ucx or nccl, if they are unset",
 	  FILLS_TEXT(placement_options, set_env) },
 	{ "rebind", NULL, "start from the job's CPUs, not from the inherited mask",
 	  FILLS_FLAG(placement_options, rebind) },
-	{ "view", "auto|whole", "whole says that all ranks have this one's GPUs and mask",
+	{ "view", "auto|whole", "whole says that all ranks have this one's GPUs",
 	  FILLS_CHOICE(placement_options, view) },
-	{ "strict", NULL, "fail if there is a warning, with a few exceptions",
-	  FILLS_FLAG(placement_options, strict) },
-	{ "pedantic", NULL, "fail for those exceptions too",
-	  FILLS_FLAG(placement_options, pedantic) },
+	{ "strict", NULL, "fail if there is a warning", FILLS_FLAG(placement_options, strict) },
 	{ 0 },
 };
 
@@ -111,6 +107,16 @@ static void pass_on(const struct arguments *arguments, const struct given_option
 		fail_usage(arguments, "%s", error.message);
 }
 
+static bool is_for_library(const struct given_option *option)
+{
+	static const char *const of_load[] = { "vendor", "hints", "nics", "nic-map" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(of_load); i++)
+		if (strcmp(option->spec->name, of_load[i]) == 0)
+			return true;
+	return option->table == &placement_table;
+}
+
 struct gputopo_plan_options *read_plan_options(const struct arguments *arguments)
 {
 	struct gputopo_plan_options *options;
@@ -120,7 +126,7 @@ struct gputopo_plan_options *read_plan_options(const struct arguments *arguments
 	for (size_t i = 0; i < arguments->given.count; i++) {
 		const struct given_option *option = arguments->given.items[i];
 
-		if (option->table == &placement_table && !is_replaced(&arguments->given, i))
+		if (is_for_library(option) && !is_replaced(&arguments->given, i))
 			pass_on(arguments, option, options);
 	}
 	return options;
@@ -150,7 +156,7 @@ const struct gputopo_plan *make_plan(const struct arguments *arguments,
 	print_plan_warnings(hold(plan));
 
 	/* The --strict of a run around this process is not meant for a plan of a whole job. */
-	if (arguments->placement->strict || arguments->placement->pedantic)
+	if (arguments->placement->strict)
 		enforce_strict(arguments, options);
 	return plan;
 }
@@ -160,6 +166,8 @@ static bool blames_a_default(const struct arguments *arguments, const char *code
 {
 	const struct common_options *common = arguments->common;
 
+	if (strcmp(code, "bad-default") == 0)
+		return true;
 	if (strcmp(code, "hints-mismatch") == 0)
 		return default_origin(arguments, &common->hints);
 	if (strcmp(code, "nics-mismatch") != 0)
@@ -167,6 +175,17 @@ static bool blames_a_default(const struct arguments *arguments, const char *code
 	if (common->nics && !default_origin(arguments, &common->nics))
 		return false;
 	return !common->nic_map || default_origin(arguments, &common->nic_map);
+}
+
+bool is_strict(const struct gputopo_plan_options *options)
+{
+	char *value;
+	int status = gputopo_plan_options_get(options, "strict", &value);
+
+	if (status == -ENODATA)
+		return false;
+	check_memory(status);
+	return strcmp(hold(value), "0") != 0;
 }
 
 void enforce_strict(const struct arguments *arguments, const struct gputopo_plan_options *options)
@@ -178,12 +197,9 @@ void enforce_strict(const struct arguments *arguments, const struct gputopo_plan
 	for (size_t i = 0; i < warnings()->count; i++) {
 		const struct gputopo_warning *warning = warnings()->items[i];
 
-		if (!blames_a_default(arguments, warning->code))
-			count += gputopo_plan_options_refuses(options, warning->code);
+		count += !blames_a_default(arguments, warning->code);
 	}
-	if (count == 0)
-		return;
-
-	const char *option = arguments->placement->pedantic ? "pedantic" : "strict";
-	fail(EXIT_FAILED, "--%s makes the warning%s above a failure", option, count > 1 ? "s" : "");
+	if (count > 0 && is_strict(options))
+		fail(EXIT_FAILED, "--strict makes the warning%s above a failure",
+		     count > 1 ? "s" : "");
 }

@@ -23,7 +23,10 @@ unsigned int extra_load_flags(const struct arguments *arguments);
 const struct gputopo_plan *make_plan(const struct arguments *arguments,
 				     const struct gputopo_topology *topology);
 void print_plan_warnings(const struct gputopo_plan *plan);
-/* Ends the program if --strict or --pedantic refuses one of the warnings so far. */
+/* Whether --strict holds, which may be that of an outer run. */
+bool is_strict(const struct gputopo_plan_options *options);
+
+/* Exits if it does, and there has been a warning. */
 void enforce_strict(const struct arguments *arguments, const struct gputopo_plan_options *options);
 
 /* print.c */

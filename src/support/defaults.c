@@ -179,7 +179,8 @@ struct vector read_defaults(const struct arguments *arguments,
 		bool is_replaced = mentions(&taken, i + 1, option->spec) ||
 				   mentions(&arguments->given, 0, option->spec);
 
-		if (option->text && !is_replaced)
+		if (!is_replaced &&
+		    (option->text || option->table == arguments->command->placement))
 			push(&in_effect, option);
 	}
 	return in_effect;
@@ -200,6 +201,8 @@ struct arguments with_defaults(const struct arguments *arguments, const struct v
 
 const char *describe_default(const struct given_option *option)
 {
+	if (!option->text)
+		return format("--no-%s from %s", option->spec->name, option->origin);
 	if (option->spec->type == OPTION_FLAG)
 		return format("--%s from %s", option->spec->name, option->origin);
 	return format("--%s %s from %s", option->spec->name, option->text, option->origin);

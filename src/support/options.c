@@ -6,6 +6,7 @@
 #include <gputopo/settings.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #define MOST_SECONDS 86400
 
@@ -15,7 +16,7 @@ static int word_index(const char *words, const char *word)
 	for (int index = 0; *words; index++) {
 		size_t length = strcspn(words, "|");
 
-		if (strlen(word) == length && strncmp(words, word, length) == 0)
+		if (strlen(word) == length && strncasecmp(words, word, length) == 0)
 			return index;
 		words += length;
 		if (*words == '|')

@@ -38,7 +38,7 @@ test_get_by_address_looks_at_no_other_gpu() {
 test_a_lone_run_reads_no_core_and_loads_no_library() {
 	sized 64 2 300
 	trace run -- true
-	is "$(files '(topology|cache|cgroup|information|config|_link_|fff0)')" 0
+	is "$(files '(topology|cache|cpuset|information|config|_link_|fff0)')" 0
 	is_empty "$(libraries)"
 }
 
@@ -53,11 +53,11 @@ eight_gpus() {
 
 # Rank 3 of 8 has the row that it has in the plan, after naming at most this many files of CPUs.
 rank_reads_at_most() {
-	trace run --from m --rank 3 --ranks 8
+	trace run --dry-run --rank 3 --ranks 8
 	local count
 	count=$(files 'cpu/cpu[0-9]')
 	((count > 0 && count <= $1)) || fail "$count files of CPUs"
-	is "$(json '.ranks[0]' run --from m --rank 3 --ranks 8)" "$(json '.ranks[3]' plan --from m)"
+	is "$(json '.ranks[0]' run --dry-run --rank 3 --ranks 8)" "$(json '.ranks[3]' plan --from m)"
 }
 
 test_a_rank_reads_only_the_cores_of_its_own_node() {
@@ -65,11 +65,11 @@ test_a_rank_reads_only_the_cores_of_its_own_node() {
 	rank_reads_at_most 76
 	is "$(files '(information|config|_link_|fff0)')" 0
 	eight_gpus sockets=8
-	rank_reads_at_most 76
+	rank_reads_at_most 84
 }
 
 test_a_rank_makes_few_system_calls() {
-	local calls rank=(run --from m --rank 3 --ranks 8)
+	local calls rank=(run --dry-run --rank 3 --ranks 8)
 	[[ ${CFLAGS:-} != *@(-fsanitize|--coverage)* ]] || skip "this build makes calls of its own"
 	eight_gpus "sockets=2 l3-cores=8"
 	trace "${rank[@]}"

@@ -46,7 +46,7 @@ test_another_machine_takes_only_the_variables() {
 test_every_default_can_be_undone() {
 	site no-smt "gpu = 1" "mem = bind" strict "reserve = 2"
 	is "$(shares --smt --no-gpu --no-mem --no-strict)" "0,4 1,5 preferred reserve-ignored"
-	is "$(GPUTOPO_OPTIONS='--smt --no-reserve' shares)" "0-1,4-5 bind"
+	is "$(GPUTOPO_OPTIONS='--smt --no-reserve' shares)" "1,5 bind"
 	is "$(GPUTOPO_OPTIONS=--nonsense shares --no-defaults)" "0,4 1,5 preferred"
 	is "$(shares --no-defaults --smt --no-smt)" "0 1 preferred"
 	refuses 2 "--no-mem takes no value" gputopo plan --no-mem=bind

@@ -8,9 +8,9 @@ small="host cores=2"
 near0="node=0 switch=16"
 all="=mlx5_0,mlx5_1,mlx5_2,mlx5_3"
 
-# unset_because WORDS LIBRARY OPTION...: nothing is set, and a warning that --strict allows says why.
+# unset_because WORDS LIBRARY OPTION...: nothing is set, and a warning says why.
 unset_because() {
-	is "$(json '(.ranks[].env | length), .warnings[].code' plan --ranks 1 --strict --set-env "${@:2}")" "0 env-not-set"
+	is "$(json '(.ranks[].env | length), .warnings[].code' plan --ranks 1 --set-env "${@:2}")" "0 env-not-set"
 	has "$(json '.warnings[].message' plan --ranks 1 --set-env "${@:2}")" "$1"
 }
 

@@ -28,7 +28,7 @@ test_no_allowed_cpu_is_near() {
 	machine_a
 	is "$(shares --cpus 0-7 --gpu 9a:00.0)" "0-7 cpus-remote"
 	refuses 1 --strict gputopo plan --cpus 0-7 --gpu 9a:00.0 --strict
-	is "$(shares --cpus 0-7)" "0-1 2-3 4-5 6-7 cpus-remote cpus-remote"
+	is "$(shares --cpus 0-7)" "0-1 4-5 2-3 6-7 cpus-remote cpus-remote"
 }
 
 test_a_mask_across_two_nodes() {
@@ -57,7 +57,7 @@ test_earlier_ranks_take_the_spare_cores() {
 test_shares_keep_to_l3_groups() {
 	machine_a host="l3-cores=4 threads=1"
 	is "$(shares --ranks 2 --cpus 1-7)" "1-3 4-7"
-	is "$(shares --scope l3)" "0-3 4-7 16-19 20-23"
+	is "$(shares --scope l3)" "0-3 8-11 16-19 24-27"
 }
 
 test_scopes() {
@@ -71,9 +71,10 @@ test_scopes() {
 
 test_fill_stays_within_a_socket() {
 	machine "host nodes=8 threads=1" "gpu at=01 node=1" "gpu at=02 node=2"
-	is "$(shares --fill)" "0-7 8-15"
-	is "$(json '.ranks[].mem_nodes' plan --fill --mem interleave)" "0-1 2-3"
-	is "$(CUDA_VISIBLE_DEVICES=0 shares --fill)" "0-7,12-15"
+	is "$(shares)" "0-7 8-15"
+	is "$(json '.ranks[].mem_nodes' plan --mem interleave)" "0-1 2-3"
+	is "$(CUDA_VISIBLE_DEVICES=0 shares)" 0-7
+	is "$(shares --no-fill)" "4-7 8-11"
 }
 
 test_reserve() {
@@ -107,9 +108,9 @@ test_unknown_locality_leaves_the_mask() {
 
 test_a_lopsided_mask_is_topped_up() {
 	machine_a process=cpus=14-29
-	is "$(shares --gpu 0)" "14-29 cpus-topped-up"
-	is "$(mine --gpu 0)" "14-29 cpus-topped-up"
-	is "$(shares --gpu 0,2)" "14-21 22-29 cpus-topped-up"
+	is "$(shares --gpu 0)" 14-29
+	is "$(mine --gpu 0)" 14-29
+	is "$(shares --gpu 0,2)" "14-15,24-29 16-23"
 	is "$(shares --ranks 1)" 14-29
 }
 
@@ -160,25 +161,21 @@ test_open_mpis_default_binding_is_replaced() {
 	is "$(OMPI_COMM_WORLD_LOCAL_RANK=3 OMPI_MCA_hwloc_base_binding_policy=socket mine)" 24-31,56-63
 }
 
-test_what_cannot_be_seen_whole_is_not_divided() {
-	machine_a process=cpus=8-15,40-47
-	is "$(MPI_LOCALRANKID=1 MPI_LOCALNRANKS=4 mine)" 8-15,40-47
+test_a_rank_that_sees_one_gpu_gets_its_share() {
 	machine_a
-	is "$(FLUX_TASK_LOCAL_ID=2 json '.ranks[0].cpus, .notes[].code' run --dry-run)" "16-31,48-63 undivided"
-	is "$(CUDA_VISIBLE_DEVICES=3 mine --rank 3 --ranks 4)" "16-31,48-63 cores-overlap"
+	is "$(CUDA_VISIBLE_DEVICES=3 mine --rank 3 --ranks 4)" 24-31,56-63
 	machine_a gpus=state=masked gpu3=state=
-	is "$(json '.ranks[0] | .cpus, .nics[]' run --dry-run --rank 3 --ranks 4)" "16-31,48-63 mlx5_3"
+	is "$(json '.ranks[0] | .cpus, .nics[]' run --dry-run --rank 3 --ranks 4 --scope node)" "16-31,48-63 mlx5_3"
 }
 
 test_rebind_mends_a_parents_mask() {
 	machine_a process=cpus=16-31,48-63
-	is "$(mine --rank 0 --ranks 4)" "16-31,48-63 cpus-remote"
-	has "$(<"$scratch/err")" --rebind
+	is "$(mine --rank 0 --ranks 4)" "20-23,52-55 cpus-remote"
 	is "$(mine --rank 0 --ranks 4 --rebind)" 0-7,32-39
 	is "$(SLURM_CPU_BIND_TYPE=mask_cpu: SLURM_CPU_BIND_LIST=0x000F,0x00F00000 mine --rank 0 --ranks 4 --rebind)" 0-1
 	machine_a process="cpuset=16-31,48-63"
 	is "$(mine --gpu 0 --rebind)" "16-31,48-63 cpus-remote"
-	lacks "$(<"$scratch/err")" --rebind
+	has "$(<"$scratch/err")" "the job has no CPU there"
 }
 
 test_visible() {
@@ -195,6 +192,11 @@ test_set_env_never_overrides() {
 	is "$(json '.ranks[1].env | to_entries[] | "\(.key)=\(.value)"' plan --set-env omp,ucx,nccl)" \
 		"OMP_NUM_THREADS=8 OMP_PLACES=cores OMP_PROC_BIND=close UCX_NET_DEVICES=mlx5_1:1 NCCL_IB_HCA==mlx5_0,mlx5_1,mlx5_2,mlx5_3"
 	is_empty "$(OMP_NUM_THREADS=2 NCCL_IB_HCA=x json '.ranks[1].env | keys[]' plan --set-env omp,nccl --scope node)"
+}
+
+test_values_are_read_in_any_letter_case() {
+	machine_a
+	is "$(json '.ranks[0] | .cpus, .mem_policy' plan --scope Node --mem BIND)" "0-15,32-47 bind"
 }
 
 test_wrong_options() {
@@ -214,33 +216,22 @@ test_wrong_options() {
 
 test_the_most_ranks() {
 	machine_a
-	is "$(mine --rank 65535 --ranks 65536)" "31,63 cores-shared"
-	is "$(mine --rank 65535 --ranks 65536 --scope gpu)" "31,63 cores-shared"
+	is "$(mine --rank 65535 --ranks 65536)" "63 cores-shared"
+	is "$(mine --rank 65535 --ranks 65536 --scope gpu)" "63 cores-shared"
 }
 
-test_no_rank_is_exclusive_if_one_has_no_share() {
+test_no_rank_is_exclusive_if_another_gpu_has_no_share() {
 	machine_a
-	is "$(json '.ranks[] | .cpus, .exclusive' plan --scope gpu --cpus 0-3 --gpu 0,1)" "0-1 true 2-3 true"
-	is "$(json '.ranks[] | .cpus, .exclusive' plan --scope gpu --cpus 0-3 --gpu 0,2)" "0-1 false 0-3 false"
-	is "$(json '.ranks[] | .cpus, .exclusive' run --dry-run --view whole --rank 0 --ranks 2 --scope gpu --cpus 0-3 --gpu 0,2)" "0-1 false"
-}
-
-test_open_mpi_5_may_have_bound_as_the_user_asked() {
-	machine_a process=cpus=3,35
-	is "$(PRTE_LAUNCHED=1 OMPI_COMM_WORLD_LOCAL_RANK=0 OMPI_COMM_WORLD_LOCAL_SIZE=4 mine)" 3,35
+	is "$(json '.ranks[] | .cpus, .exclusive' plan --cpus 0-15,32-47 --gpu 0,1)" "0-7,32-39 false 8-15,40-47 false"
+	is "$(json '.ranks[] | .cpus, .exclusive' plan --cpus 0-3 --gpu 0,1)" "0-1 true 2-3 true"
 }
 
 test_nearest_follows_a_ranks_own_mask() {
 	machine_a
 	local rank=0
 	is "$(for cpus in 0-7 16-23 8-15 24-31; do
-		json '.ranks[0].exports.GPUTOPO_GPU' run --dry-run --assign nearest --cpus $cpus --rank $((rank++)) --ranks 4
-	done | xargs)" "0 2 1 3"
-}
-
-test_a_rank_that_sees_only_its_own_gpus_takes_their_node() {
-	machine_a
-	is "$(CUDA_VISIBLE_DEVICES=2,3 mine --rank 1 --ranks 2 --gpus-per-rank 2)" "16-31,48-63 cores-overlap"
+		json '.ranks[0].gpus[][5:7]' run --dry-run --assign nearest --cpus $cpus --rank $((rank++)) --ranks 4
+	done | xargs)" "1a 9a 3b db"
 }
 
 test_a_rank_never_has_a_gpu_twice() {

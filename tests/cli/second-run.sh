@@ -29,8 +29,8 @@ twice() {
 
 test_nothing_is_divided_twice() {
 	two_cpus
-	is "$(twice "--mem none" "--pedantic" "${mask[@]}")" 1
-	is "$(twice "--mem none --visible only" "--pedantic" "${mask[@]}")" 1
+	is "$(twice "--mem none" "--strict" "${mask[@]}")" 1
+	is "$(twice "--mem none --visible only" "--strict" "${mask[@]}")" 1
 	is "$(twice "--mem none --visible first" "" printenv CUDA_VISIBLE_DEVICES)" "$(uuid 1),$(uuid 0)"
 }
 
@@ -47,7 +47,7 @@ test_the_outer_options_stay() {
 	unset LOCAL_RANK LOCAL_WORLD_SIZE
 	is "$(twice "--mem none --rank 1 --ranks 2" "--set-env threads" printenv GPUTOPO_CPUS OMP_NUM_THREADS | xargs)" "1 1"
 	is "$(GPUTOPO_OPTIONS=--scope=gpu twice "--mem none --gpu 0 --scope node" "" "${mask[@]}")" 0-1
-	refuses 125 "above a failure" twice "--mem none --pedantic" "--reserve 2" true
+	refuses 125 "above a failure" twice "--mem none --strict" "--reserve 2" true
 }
 
 # Only hints.xml tells the nodes: the first GPU is on node 1, and the second on node 0.
@@ -104,6 +104,26 @@ test_ranks_below_a_placed_launcher_count_their_own_threads() {
 		env LOCAL_RANK=0 gputopo run --mem none printenv OMP_NUM_THREADS GPUTOPO_CPUS | xargs)" "1 0"
 }
 
+# below OUTER_OPTIONS VARIABLE...: the CPUs of a process that a placed one has started.
+below() {
+	local outer placed variables
+	read -ra outer <<<"$1"
+	has_mask 0-63
+	placed=$(json '.ranks[0].cpus' run --dry-run "${outer[@]}")
+	gputopo run --mem none "${outer[@]}" -- env -0 >environment 2>/dev/null
+	has_mask "$placed"
+	mapfile -d '' variables <environment
+	env "${variables[@]}" "${@:2}" gputopo run --dry-run --json | jq -r '.ranks[0].cpus'
+}
+
+test_a_mask_that_gputopo_made_is_not_taken_for_the_users() {
+	machine_a
+	is "$(below "--gpu 0" CUDA_VISIBLE_DEVICES=3)" 24-31,56-63
+	is "$(below "--gpu 0" LOCAL_RANK=2 LOCAL_WORLD_SIZE=4)" 16-23,48-55
+	is "$(below "--gpu 1 --visible only" LOCAL_RANK=1 LOCAL_WORLD_SIZE=2)" 12-15,44-47
+	is "$(below "--gpu 0 --scope node" LOCAL_RANK=1 LOCAL_WORLD_SIZE=2 CUDA_VISIBLE_DEVICES=0)" 8-15,40-47
+}
+
 test_a_mask_that_was_changed_in_between_is_kept() {
 	two_cpus
 	has_mask 0-1
@@ -113,7 +133,7 @@ test_a_mask_that_was_changed_in_between_is_kept() {
 test_a_garbled_record_does_not_stop_the_job() {
 	two_cpus
 	export GPUTOPO_PLACED=x GPUTOPO_PLACED_FROM='rank=1/2%20LOCAL_RANK mask=9-1 devices=zz --scope=no --new=1 set: was:X=%'
-	is "$(gputopo run --mem none --pedantic -- "${mask[@]}")" 1
+	is "$(gputopo run --mem none --strict -- "${mask[@]}")" 1
 }
 
 test_an_inherited_policy_is_kept() {
@@ -134,7 +154,7 @@ test_a_map_of_nics_means_the_same_gpus_after_visible() {
 	machine "host sockets=1 cores=2 threads=1" "gpu at=01 node=0" "gpu at=02 node=0" \
 		"nic name=a at=03 node=0" "nic name=b at=04 node=0"
 	is "$(twice "--mem none --nic-map 0=b,1=a --visible first" "" printenv GPUTOPO_NICS)" a
-	is "$(twice "--mem none --nic-map 0=b,1=a --visible only" --pedantic printenv GPUTOPO_NICS)" a
+	is "$(twice "--mem none --nic-map 0=b,1=a --visible only" --strict printenv GPUTOPO_NICS)" a
 	export GPUTOPO_OPTIONS='--nic-map 0=b,1=a'
 	is "$(twice "--mem none --visible first" "" printenv GPUTOPO_NICS)" a
 	is "$(twice "--mem none --no-nic-map" "" printenv GPUTOPO_NICS)" b

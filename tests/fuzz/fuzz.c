@@ -86,12 +86,16 @@ static void use(const struct gputopo_topology *topology)
 
 	check_plan(topology, gputopo_plan_self(topology, NULL, &plan, NULL), &plan);
 	REQUIRE(gputopo_plan_options_new(&options) == 0);
-	for (int scope = GPUTOPO_SCOPE_EXCLUSIVE; scope <= GPUTOPO_SCOPE_SOCKET; scope++) {
-		gputopo_plan_options_set_ranks(options, 5 - scope);
-		gputopo_plan_options_set_scope(options, (enum gputopo_scope)scope);
-		gputopo_plan_options_set_assignment(options, (enum gputopo_assignment)scope);
-		gputopo_plan_options_set_flags(options, (unsigned int)(3 - scope));
-		gputopo_plan_options_set_reserve(options, scope % 2);
+	for (int turn = 0; turn < 4; turn++) {
+		static const char *const scopes[] = { "exclusive", "l3", "node", "socket" };
+		static const char *const assignments[] = { "round-robin", "block", "spread",
+							   "nearest" };
+
+		gputopo_plan_options_set_ranks(options, 5 - turn);
+		gputopo_plan_options_set(options, "scope", scopes[turn], NULL);
+		gputopo_plan_options_set(options, "assign", assignments[turn], NULL);
+		gputopo_plan_options_set(options, "no-smt", turn % 2 ? "no" : "yes", NULL);
+		gputopo_plan_options_set(options, "reserve", turn % 2 ? "1" : "0", NULL);
 		check_plan(topology, gputopo_plan_new(topology, options, &plan, NULL), &plan);
 	}
 	gputopo_plan_options_free(options);

@@ -92,7 +92,7 @@ class Placements(Case):
     def test_every_option_of_plan_can_be_a_default(self):
         usage = subprocess.check_output([BUILD / "src/gputopo", "plan", "--help"], text=True)
         others = {"driver-timeout", "from", "help", "json", "no-defaults", "verbose"}
-        others |= {"pedantic", "strict"}
+        others |= {"strict"}
         listed = set(re.findall(r"^ +(?:-\w, )?--([\w-]+)", usage, re.MULTILINE)) - others
         self.assertEqual(listed, {*_defaults.LOAD_OPTIONS, *_defaults.PLAN_OPTIONS})
         flags = set(re.findall(r"^ +--([\w-]+)  ", usage, re.MULTILINE)) - others

@@ -24,13 +24,21 @@ has_mask() {
 	put_status self made-up "$1" 100
 }
 
-# started_by NAME:MASK...: its ancestors, from its parent on.
+# started_by NAME:MASK...: its ancestors, from its parent on. They have this shell's variables.
 started_by() {
 	local pid=100 ancestor
 	for ancestor; do
 		put_status $pid "${ancestor%:*}" "${ancestor#*:}" $((pid + 1))
+		env -0 >m/proc/$pid/environ
+		printf '%s\0' "${ancestor%:*}" >m/proc/$pid/cmdline
 		pid=$((pid + 1))
 	done
+	grep -q ^PPid m/proc/self/status || printf 'PPid:\t100\n' >>m/proc/self/status
+}
+
+# with_arguments WORD...: the rest of the parent's command line.
+with_arguments() {
+	printf '%s\0' "$@" >>m/proc/100/cmdline
 }
 
 # can_open DIGITS: the minors that a device cgroup leaves it, such as 23.
@@ -84,6 +92,13 @@ all() {
 # The CPUs of each rank, and then every code that any of them warned with.
 outcome() {
 	jq -sr '[.[].ranks[0].cpus] + ([.[].warnings[].code] | unique) | join(" ")' rows.json
+}
+
+# The device that a program which takes "rank mod count" finds in each rank's CUDA_VISIBLE_DEVICES.
+# Where that is unset, the rank has four GPUs in their order.
+# shellcheck disable=SC2016 # for jq
+taken() {
+	each '(.env.CUDA_VISIBLE_DEVICES // "0,1,2,3" | split(",")) as $list | $list[.rank % ($list | length)]'
 }
 
 # The GPUs of each rank of machine B, as digits.

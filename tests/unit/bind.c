@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The binder, on a made-up machine whose CPUs and node are ones that this process really has. */
-#include "base/affinity.h"
 #include "bind/bind.h"
+#include "base/affinity.h"
 #include "unit.h"
 
 #include <gputopo/place.h>
@@ -347,9 +347,9 @@ TEST(one_call_loads_plans_and_binds)
 	struct gputopo_plan *plan;
 
 	ck_assert_int_eq(gputopo_plan_options_new(&options), 0);
-	ck_assert_int_eq(gputopo_plan_options_set_gpus(options, "7"), 0);
+	ck_assert_int_eq(gputopo_plan_options_set(options, "gpu", "7", NULL), 0);
 	ck_assert_int_eq(gputopo_bind_self(options, 0, &binding, &error), -ENODEV);
-	ck_assert_int_eq(gputopo_plan_options_set_gpus(options, "1"), 0);
+	ck_assert_int_eq(gputopo_plan_options_set(options, "gpu", "1", NULL), 0);
 	ck_assert_int_eq(gputopo_bind_self(options, 0, &binding, &error), 0);
 	ck_assert_str_eq(cpus_of(0), last_cpu);
 	ck_assert_ptr_eq(binding->rank->gpus[0], gputopo_gpu_at(binding->topology, 1));
@@ -379,14 +379,17 @@ TEST(parts_are_whole_cores_that_stay_on_one_node)
 	use_machine(small_machine);
 
 	const struct gputopo_topology *topology = load(GPUTOPO_LOAD_DEFAULT);
-	assert_part(topology, "0-3,8-11", 0, 3, "0,8");
-	assert_part(topology, "0-3,8-11", 2, 3, "2-3,10-11");
-	assert_part(topology, "1,8-9", 0, 2, "1,9");
+	assert_part(topology, "0-3,8-11", 0, 3, "0-1,8-9");
+	assert_part(topology, "0-3,8-11", 2, 3, "3,11");
+	assert_part(topology, "1,8-9", 1, 2, "1,9");
+	assert_part(topology, "0-1,8-9", 1, 4, "8");
+	assert_part(topology, "1-7", 0, 2, "1-3");
+	assert_part(topology, "0-6", 0, 2, "0-3");
 	ck_assert_int_eq(gputopo_cpus_core(topology, set_of("4-7,12-15"), 3, &part), 0);
 	assert_set(part, "7,15");
 	gputopo_set_free(part);
 
-	ck_assert_int_eq(gputopo_cpus_part(topology, set_of("0,8"), 0, 2, &part), -ERANGE);
+	ck_assert_int_eq(gputopo_cpus_part(topology, set_of("0,8"), 0, 3, &part), -ERANGE);
 	ck_assert_int_eq(gputopo_cpus_part(topology, set_of("0-3"), 2, 2, &part), -EINVAL);
 	ck_assert_int_eq(gputopo_cpus_core(topology, set_of("0,8"), 1, &part), -EINVAL);
 	ck_assert_int_eq(gputopo_cpus_part(load(0), set_of("0-3"), 0, 2, &part), -ENODATA);

@@ -163,37 +163,77 @@ TEST_LOOP(allocations_in_a_load_of_amd_gpus, 4)
 	free(rccl);
 }
 
-static int attempt_plans(const void *topology)
+/* `settings` has names and values in turn, and then NULL. */
+static int attempt_plan(const struct gputopo_topology *topology, const char *const *settings)
 {
 	struct gputopo_plan_options *options = NULL;
-	struct gputopo_set *cpus = NULL;
+	struct gputopo_plan *whole = NULL;
+	struct gputopo_plan *own = NULL;
+	int status = gputopo_plan_options_new(&options);
+
+	for (; *settings && status == 0; settings += 2)
+		status = gputopo_plan_options_set(options, settings[0], settings[1], NULL);
+	if (status == 0)
+		status = gputopo_plan_new(topology, options, &whole, NULL);
+	if (status == 0)
+		status = gputopo_plan_options_set_rank(options, 0);
+	if (status == 0)
+		status = gputopo_plan_self(topology, options, &own, NULL);
+	gputopo_plan_free(own);
+	gputopo_plan_free(whole);
+	gputopo_plan_options_free(options);
+	return status;
+}
+
+static int attempt_plans(const void *topology)
+{
+	static const char *const settings[][9] = {
+		{ "cpus", "0-2,5-7,9", "gpu", "0,1,3", "ranks", "5" },
+		{ "scope", "l3", "mem", "interleave", "assign", "spread", "ranks", "2" },
+		{ "assign", "nearest", "reserve", "1", "visible", "first", "ranks", "2" },
+		{ "gpu", "none", "no-smt", "yes", "ranks", "9" },
+	};
 	const struct gputopo_gpu *gpus[] = { gputopo_gpu_at(topology, 0),
-					     gputopo_gpu_at(topology, 1) },
-				 *picked[1];
+					     gputopo_gpu_at(topology, 1) };
+	const struct gputopo_gpu *picked[1];
+	int status = 0;
+
+	for (size_t i = 0; i < sizeof(settings) / sizeof(settings[0]) && status == 0; i++)
+		status = attempt_plan(topology, settings[i]);
+	return status < 0 ? status : gputopo_pick(gpus, 2, NULL, picked, 1);
+}
+
+static int attempt_own_plan(const void *option)
+{
+	struct gputopo_plan_options *options = NULL;
+	struct gputopo_topology *topology = NULL;
+	struct gputopo_plan *plan = NULL;
 	int status = gputopo_plan_options_new(&options);
 
 	if (status == 0)
-		status = gputopo_set_parse("0-2,5-7,9", &cpus);
+		status = gputopo_plan_options_set(options, option, NULL, NULL);
 	if (status == 0)
-		status = gputopo_plan_options_set_cpus(options, cpus);
-	if (status == 0)
-		status = gputopo_plan_options_set_gpus(options, "0,1,3");
-	for (int turn = 0; turn < 4 && status == 0; turn++) {
-		struct gputopo_plan *plan = NULL;
-
-		gputopo_plan_options_set_ranks(options, turn < 3 ? 1 + 4 * turn : 1);
-		gputopo_plan_options_set_scope(options, (enum gputopo_scope)turn);
-		gputopo_plan_options_set_memory(options, (enum gputopo_memory_policy)turn);
-		gputopo_plan_options_set_assignment(options, (enum gputopo_assignment)turn);
-		gputopo_plan_options_set_flags(options, (unsigned int)turn);
-		gputopo_plan_options_set_reserve(options, turn / 2);
-		status = (turn < 3 ? gputopo_plan_new : gputopo_plan_self)(topology, options, &plan,
-									   NULL);
-		gputopo_plan_free(plan);
-	}
+		status = gputopo_load_and_plan(NULL, options, &topology, &plan, NULL);
+	gputopo_plan_free(plan);
+	gputopo_free(topology);
 	gputopo_plan_options_free(options);
-	gputopo_set_free(cpus);
-	return status < 0 ? status : gputopo_pick(gpus, 2, NULL, picked, 1);
+	return status;
+}
+
+TEST_LOOP(allocations_in_a_slurm_task, 3)
+{
+	static const char *const bindings[] = { "gpu:closest", "gpu:map_gpu:1,0",
+						"gpu:per_task:1" };
+
+	use_machine("host cores=2\nprocess cpus=0,4\ngpu at=01 node=0\ngpu at=02 node=1");
+	setenv("SLURM_STEP_ID", "0", 1);
+	setenv("SLURM_LOCALID", "0", 1);
+	setenv("SLURM_STEP_TASKS_PER_NODE", "2", 1);
+	setenv("SLURM_GPUS_ON_NODE", "2", 1);
+	setenv("SLURM_CPU_BIND_LIST", "0x11,0x44", 1);
+	setenv("SLURMD_TRES_BIND", bindings[_i], 1);
+	setenv("CUDA_VISIBLE_DEVICES", "1", 1);
+	fail_each_allocation(attempt_own_plan, _i == 0 ? "unasked" : "for-command");
 }
 
 TEST(allocations_in_a_plan)

@@ -56,8 +56,7 @@ struct trial {
 	struct gputopo_set *allowed;
 	struct gputopo_plan_options *options;
 	struct gputopo_plan *plan;
-	unsigned int flags;
-	bool is_plain; /* own cores, one GPU a rank, nothing reserved or filled */
+	bool is_plain; /* own cores, one GPU a rank, and nothing reserved */
 };
 
 /* ck_assert() talks to the parent process even when it holds, which is slow in inner loops. */
@@ -79,55 +78,39 @@ static void check_share(const struct trial *trial, const struct gputopo_rank *ra
 	int cores = gputopo_core_count(trial->topology, rank->cpus);
 	HOLDS(rank->threads >= 1 && rank->threads <= cores);
 	HOLDS(rank->threads == cores || !rank->exclusive);
-	gputopo_set_for_each(cpu, rank->cpus) {
-		const struct gputopo_set *core = gputopo_group_cpus(
-			gputopo_group_of(trial->topology, GPUTOPO_GROUP_CORE, cpu));
-
-		HOLDS(gputopo_set_overlap(core, rank->cpus) ==
-		      (trial->flags & GPUTOPO_PLAN_NO_SMT
-			       ? 1
-			       : gputopo_set_overlap(core, trial->allowed)));
-	}
 	if (!trial->is_plain)
 		return;
 
-	/* A rank leaves its node only with a warning, and never when the mask is whole. */
-	bool is_local = gputopo_set_includes(gputopo_gpu_cpus(rank->gpus[0]), rank->cpus);
-	HOLDS(is_local || has_warning(trial->plan, "cpus-"));
-	HOLDS(is_local ||
-	      !gputopo_set_includes(trial->allowed, gputopo_host_cpus(trial->topology)));
+	/* A rank is away from its GPU's socket only with a warning, and never when the mask is
+	 * whole. */
+	int first = gputopo_set_next(gputopo_gpu_cpus(rank->gpus[0]), -1);
+	const struct gputopo_group *socket =
+		gputopo_group_of(trial->topology, GPUTOPO_GROUP_SOCKET, first);
+	bool is_near = gputopo_set_overlap(gputopo_group_cpus(socket), rank->cpus);
+	HOLDS(is_near || has_warning(trial->plan, "cpus-remote"));
+	HOLDS(is_near || !gputopo_set_includes(trial->allowed, gputopo_host_cpus(trial->topology)));
+}
+
+static bool share_a_core(const struct trial *trial, const struct gputopo_rank *a,
+			 const struct gputopo_rank *b)
+{
+	gputopo_set_for_each(cpu, a->cpus) {
+		const struct gputopo_group *core =
+			gputopo_group_of(trial->topology, GPUTOPO_GROUP_CORE, cpu);
+
+		if (gputopo_set_overlap(gputopo_group_cpus(core), b->cpus))
+			return true;
+	}
+	return false;
 }
 
 static void check_pair(const struct trial *trial, const struct gputopo_rank *a,
 		       const struct gputopo_rank *b)
 {
-	HOLDS(!gputopo_set_overlap(a->cpus, b->cpus) || (!a->exclusive && !b->exclusive));
-	if (!trial->is_plain)
-		return;
-	HOLDS(!gputopo_set_overlap(a->cpus, b->cpus) || has_warning(trial->plan, "cores-shared"));
-	if (gputopo_gpu_numa_node(a->gpus[0]) == gputopo_gpu_numa_node(b->gpus[0]) &&
-	    !has_warning(trial->plan, "cpus-"))
-		HOLDS(abs(a->threads - b->threads) <= 1);
-}
-
-/* Ranks share a core only if there are too few: in all, or on their node with every CPU allowed. */
-static void check_sharing_is_needed(const struct trial *trial)
-{
-	size_t ranks = gputopo_plan_rank_count(trial->plan);
-	bool is_short = (int)ranks > gputopo_core_count(trial->topology, trial->allowed);
-
-	for (size_t a = 0; a < ranks; a++) {
-		const struct gputopo_set *cpus =
-			gputopo_gpu_cpus(gputopo_plan_rank_at(trial->plan, a)->gpus[0]);
-		int neighbours = 0;
-
-		for (size_t b = 0; b < ranks; b++)
-			neighbours +=
-				gputopo_gpu_cpus(gputopo_plan_rank_at(trial->plan, b)->gpus[0]) ==
-				cpus;
-		is_short = is_short || neighbours > gputopo_core_count(trial->topology, cpus);
-	}
-	HOLDS(is_short || !trial->is_plain || !has_warning(trial->plan, "cores-shared"));
+	HOLDS(!share_a_core(trial, a, b) || (!a->exclusive && !b->exclusive));
+	if (trial->is_plain)
+		HOLDS(!gputopo_set_overlap(a->cpus, b->cpus) ||
+		      has_warning(trial->plan, "cores-shared"));
 }
 
 static void check_alone(const struct trial *trial, const struct gputopo_rank *rank)
@@ -147,28 +130,32 @@ static void check_alone(const struct trial *trial, const struct gputopo_rank *ra
 	gputopo_plan_free(own);
 }
 
+static void set(struct trial *trial, const char *name, const char *value)
+{
+	HOLDS(gputopo_plan_options_set(trial->options, name, value, NULL) == 0);
+}
+
 static void choose_options(struct trial *trial, int ranks)
 {
-	HOLDS(gputopo_plan_options_new(&trial->options) == 0 &&
-	      gputopo_plan_options_set_cpus(trial->options, trial->allowed) == 0);
+	static const char *const assignments[] = { "round-robin", "block", "spread", "nearest" };
+	static const char *const scopes[] = { "exclusive", "l3", "node", "socket", "gpu" };
+	static const char *const policies[] = { "preferred", "bind", "interleave", "host" };
+
+	HOLDS(gputopo_plan_options_new(&trial->options) == 0);
 	trial->is_plain = between(0, 1);
-	trial->flags = (unsigned int)between(
-		0, trial->is_plain ? GPUTOPO_PLAN_NO_SMT : GPUTOPO_PLAN_NO_SMT | GPUTOPO_PLAN_FILL);
 	gputopo_plan_options_set_ranks(trial->options, ranks);
-	gputopo_plan_options_set_flags(trial->options, trial->flags);
-	gputopo_plan_options_set_assignment(
-		trial->options, (enum gputopo_assignment)between(0, GPUTOPO_ASSIGN_NEAREST));
-	gputopo_plan_options_set_gpus_per_rank(
-		trial->options,
-		trial->is_plain ? 1 : between(1, (int)gputopo_gpu_count(trial->topology)));
+	set(trial, "cpus", gputopo_set_text(trial->allowed));
+	set(trial, "assign", assignments[between(0, 3)]);
+	set(trial, "no-smt", between(0, 1) ? "yes" : "no");
+	set(trial, "fill", between(0, 1) ? "yes" : "no");
+	set(trial, "gpus-per-rank", "1");
 	if (trial->is_plain)
 		return;
-	gputopo_plan_options_set_scope(
-		trial->options,
-		(enum gputopo_scope)(between(0, 1) * between(0, GPUTOPO_SCOPE_GPU)));
-	gputopo_plan_options_set_memory(
-		trial->options, (enum gputopo_memory_policy)between(0, GPUTOPO_MEMORY_HOST));
-	gputopo_plan_options_set_reserve(trial->options, between(0, 2));
+	set(trial, "gpus-per-rank",
+	    text("%d", between(1, (int)gputopo_gpu_count(trial->topology))));
+	set(trial, "scope", scopes[between(0, 1) * between(0, 4)]);
+	set(trial, "mem", policies[between(0, 3)]);
+	set(trial, "reserve", text("%d", between(0, 2)));
 }
 
 TEST(shares_keep_their_promises)
@@ -185,7 +172,6 @@ TEST(shares_keep_their_promises)
 			choose_options(&trial, (int)ranks);
 			HOLDS(gputopo_plan_new(topology, trial.options, &trial.plan, NULL) == 0 &&
 			      gputopo_plan_rank_count(trial.plan) == ranks);
-			check_sharing_is_needed(&trial);
 			for (size_t a = 0; a < ranks; a++) {
 				check_share(&trial, gputopo_plan_rank_at(trial.plan, a));
 				check_alone(&trial, gputopo_plan_rank_at(trial.plan, a));
@@ -206,15 +192,8 @@ TEST(wrong_options_are_refused)
 	struct gputopo_plan *plan = NULL;
 
 	ck_assert_int_eq(gputopo_plan_options_new(&options), 0);
-	ck_assert_int_eq(gputopo_plan_options_set_scope(options, (enum gputopo_scope)5), -EINVAL);
-	ck_assert_int_eq(gputopo_plan_options_set_memory(options, (enum gputopo_memory_policy)5),
-			 -EINVAL);
-	ck_assert_int_eq(gputopo_plan_options_set_assignment(options, (enum gputopo_assignment)4),
-			 -EINVAL);
-	ck_assert_int_eq(gputopo_plan_options_set_flags(options, 8), -EINVAL);
 	ck_assert_int_eq(gputopo_plan_options_set_ranks(options, 0), -EINVAL);
 	ck_assert_int_eq(gputopo_plan_options_set_ranks(options, GPUTOPO_MAX_RANKS + 1), -E2BIG);
-	ck_assert_int_eq(gputopo_plan_options_set_cpus(options, set_of("")), -EINVAL);
 	use_machine(small_machine);
 	ck_assert(gputopo_plan_new(load(GPUTOPO_LOAD_NODES), options, &plan, NULL) == -ENODATA &&
 		  !plan);

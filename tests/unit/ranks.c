@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /*
- * Properties of whole jobs, over seeded random machines. Each rank is a simulated process that
- * loads the machine for itself, with its own mask, devices and environment.
+ * The aims of placement, over seeded random mixes of jobs on random machines. Each rank is a
+ * simulated process that loads the machine for itself, with its own mask, devices and environment.
  */
 #include "unit.h"
 
@@ -11,24 +11,28 @@
 #include <string.h>
 #include <unistd.h>
 
-#define MACHINES 12
-#define JOBS 12
+#define MACHINES 16
+#define MIXES 24
 #define MOST_CPUS 128
 #define MOST_GPUS 8
-#define MOST_RANKS 16
+#define MOST_PROCESSES (2 * MOST_GPUS)
 #define MOST_VARIABLES 32
-#define LINE_SIZE 4096
+#define LINE_SIZE 2048
 
 /* ck_assert() talks to the parent process even when it holds, which is slow in inner loops. */
 #define HOLDS(condition) \
-	((condition) ? (void)0 : ck_abort_msg("job %d of\n%s%s", job_number, spec, #condition))
+	((condition) ? (void)0 : ck_abort_msg("mix %d of\n%s%s", mix_number, spec, #condition))
+
+/* Sets of CPUs have a bit for each. */
+__extension__ typedef unsigned __int128 bits;
 
 static unsigned int seed;
-static int job_number;
+static int mix_number;
 static char spec[LINE_SIZE];
 static const char *root;
 static const struct gputopo_topology *machine;
 static int gpu_count;
+static int core_count;
 
 static int between(int least, int most)
 {
@@ -40,6 +44,64 @@ static bool by_chance(void)
 	return between(0, 1);
 }
 
+static bits bits_of(const struct gputopo_set *set)
+{
+	bits cpus = 0;
+
+	gputopo_set_for_each(cpu, set)
+		cpus |= (bits)1 << cpu;
+	return cpus;
+}
+
+static int count_of(bits cpus)
+{
+	return __builtin_popcountll((uint64_t)cpus) + __builtin_popcountll((uint64_t)(cpus >> 64));
+}
+
+/* It holds until the next call. */
+static const char *list_of(bits cpus)
+{
+	static char list[LINE_SIZE];
+	int length = 0;
+
+	for (int cpu = 0; cpu < MOST_CPUS; cpu++)
+		if (cpus >> cpu & 1)
+			length += sprintf(list + length, "%s%d", length ? "," : "", cpu);
+	return list;
+}
+
+static bits core_at(int index)
+{
+	return bits_of(
+		gputopo_group_cpus(gputopo_group_at(machine, GPUTOPO_GROUP_CORE, (size_t)index)));
+}
+
+static bits with_siblings(bits cpus)
+{
+	for (int core = 0; core < core_count; core++)
+		if (core_at(core) & cpus)
+			cpus |= core_at(core);
+	return cpus;
+}
+
+static bits all_cpus(void)
+{
+	return bits_of(gputopo_host_cpus(machine));
+}
+
+static bits node_of(int gpu)
+{
+	return bits_of(gputopo_gpu_cpus(gputopo_gpu_at(machine, (size_t)gpu)));
+}
+
+static bits socket_of(int gpu)
+{
+	int cpu = gputopo_set_next(gputopo_gpu_cpus(gputopo_gpu_at(machine, (size_t)gpu)), -1);
+
+	return bits_of(gputopo_group_cpus(gputopo_group_of(machine, GPUTOPO_GROUP_SOCKET, cpu)));
+}
+
+/* Every node has at least two cores for each of its GPUs, and some nodes may have no GPU. */
 static void make_random_machine(unsigned int number)
 {
 	static const char *const numberings[] = { "split", "adjacent", "interleaved" };
@@ -47,55 +109,57 @@ static void make_random_machine(unsigned int number)
 	seed = number;
 
 	int sockets = between(1, 2);
-	int nodes = sockets * between(1, 2);
-	int cores = 4 * between(1, 4);
-	int threads = between(1, 2);
-	int l3_cores = cores / between(1, 2);
+	int nodes_in_socket = 1 << between(0, 2);
+	int nodes = sockets * nodes_in_socket;
+	gpu_count = 4 * between(1, 2);
+
+	int least = 2 * ((gpu_count + nodes - 1) / nodes);
+	int node_cores = between(least, least + 2);
 	int length = sprintf(
 		spec, "host sockets=%d nodes=%d cores=%d threads=%d l3-cores=%d numbering=%s\n",
-		sockets, nodes, cores, threads, l3_cores, numberings[between(0, 2)]);
+		sockets, nodes, nodes_in_socket * node_cores, between(1, 2), node_cores,
+		numberings[between(0, 2)]);
+	bool is_reversed = by_chance();
 
-	gpu_count = between(2, MOST_GPUS);
-	for (int gpu = 0; gpu < gpu_count; gpu++)
-		length +=
-			sprintf(spec + length, "gpu at=1%d node=%d\n", gpu, between(0, nodes - 1));
+	for (int gpu = 0; gpu < gpu_count; gpu++) {
+		int place = is_reversed ? gpu_count - 1 - gpu : gpu;
+
+		length += sprintf(spec + length, "gpu at=1%d node=%d\n", gpu,
+				  place * nodes / gpu_count);
+	}
 	root = use_machine(spec);
 	machine = load(GPUTOPO_LOAD_DEFAULT);
-}
-
-/* Every CPU, or the CPUs of some cores. */
-static struct gputopo_set *random_cores(void)
-{
-	size_t cores = gputopo_group_count(machine, GPUTOPO_GROUP_CORE);
-	size_t first = (size_t)between(0, (int)cores - 1);
-	int odds = between(1, 3);
-	int ids[MOST_CPUS];
-	size_t count = 0;
-	struct gputopo_set *set;
-
-	for (size_t i = 0; i < cores; i++) {
-		const struct gputopo_group *core = gputopo_group_at(machine, GPUTOPO_GROUP_CORE, i);
-
-		if (i != first && between(1, odds) > 1)
-			continue;
-		gputopo_set_for_each(cpu, gputopo_group_cpus(core))
-			ids[count++] = cpu;
-	}
-	HOLDS(gputopo_set_from_ids(ids, count, &set) == 0);
-	return set;
+	core_count = (int)gputopo_group_count(machine, GPUTOPO_GROUP_CORE);
 }
 
 struct process {
+	/* What it is started with. GPUs are bits too. */
 	char lines[MOST_VARIABLES][LINE_SIZE];
 	char *variables[MOST_VARIABLES + 1];
 	size_t variable_count;
-	struct gputopo_plan_options *options;
-	struct gputopo_topology *topology;
-	struct gputopo_plan *plan;
-	const struct gputopo_rank *row;
+	bits mask;
+	bits cpuset;
+	unsigned int can_open;
+	unsigned int visible;
+	const char *launcher; /* the name of its parent */
+	bits launchers_mask;
+	unsigned int launchers_gpus;
+	bool has_only_own_gpus;
+	bool is_placed_by_plugin;
+	unsigned int steps_gpus;
+	int rank;
+	int asked; /* CPUs */
+
+	/* What it gets, and the GPUs that an unmodified program then takes. */
+	bits cpus;
+	unsigned int gpus;
+	int threads;
+	bool exclusive;
+	bool was_warned;
 };
 
-static struct process processes[MOST_RANKS];
+static struct process processes[MOST_PROCESSES];
+static int process_count;
 
 static void set_variable(struct process *process, const char *name, const char *value)
 {
@@ -112,29 +176,50 @@ static void set_variable(struct process *process, const char *name, const char *
 		process->variable_count++;
 }
 
-static void set_option(struct process *process, const char *name, const char *value)
+static void set_number(struct process *process, const char *name, int number)
 {
-	HOLDS(gputopo_plan_options_set(process->options, name, value, NULL) == 0);
+	char digits[16];
+
+	sprintf(digits, "%d", number);
+	set_variable(process, name, digits);
 }
 
-static struct process *start_process(int rank)
+/* The nth of some GPUs. */
+static int gpu_at(unsigned int gpus, int index)
 {
-	struct process *process = &processes[rank];
+	for (; index > 0; index--)
+		gpus &= gpus - 1;
+	return __builtin_ctz(gpus);
+}
 
-	memset(process, 0, sizeof(*process));
-	HOLDS(gputopo_plan_options_new(&process->options) == 0);
+static int gpus_in(unsigned int gpus)
+{
+	return __builtin_popcount(gpus);
+}
+
+/* CUDA numbers the GPUs that a process can open. */
+static const char *ordinals_of(unsigned int gpus, unsigned int can_open)
+{
+	bits ordinals = 0;
+
+	for (int ordinal = 0; ordinal < gpus_in(can_open); ordinal++)
+		if (gpus >> gpu_at(can_open, ordinal) & 1)
+			ordinals |= (bits)1 << ordinal;
+	return list_of(ordinals);
+}
+
+static struct process *add_process(int rank, bits cpus, unsigned int can_open, unsigned int visible)
+{
+	struct process *process = &processes[process_count++];
+
+	*process = (struct process){ .rank = rank, .mask = cpus, .cpuset = cpus, .asked = 1 };
+	process->can_open = can_open;
+	process->visible = visible;
+	process->launcher = "bash";
+	process->launchers_mask = cpus;
+	process->launchers_gpus = visible;
 	set_variable(process, "GPUTOPO_SYSROOT", root);
-	set_option(process, "set-env", "threads");
 	return process;
-}
-
-static void end_processes(int count)
-{
-	for (int rank = 0; rank < count; rank++) {
-		gputopo_plan_free(processes[rank].plan);
-		gputopo_free(processes[rank].topology);
-		gputopo_plan_options_free(processes[rank].options);
-	}
 }
 
 /* Some file systems write a file to the disk at once when it is truncated. */
@@ -144,339 +229,465 @@ static void replace_file(const char *path, const char *content)
 	put_file(root, path, "%s", content);
 }
 
-static void confine(const struct gputopo_set *mask, const struct gputopo_set *cpuset)
+static void show_to_kernel(const struct process *process)
 {
-	replace_file("proc/self/status", text("Cpus_allowed_list:\t%s", gputopo_set_text(mask)));
-	replace_file("sys/fs/cgroup/job/cpuset.cpus.effective", gputopo_set_text(cpuset));
-}
-
-static void allow_device(int gpu)
-{
-	if (access(text("%s/dev/nvidia%d", root, gpu), F_OK) != 0)
-		put_file(root, text("dev/nvidia%d", gpu), "%s", "");
-}
-
-/* Leaves the process some GPUs, by a device cgroup or only by hiding the others. */
-static void leave_gpus(struct process *process, const int *gpus, int count, bool by_cgroup)
-{
-	char list[LINE_SIZE] = "";
-
+	replace_file("proc/self/status",
+		     text("PPid:\t9\nCpus_allowed_list:\t%s", list_of(process->mask)));
+	replace_file("sys/fs/cgroup/job/cpuset.cpus.effective", list_of(process->cpuset));
+	replace_file("proc/9/status", text("Name:\t%s\nCpus_allowed_list:\t%s", process->launcher,
+					   list_of(process->launchers_mask)));
+	replace_file("proc/9/environ",
+		     text("CUDA_VISIBLE_DEVICES=%s,",
+			  ordinals_of(process->launchers_gpus, process->can_open)));
 	for (int gpu = 0; gpu < gpu_count; gpu++) {
-		if (by_cgroup)
-			unlink(text("%s/dev/nvidia%d", root, gpu));
+		const char *path = text("dev/nvidia%d", gpu);
+
+		if (process->can_open >> gpu & 1)
+			replace_file(path, "");
 		else
-			allow_device(gpu);
-	}
-	for (int i = 0; i < count; i++) {
-		allow_device(gpus[i]);
-		sprintf(list + strlen(list), "%s%d", i ? "," : "", by_cgroup ? i : gpus[i]);
-	}
-	set_variable(process, "CUDA_VISIBLE_DEVICES", list);
-}
-
-/* Loads as little as `run` does. */
-static void place(struct process *process)
-{
-	struct gputopo_options *options;
-
-	HOLDS(gputopo_options_new(&options) == 0);
-	HOLDS(gputopo_options_set_environment(options, process->variables) == 0);
-	HOLDS(gputopo_plan_options_set_environment(process->options, process->variables) == 0);
-	gputopo_options_set_flags(options, gputopo_plan_self_needs(process->options));
-	gputopo_options_set_plan(options, process->options);
-	HOLDS(gputopo_load(options, &process->topology, NULL) == 0);
-	gputopo_options_free(options);
-	HOLDS(gputopo_plan_self(process->topology, process->options, &process->plan, NULL) == 0);
-	process->row = gputopo_plan_rank_at(process->plan, 0);
-}
-
-static bool warns(const struct process *process, const char *code)
-{
-	for (size_t i = 0; i < gputopo_plan_warning_count(process->plan); i++)
-		if (strncmp(gputopo_plan_warning_at(process->plan, i)->code, code, strlen(code)) ==
-		    0)
-			return true;
-	return false;
-}
-
-static bool any_warns(int count, const char *code)
-{
-	for (int rank = 0; rank < count; rank++)
-		if (warns(&processes[rank], code))
-			return true;
-	return false;
-}
-
-static bool are_equal(const struct gputopo_set *a, const struct gputopo_set *b)
-{
-	return gputopo_set_includes(a, b) && gputopo_set_includes(b, a);
-}
-
-static bool are_same_rows(const struct gputopo_rank *a, const struct gputopo_rank *b)
-{
-	if (a->gpu_count != b->gpu_count || a->threads != b->threads ||
-	    a->exclusive != b->exclusive)
-		return false;
-	for (size_t i = 0; i < a->gpu_count; i++)
-		if (strcmp(gputopo_gpu_address(a->gpus[i]), gputopo_gpu_address(b->gpus[i])) != 0)
-			return false;
-	return are_equal(a->cpus, b->cpus) && are_equal(a->memory_nodes, b->memory_nodes);
-}
-
-static bool is_near(const struct gputopo_rank *row)
-{
-	gputopo_set_for_each(cpu, row->cpus) {
-		bool is_a_gpus = false;
-
-		for (size_t i = 0; i < row->gpu_count; i++)
-			is_a_gpus |= gputopo_set_contains(gputopo_gpu_cpus(row->gpus[i]), cpu);
-		if (!is_a_gpus)
-			return false;
-	}
-	return true;
-}
-
-/* The rule: disjoint cores and no more threads than cores, or a warning. */
-static void check_job(int count, const struct gputopo_set *allowed)
-{
-	int threads = 0;
-
-	for (int a = 0; a < count; a++) {
-		const struct process *one = &processes[a];
-
-		HOLDS(gputopo_set_count(one->row->cpus) > 0);
-		HOLDS(gputopo_set_includes(allowed, one->row->cpus));
-		HOLDS(are_equal(one->row->memory_nodes, one->row->nodes));
-		threads += one->row->threads;
-		for (int b = 0; b < a; b++) {
-			const struct process *other = &processes[b];
-
-			if (!gputopo_set_overlap(one->row->cpus, other->row->cpus))
-				continue;
-
-			/* A rank with no CPU near its GPU intrudes on ranks that cannot know. */
-			if (warns(one, "cpus-remote") || warns(other, "cpus-remote"))
-				continue;
-			HOLDS(warns(one, "cores-") && !one->row->exclusive);
-			HOLDS(warns(other, "cores-") && !other->row->exclusive);
-		}
-	}
-	if (!any_warns(count, "cpus-remote") && !any_warns(count, "cores-shared"))
-		HOLDS(threads <= gputopo_core_count(machine, allowed) ||
-		      any_warns(count, "cores-overlap"));
-}
-
-static void check_all_are_near(int count)
-{
-	for (int rank = 0; rank < count; rank++)
-		HOLDS(is_near(processes[rank].row) || warns(&processes[rank], "cpus-"));
-}
-
-static void check_no_core_near_a_gpu_is_idle(int count, const struct gputopo_set *allowed)
-{
-	for (int gpu = 0; gpu < gpu_count; gpu++) {
-		gputopo_set_for_each(cpu, gputopo_gpu_cpus(gputopo_gpu_at(machine, (size_t)gpu))) {
-			bool is_used = false;
-
-			for (int rank = 0; rank < count; rank++)
-				is_used |= gputopo_set_contains(processes[rank].row->cpus, cpu);
-			HOLDS(is_used || !gputopo_set_contains(allowed, cpu));
-		}
+			unlink(text("%s/%s", root, path));
 	}
 }
 
-TEST_LOOP(one_process_for_each_gpu, MACHINES)
+static void set_option(struct gputopo_plan_options *options, const char *name, const char *value)
 {
+	HOLDS(gputopo_plan_options_set(options, name, value, NULL) == 0);
+}
+
+static void act_as_plugin(struct gputopo_plan_options *options, const struct process *process)
+{
+	char addresses[LINE_SIZE] = "";
+
+	for (int i = 0; i < gpus_in(process->steps_gpus); i++)
+		sprintf(addresses + strlen(addresses), "%s1%d:00.0", i ? "," : "",
+			gpu_at(process->steps_gpus, i));
+	set_option(options, "job-gpus", addresses);
+	set_option(options, "unasked", NULL);
+}
+
+static const char *variable_of(const struct process *process, const char *name)
+{
+	for (size_t i = 0; i < process->variable_count; i++)
+		if (strncmp(process->lines[i], name, strlen(name)) == 0)
+			return process->lines[i] + strlen(name) + 1;
+	return NULL;
+}
+
+/* Most programs take device `rank mod count`. One that has GPUs of its own takes them all. */
+static unsigned int gpus_taken(const struct process *process)
+{
+	const char *entry = variable_of(process, "CUDA_VISIBLE_DEVICES");
+
+	if (process->has_only_own_gpus)
+		return process->visible;
+	for (int skipped = process->rank % gpus_in(process->visible); skipped > 0; skipped--)
+		entry = strchr(entry, ',') + 1;
+	return 1U << gpu_at(process->can_open, (int)strtol(entry, NULL, 10));
+}
+
+/* Does what `run` or the plugin does. The process keeps the variables that it is given. */
+static void place(struct process *process, struct gputopo_plan_options *options)
+{
+	struct gputopo_topology *topology;
+	struct gputopo_plan *plan;
+
+	show_to_kernel(process);
+	set_option(options, "for-command", NULL);
+	set_option(options, "set-env", "threads");
+	HOLDS(gputopo_plan_options_set_environment(options, process->variables) == 0);
+	HOLDS(gputopo_load_and_plan(NULL, options, &topology, &plan, NULL) == 0);
+
+	const struct gputopo_rank *row = gputopo_plan_rank_at(plan, 0);
+	for (size_t i = 0; i < row->variable_count; i++)
+		if (row->variables[i]->value)
+			set_variable(process, row->variables[i]->name, row->variables[i]->value);
+	process->cpus = bits_of(row->cpus);
+	process->threads = row->threads;
+	process->exclusive = row->exclusive;
+	process->was_warned = gputopo_plan_warning_count(plan) > 0;
+	gputopo_plan_free(plan);
+	gputopo_free(topology);
+	gputopo_plan_options_free(options);
+}
+
+static struct gputopo_plan_options *no_options(void)
+{
+	struct gputopo_plan_options *options;
+
+	HOLDS(gputopo_plan_options_new(&options) == 0);
+	return options;
+}
+
+static void place_all(void)
+{
+	for (struct process *process = processes; process < processes + process_count; process++) {
+		struct gputopo_plan_options *options = no_options();
+
+		if (process->is_placed_by_plugin)
+			act_as_plugin(options, process);
+		set_variable(process, "CUDA_VISIBLE_DEVICES",
+			     ordinals_of(process->visible, process->can_open));
+		place(process, options);
+		process->gpus = gpus_taken(process);
+	}
+}
+
+static bits near(unsigned int gpus, bits (*cpus_of)(int gpu))
+{
+	bits cpus = 0;
+
+	for (int i = 0; i < gpus_in(gpus); i++)
+		cpus |= cpus_of(gpu_at(gpus, i));
+	return cpus;
+}
+
+static bits cpus_of_others(const struct process *process)
+{
+	bits cpus = 0;
+
+	for (const struct process *other = processes; other < processes + process_count; other++)
+		if (other != process)
+			cpus |= other->cpus;
+	return cpus;
+}
+
+static bits masks_of_others(const struct process *process)
+{
+	bits cpus = 0;
+
+	for (const struct process *other = processes; other < processes + process_count; other++)
+		if (other != process)
+			cpus |= other->mask;
+	return cpus;
+}
+
+/* The first two aims give way to nothing, and what is reported is always true. */
+static void check_promises(const struct process *process)
+{
+	bits others = cpus_of_others(process);
+
+	HOLDS(process->cpus && !(process->cpus & ~process->cpuset));
+	HOLDS(count_of(process->cpus) >= process->asked);
+	if (!(process->mask & masks_of_others(process)))
+		HOLDS(!(process->cpus & others));
+	if (process->exclusive)
+		HOLDS(!(with_siblings(process->cpus) & others));
+}
+
+/* Where there is room, a rank has cores of its own, in its GPU's node and none outside its socket.
+ */
+static void check_is_ideal(const struct process *process)
+{
+	HOLDS(process->cpus & near(process->gpus, node_of));
+	HOLDS(!(process->cpus & ~near(process->gpus, socket_of)));
+	HOLDS(!(with_siblings(process->cpus) & cpus_of_others(process)));
+	HOLDS(!process->was_warned);
+}
+
+/* Takes some of the GPUs that are still free. */
+static unsigned int take_gpus(unsigned int *free_gpus, int most)
+{
+	unsigned int taken = 0;
+
+	for (int count = between(1, most); count > 0 && *free_gpus; count--) {
+		unsigned int gpu = 1U << gpu_at(*free_gpus, between(0, gpus_in(*free_gpus) - 1));
+
+		taken |= gpu;
+		*free_gpus &= ~gpu;
+	}
+	return taken;
+}
+
+static unsigned int all_gpus(void)
+{
+	return (1U << gpu_count) - 1;
+}
+
+static void start_server(unsigned int gpus, bool is_in_container)
+{
+	struct process *process =
+		add_process(0, all_cpus(), is_in_container ? gpus : all_gpus(), gpus);
+
+	process->has_only_own_gpus = true;
+}
+
+static void start_torchrun(unsigned int gpus, bool is_in_container)
+{
+	int size = gpus_in(gpus) * between(1, 2);
+
+	for (int rank = 0; rank < size; rank++) {
+		struct process *process =
+			add_process(rank, all_cpus(), is_in_container ? gpus : all_gpus(), gpus);
+
+		process->launcher = "pt_elastic";
+		set_number(process, "LOCAL_RANK", rank);
+		set_number(process, "LOCAL_WORLD_SIZE", size);
+	}
+}
+
+/* It binds each rank to a core without regard to GPUs. A wrapper may then choose the rank's GPU. */
+static void start_mpirun(unsigned int gpus, bool has_wrapper)
+{
+	int size = gpus_in(gpus);
+
+	for (int rank = 0; rank < size; rank++) {
+		struct process *process = add_process(rank, all_cpus(), all_gpus(), gpus);
+
+		process->launcher = "prterun";
+		process->mask = core_at(rank);
+		process->has_only_own_gpus = has_wrapper;
+		if (has_wrapper)
+			process->visible = 1U << gpu_at(gpus, size - 1 - rank);
+		set_number(process, "OMPI_COMM_WORLD_LOCAL_RANK", rank);
+		set_number(process, "OMPI_COMM_WORLD_LOCAL_SIZE", size);
+	}
+}
+
+TEST_LOOP(jobs_that_know_nothing_of_each_other, MACHINES)
+{
+	static void (*const starters[])(unsigned int, bool) = { start_server, start_torchrun,
+								start_mpirun };
+
 	make_random_machine((unsigned int)_i);
-	for (job_number = 0; job_number < JOBS / 2; job_number++) {
-		struct gputopo_set *cores = random_cores();
-		bool by_cgroup = by_chance();
+	for (mix_number = 0; mix_number < MIXES; mix_number++) {
+		unsigned int free_gpus = all_gpus();
 
-		/* A container with a narrower cpuset takes it to be its own. */
-		const struct gputopo_set *allowed = by_cgroup ? gputopo_host_cpus(machine) : cores;
-		confine(allowed, allowed);
-		for (int gpu = 0; gpu < gpu_count; gpu++) {
-			struct process *process = start_process(gpu);
+		process_count = 0;
+		while (free_gpus) {
+			unsigned int gpus = take_gpus(&free_gpus, 3);
+			int kind = between(0, 2);
 
-			leave_gpus(process, &gpu, 1, by_cgroup);
-			set_option(process, "scope", "gpu");
-			place(process);
-			HOLDS(gputopo_plan_view(process->plan) == GPUTOPO_VIEW_ALONE);
+			starters[kind](gpus, by_chance());
 		}
-		HOLDS(!any_warns(gpu_count, "cores-overlap"));
-		check_job(gpu_count, allowed);
-		check_all_are_near(gpu_count);
-		check_no_core_near_a_gpu_is_idle(gpu_count, allowed);
-		end_processes(gpu_count);
-		gputopo_set_free(cores);
+		place_all();
+		for (int i = 0; i < process_count; i++) {
+			check_promises(&processes[i]);
+			check_is_ideal(&processes[i]);
+		}
 	}
 }
 
+/* What Slurm has allotted to one job of a shared node. */
 struct step {
-	struct gputopo_set *cpus;
-	int gpus[MOST_GPUS];
-	int gpu_count;
-	int gpus_per_task;
-	int tasks_per_gpu;
+	unsigned int gpus;
 	int tasks;
-	bool by_cgroup;
+	bits masks[MOST_PROCESSES];
+	bits cpus;
 };
 
-/* Half the steps have every GPU. */
-static struct step random_step(void)
+/* The nearest free core, or on a busy node any. */
+static bits take_core(bits *free_cpus, int gpu, bool is_busy)
 {
-	struct step step = { .cpus = random_cores(), .gpus_per_task = 1, .tasks_per_gpu = 1 };
-	bool has_all = by_chance();
+	const bits choices[] = { node_of(gpu), socket_of(gpu), all_cpus() };
+	int first = is_busy ? between(0, core_count - 1) : 0;
 
-	for (int gpu = 0; gpu < gpu_count; gpu++)
-		if (has_all || gpu < 2 || by_chance())
-			step.gpus[step.gpu_count++] = gpu;
-	if (step.gpu_count >= 4 && step.gpu_count % 2 == 0 && by_chance())
-		step.gpus_per_task = 2;
-	else if (between(0, 2) == 0)
-		step.tasks_per_gpu = 2;
-	step.tasks = step.gpu_count * step.tasks_per_gpu / step.gpus_per_task;
-	step.by_cgroup = by_chance();
-	confine(step.cpus, step.cpus);
+	for (size_t i = is_busy ? 2 : 0; i < 3; i++) {
+		for (int turn = 0; turn < core_count; turn++) {
+			bits core = core_at((first + turn) % core_count);
+
+			if (core & *free_cpus & choices[i]) {
+				*free_cpus &= ~core;
+				return core;
+			}
+		}
+	}
+	return 0;
+}
+
+/* The masks are in no relation to the order of the GPUs, as under Slurm's default binding. */
+static struct step allot(unsigned int gpus, int tasks_per_gpu, bits *free_cpus, bool is_busy)
+{
+	struct step step = { .gpus = gpus, .tasks = gpus_in(gpus) * tasks_per_gpu };
+	int cores = between(1, 2 / tasks_per_gpu);
+	int shift = between(0, step.tasks - 1);
+
+	for (int task = 0; task < step.tasks; task++) {
+		int gpu = gpu_at(gpus, (task + shift) % gpus_in(gpus));
+
+		for (int core = 0; core < cores; core++)
+			step.masks[task] |= take_core(free_cpus, gpu, is_busy);
+		step.cpus |= step.masks[task];
+	}
 	return step;
 }
 
 static struct process *start_task(const struct step *step, int task)
 {
-	struct process *process = start_process(task);
-	int first = task * step->gpus_per_task / step->tasks_per_gpu;
-	const char *binding = text("gpu:per_task:%d", step->gpus_per_task);
+	struct process *process = add_process(task, step->cpus, step->gpus, step->gpus);
+	char masks[LINE_SIZE] = "";
 
-	if (step->tasks_per_gpu > 1)
-		binding = text("gpu:single:%d", step->tasks_per_gpu);
-	set_variable(process, "SLURMD_TRES_BIND", binding);
-	set_variable(process, "SLURM_STEP_ID", "0");
-	set_variable(process, "SLURM_LOCALID", text("%d", task));
-	set_variable(process, "SLURM_STEP_TASKS_PER_NODE", text("%d", step->tasks));
-	set_variable(process, "SLURM_GPUS_ON_NODE", text("%d", step->gpu_count));
-	leave_gpus(process, &step->gpus[first], step->gpus_per_task, step->by_cgroup);
+	for (int other = 0; other < step->tasks; other++)
+		sprintf(masks + strlen(masks), "0x%016llX%016llX,",
+			(unsigned long long)(step->masks[other] >> 64),
+			(unsigned long long)step->masks[other]);
+	process->mask = step->masks[task];
+	process->asked = count_of(process->mask);
+	process->steps_gpus = step->gpus;
+	set_variable(process, "SLURM_CPU_BIND_LIST", masks);
+	set_number(process, "SLURM_STEP_ID", 0);
+	set_number(process, "SLURM_LOCALID", task);
+	set_number(process, "SLURM_STEP_TASKS_PER_NODE", step->tasks);
+	set_number(process, "SLURM_CPUS_PER_TASK", process->asked);
+	set_number(process, "SLURM_GPUS_ON_NODE", gpus_in(step->gpus));
 	return process;
 }
 
-TEST_LOOP(tasks_that_see_only_their_own_gpus, MACHINES)
+enum way {
+	SEES_ALL,
+	GPU_PER_TASK,
+	WRAPPER,
+	TORCHRUN_BELOW_ONE_TASK,
+	WAYS
+};
+
+static void start_torchrun_below(const struct step *step)
 {
-	make_random_machine((unsigned int)_i);
-	for (job_number = 0; job_number < JOBS; job_number++) {
-		struct step step = random_step();
+	struct step one = {
+		.gpus = step->gpus, .tasks = 1, .masks = { step->cpus }, .cpus = step->cpus
+	};
 
-		for (int task = 0; task < step.tasks; task++) {
-			struct process *process = start_task(&step, task);
+	for (int rank = 0; rank < step->tasks; rank++) {
+		struct process *process = start_task(&one, 0);
 
-			place(process);
-			HOLDS(gputopo_plan_view(process->plan) == GPUTOPO_VIEW_PART);
-			HOLDS(process->row->gpu_count == (size_t)step.gpus_per_task);
-		}
-		check_job(step.tasks, step.cpus);
-		check_all_are_near(step.tasks);
-		if (step.gpu_count == gpu_count) {
-			HOLDS(!any_warns(step.tasks, "cores-overlap"));
-			check_no_core_near_a_gpu_is_idle(step.tasks, step.cpus);
-		}
-		end_processes(step.tasks);
-		gputopo_set_free(step.cpus);
+		process->rank = rank;
+		process->asked /= step->tasks;
+		process->launcher = "pt_elastic";
+		set_number(process, "LOCAL_RANK", rank);
+		set_number(process, "LOCAL_WORLD_SIZE", step->tasks);
 	}
 }
 
-static void act_as_plugin(struct process *process, const struct step *step)
+static void start_step(const struct step *step, enum way way, bool by_plugin)
 {
-	char list[LINE_SIZE] = "";
+	if (way == TORCHRUN_BELOW_ONE_TASK) {
+		start_torchrun_below(step);
+		return;
+	}
+	for (int task = 0; task < step->tasks; task++) {
+		struct process *process = start_task(step, task);
 
-	for (int i = 0; i < step->gpu_count; i++)
-		sprintf(list + strlen(list), "%s1%d:00.0", i ? "," : "", step->gpus[i]);
-	set_option(process, "job-gpus", list);
-	set_option(process, "rebind", NULL);
-	set_option(process, "top-up", NULL);
-	set_option(process, "for-command", NULL);
-}
-
-TEST_LOOP(tasks_whose_steps_gpus_are_known, MACHINES)
-{
-	make_random_machine((unsigned int)_i);
-	for (job_number = 0; job_number < JOBS; job_number++) {
-		struct step step = random_step();
-		int cores = gputopo_core_count(machine, step.cpus);
-		int cores_per_task = cores / step.tasks;
-
-		for (int task = 0; task < step.tasks; task++) {
-			struct process *process = start_task(&step, task);
-
-			act_as_plugin(process, &step);
-			place(process);
-			HOLDS(!warns(process, "cores-overlap"));
-			if (cores < step.gpu_count * step.tasks_per_gpu &&
-			    warns(process, "cores-shared"))
-				continue;
-			HOLDS(process->row->threads >= cores_per_task && process->row->exclusive);
-			for (int other = 0; other < task; other++)
-				HOLDS(!gputopo_set_overlap(process->row->cpus,
-							   processes[other].row->cpus));
+		process->is_placed_by_plugin = by_plugin && way != WRAPPER;
+		process->has_only_own_gpus = way != SEES_ALL || step->tasks == 1;
+		if (way != SEES_ALL)
+			process->visible = 1U << gpu_at(step->gpus, task % gpus_in(step->gpus));
+		if (way == GPU_PER_TASK) {
+			process->can_open = process->visible;
+			set_variable(process, "SLURMD_TRES_BIND", "gres/gpu:per_task:1");
 		}
-		end_processes(step.tasks);
-		gputopo_set_free(step.cpus);
 	}
 }
 
-static void choose_options(struct process *process)
+/* How many of the ranks' CPUs lie outside their GPUs' sockets, with gputopo or without. */
+static int count_far_cpus(bool is_placed)
+{
+	int count = 0;
+
+	for (const struct process *process = processes; process < processes + process_count;
+	     process++) {
+		unsigned int gpus = process->visible;
+
+		if (is_placed)
+			gpus = process->gpus;
+		else if (!process->has_only_own_gpus)
+			gpus = 1U << gpu_at(gpus, process->rank % gpus_in(gpus));
+		count += count_of((is_placed ? process->cpus : process->mask) &
+				  ~near(gpus, socket_of));
+	}
+	return count;
+}
+
+TEST_LOOP(slurms_jobs_on_a_shared_node, MACHINES)
+{
+	make_random_machine((unsigned int)_i);
+	for (mix_number = 0; mix_number < MIXES; mix_number++) {
+		unsigned int free_gpus = all_gpus();
+		bits free_cpus = all_cpus();
+		bool is_busy = between(0, 3) == 0;
+		bool by_plugin = by_chance();
+		bool can_all_be_near = !is_busy && !by_plugin;
+
+		process_count = 0;
+		while (free_gpus) {
+			unsigned int gpus =
+				by_chance() ? take_gpus(&free_gpus, MOST_GPUS) : free_gpus;
+			enum way way = (enum way)between(0, WAYS - 1);
+			int tasks_per_gpu = way == SEES_ALL ? between(1, 2) : 1;
+			struct step step = allot(gpus, tasks_per_gpu, &free_cpus, is_busy);
+
+			free_gpus &= ~gpus;
+			start_step(&step, way, by_plugin);
+
+			/* Such a task cannot know the others' GPUs, so it keeps its mask. */
+			if (way == GPU_PER_TASK && gpus != all_gpus())
+				can_all_be_near = false;
+		}
+		place_all();
+		for (int i = 0; i < process_count; i++) {
+			check_promises(&processes[i]);
+			HOLDS(!(with_siblings(processes[i].cpus) & cpus_of_others(&processes[i])));
+			if (can_all_be_near)
+				check_is_ideal(&processes[i]);
+		}
+		HOLDS(count_far_cpus(true) <= count_far_cpus(false));
+	}
+}
+
+/* The same seed gives the same options. */
+static struct gputopo_plan_options *random_options(unsigned int own_seed)
 {
 	static const char *const scopes[] = { "exclusive", "exclusive", "gpu",
 					      "l3",	   "node",	"socket" };
 	static const char *const assignments[] = { "round-robin", "block", "spread", "nearest" };
+	struct gputopo_plan_options *options = no_options();
 
-	set_option(process, "scope", scopes[between(0, 5)]);
-	set_option(process, "assign", assignments[between(0, 3)]);
-	set_option(process, "gpus-per-rank", text("%d", between(1, 2)));
-	set_option(process, "reserve", text("%d", between(0, 1) * between(0, 3)));
-	set_option(process, "no-smt", by_chance() ? "yes" : "no");
-	set_option(process, "fill", between(0, 3) ? "no" : "yes");
-	set_option(process, "top-up", between(0, 3) ? "no" : "yes");
+	seed = own_seed;
+	set_option(options, "scope", scopes[between(0, 5)]);
+	set_option(options, "assign", assignments[between(0, 3)]);
+	set_option(options, "gpus-per-rank", text("%d", between(1, 2)));
+	set_option(options, "reserve", text("%d", between(0, 1) * between(0, 3)));
+	set_option(options, "min-cores", text("%d", between(0, 1) * between(0, 5)));
+	set_option(options, "no-smt", by_chance() ? "yes" : "no");
+	set_option(options, "fill", between(0, 3) ? "yes" : "no");
+	return options;
+}
+
+/* One rank of a torchrun job that has all the GPUs, and all the CPUs or a random part. */
+static struct process *start_random_rank(int size)
+{
+	bits cpus = by_chance() ? all_cpus() : core_at(between(0, core_count - 1));
+
+	for (int core = 0; core < core_count; core++)
+		if (by_chance())
+			cpus |= core_at(core);
+	process_count = 0;
+
+	struct process *process = add_process(between(0, size - 1), cpus, all_gpus(), all_gpus());
+	set_number(process, "LOCAL_RANK", process->rank);
+	set_number(process, "LOCAL_WORLD_SIZE", size);
+	return process;
 }
 
 TEST_LOOP(a_rank_that_reads_little_has_its_row_of_the_plan, MACHINES)
 {
 	make_random_machine((unsigned int)_i);
-	for (job_number = 0; job_number < 2 * JOBS; job_number++) {
-		struct gputopo_set *allowed = random_cores();
-		struct process *process = start_process(0);
-		int ranks = between(2, MOST_RANKS);
-		int rank = between(0, ranks - 1);
+	for (mix_number = 0; mix_number < MIXES; mix_number++) {
+		int size = between(2, MOST_PROCESSES);
+		struct process *process = start_random_rank(size);
+		unsigned int options_seed = seed;
+		struct gputopo_plan_options *options = random_options(options_seed);
 		struct gputopo_plan *whole;
 
-		confine(allowed, allowed);
-		choose_options(process);
-		set_option(process, "ranks", text("%d", ranks));
-		HOLDS(gputopo_plan_options_set_cpus(process->options, allowed) == 0);
-		HOLDS(gputopo_plan_new(machine, process->options, &whole, NULL) == 0);
-		set_option(process, "rank", text("%d", rank));
-		place(process);
-		HOLDS(are_same_rows(process->row, gputopo_plan_rank_at(whole, (size_t)rank)));
+		place(process, random_options(options_seed));
+		set_option(options, "cpus", list_of(process->mask));
+		gputopo_plan_options_set_ranks(options, size);
+		HOLDS(gputopo_plan_new(machine, options, &whole, NULL) == 0);
+
+		const struct gputopo_rank *row = gputopo_plan_rank_at(whole, (size_t)process->rank);
+		HOLDS(process->cpus == bits_of(row->cpus));
+		HOLDS(process->threads == row->threads && process->exclusive == row->exclusive);
 		gputopo_plan_free(whole);
-		end_processes(1);
-		gputopo_set_free(allowed);
+		gputopo_plan_options_free(options);
 	}
-}
-
-/* The same process after `run` has placed it, with no options. */
-static struct process *start_again(const struct process *first, const struct gputopo_set *cpuset)
-{
-	struct process *second = &processes[1];
-
-	*second = (struct process){ .variable_count = first->variable_count };
-	for (size_t i = 0; i < first->variable_count; i++)
-		second->variables[i] = memcpy(second->lines[i], first->lines[i], LINE_SIZE);
-	for (size_t i = 0; i < first->row->variable_count; i++) {
-		const struct gputopo_variable *variable = first->row->variables[i];
-
-		if (variable->value)
-			set_variable(second, variable->name, variable->value);
-	}
-	HOLDS(gputopo_plan_options_new(&second->options) == 0);
-	confine(first->row->cpus, cpuset);
-	return second;
 }
 
 TEST_LOOP(a_second_plan_for_the_same_rank_changes_nothing, MACHINES)
@@ -484,25 +695,19 @@ TEST_LOOP(a_second_plan_for_the_same_rank_changes_nothing, MACHINES)
 	static const char *const choices[] = { "keep", "first", "only" };
 
 	make_random_machine((unsigned int)_i);
-	for (job_number = 0; job_number < JOBS; job_number++) {
-		struct step step = random_step();
-		struct process *first = start_task(&step, 0);
+	for (mix_number = 0; mix_number < MIXES; mix_number++) {
+		struct process *process = start_random_rank(between(1, 4));
+		struct gputopo_plan_options *options = random_options(seed);
 
-		if (by_chance()) {
-			act_as_plugin(first, &step);
-		} else {
-			leave_gpus(first, step.gpus, step.gpu_count, step.by_cgroup);
-			choose_options(first);
-			set_variable(first, "LOCAL_RANK", text("%d", between(0, 3)));
-			set_variable(first, "LOCAL_WORLD_SIZE", "4");
-		}
-		set_option(first, "visible", choices[between(0, 2)]);
-		place(first);
+		if (by_chance())
+			set_option(options, "visible", choices[between(0, 2)]);
+		place(process, options);
 
-		struct process *second = start_again(first, step.cpus);
-		place(second);
-		HOLDS(are_same_rows(first->row, second->row));
-		end_processes(2);
-		gputopo_set_free(step.cpus);
+		struct process first = *process;
+		process->mask = process->cpus;
+		place(process, no_options());
+		HOLDS(process->cpus == first.cpus && process->threads == first.threads);
+		HOLDS(strcmp(variable_of(process, "GPUTOPO_GPU"),
+			     variable_of(&first, "GPUTOPO_GPU")) == 0);
 	}
 }

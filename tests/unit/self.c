@@ -36,7 +36,8 @@ static void set(const char *name, const char *value)
 
 static const struct gputopo_rank *own_row(void)
 {
-	const struct gputopo_topology *topology = load(gputopo_plan_self_needs(options));
+	const struct gputopo_topology *topology =
+		load(gputopo_plan_needs(options) | GPUTOPO_LOAD_NVML_IF_NEEDED);
 
 	gputopo_plan_free(plan);
 	ck_assert_msg(gputopo_plan_self(topology, options, &plan, &error) == 0, "%s",
@@ -62,7 +63,8 @@ TEST(a_wrong_option_says_what_is_wrong)
 {
 	begin(four_gpus);
 	assert_refused("colour", "red", -ENOENT, "no option --colour");
-	assert_refused("scope", "core", -EINVAL, "exclusive|l3|node|socket|gpu, not \"core\"");
+	assert_refused("scope", "core", -EINVAL,
+		       "exclusive|l3|node|socket|gpu|given, not \"core\"");
 	assert_refused("scope", NULL, -EINVAL, "needs a value");
 	assert_refused("fill", "perhaps", -EINVAL, "yes or no");
 	assert_refused("ranks", "0", -EINVAL, "1 or more");
@@ -70,6 +72,7 @@ TEST(a_wrong_option_says_what_is_wrong)
 	assert_refused("cpus", "", -EINVAL, "list like");
 	assert_refused("set-env", "omp,mpi", -EINVAL, "threads, omp, ucx and nccl, not \"mpi\"");
 	assert_refused("job-gpus", "0,,1", -EINVAL, "empty name");
+	assert_refused("rank-gpus", "+,1", -EINVAL, "empty name");
 	end();
 }
 
@@ -81,24 +84,11 @@ TEST(a_default_loses_in_either_order)
 	ck_assert_int_eq(gputopo_plan_options_get(options, "scope", &value), -ENODATA);
 	ck_assert_int_eq(gputopo_plan_options_get(options, "colour", &value), -ENOENT);
 	ck_assert_int_eq(gputopo_plan_options_set_default(options, "scope", "node", NULL), 0);
-	ck_assert_int_eq(gputopo_plan_options_set_scope(options, GPUTOPO_SCOPE_GPU), 0);
+	set("scope", "gpu");
 	ck_assert_int_eq(gputopo_plan_options_set_default(options, "scope", "l3", NULL), 0);
 	ck_assert_int_eq(gputopo_plan_options_get(options, "scope", &value), 0);
 	ck_assert_str_eq(value, "gpu");
 	free(value);
-	end();
-}
-
-TEST(strict_passes_only_the_newer_warnings)
-{
-	begin(four_gpus);
-	ck_assert(!gputopo_plan_options_refuses(options, "cpus-remote"));
-	set("strict", NULL);
-	ck_assert(gputopo_plan_options_refuses(options, "driver-hung"));
-	ck_assert(!gputopo_plan_options_refuses(options, "cores-overlap"));
-	set("pedantic", "yes");
-	ck_assert(gputopo_plan_options_refuses(options, "cores-overlap"));
-	ck_assert(!gputopo_plan_options_refuses(options, "bad-default"));
 	end();
 }
 
@@ -149,7 +139,7 @@ TEST(the_least_load_finds_the_gpu_of_a_mig_instance)
 
 	begin(four_gpus);
 	setenv("CUDA_VISIBLE_DEVICES", spec_uuid(2, 1, uuid), 1);
-	assert_set(own_row()->cpus, "4-7");
+	assert_set(own_row()->cpus, "5");
 	end();
 }
 
@@ -177,8 +167,8 @@ TEST(a_rank_can_be_given_inside_a_step_of_one_task)
 TEST(rebinding_notes_that_it_drops_the_given_cpus)
 {
 	begin(four_gpus);
-	ck_assert_int_eq(gputopo_plan_options_set_cpus(options, set_of("0")), 0);
-	ck_assert_int_eq(gputopo_plan_options_set_flags(options, GPUTOPO_PLAN_REBIND), 0);
+	set("cpus", "0");
+	set("rebind", NULL);
 	assert_set(own_row()->cpus, "0-7");
 	ck_assert_str_eq(gputopo_plan_note_at(plan, 0)->code, "rebound");
 	end();

@@ -215,8 +215,11 @@ void gputopo__read_allowed(struct load *load)
 	topology->allowed_cpus = online_part(load, topology->allowed_cpus);
 
 	/* A mask never exceeds the cpuset, so a mask of every CPU says all. */
-	if (!gputopo_set_includes(topology->allowed_cpus, topology->cpus))
+	if (!gputopo_set_includes(topology->allowed_cpus, topology->cpus)) {
 		read_cpuset(load);
+		topology->isolated_cpus =
+			gputopo__read_list(load->reader, QUIET, CPU_DIR "/isolated");
+	}
 	if (gputopo__set_is_empty(topology->cpuset)) {
 		topology->cpuset = topology->cpus;
 		cpuset_source = GPUTOPO_SOURCE_ASSUMED;

@@ -7,6 +7,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 /* Each array goes from the form that every current kernel has to those of old ones. */
@@ -81,6 +82,25 @@ void gputopo__read_online_cpus(struct load *load)
 	list_online_cpus(load);
 	if (!load->topology->cpus)
 		WARN(load->topology, "bad-file", CPU_DIR "/online: the machine's CPUs are unknown");
+}
+
+void gputopo__add_online_cpus(struct load *load, const struct gputopo_set *listed)
+{
+	struct gputopo_topology *topology = load->topology;
+
+	/* The groups have room only for the CPUs that were online when they were made. */
+	for (size_t kind = 0; kind < GROUP_KINDS; kind++)
+		if (topology->groupings[kind].of_cpu)
+			return;
+	if (gputopo_set_includes(topology->cpus, listed))
+		return;
+
+	struct set_builder builder = { .arena = load->arena };
+	gputopo_set_for_each(cpu, listed)
+		if (!gputopo_set_contains(topology->cpus, cpu) && is_online(load, cpu))
+			gputopo__set_add_range(&builder, cpu, cpu);
+	topology->cpus =
+		gputopo__set_or(load->arena, topology->cpus, gputopo__set_finish(&builder));
 }
 
 /* Adds the group that a CPU's file gave, if it holds that CPU and none of another group. */
@@ -278,6 +298,71 @@ void gputopo__read_cores_quickly(struct load *load, const struct gputopo_set *wa
 		l3_index = read_cpu_caches(load, cpu, 3);
 		misses += !has_l3(load, cpu);
 	}
+}
+
+static int64_t read_capacity(struct load *load, int cpu)
+{
+	return gputopo__read_number(load->reader, QUIET, CPU_DIR "/cpu%d/cpu_capacity", cpu);
+}
+
+/* Hybrid processors have one node, and number their cores in clusters of one kind. */
+static bool may_be_hybrid(struct load *load)
+{
+	const struct gputopo_set *cpus = load->topology->cpus;
+	const struct gputopo_node *node;
+	int last = gputopo__set_last(cpus);
+
+	for_each_node(node, load->topology)
+		if (!gputopo__set_is_empty(node->cpus) && !gputopo_set_includes(node->cpus, cpus))
+			return false;
+
+	int64_t capacity = read_capacity(load, gputopo__set_first(cpus));
+	if (capacity <= 0)
+		return false;
+	return read_capacity(load, last) != capacity || read_capacity(load, last / 3) != capacity;
+}
+
+static void add_kind(struct load *load, const struct gputopo_set *cpus, int id)
+{
+	struct gputopo_group *kind = gputopo__group_add(load->topology, GPUTOPO_GROUP_CPU_KIND,
+							cpus, GPUTOPO_SOURCE_SYSFS);
+
+	if (kind)
+		kind->id = id;
+}
+
+/* Cores of one design differ by a few percent, as their top clocks do. */
+#define LITTLE_PERCENT 85
+
+void gputopo__read_cpu_kinds(struct load *load)
+{
+	const struct gputopo_set *cpus = load->topology->cpus;
+	struct set_builder builder = { .arena = load->arena };
+	int64_t most = 0;
+
+	if (!cpus || gputopo_group_count(load->topology, GPUTOPO_GROUP_CPU_KIND) ||
+	    !may_be_hybrid(load))
+		return;
+
+	int64_t *capacities = gputopo__alloc(load->arena, (size_t)gputopo__set_last(cpus) + 1,
+					     sizeof(*capacities));
+	if (!capacities)
+		return;
+	gputopo_set_for_each(cpu, cpus) {
+		capacities[cpu] = read_capacity(load, cpu);
+		if (capacities[cpu] <= 0 || capacities[cpu] > INT_MAX)
+			return;
+		most = MAX(most, capacities[cpu]);
+	}
+	gputopo_set_for_each(cpu, cpus)
+		if (100 * capacities[cpu] < LITTLE_PERCENT * most)
+			gputopo__set_add_range(&builder, cpu, cpu);
+
+	const struct gputopo_set *little = gputopo__set_finish(&builder);
+	if (gputopo__set_is_empty(little))
+		return;
+	add_kind(load, little, 0);
+	add_kind(load, gputopo__set_minus(load->arena, cpus, little), 1);
 }
 
 static void sample_caches(struct load *load, const struct gputopo_set *cpus)

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "model/node.h"
+#include "source/linux/cpu.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -45,8 +46,10 @@ static void read_cpus(struct load *load, struct gputopo_node *node)
 		return;
 	node->cpus =
 		gputopo__read_set(load->reader, NEEDED, cpu_files, NODE_DIR "/node%d", node->id);
-	if (node->cpus && load->topology->cpus)
-		node->cpus = gputopo__set_and(load->arena, node->cpus, load->topology->cpus);
+	if (!node->cpus || !load->topology->cpus)
+		return;
+	gputopo__add_online_cpus(load, node->cpus);
+	node->cpus = gputopo__set_and(load->arena, node->cpus, load->topology->cpus);
 }
 
 static void read_memory(struct load *load, struct gputopo_node *node)

@@ -1,0 +1,246 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Question 1: which CPUs does the job have? Those that its innermost launcher could use here. */
+#include "job/job.h"
+
+#include <string.h>
+
+/* A bound that has none of the CPUs must be left over from another machine. */
+static const struct gputopo_set *within(const struct process *process,
+					const struct gputopo_set *cpus,
+					const struct gputopo_set *bound)
+{
+	if (!gputopo_set_overlap(cpus, bound))
+		return cpus;
+	return gputopo__set_and(process->arena, cpus, bound);
+}
+
+static const struct gputopo_set *cpuset_of(const struct gputopo_topology *topology)
+{
+	return topology->cpuset ? topology->cpuset : topology->cpus;
+}
+
+/* Isolated CPUs are kept from all work but that which is put there on purpose. */
+static const struct gputopo_set *without_isolated(const struct process *process,
+						  const struct gputopo_set *cpus,
+						  const struct gputopo_set *chosen)
+{
+	const struct gputopo_set *isolated = process->topology->isolated_cpus;
+
+	if (!isolated)
+		return cpus;
+	if (chosen)
+		isolated = gputopo__set_minus(process->arena, isolated, chosen);
+	return within(process, cpus, gputopo__set_minus(process->arena, cpus, isolated));
+}
+
+/* Slurm may bind a job and give it no cpuset. A launcher below a task has only that task's mask. */
+static const struct gputopo_set *listed_by_slurm(const struct process *process)
+{
+	const struct slurm *slurm = &process->slurm;
+	bool has_whole_step = process->kind == LAUNCHER_SLURM || process->request.rebinds;
+
+	if (slurm->masks.count == 0)
+		return NULL;
+	if (has_whole_step || slurm->task < 0)
+		return gputopo__set_union(process->arena, &slurm->masks);
+	return gputopo__list_at(&slurm->masks, (size_t)slurm->task);
+}
+
+/* Whether Slurm says that the job has fewer CPUs than the machine, and nothing says which. */
+static bool is_allotment_unknown(const struct process *process)
+{
+	const struct gputopo_topology *topology = process->topology;
+	const struct slurm *slurm = &process->slurm;
+
+	if (slurm->cpu_count <= 0 || slurm->masks.count)
+		return false;
+	if (!gputopo_set_includes(cpuset_of(topology), topology->cpus))
+		return false;
+	return slurm->cpu_count < gputopo_set_count(topology->cpus);
+}
+
+/* The cpuset, as far as it is known to be the job's. */
+static void start_from_cpuset(struct process *process)
+{
+	const struct gputopo_set *cpuset = cpuset_of(process->topology);
+	const struct gputopo_set *listed = listed_by_slurm(process);
+	bool was_bound = process->kind == LAUNCHER_MPI;
+
+	/* A launcher's binding may lie on isolated CPUs without anybody having chosen them. */
+	if (listed)
+		process->cpus = within(process, cpuset, listed);
+	else
+		process->cpus = without_isolated(process, cpuset, was_bound ? NULL : process->mask);
+	if (!is_allotment_unknown(process))
+		return;
+	if (process->parent.cpus)
+		process->cpus = within(process, cpuset, process->parent.cpus);
+	else
+		process->mask_is_chosen = true;
+}
+
+static bool may_have_been_bound(const struct process *process)
+{
+	if (process->kind == LAUNCHER_NONE)
+		return process->size != 1 && process->request.assignment == ASSIGN_NEAREST;
+	return process->kind != LAUNCHER_TORCHRUN;
+}
+
+static void start_from_launcher(struct process *process)
+{
+	if (process->parent.cpus)
+		process->cpus = within(process, cpuset_of(process->topology), process->parent.cpus);
+	else if (may_have_been_bound(process))
+		start_from_cpuset(process);
+	else
+		process->cpus = process->mask;
+
+	if (process->request.assignment == ASSIGN_NEAREST)
+		process->mask_is_chosen = true;
+	else if (process->kind == LAUNCHER_SLURM)
+		process->mask_is_chosen |= process->slurm.masks_are_users;
+	else if (!gputopo_set_includes(process->mask, process->cpus))
+		process->mask_is_chosen |= gputopo__user_chose_binding(process);
+}
+
+static bool is_same_rank(const struct process *process)
+{
+	const char *identity = process->outer->identity;
+
+	return identity && strcmp(identity, process->identity) == 0;
+}
+
+/* Whether the mask of this process or of its launcher is still the one that the outer run made. */
+static bool has_outer_runs_mask(const struct process *process)
+{
+	const struct record *outer = process->outer;
+
+	if (!outer || !outer->cpus || !outer->mask || !outer->job_cpus)
+		return false;
+	if (is_same_rank(process))
+		return gputopo__set_equal(process->mask, outer->cpus);
+
+	/* A new step has new CPUs. */
+	if (process->kind == LAUNCHER_SLURM)
+		return false;
+	if (process->parent.cpus)
+		return gputopo__set_equal(process->parent.cpus, outer->cpus);
+	return gputopo__set_equal(process->mask, outer->cpus);
+}
+
+/* Whether somebody has narrowed the mask since an earlier run for this rank. */
+static bool was_moved_since(const struct process *process)
+{
+	const struct record *earlier = process->earlier;
+	const struct setting *settings = process->request.settings;
+
+	if (!earlier || !earlier->cpus || !earlier->mask || has_outer_runs_mask(process))
+		return false;
+	if (settings[OPTION_CPUS].setter == SET_BY_CALLER)
+		return false;
+	if (process->request.rebinds && settings[OPTION_REBIND].setter == SET_BY_CALLER)
+		return false;
+	return !gputopo_set_includes(process->mask, earlier->mask);
+}
+
+static void find_own_cpus(struct process *process)
+{
+	const struct gputopo_set *cpuset = cpuset_of(process->topology);
+	const struct request *request = &process->request;
+	const struct record *outer = process->outer;
+	bool is_placed = has_outer_runs_mask(process);
+
+	if (was_moved_since(process)) {
+		process->cpus = process->mask;
+		process->request.scope = SCOPE_GIVEN;
+		return;
+	}
+
+	/* A mask that gputopo made is never taken for the user's choice. */
+	if (is_placed && gputopo__set_equal(process->mask, outer->cpus))
+		process->mask = within(process, cpuset, outer->mask);
+
+	if (request->rebinds) {
+		start_from_cpuset(process);
+	} else if (request->cpus) {
+		process->mask =
+			gputopo__set_and(process->arena, request->cpus, process->topology->cpus);
+		process->cpus = process->mask;
+		if (request->assignment == ASSIGN_NEAREST && process->size != 1) {
+			process->cpus = gputopo__set_or(process->arena, cpuset, process->mask);
+			process->mask_is_chosen = true;
+		}
+	} else if (is_placed && process->kind != LAUNCHER_SLURM) {
+		start_from_launcher(process);
+		process->cpus = within(process, cpuset, outer->job_cpus);
+		process->may_be_below_outer = !is_same_rank(process);
+	} else {
+		start_from_launcher(process);
+	}
+}
+
+/* A chosen mask counts only where it lies within the job's CPUs, and leaves others some of them. */
+static void check_chosen_mask(struct process *process)
+{
+	if (process->request.all_see_the_same && process->mask_is_chosen &&
+	    !process->slurm.masks.count)
+		process->cpus = within(process, process->cpus, process->mask);
+	if (!gputopo_set_overlap(process->mask, process->cpus))
+		process->mask = process->cpus;
+	if (gputopo_set_includes(process->mask, process->cpus) && !process->slurm.masks_are_users)
+		process->mask_is_chosen = false;
+	process->mask = within(process, process->mask, process->cpus);
+}
+
+static void find_whole_jobs_cpus(struct process *process)
+{
+	const struct gputopo_topology *topology = process->topology;
+	const struct request *request = &process->request;
+
+	if (request->cpus)
+		process->mask = gputopo__set_and(process->arena, request->cpus, topology->cpus);
+	process->cpus = process->mask;
+	if (request->rebinds && topology->cpuset)
+		process->cpus = without_isolated(process, topology->cpuset, process->mask);
+}
+
+static int check_sets(const struct process *process, struct gputopo_error *error)
+{
+	const struct gputopo_topology *topology = process->topology;
+	const struct request *request = &process->request;
+
+	if (request->cpus && topology->cpus && !gputopo_set_overlap(request->cpus, topology->cpus))
+		return FAIL(error, -EINVAL, "none of CPUs %s is online; this machine has %s",
+			    gputopo_set_text(request->cpus), gputopo_set_text(topology->cpus));
+	if (topology->cpus && !topology->allowed_cpus && !request->cpus)
+		return FAIL(error, -ENODATA,
+			    "the allowed CPUs are unknown: load with GPUTOPO_LOAD_ALLOWED, or give "
+			    "them");
+	gputopo_set_for_each(id, request->nodes)
+		if (topology->nodes.count && !gputopo__node_find(topology, id))
+			return FAIL(error, -EINVAL, "there is no node %d", id);
+	return 0;
+}
+
+int gputopo__find_cpus(struct process *process, struct gputopo_error *error)
+{
+	const struct gputopo_topology *topology = process->topology;
+	int status = check_sets(process, error);
+
+	if (status < 0)
+		return status;
+	if (gputopo__set_is_empty(topology->cpus)) {
+		process->mask = process->request.cpus;
+		process->cpus = process->request.cpus;
+		return 0;
+	}
+	process->mask = within(process, topology->cpus, topology->allowed_cpus);
+	if (process->is_self)
+		find_own_cpus(process);
+	else
+		find_whole_jobs_cpus(process);
+	if (process->request.scope == SCOPE_GIVEN)
+		process->cpus = process->mask;
+	check_chosen_mask(process);
+	return 0;
+}

@@ -1,0 +1,460 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Question 4: which GPUs does the job have, and what does this rank know of the others' GPUs? */
+#include "base/text.h"
+#include "job/job.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+/* All devices of the GPUs in a list of names. A name that is wrong is reported elsewhere. */
+static struct list devices_of_gpus(const struct process *process, const char *list)
+{
+	struct list names = gputopo__split(process->arena, list, ",+ ");
+	struct list gpus = { 0 };
+	struct list devices = { 0 };
+	const struct gputopo_gpu *gpu;
+	const struct device *device;
+	const char *name;
+
+	list_for_each(name, &names)
+		if (gputopo_gpu_find(process->topology, name, &gpu, NULL) == 0)
+			gputopo__list_add(process->arena, &gpus, gpu);
+	list_for_each(device, &process->devices.all)
+		if (gputopo__list_has(&gpus, device->visible.gpu))
+			gputopo__list_add(process->arena, &devices, device);
+	return devices;
+}
+
+/* One of the words of `mpirun -x NAME=VALUE` or `mpirun env NAME=VALUE`, if there is just one. */
+static const char *value_on_command_line(const struct process *process, const char *name)
+{
+	const char *value = NULL;
+	const char *word;
+
+	list_for_each(word, &process->parent.words) {
+		const char *found = gputopo__after(gputopo__after(word, name), "=");
+
+		if (found && value)
+			return NULL;
+		if (found)
+			value = found;
+	}
+	return value;
+}
+
+/* A number counts among the devices that can be opened. */
+static struct list devices_in_variable(const struct process *process, const char *value)
+{
+	struct list names = gputopo__split(process->arena, value, ", ");
+	struct list devices = { 0 };
+	const char *name;
+
+	list_for_each(name, &names) {
+		int number = gputopo__parse_int(name);
+		const struct device *device = NULL;
+
+		if (number >= 0)
+			device = gputopo__list_at(&process->devices.openable, (size_t)number);
+		else
+			gputopo__find_device(process, name, &device, NULL);
+		if (!device)
+			break;
+		gputopo__list_add(process->arena, &devices, device);
+	}
+	return devices;
+}
+
+/* The devices that the launcher's process would see. Empty if its variables cannot be read. */
+static struct list parents_gpus(const struct process *process)
+{
+	const struct list *gpus = &process->devices.visible;
+	struct list listed = { 0 };
+
+	if (!process->parent.environment.entries)
+		return listed;
+	for (const char *const *name = process->topology->vendor->variables; *name; name++) {
+		const char *own = gputopo__value_before_run(process, *name);
+		const char *value = value_on_command_line(process, *name);
+
+		if (!value || !own || strcmp(value, own) != 0)
+			value = gputopo__variable(&process->parent.environment, *name);
+		if (value && (!own || strcmp(value, own) != 0))
+			return devices_in_variable(process, value);
+		if (value)
+			listed = devices_in_variable(process, value);
+		else if (own)
+			gpus = listed.count ? &listed : &process->devices.openable;
+	}
+	return *gpus;
+}
+
+struct list gputopo__allotted_gpus(const struct process *process)
+{
+	const struct request *request = &process->request;
+	const char *names = request->job_gpus ? request->job_gpus : request->rank_gpus;
+	const struct list named = devices_of_gpus(process, names);
+	int count = process->slurm.gpu_count;
+
+	if (count <= 0)
+		return request->job_gpus ? named : (struct list){ 0 };
+
+	/* The last two serve clusters where Slurm only sets the variable, and closes no device. */
+	const struct list choices[] = { named, process->devices.all, process->devices.openable,
+					parents_gpus(process), process->devices.visible };
+	for (size_t i = 0; i < ARRAY_SIZE(choices); i++)
+		if (choices[i].count == (size_t)count &&
+		    gputopo__has_all(&choices[i], &process->devices.visible))
+			return choices[i];
+	return (struct list){ 0 };
+}
+
+/* The GPUs that the launcher had for its ranks. Empty where only their number is known. */
+static struct list launchers_gpus(const struct process *process)
+{
+	const struct devices *devices = &process->devices;
+	bool is_task = process->kind == LAUNCHER_SLURM;
+
+	if (process->request.job_gpus || (is_task && process->slurm.gpu_count > 0))
+		return gputopo__allotted_gpus(process);
+
+	struct list parents = parents_gpus(process);
+	if (parents.count)
+		return parents;
+	if (process->kind == LAUNCHER_TORCHRUN || devices->visible.count > 1)
+		return devices->visible;
+
+	/* The launcher cannot be found, and a rank that sees one GPU is taken to have been given
+	 * it. */
+	return is_task ? devices->all : devices->openable;
+}
+
+size_t gputopo__count_launchers_gpus(const struct process *process)
+{
+	if (process->kind == LAUNCHER_SLURM && process->slurm.gpu_count > 0)
+		return (size_t)process->slurm.gpu_count;
+	return launchers_gpus(process).count;
+}
+
+static struct seat *add_seat(struct job *job, int rank)
+{
+	struct seat *seat = gputopo__list_new(job->process->arena, &job->seats, sizeof(*seat));
+
+	if (seat)
+		seat->rank = rank;
+	return seat;
+}
+
+static void seat_device(struct job *job, struct seat *seat, const struct device *device)
+{
+	struct arena *arena = job->process->arena;
+
+	if (seat && !gputopo__list_has(&seat->devices, device))
+		gputopo__list_add(arena, &seat->devices, device);
+	if (!gputopo__list_has(&job->gpus, device))
+		gputopo__list_add(arena, &job->gpus, device);
+}
+
+/* The caller has gathered every rank's GPUs. */
+static int seat_as_gathered(struct job *job, struct gputopo_error *error)
+{
+	const struct process *process = job->process;
+	struct list ranks = gputopo__split(process->arena, process->request.rank_gpus, ",");
+
+	if (ranks.count > GPUTOPO_MAX_RANKS)
+		return FAIL(error, -E2BIG, "the ranks exceed the limit of %d", GPUTOPO_MAX_RANKS);
+	if (ranks.count != (size_t)job->size)
+		return FAIL(error, -EINVAL, "there are %d ranks, but GPUs are listed for %zu",
+			    job->size, ranks.count);
+	for (size_t rank = 0; rank < ranks.count; rank++) {
+		struct list names = gputopo__split(process->arena, ranks.items[rank], "+ ");
+		struct seat *seat = add_seat(job, (int)rank);
+		const struct device *device;
+		const char *name;
+
+		list_for_each(name, &names) {
+			int status = gputopo__find_device(process, name, &device, error);
+
+			if (status < 0)
+				return status;
+			seat_device(job, seat, device);
+		}
+	}
+	return 0;
+}
+
+static int compare_minors(const void *first, const void *second)
+{
+	const struct device *a = first;
+	const struct device *b = second;
+	int order = gputopo_gpu_minor(a->visible.gpu) - gputopo_gpu_minor(b->visible.gpu);
+
+	return order ? order : (int)a->index - (int)b->index;
+}
+
+/* Slurm numbers GPUs by their device files, which need not be in the order of the bus. */
+static struct list in_slurms_order(struct arena *arena, const struct list *devices)
+{
+	const struct device *device;
+	struct list sorted = { 0 };
+
+	list_for_each(device, devices) {
+		if (gputopo_gpu_minor(device->visible.gpu) < 0)
+			return *devices;
+		gputopo__list_add(arena, &sorted, device);
+	}
+	gputopo__list_sort(&sorted, compare_minors);
+	return sorted;
+}
+
+/* The places, among the step's GPUs, of those that Slurm gives a task. NULL if that is unknown. */
+static const struct gputopo_set *places_of_task(const struct job *job, size_t gpus, int task)
+{
+	const struct slurm *slurm = &job->process->slurm;
+
+	if (slurm->gpu_binding == GPU_BIND_LISTED)
+		return slurm->gpu_places.items[(size_t)task % slurm->gpu_places.count];
+
+	/* Tasks that all have the same CPUs get their GPUs in blocks. */
+	if (slurm->gpu_binding == GPU_BIND_SINGLE && slurm->binding_is_off)
+		return gputopo__set_single(job->process->arena,
+					   (int)((size_t)task * gpus / (size_t)job->size));
+	return NULL;
+}
+
+/* Follows Slurm's --gpu-bind. False if that does not explain this task's own GPUs. */
+static bool seat_as_slurm_says(struct job *job, const struct list *own, const struct list *steps)
+{
+	struct list gpus = in_slurms_order(job->process->arena, steps);
+	const struct gputopo_set *own_places = places_of_task(job, gpus.count, job->rank);
+
+	if (gputopo_set_count(own_places) != (int)own->count)
+		return false;
+	gputopo_set_for_each(place, own_places)
+		if (!gputopo__list_has(own, gputopo__list_at(&gpus, (size_t)place)))
+			return false;
+
+	job->gpus = *steps;
+	for (int task = 0; task < job->size; task++) {
+		const struct gputopo_set *places = places_of_task(job, gpus.count, task);
+		struct seat *seat = add_seat(job, task);
+
+		gputopo_set_for_each(place, places)
+			if ((size_t)place < gpus.count)
+				seat_device(job, seat, gpus.items[place]);
+	}
+	return true;
+}
+
+static void seat_each_gpu(struct job *job, const struct list *own, const struct list *launchers)
+{
+	const struct device *device;
+
+	/* Every rank must take them in the same order. */
+	list_for_each(device, &job->process->devices.all) {
+		if (!gputopo__list_has(launchers, device))
+			continue;
+		seat_device(job,
+			    add_seat(job, gputopo__list_has(own, device) ? job->rank : NO_RANK),
+			    device);
+	}
+}
+
+static void seat_alone(struct job *job, const struct list *own)
+{
+	struct seat *seat = add_seat(job, job->rank);
+	const struct device *device;
+
+	list_for_each(device, own)
+		seat_device(job, seat, device);
+	job->others = OTHERS_UNKNOWN;
+}
+
+static size_t width_of(const struct request *request)
+{
+	return request->gpus_per_rank ? (size_t)request->gpus_per_rank : 1;
+}
+
+/* A rank that sees fewer GPUs than its launcher had, or names just one rank's, has its own. */
+static bool has_own_gpus(const struct job *job, const struct list *own)
+{
+	const struct request *request = &job->process->request;
+
+	if (request->all_see_the_same || own->count == 0)
+		return false;
+	if (own->count > width_of(request) && (request->gpus || request->gpus_per_rank))
+		return false;
+	if (!request->gpus && !request->job_gpus)
+		own = &job->process->devices.visible;
+	return own->count < gputopo__count_launchers_gpus(job->process);
+}
+
+/* How Slurm has chosen this rank's GPUs, if it was Slurm that chose them. */
+static enum gpu_binding slurms_choice(const struct process *process)
+{
+	const struct request *request = &process->request;
+
+	if (process->kind != LAUNCHER_SLURM || request->gpus || request->all_see_the_same)
+		return GPU_BIND_NONE;
+	return process->slurm.gpu_binding;
+}
+
+/* Tasks that are not bound all see every GPU, as if there were no --gpu-bind. */
+static bool sees_closest_gpus(const struct job *job, const struct list *own)
+{
+	if (slurms_choice(job->process) != GPU_BIND_CLOSEST || own->count == 0)
+		return false;
+	return !job->process->slurm.binding_is_off || has_own_gpus(job, own);
+}
+
+static void seat_with_own_gpus(struct job *job, const struct list *own)
+{
+	bool was_chosen_by_slurm = slurms_choice(job->process) != GPU_BIND_NONE;
+	struct list launchers = launchers_gpus(job->process);
+
+	if (!gputopo__has_all(&launchers, own)) {
+		seat_alone(job, own);
+		return;
+	}
+	if (was_chosen_by_slurm && seat_as_slurm_says(job, own, &launchers))
+		return;
+	if ((size_t)job->size * own->count != launchers.count) {
+		seat_alone(job, own);
+		return;
+	}
+	seat_each_gpu(job, own, &launchers);
+	if (!was_chosen_by_slurm)
+		job->others = OTHERS_ASSUMED;
+}
+
+/* Most jobs have one rank for each GPU. A rank that may be wrong in that keeps to its own share. */
+static void seat_among_unknown_ranks(struct job *job, const struct list *gpus)
+{
+	const struct process *process = job->process;
+	size_t width = width_of(&process->request);
+	size_t first = (size_t)job->rank * width;
+	struct list own = *gpus;
+
+	if (!has_own_gpus(job, gpus)) {
+		own = (struct list){ 0 };
+		for (size_t i = first; i < first + width; i++)
+			gputopo__list_add(process->arena, &own, gpus->items[i % gpus->count]);
+	}
+	job->size = (int)MAX(gputopo__count_launchers_gpus(process) / MAX(own.count, 1), 1);
+	job->size_is_guessed = true;
+	seat_alone(job, &own);
+}
+
+static int count_nodes_with(const struct gputopo_topology *topology, const struct gputopo_set *cpus)
+{
+	const struct gputopo_node *node;
+	int count = 0;
+
+	for_each_node(node, topology)
+		count += gputopo_set_overlap(node->cpus, cpus) > 0;
+	return count;
+}
+
+/* A whole job has one rank for each GPU by default, or without GPUs one for each node. */
+static int usual_size(const struct job *job, const struct list *gpus)
+{
+	const struct process *process = job->process;
+	const struct gputopo_gpu *gpu;
+	int usable = 0;
+
+	if (process->request.no_gpu)
+		return MAX(count_nodes_with(process->topology, process->cpus), 1);
+	if (gpus->count)
+		return (int)(gpus->count / width_of(&process->request));
+	for_each_gpu(gpu, process->topology)
+		usable += gpu->state == GPUTOPO_GPU_OK;
+	return usable;
+}
+
+static int check_job_gpus(const struct process *process, struct gputopo_error *error)
+{
+	struct list names = gputopo__split(process->arena, process->request.job_gpus, ", ");
+	const struct gputopo_gpu *gpu;
+	const char *name;
+	int status = 0;
+
+	list_for_each(name, &names)
+		if (status == 0)
+			status = gputopo_gpu_find(process->topology, name, &gpu, error);
+	return status;
+}
+
+/* The GPUs that this process names, or else sees. */
+static int list_gpus(const struct process *process, struct list *gpus, struct gputopo_error *error)
+{
+	const struct request *request = &process->request;
+	bool is_filtered = request->job_gpus && process->slurm.gpu_count <= 0;
+	struct list jobs = devices_of_gpus(process, request->job_gpus);
+	const struct device *device;
+
+	if (request->gpus)
+		return gputopo__find_listed_devices(process, gpus, error);
+	if (process->chosen_gpu) {
+		*gpus = devices_of_gpus(process, process->chosen_gpu->pci->text);
+		return 0;
+	}
+	if (request->no_gpu)
+		return 0;
+	list_for_each(device, &process->devices.visible) {
+		bool is_for_display = device->visible.gpu->is_display_only;
+
+		if (is_for_display && process->devices.visible.count > 1)
+			continue;
+		if (!is_filtered || gputopo__list_has(&jobs, device))
+			gputopo__list_add(process->arena, gpus, device);
+	}
+	return 0;
+}
+
+static int settle_size(struct job *job, const struct list *gpus, struct gputopo_error *error)
+{
+	const struct process *process = job->process;
+	size_t width = width_of(&process->request);
+
+	if (gpus->count && width > gpus->count)
+		return FAIL(error, -EINVAL, "a rank cannot have %zu GPUs: there are only %zu",
+			    width, gpus->count);
+	job->size = process->size;
+	if (!process->is_self && job->size == UNKNOWN)
+		job->size = usual_size(job, gpus);
+	if (job->size != UNKNOWN && job->rank >= job->size)
+		return FAIL(error, -EINVAL, "there is no rank %d among %d: ranks count from 0",
+			    job->rank, job->size);
+	return 0;
+}
+
+int gputopo__find_gpus(struct job *job, struct gputopo_error *error)
+{
+	const struct process *process = job->process;
+	struct list gpus = { 0 };
+	int status = check_job_gpus(process, error);
+
+	if (status == 0)
+		status = list_gpus(process, &gpus, error);
+	if (status == 0)
+		status = settle_size(job, &gpus, error);
+	if (status < 0)
+		return status;
+
+	if (process->request.rank_gpus)
+		return seat_as_gathered(job, error);
+	if (job->size == UNKNOWN && gpus.count == 0) {
+		job->size = 1;
+		job->size_is_guessed = true;
+		seat_alone(job, &gpus);
+	} else if (job->size == UNKNOWN) {
+		seat_among_unknown_ranks(job, &gpus);
+	} else if (job->size > 1 && sees_closest_gpus(job, &gpus)) {
+		job->gpus = gpus;
+		job->gpus_follow_masks = true;
+	} else if (job->size > 1 && has_own_gpus(job, &gpus)) {
+		seat_with_own_gpus(job, &gpus);
+	} else {
+		job->gpus = gpus;
+	}
+	return 0;
+}

@@ -1,0 +1,284 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/*
+ * What one process can learn of its job. It first looks around, which gives a struct process, and
+ * then draws its conclusions, which give a struct job. docs/placement.md has the rule.
+ */
+#ifndef LIB_JOB_JOB_H
+#define LIB_JOB_JOB_H
+
+#include "model/node.h"
+#include "model/visible.h"
+#include "options/options.h"
+
+/* devices.c: what the runtime gives an ordinal. That is a GPU, or a part of one. */
+
+struct device {
+	struct visible visible;
+	const struct gputopo_node *node; /* NULL if it is unknown */
+	size_t index;			 /* among all of the machine's */
+	int ordinal;			 /* UNKNOWN if the runtime would not show it now */
+	bool is_unlisted;		 /* a MIG instance whose siblings are unknown */
+};
+
+/* Lists of struct device. Each device is one object, so pointers can be compared. */
+struct devices {
+	struct list all; /* in the order of the bus */
+	struct list openable;
+	struct list visible; /* by ordinal, as they were before an earlier run changed them */
+};
+
+struct process;
+
+struct devices gputopo__list_devices(const struct process *process);
+
+/* The device that an ordinal, an address, a UUID or "minor:N" names. */
+int gputopo__find_device(const struct process *process, const char *name,
+			 const struct device **device, struct gputopo_error *error);
+
+/* The same for the list of --gpu, whose devices must be usable. */
+int gputopo__find_listed_devices(const struct process *process, struct list *devices,
+				 struct gputopo_error *error);
+
+/* A list of devices as text, and back. Reading gives an empty list if a device is not there. */
+const char *gputopo__devices_text(struct arena *arena, const struct list *devices);
+struct list gputopo__read_devices(const struct process *process, const char *text);
+
+/* Whether `whole` has every item of `part`. */
+bool gputopo__has_all(const struct list *whole, const struct list *part);
+
+/* launcher.c: which launcher started this process, and as which rank. */
+
+enum launcher_kind {
+	LAUNCHER_NONE,
+	LAUNCHER_TORCHRUN, /* and DeepSpeed: their ranks inherit the mask, unless told otherwise */
+	LAUNCHER_MPI,	   /* and Flux: they may bind each rank */
+	LAUNCHER_SLURM,
+};
+
+/*
+ * Finds the launcher as gputopo_launcher_detect() does. A rank or a number of ranks in the request
+ * wins over the launcher, whose errors count only where it is needed.
+ */
+int gputopo__find_rank(const struct request *request, struct gputopo_launcher *launcher,
+		       struct gputopo_error *error);
+
+enum launcher_kind gputopo__launcher_kind(const struct gputopo_launcher *launcher);
+
+/* parent.c: the launcher's own process, which is among the ancestors of its ranks. */
+
+struct parent {
+	const struct gputopo_set *cpus; /* NULL if it cannot be found */
+	struct list words;		/* of its command line */
+	struct environment environment; /* no entries if it cannot be read */
+};
+
+struct parent gputopo__find_parent(const struct process *process);
+
+/* binding.c */
+
+/* Whether the user told a launcher other than Slurm how to bind its ranks. */
+bool gputopo__user_chose_binding(const struct process *process);
+
+/* slurm.c: what Slurm tells a job in its variables. */
+
+/* The kinds of --gpu-bind. --gpus-per-task implies per_task, and --ntasks-per-gpu single. */
+enum gpu_binding {
+	GPU_BIND_NONE,
+	GPU_BIND_PER_TASK,
+	GPU_BIND_SINGLE,
+	GPU_BIND_CLOSEST,
+	GPU_BIND_LISTED,
+};
+
+/* The job or step around this process, as far as it lies on this machine. */
+struct slurm {
+	int task;	   /* UNKNOWN outside a step */
+	int tasks;	   /* of the step or else the job; UNKNOWN where Slurm does not say */
+	int cpu_count;	   /* the same */
+	int cpus_per_task; /* the same */
+	int gpu_count;	   /* the same */
+
+	struct list masks; /* one for each task; empty if Slurm lists none */
+	bool masks_are_disjoint;
+	bool masks_are_users;
+	bool binding_is_off;
+
+	enum gpu_binding gpu_binding;
+	int gpus_per_task;	/* of GPU_BIND_PER_TASK */
+	struct list gpu_places; /* of GPU_BIND_LISTED: sets, which the tasks take in turn */
+};
+
+struct slurm gputopo__read_slurm(struct arena *arena, const struct environment *environment);
+
+/* False in batch scripts and in salloc's shell, though they have SLURM_LOCALID too. */
+bool gputopo__slurm_is_in_step(const struct environment *environment);
+
+/* The nth number of a list in which "2(x3),1" means 2, 2, 2 and 1. UNKNOWN if it has none. */
+int gputopo__slurm_tasks_on_node(const char *list, int node);
+
+/*
+ * Whether LOCAL_RANK may number the workers that a task has started for its several GPUs. Hooks
+ * for containers also set it in the task itself, to the task's own number.
+ */
+bool gputopo__slurm_may_be_worker(const struct environment *environment);
+
+/* record.c: what a run leaves in its command's environment for a later one. */
+
+#define MARK_VARIABLE "GPUTOPO_PLACED"
+#define RECORD_VARIABLE "GPUTOPO_PLACED_FROM"
+
+/* A variable that a run set or unset. NULL stands for unset. */
+struct change {
+	const char *name;
+	const char *old_value;
+	const char *value;
+};
+
+/* Any member may be missing, since the text comes from the environment. */
+struct record {
+	const char *identity;		    /* of the rank and its job */
+	const char *shown;		    /* the variables that choose devices, as it left them */
+	const char *devices;		    /* that it saw, if it hid or reordered any */
+	const char *gpus;		    /* that it gave */
+	const struct gputopo_set *mask;	    /* that it inherited */
+	const struct gputopo_set *job_cpus; /* that it started from */
+	const struct gputopo_set *cpus;	    /* that it gave */
+	enum gputopo_memory_policy memory_policy;
+	const struct gputopo_set *memory_nodes;
+	struct setting settings[OPTION_COUNT];
+	struct list changes;
+};
+
+/* The record in an environment, or NULL. It has only the changes that still stand. */
+const struct record *gputopo__read_record(struct arena *arena,
+					  const struct environment *environment);
+
+const char *gputopo__record_text(struct arena *arena, const struct record *record);
+
+/* What the run did to a variable. NULL if nothing, or if the record is NULL. */
+const struct change *gputopo__change_of(const struct record *record, const char *name);
+
+/* The values of the variables that choose devices, once the struct gputopo_variable are set. */
+const char *gputopo__device_choice(struct arena *arena, const struct vendor *vendor,
+				   const struct environment *environment,
+				   const struct list *variables);
+
+/* Puts into the settings how the topology was loaded, in a form that holds in a later program. */
+void gputopo__record_load(struct arena *arena, const struct gputopo_topology *topology,
+			  struct setting *settings);
+
+/* process.c */
+
+/* All that a process can see. For the plan of a whole job, that is just the options. */
+struct process {
+	struct arena *arena;
+	const struct gputopo_topology *topology;
+	struct request request;
+	bool is_self;
+	struct devices devices;
+	const struct gputopo_gpu *chosen_gpu; /* by the caller, in place of the visible ones */
+
+	enum launcher_kind kind; /* of the innermost launcher */
+	int rank;		 /* NO_RANK for all */
+	int size;		 /* UNKNOWN if nobody says */
+	struct parent parent;
+	struct slurm slurm;
+
+	const char *identity;
+	const struct record *outer;   /* of the nearest run around this process */
+	const struct record *earlier; /* the same, if that was for this rank and these GPUs */
+	bool may_be_below_outer;      /* it was started on the CPUs that run gave to another */
+
+	const struct gputopo_set *cpus; /* the job's; NULL if the source names none */
+	const struct gputopo_set *mask; /* what it inherited from others than gputopo */
+	bool mask_is_chosen;		/* by the user, so it may not be left */
+
+	const struct gputopo_set *memory_nodes; /* of an inherited policy that may be kept */
+};
+
+/* The request for this process's own row, with the options of an earlier run for the same rank. */
+struct request gputopo__own_request(struct arena *arena,
+				    const struct gputopo_plan_options *options);
+
+/* A variable's value before an earlier run for this rank changed it. */
+const char *gputopo__value_before_run(const struct process *process, const char *name);
+
+/* These fill a process of which only `arena`, `topology` and maybe `chosen_gpu` are set. */
+int gputopo__observe_self(struct process *process, const struct gputopo_plan_options *options,
+			  struct gputopo_error *error);
+int gputopo__imagine_job(struct process *process, const struct gputopo_plan_options *options,
+			 struct gputopo_error *error);
+
+/* cpus.c: question 1. It sets `cpus`, `mask`, `mask_is_chosen` and `may_be_below_outer`. */
+int gputopo__find_cpus(struct process *process, struct gputopo_error *error);
+
+/* job.c */
+
+/* Who gets a part of the job's shares: a rank's GPUs, or one of them where ranks have their own. */
+struct seat {
+	struct list devices;
+	int rank; /* NO_RANK if it is some other rank's */
+};
+
+/* How the job came by its CPUs. */
+enum cpu_kind {
+	CPUS_ALLOTTED, /* together with some GPUs, by a scheduler or a container */
+	CPUS_SIZED,    /* by somebody, for this job */
+	CPUS_OPEN,     /* any process of the machine may have them */
+};
+
+/* What a rank knows of the other ranks' GPUs. */
+enum others {
+	OTHERS_KNOWN,
+	OTHERS_ASSUMED,
+	OTHERS_UNKNOWN,
+};
+
+struct job {
+	const struct process *process;
+	int rank; /* NO_RANK for all */
+	int size;
+	bool size_is_guessed;
+	enum gputopo_view view;
+
+	const struct gputopo_set *cpus;
+	enum cpu_kind cpu_kind;
+	struct list sharers; /* the devices that have a share of those */
+
+	struct list gpus;  /* the job's devices, as far as they are known */
+	struct list seats; /* empty where all ranks have the same GPUs, so the plan assigns them */
+	enum others others;
+	bool gpus_follow_masks; /* each rank is to take the GPU nearest its mask */
+
+	int asked; /* CPUs for each rank */
+	int quota; /* each rank's part, in CPUs; 0 if there is none */
+
+	struct list masks;  /* every rank's, where they are known */
+	bool has_own_masks; /* the launcher gave each rank its own CPUs */
+	bool stays_in_mask;
+
+	struct list unreachable_nics; /* those whose interfaces have no IP address */
+	bool nccl_file_chooses_nics;
+};
+
+int gputopo__job_of(const struct process *process, struct job *job, struct gputopo_error *error);
+
+/* gpus.c */
+
+/* The GPUs that came with the CPUs of Slurm's job or step. Empty where Slurm hides some of them. */
+struct list gputopo__allotted_gpus(const struct process *process);
+
+/* How many GPUs the launcher had for its ranks. */
+size_t gputopo__count_launchers_gpus(const struct process *process);
+
+/* Question 4. It sets the job's `size`, `gpus`, `seats`, `others` and `gpus_follow_masks`. */
+int gputopo__find_gpus(struct job *job, struct gputopo_error *error);
+
+/* network.c */
+
+#define NCCL_NICS_VARIABLE "NCCL_IB_HCA"
+
+/* Sets what the job must know to choose NICs for UCX and NCCL. */
+void gputopo__observe_network(struct job *job);
+
+#endif

@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* The launcher's own process. Its mask and its variables say what the job had before the ranks. */
+#include "base/text.h"
+#include "files/reader.h"
+#include "job/job.h"
+
+#include <string.h>
+#include <unistd.h>
+
+/* A launcher is seldom more than a few scripts away. */
+#define MOST_ANCESTORS 12
+#define MOST_BYTES ((size_t)4 << 20)
+
+/* It starts a Slurm job's processes, and those above it are no part of the job. */
+#define SLURM_STEP_PROCESS "slurmstepd"
+
+/* How the names of the processes begin that start ranks on a machine. */
+static const char *const mpi_names[] = { "mpirun",	    "mpiexec",	  "orted",
+					 "orterun",	    "prterun",	  "prted",
+					 "hydra_pmi_proxy", "flux-shell", NULL };
+static const char *const torchrun_names[] = { "pt_elastic", "torchrun", NULL };
+static const char *const deepspeed_names[] = { "python", NULL };
+
+static const char *const *names_of_launcher(const struct process *process)
+{
+	const struct environment *environment = process->request.environment;
+
+	if (process->kind == LAUNCHER_MPI)
+		return mpi_names;
+	if (process->kind != LAUNCHER_TORCHRUN)
+		return NULL;
+	if (gputopo__variable(environment, "LOCAL_WORLD_SIZE"))
+		return torchrun_names;
+	return gputopo__variable(environment, "LOCAL_SIZE") ? deepspeed_names : NULL;
+}
+
+static bool begins_with_any(const char *name, const char *const *beginnings)
+{
+	for (; *beginnings; beginnings++)
+		if (gputopo__after(name, *beginnings))
+			return true;
+	return false;
+}
+
+static int parent_in(struct arena *arena, const char *status)
+{
+	return gputopo__parse_int(gputopo__field(arena, status, "PPid"));
+}
+
+/* The texts of a file in which each ends with a NUL. */
+static struct list read_texts(struct reader *reader, int pid, const char *file)
+{
+	struct arena *arena = reader->root.arena;
+	const char *path = gputopo__format(arena, "/proc/%d/%s", pid, file);
+	const struct bytes *content = &reader->buffer;
+	struct list texts = { 0 };
+	int status = gputopo__root_read(&reader->root, path, MOST_BYTES, &reader->buffer);
+
+	if (status == -ENOMEM)
+		arena->failed = true;
+	if (status < 0)
+		return texts;
+
+	const char *copy = gputopo__copy(arena, content->data, content->size);
+	for (size_t start = 0; copy && start < content->size; start += strlen(copy + start) + 1)
+		gputopo__list_add(arena, &texts, copy + start);
+	return texts;
+}
+
+static struct environment read_environment(struct reader *reader, int pid)
+{
+	struct list texts = read_texts(reader, pid, "environ");
+	struct environment environment = { 0 };
+
+	if (texts.count)
+		environment.entries =
+			gputopo__alloc(reader->root.arena, texts.count + 1, sizeof(char *));
+	for (size_t i = 0; environment.entries && i < texts.count; i++)
+		environment.entries[i] = texts.items[i];
+	return environment;
+}
+
+static struct parent describe(struct reader *reader, int pid, const char *status)
+{
+	struct arena *arena = reader->root.arena;
+	const char *mask = gputopo__field(arena, status, "Cpus_allowed_list");
+	struct parent parent = { 0 };
+
+	if (mask)
+		gputopo__set_parse_list(arena, mask, &parent.cpus);
+	parent.words = read_texts(reader, pid, "cmdline");
+	parent.environment = read_environment(reader, pid);
+	return parent;
+}
+
+static struct parent search_ancestors(struct reader *reader, const char *const *names)
+{
+	struct arena *arena = reader->root.arena;
+	int pid = getppid();
+
+	if (reader->root.folder >= 0)
+		pid = parent_in(arena, gputopo__read(reader, QUIET, "/proc/self/status"));
+	for (int count = 0; pid > 0 && count < MOST_ANCESTORS; count++) {
+		const char *status = gputopo__read(reader, QUIET, "/proc/%d/status", pid);
+		const char *name = gputopo__field(arena, status, "Name");
+
+		if (!name || strcmp(name, SLURM_STEP_PROCESS) == 0)
+			break;
+		if (begins_with_any(name, names))
+			return describe(reader, pid, status);
+		pid = parent_in(arena, status);
+	}
+	return (struct parent){ 0 };
+}
+
+struct parent gputopo__find_parent(const struct process *process)
+{
+	const struct gputopo_topology *topology = process->topology;
+	const char *const *names = names_of_launcher(process);
+	struct list unheard = { 0 };
+
+	if (!names || !topology->is_this_machine)
+		return (struct parent){ 0 };
+
+	struct reader *reader = gputopo__reader_new(process->arena, &unheard, topology->sysroot);
+	if (!reader)
+		return (struct parent){ 0 };
+
+	struct parent parent = search_ancestors(reader, names);
+	gputopo__reader_close(reader);
+	return parent;
+}

@@ -1,0 +1,208 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Which devices a rank's command sees, and in which order. */
+#include "base/join.h"
+#include "base/text.h"
+#include "plan/plan.h"
+
+#include <string.h>
+
+/* "0,1,2" for three devices. */
+static const char *all_in_order(struct arena *arena, size_t count)
+{
+	struct list numbers = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		gputopo__list_add(arena, &numbers, gputopo__format(arena, "%zu", i));
+	return gputopo__join(arena, &numbers, ",");
+}
+
+/* Ray refuses to start where ROCm's variable is set and HIP's is not. */
+static const char *companion_variable(const struct vendor *vendor)
+{
+	return vendor->variables[1];
+}
+
+/* Most programs take device `rank mod count`. False if two seats contradict each other. */
+static bool put_in_place(const struct device **places, size_t count, const struct seat *seat)
+{
+	const struct device *device = gputopo__list_at(&seat->devices, 0);
+	size_t place = (size_t)seat->rank % count;
+
+	if (!device || places[place])
+		return !device || places[place] == device;
+	for (size_t other = 0; other < count; other++)
+		if (places[other] == device)
+			return false;
+	places[place] = device;
+	return true;
+}
+
+struct list gputopo__common_order(const struct planner *planner, const struct list *seats)
+{
+	const struct list *visible = &planner->job->process->devices.visible;
+	struct list order = { .count = visible->count };
+	const struct device *device;
+	const struct seat *seat;
+	size_t place = 0;
+
+	if (visible->count)
+		order.items = gputopo__alloc(planner->arena, visible->count, sizeof(void *));
+	if (!order.items)
+		return (struct list){ 0 };
+	list_for_each(seat, seats)
+		if (!gputopo__has_all(visible, &seat->devices) ||
+		    !put_in_place((const struct device **)order.items, order.count, seat))
+			return (struct list){ 0 };
+
+	/* The devices that nobody drives fill the other places, in their old order. */
+	list_for_each(device, visible) {
+		while (place < order.count && order.items[place])
+			place++;
+		if (place < order.count && !gputopo__list_has(&order, device))
+			order.items[place] = (void *)device;
+	}
+	return order;
+}
+
+size_t gputopo__place_in(const struct list *list, const void *item)
+{
+	size_t place = 0;
+
+	while (place < list->count && list->items[place] != item)
+		place++;
+	return place;
+}
+
+/* A variable's entries in the new order, each as it was spelled. NULL if it has too few. */
+static const char *reordered(const struct planner *planner, const char *value,
+			     const struct list *order)
+{
+	const struct list *visible = &planner->job->process->devices.visible;
+	struct list entries = gputopo__split(planner->arena, value, ",");
+	const struct device *device;
+	struct list moved = { 0 };
+
+	if (entries.count < visible->count)
+		return NULL;
+	list_for_each(device, order)
+		gputopo__list_add(planner->arena, &moved,
+				  gputopo__list_at(&entries, gputopo__place_in(visible, device)));
+	return gputopo__join(planner->arena, &moved, ",");
+}
+
+static bool export_reordered(struct exports *exports, const char *name, const char *value,
+			     const struct list *order)
+{
+	const char *text = reordered(exports->planner, value, order);
+
+	if (text)
+		gputopo__export(exports, name, text);
+	return text;
+}
+
+/* The later variables choose among what the first leaves, so it is they that give the order. */
+static bool reorder_variables(struct exports *exports, const struct list *order)
+{
+	const struct process *process = exports->planner->job->process;
+	const struct vendor *vendor = process->topology->vendor;
+	const char *first = gputopo__value_before_run(process, vendor->variables[0]);
+	bool is_done = false;
+
+	for (const char *const *name = vendor->variables + 1; *name; name++)
+		is_done |= export_reordered(exports, *name,
+					    gputopo__value_before_run(process, *name), order);
+	if (is_done)
+		return true;
+	if (first)
+		return export_reordered(exports, vendor->variables[0], first, order);
+
+	const char *numbers = all_in_order(process->arena, order->count);
+	if (companion_variable(vendor))
+		gputopo__export(exports, companion_variable(vendor), numbers);
+	return export_reordered(exports, vendor->variables[0], numbers, order);
+}
+
+static bool is_same_order(const struct list *a, const struct list *b)
+{
+	for (size_t i = 0; i < a->count; i++)
+		if (a->items[i] != b->items[i])
+			return false;
+	return true;
+}
+
+void gputopo__export_order(struct exports *exports, const struct list *common_order)
+{
+	const struct row *row = exports->row;
+	struct seat own = { .devices = row->devices, .rank = row->public.rank };
+	void *only_seat = &own;
+	struct list order = *common_order;
+
+	if (row->devices.count != 1)
+		return;
+	if (order.count == 0)
+		order = gputopo__common_order(exports->planner,
+					      &(struct list){ .items = &only_seat, .count = 1 });
+	if (!is_same_order(&order, &exports->shown) && reorder_variables(exports, &order))
+		exports->shown = order;
+}
+
+/* The devices that the command is to see, with the rank's own first. */
+static struct list devices_to_show(const struct exports *exports)
+{
+	const struct planner *planner = exports->planner;
+	const struct device *device;
+	struct list devices = { 0 };
+
+	list_for_each(device, &exports->row->devices)
+		gputopo__list_add(planner->arena, &devices, device);
+	if (planner->request->visible == VISIBLE_ONLY)
+		return devices;
+	list_for_each(device, &exports->shown)
+		if (!gputopo__list_has(&devices, device))
+			gputopo__list_add(planner->arena, &devices, device);
+	return devices;
+}
+
+static bool name_devices(const struct planner *planner, const struct list *devices,
+			 struct list *variables)
+{
+	const struct vendor *vendor = planner->topology->vendor;
+	bool by_index = planner->request->visible_by_index;
+
+	if (by_index && vendor->show_devices(planner->arena, devices, true, variables))
+		return true;
+	if (!vendor->show_devices(planner->arena, devices, false, variables)) {
+		PLAN_WARN(planner, "uuid-unknown", "a GPU's UUID is unknown, so %s stays as it is",
+			  vendor->visible_variable);
+		return false;
+	}
+	if (by_index)
+		PLAN_WARN(planner, "env-not-set", "a device has no index, so %s lists UUIDs",
+			  vendor->visible_variable);
+	return true;
+}
+
+void gputopo__export_visible(struct exports *exports)
+{
+	const struct planner *planner = exports->planner;
+	const char *companion = companion_variable(planner->topology->vendor);
+	const struct gputopo_variable *variable;
+	struct list devices = devices_to_show(exports);
+	struct list variables = { 0 };
+
+	if (exports->row->devices.count == 0 || !name_devices(planner, &devices, &variables))
+		return;
+
+	/* A later filter is opened and not unset, so that copying the values is enough. */
+	list_for_each(variable, &variables) {
+		bool is_companion = companion && strcmp(variable->name, companion) == 0;
+
+		if (variable->value)
+			gputopo__export(exports, variable->name, variable->value);
+		else if (is_companion ||
+			 gputopo__variable(planner->request->environment, variable->name))
+			gputopo__export(exports, variable->name,
+					all_in_order(planner->arena, devices.count));
+	}
+	exports->shown = devices;
+}
