@@ -31,10 +31,16 @@ skip() {
 	exit 77
 }
 
+# not_installed WHAT: CI must install all that the tests use, so there this is a failure.
+not_installed() {
+	[[ ${CI:-} != true ]] || fail "$1 is not installed, and CI skips no test for that"
+	skip "$1 is not installed"
+}
+
 need() {
 	local tool
 	for tool; do
-		command -v "$tool" >/dev/null || skip "$tool is not installed"
+		command -v "$tool" >/dev/null || not_installed "$tool"
 	done
 }
 
