@@ -1,53 +1,46 @@
 #!/bin/bash
-# The exported files, read by the real tools that they are for. Slurm and Open MPI need root.
-# shellcheck source=tests/system/cluster.sh
-. "$(dirname "$0")/cluster.sh"
+# The exported files, read by the real tools that they are for.
+# shellcheck disable=SC2016 # quoted scripts are for the guest to expand
+# shellcheck source=tests/system/jobs.sh
+. "$(dirname "$0")/jobs.sh"
 
+# Neither launcher would give this by itself.
+near_each_gpu='12-15@0 8-11@1 4-7@2 0-3@3'
+
+# The guest's own GPUs have no NVLinks, so the file is for a made-up machine with the same CPUs.
 test_slurmd_reads_the_gres_file() {
-	need_isolation
-	need slurmd
-	machine <<-END
-		host sockets=2 cores=4 threads=2
+	need_slurm
+	"$builddir/tests/bin/make-machine" machine <<-END
+		host sockets=4 cores=2 threads=2
 		gpu at=19 node=0 port=16 minor=2 nvlinks=3b*4,9b*2
 		gpu at=3b node=0 port=38 minor=0 nvlinks=19*4,bb*1
-		gpu at=9b node=1 port=98 minor=3 nvlinks=19*2,bb*6
-		gpu at=bb node=1 port=b8 minor=1 nvlinks=3b*1,9b*6
+		gpu at=9b node=3 port=98 minor=3 nvlinks=19*2,bb*6
+		gpu at=bb node=3 port=b8 minor=1 nvlinks=3b*1,9b*6
 	END
-	configure_slurm "Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 Gres=gpu:nvidia_h100_80gb_hbm3:4" GresTypes=gpu
-	gputopo export gres >gres.conf
-
-	# It wants the device files to exist, so it gets a /dev of its own. This folder may be in /dev/shm.
-	exits 0 timeout 60 unshare --mount bash -e <<-'END'
-		mount -t tmpfs dev /mnt
-		for name in null nvidia{0..3}; do
-			mknod /mnt/$name c 1 3
-		done
-		mkdir /mnt/shm
-		mount --bind /dev/shm /mnt/shm
-		mount --rbind /mnt /dev
-		slurmd -G -N localhost
-	END
+	GPUTOPO_SYSROOT=$PWD/machine GPUTOPO_NVML_LIBRARY=$builddir/tests/bin/.libs/nvml.so gputopo export gres >gres.conf
+	copy_to_guest /tmp/exported gres.conf
+	exits 0 in_guest 'cd /tmp/exported
+		cp /etc/slurm/cgroup.conf .
+		sed s/Gres=gpu:4/Gres=gpu:nvidia_h100_80gb_hbm3:4/ /etc/slurm/slurm.conf >slurm.conf
+		SLURM_CONF=$PWD/slurm.conf slurmd -G -N node1 2>&1'
 
 	# It exits with 0 on bad lines too.
-	lacks "$out$err" error:
-	is "$(sed -En 's/.*Gres Name=gpu .*File=(\S+) Cores=(\S+) .*Links=(\S+).*/\1 \2 \3/p' <<<"$out$err")" \
-		"$(printf '%s\n' "/dev/nvidia2 0-3 -1,4,2,0" "/dev/nvidia0 0-3 4,-1,0,1" \
-			"/dev/nvidia3 4-7 2,0,-1,6" "/dev/nvidia1 4-7 0,1,6,-1")"
+	lacks "$out" error:
+	is "$(sed -En 's/.*Gres Name=gpu .*File=(\S+) Cores=(\S+) .*Links=(\S+).*/\1 \2 \3/p' <<<"$out")" \
+		"$(printf '%s\n' "/dev/nvidia2 0-1 -1,4,2,0" "/dev/nvidia0 0-1 4,-1,0,1" \
+			"/dev/nvidia3 6-7 2,0,-1,6" "/dev/nvidia1 6-7 0,1,6,-1")"
 }
 
 test_mpirun_binds_as_the_rankfile_says() {
-	crossed_machine
-	need_open_mpi
-	gputopo export rankfile >ranks.txt
-	ranks mpirun.openmpi -n 2 --rankfile ranks.txt ./report
-	are "0: 1" "1: 0"
+	need_gpus
+	run_job 4 'gputopo export rankfile >ranks.txt; mpirun -n 4 --map-by rankfile:file=ranks.txt report-rank'
+	is "$(reported placement)" "$near_each_gpu"
 }
 
 test_srun_binds_as_the_masks_say() {
-	crossed_machine
-	start_slurm
-	ranks srun -n 2 --cpu-bind="mask_cpu:$(gputopo export slurm-mask)" ./report
-	are "0: 1" "1: 0"
+	need_slurm
+	run_job 4 'srun -n4 -c4 --gpus=4 --cpu-bind="mask_cpu:$(gputopo export slurm-mask)" report-rank'
+	is "$(reported placement)" "$near_each_gpu"
 }
 
 # lstopo_shows SAMPLE CPUS PACKAGE/ADDRESS...: those are its GPUs, in order.
@@ -75,4 +68,4 @@ test_lstopo_loads_grace() {
 	is "$(grep -c 'NUMANode(GPUMemory)' <<<"$out")" 4
 }
 
-run_tests
+run_on_machine R

@@ -1,54 +1,23 @@
 #!/bin/bash
-# On a real two-socket kernel, under QEMU: programs that place themselves, in C and in Python.
+# On a real two-socket kernel: programs that place themselves, in C and in Python.
 #
 # Node 0 has CPUs 0-7 and GPU 0. Node 1 has CPUs 8-15 and GPUs 1 and 2. A core is two neighbours.
-# shellcheck source=tests/system/guest.sh
-. "$(dirname "$0")/guest.sh"
-# shellcheck source=tests/python/bare-root.sh
-. "$srcdir/tests/python/bare-root.sh"
+# shellcheck source=tests/system/rig.sh
+. "$(dirname "$0")/rig.sh"
 
 rank_2='LOCAL_RANK=2 LOCAL_WORLD_SIZE=3'
 
-make_root() {
-	local programs numa
-	programs=("$(command -v busybox)" "$builddir"/{src/gputopo,tests/bin/{inside,refuse-mempolicy}})
-	numa=$(/sbin/ldconfig -p | awk '$1 == "libnuma.so.1" && /x86-64/ && !seen++ { print $NF }')
-	make_bare_root root
-	mkdir -p root/{bin,dev,proc,sys,tmp,python}
-	cp "${programs[@]}" root/bin
-	add_libraries root "${programs[@]}"
-	install -D "$numa" "root$numa"
-	install "$srcdir/tests/system/guest-init.sh" root/init
-	cp "$srcdir"/tests/system/guest-tools.sh root
-
-	cp -R "$srcdir"/{python/gputopo,tests/system/inside.py,examples/server.py} root/python
-	chmod -R u+w root/python
-	cp "$builddir/lib/.libs/libgputopo.so" root/python/gputopo
-	$system_python -m compileall -q root/python
-}
-
-# shellcheck disable=SC2054 # the commas are QEMU's
-prepare_guest() {
-	fetch_kernel
-	make_root
-	boot "$cache/vmlinuz" -m 1G -smp 16,sockets=2,cores=4,threads=2 \
-		-object memory-backend-ram,id=m0,size=512M -numa node,nodeid=0,cpus=0-7,memdev=m0 \
-		-object memory-backend-ram,id=m1,size=512M -numa node,nodeid=1,cpus=8-15,memdev=m1 \
-		-device pxb-pcie,id=host0,bus=pcie.0,bus_nr=0x20,numa_node=0 \
-		-device pxb-pcie,id=host1,bus=pcie.0,bus_nr=0x40,numa_node=1 \
-		-device pcie-root-port,id=port0,bus=host0,chassis=1 -device pci-testdev,bus=port0 \
-		-device pcie-root-port,id=port1,bus=host1,chassis=2 -device pci-testdev,bus=port1 \
-		-device pcie-root-port,id=port2,bus=host1,chassis=3 -device pci-testdev,bus=port2
+install_programs() {
+	copy_to_guest /usr/local/bin "$builddir/tests/bin/inside"
+	copy_to_guest /python "$srcdir"/{python/gputopo,tests/system/inside.py,examples/server.py}
+	copy_to_guest /python/gputopo "$builddir"/lib/.libs/libgputopo.so*
 }
 
 # prints COMMAND LINE...: it succeeds with those lines, less the counts of numa_maps that vary.
 prints() {
-	need_qemu
-	need_debian_kernel
-	need $system_python
-	[[ -e $builddir/lib/.libs/libgputopo.so ]] || skip "the shared library is not built"
-	start_guest
-	exits 0 in_guest "gpus 21 41 42; cd /python; PATH=/bin:/usr/bin; $1"
+	need_guest
+	once install_programs
+	exits 0 alone "gpus 21 41 42; cd /python; $1"
 	is "$(sed -E 's/ (anon|dirty|active|kernelpagesize_kB)=[0-9]+//g; s/^ +//' <<<"$out")" "$(printf '%s\n' "${@:2}")"
 	is_empty "$err"
 }
@@ -107,4 +76,4 @@ test_python_example_server_gives_each_gpu_its_share() {
 		"GPU 1: CPUs 8,9,10,11, 2 threads" "GPU 2: CPUs 12,13,14,15, 2 threads"
 }
 
-run_guest_tests
+run_on_machine S

@@ -1,141 +1,204 @@
-#!/usr/bin/env python3
-"""Reads what a job's copies of report-rank printed on node.sh's machine, and prints each fault.
+"""Says whether a job of lines.txt is placed as that table asks. It shares no code with gputopo.
 
-It prints nothing if the job is placed right. It shares no code with gputopo, and takes a rank's
-CPUs, pages and devices from the kernel.
+The job's program is an unmodified one, and the line's recording shows what it gets without gputopo.
+
+    judge.py NAME prefix|plugin OUTPUT <REPORTS    prints the verdict, and fails if it is not enough
+    judge.py FACT <REPORTS                         prints "placement", or a fact such as "memory"
 """
 
-import argparse
-import itertools
+import re
 import sys
+from dataclasses import dataclass, field
+from pathlib import Path
 
-CORES_OF_A_NODE = 8
-GPUS_OF_A_NODE = 4
-GPUS = 8
+from recording import launcher_of, local_rank, node_of, read_recording, read_reports, steps_of
+
+HERE = Path(__file__).resolve().parent
+RECORDINGS = HERE.parent / "data" / "launches"
+MODES = ("prefix", "plugin")
+
+# The machines of rig.sh have 16 CPUs, divided evenly among their nodes.
+CPUS = 16
+GPU_NODES = {"S": [0, 0, 0, 0, 1, 1, 1, 1], "R": [3, 2, 1, 0], "B": [0, 0, 0, 0, 1, 1, 1, 1]}
+
+
+@dataclass
+class Line:
+    name: str
+    ranks: int
+    wanted: dict  # for each mode: "good", "no-worse", "same" or "-"
+    command: str
+    exactly: dict = field(default_factory=dict)
+
+    @property
+    def gpu_nodes(self):
+        return GPU_NODES[self.name[0]]
+
+    def recorded(self):
+        return read_recording((RECORDINGS / f"{self.name}.txt").read_text(), self.ranks)
+
+
+def read_lines():
+    lines = []
+    for row in (HERE / "lines.txt").read_text().splitlines():
+        if row.startswith("\t"):
+            mode, placement = row.strip().split(": ")
+            lines[-1].exactly[mode] = placement
+        elif row and not row.startswith("#"):
+            name, ranks, prefix, plugin, _, command = row.split(None, 5)
+            lines.append(Line(name, int(ranks), {"prefix": prefix, "plugin": plugin}, command))
+    return {line.name: line for line in lines}
 
 
 def parse_list(text):
-    numbers = set()
-    for part in filter(None, text.split(",")):
-        first, _, last = part.partition("-")
-        numbers.update(range(int(first), int(last or first) + 1))
-    return numbers
+    ranges = [part.partition("-") for part in text.split(",") if part]
+    return union(range(int(first), int(last or first) + 1) for first, _, last in ranges)
 
 
 def union(sets):
     return set().union(*sets)
 
 
-def cuda_devices(fields):
+def visible_gpus(task):
     """The GPUs that CUDA would number from 0. Its indexes count only those that can be opened."""
-    devices = sorted(parse_list(fields["devices"]))
-    if "CUDA_VISIBLE_DEVICES" not in fields:
-        return devices
+    can_open = [int(gpu) for gpu in task["can-open"].split()]
+    if "$CUDA_VISIBLE_DEVICES" not in task:
+        return can_open
     visible = []
-    for name in fields["CUDA_VISIBLE_DEVICES"].split(","):
-        if name.startswith("GPU-") and int(name.split("-")[1]) in devices:
+    for name in task["$CUDA_VISIBLE_DEVICES"].split(","):
+        if name.startswith("GPU-") and int(name.split("-")[1]) in can_open:
             visible.append(int(name.split("-")[1]))
-        elif name.isdigit() and int(name) < len(devices):
-            visible.append(devices[int(name)])
+        elif name.isdigit() and int(name) < len(can_open):
+            visible.append(can_open[int(name)])
         else:
             break
     return visible
 
 
-class Rank:
-    def __init__(self, line):
-        fields = dict(field.split("=", 1) for field in line.rstrip("\n").split(";"))
-        cpus, policy = fields["placed"].split(" N")[0].split(" ", 1)
-        pages = fields["placed"].split(" N")[1:]
-        visible = cuda_devices(fields)
-        ordinals = parse_list(fields.get("GPUTOPO_GPU", ""))
-
-        self.cpus = parse_list(cpus)
-        self.cpuset = parse_list(fields["cpuset"])
-        self.policy_nodes = parse_list(policy.partition(":")[2])
-        self.page_nodes = {int(count.partition("=")[0]) for count in pages}
-        self.gpus = {gpu for ordinal, gpu in enumerate(visible) if ordinal in ordinals}
-        self.nodes = {gpu // GPUS_OF_A_NODE for gpu in self.gpus}
-        self.threads = int(fields.get("OMP_NUM_THREADS", 0))
-        self.gpus_of_the_job = int(fields.get("SLURM_GPUS_ON_NODE", GPUS))
-        self.name = f"the rank on CPUs {cpus} with GPUs {sorted(self.gpus)}"
-
-    def near(self, cpus):
-        return {cpu for cpu in cpus if cpu // CORES_OF_A_NODE in self.nodes}
+def is_slurm_task(task):
+    return launcher_of(task) == "$SLURM_LOCALID"
 
 
-def is_topped_up(rank, ranks, allotted):
-    """Far cores are right only for a rank that would be short without them."""
-    cores_used_near = union(other.near(other.cpus) for other in ranks)
-    is_node_full = rank.near(allotted) <= cores_used_near
-    return is_node_full and len(rank.cpus) <= -(-len(allotted) // len(ranks))
+def driven_gpus(task):
+    """A program takes GPU `local rank mod count`, or all where they are its own."""
+    visible = visible_gpus(task)
+    is_alone = task["$SLURM_STEP_NUM_TASKS"] == "1" if is_slurm_task(task) else not launcher_of(task)
+    has_its_own = is_slurm_task(task) and "per_task" in task.get("$SLURMD_TRES_BIND", "")
+    if is_alone or has_its_own or not visible:
+        return visible
+    return [visible[local_rank(task) % len(visible)]]
 
 
-def core_faults(ranks, allotted, may_top_up):
-    for one, other in itertools.combinations(ranks, 2):
-        if one.cpus & other.cpus:
-            yield f"{one.name} shares cores with {other.name}"
-            break
+def shown(ranks):
+    """Such as "0-1@0 8-9@45", where the second rank has CPUs 8 and 9, and GPUs 4 and 5."""
+    tasks = [rank["task"] for rank in ranks]
+    return " ".join(task["cpus"] + "@" + "".join(map(str, driven_gpus(task))) for task in tasks)
+
+
+@dataclass
+class Score:
+    far: int  # ranks with a CPU that is far from their GPUs
+    overlapping: int  # ranks that share a CPU
+    cpus: int
+    gpus: int
+
+
+def score(line, ranks):
+    masks = [parse_list(rank["task"]["cpus"]) for rank in ranks]
+    gpus = [driven_gpus(rank["task"]) for rank in ranks]
+    node_size = CPUS // len(set(line.gpu_nodes))
+    far = overlapping = 0
+    for k, mask in enumerate(masks):
+        far += not {cpu // node_size for cpu in mask} <= {line.gpu_nodes[gpu] for gpu in gpus[k]}
+        overlapping += bool(mask & union(masks[:k] + masks[k + 1:]))
+    return Score(far, overlapping, len(union(masks)), len(union(gpus)))
+
+
+def best_score(bare):
+    """No CPU of a step is idle, and no GPU while ranks share another."""
+    cpus = gpus = 0
+    for step in steps_of(bare):
+        task = step[0]["task"]
+        givers = "task" if is_slurm_task(task) else "parent 1"
+        cpus += len(union(parse_list(rank[givers]["cpus"]) for rank in step))
+        gpus += min(len(step), int(task.get("$SLURM_GPUS_ON_NODE", len(task["can-open"].split()))))
+    return Score(0, 0, cpus, gpus)
+
+
+def is_good(got, best):
+    return not got.far and not got.overlapping and got.cpus >= best.cpus and got.gpus >= best.gpus
+
+
+def verdict_on_one_node(line, ranks, bare):
+    got, without, best = score(line, ranks), score(line, bare), best_score(bare)
+    if is_good(got, best):
+        return "good"
+    if is_good(without, best) or got.far > without.far or got.overlapping > without.overlapping:
+        return "worse"
+    return "worse" if got.gpus < without.gpus else "no-worse"
+
+
+def verdict(line, ranks, bare):
+    """That of the worst node."""
+    def on(node, some):
+        return [rank for rank in some if node_of(rank) == node]
+
+    verdicts = [verdict_on_one_node(line, on(node, ranks), on(node, bare)) for node in map(node_of, bare)]
+    return max(verdicts, key=["good", "no-worse", "worse"].index)
+
+
+def memory_faults(line, mode, ranks):
+    """The plugin may leave the policy alone."""
     for rank in ranks:
-        if not rank.cpus <= allotted:
-            yield f"{rank.name} is outside the job's CPUs"
-        is_near = rank.near(rank.cpus) == rank.cpus
-        if not is_near and not (may_top_up and is_topped_up(rank, ranks, allotted)):
-            yield f"{rank.name} has cores far from its GPU"
-        if may_top_up and len(rank.cpus) < len(allotted) // len(ranks):
-            yield f"{rank.name} has fewer cores than the job has for each rank"
-    idle = allotted - union(rank.cpus for rank in ranks)
-    if idle:
-        yield f"cores {sorted(idle)} are idle"
+        memory = rank["task"].get("memory", "default")
+        policy = re.search(r":([\d,-]+)", memory)
+        nodes = {line.gpu_nodes[gpu] for gpu in driven_gpus(rank["task"])}
+        pages = {int(node) for node in re.findall(r"N(\d+)=", memory)}
+        if not (policy and parse_list(policy[1]) | pages <= nodes or not policy and mode == "plugin"):
+            yield f"the memory of {shown([rank])} is not near its GPU: {memory}"
 
 
-def memory_faults(ranks):
-    for rank in ranks:
-        if not rank.policy_nodes or not rank.policy_nodes <= rank.nodes:
-            yield f"{rank.name} has no memory policy for its GPU's node"
-        if not rank.page_nodes or not rank.page_nodes <= rank.nodes:
-            yield f"{rank.name} has pages on nodes {sorted(rank.page_nodes)}"
+def faults(line, mode, ranks, bare, output):
+    """A warning never excuses a placement."""
+    def state(some):
+        return [(rank["task"]["cpus"], visible_gpus(rank["task"])) for rank in some]
+
+    wanted, got = line.wanted[mode], verdict(line, ranks, bare)
+    if got == "worse" or wanted == "good" and got != "good":
+        yield f"the placement is {got}, and must be {wanted}"
+    if wanted == "same" and state(ranks) != state(bare):
+        yield "the CPUs and the order of the GPUs must stay as they were"
+    if line.exactly.get(mode, shown(ranks)) != shown(ranks):
+        yield f"the placement must be {line.exactly[mode]}"
+    if got == "good":
+        yield from memory_faults(line, mode, ranks)
+        if "gputopo: warning" in output:
+            yield "the placement is good, and yet there is a warning"
 
 
-def gpu_faults(ranks, allotted):
-    driven = union(rank.gpus for rank in ranks)
-    if len(driven) != allotted:
-        yield f"the ranks drive {len(driven)} GPUs, and the job has {allotted}"
-    loads = {sum(gpu in rank.gpus for rank in ranks) for gpu in driven}
-    if loads and max(loads) - min(loads) > 1:
-        yield f"one GPU has {max(loads)} ranks, and another has {min(loads)}"
-    for rank in ranks:
-        if not rank.gpus:
-            yield f"{rank.name} was told of no GPU that it can open"
+def explain(line, mode, ranks, bare, output):
+    """Returns whether all is right, and what to tell the reader."""
+    found = list(faults(line, mode, ranks, bare, output))
+    summary = [f"{line.name} {mode} is {verdict(line, ranks, bare)}: {shown(ranks)}"]
+    if not found:
+        return True, summary
+    details = [f"without gputopo: {shown(bare)}", line.command, *dict.fromkeys(output.splitlines())]
+    return False, summary + found + details
 
 
-def thread_faults(ranks):
-    threads = sum(rank.threads for rank in ranks)
-    cores = len(union(rank.cpus for rank in ranks))
-    if threads > cores:
-        yield f"{threads} threads run on {cores} cores"
-    for rank in ranks:
-        if not 1 <= rank.threads <= len(rank.cpus):
-            yield f"{rank.name} has {rank.threads} threads"
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--ranks", type=int, required=True)
-    parser.add_argument("--cpus", type=parse_list, help="the job's CPUs, if no cpuset says")
-    parser.add_argument("--gpus", type=int, help="how many GPUs the job has, if Slurm does not say")
-    parser.add_argument("--top-up", action="store_true", help="ranks have equal numbers of cores")
-    options = parser.parse_args()
-
-    ranks = [Rank(line) for line in sys.stdin if line.startswith("placed=")]
-    if len(ranks) != options.ranks:
-        sys.exit(f"{len(ranks)} ranks reported, and not {options.ranks}")
-    cpus = options.cpus or union(rank.cpuset for rank in ranks)
-    gpus = options.gpus or ranks[0].gpus_of_the_job
-    for fault in itertools.chain(core_faults(ranks, cpus, options.top_up), memory_faults(ranks),
-                                 gpu_faults(ranks, gpus), thread_faults(ranks)):
-        print(fault)
+def main(arguments):
+    ranks = read_reports(sys.stdin.read())
+    if arguments == ["placement"]:
+        print(shown(ranks))
+    elif len(arguments) == 1:
+        print(*(rank["task"].get(arguments[0], "-").split(" N")[0] for rank in ranks))
+    else:
+        name, mode, output = arguments
+        line = read_lines()[name]
+        is_right, words = explain(line, mode, ranks, line.recorded(), output)
+        print(*words, sep="\n")
+        sys.exit(not is_right)
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

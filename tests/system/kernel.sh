@@ -1,64 +1,15 @@
 #!/bin/bash
-# On a real two-socket kernel, under QEMU: where CPUs, policies and pages end up. It needs no root.
-# GPUTOPO_KERNEL names a vmlinuz to boot in place of Debian's.
+# On a real two-socket kernel: where CPUs, policies and pages end up.
 #
 # Node 0 has CPUs 0-3 and node 1 has 4-7, two to a core. Node 2 is memory alone, nearer to node 1.
 # shellcheck disable=SC2016 # quoted scripts are for the guest to expand
-# shellcheck source=tests/system/guest.sh
-. "$(dirname "$0")/guest.sh"
-
-kernel=$(realpath -m "${GPUTOPO_KERNEL:-$cache/vmlinuz}")
-
-make_root() {
-	local programs libraries name
-	programs=("$(command -v busybox)" "$builddir"/{src/gputopo,examples/near-gpu,tests/bin/{touch-pages,refuse-mempolicy}})
-
-	# gputopo loads these with dlopen, so ldd does not list them.
-	for name in NUMA JANSSON SMARTCOLS; do
-		name=$(awk -F'"' "/define ${name}_SONAME/ { print \$2 }" "$builddir/config.h")
-		libraries+=("$(/sbin/ldconfig -p | awk -v name="$name" '$1 == name && /x86-64/ && !seen++ { print $NF }')")
-	done
-	mkdir -p root/{bin,dev,proc,sys}
-	cp "${programs[@]}" root/bin
-	for name in "${libraries[@]}" $(ldd "${programs[@]}" "${libraries[@]}" 2>/dev/null | grep -oP '/\S+(?= \(0x)' | sort -u); do
-		install -D "$name" "root$name"
-	done
-	install "$srcdir/tests/system/guest-init.sh" root/init
-	cp "$srcdir/tests/system/guest-tools.sh" root
-}
-
-# slot NODE BUS: a host bridge on that node, and a device on the next bus.
-slot() {
-	options+=(-device "pxb-pcie,id=host$1,bus=pcie.0,bus_nr=$2,numa_node=$1"
-		-device "pcie-root-port,id=port$1,bus=host$1,chassis=$(($1 + 1))"
-		-device "pci-testdev,bus=port$1")
-}
-
-# shellcheck disable=SC2054 # the commas are QEMU's
-prepare_guest() {
-	local options=(-m 768M -smp 8,sockets=2,cores=2,threads=2
-		-object memory-backend-ram,id=m0,size=256M -numa node,nodeid=0,cpus=0-3,memdev=m0
-		-object memory-backend-ram,id=m1,size=256M -numa node,nodeid=1,cpus=4-7,memdev=m1
-		-object memory-backend-ram,id=m2,size=256M -numa node,nodeid=2,memdev=m2
-		-numa dist,src=0,dst=1,val=32 -numa dist,src=0,dst=2,val=40 -numa dist,src=1,dst=2,val=20)
-	[[ ${GPUTOPO_KERNEL:-} ]] || fetch_kernel
-	make_root
-	slot 0 0x20
-	slot 1 0x40
-	boot "$kernel" "${options[@]}"
-}
-
-need_guest() {
-	need_qemu
-	need jq
-	[[ ${GPUTOPO_KERNEL:-} ]] || need_debian_kernel
-	start_guest
-}
+# shellcheck source=tests/system/rig.sh
+. "$(dirname "$0")/rig.sh"
 
 # prints SCRIPT LINE...: it succeeds with those lines, and no warning.
 prints() {
 	need_guest
-	exits 0 in_guest "$1"
+	exits 0 alone "$1"
 	is "$out" "$(printf '%s\n' "${@:2}")"
 	is_empty "$err"
 }
@@ -66,7 +17,7 @@ prints() {
 # warns SCRIPT LINE WORDS: it succeeds with that line, and one warning.
 warns() {
 	need_guest
-	exits 0 in_guest "$1"
+	exits 0 alone "$1"
 	is "$out" "$2"
 	has "$err" "$3"
 	lacks "$err" $'\n'
@@ -74,8 +25,9 @@ warns() {
 
 # audits CODE SCRIPT FINDINGS: the script ends in "gputopo ps --json".
 audits() {
+	need jq
 	need_guest
-	exits "$1" in_guest "$2"
+	exits "$1" alone "$2"
 	is "$(jq -r '.processes[] | "\(.command) \(.gpus | join(",")) \(.cpus) \(.verdict)"' <<<"$out")" "$3"
 
 	# The guest has a driver's files but no NVML, which is worth a warning.
@@ -132,7 +84,7 @@ test_cpuset_without_the_cpus_of_the_node_still_gives_its_memory() {
 test_device_cgroup_makes_the_second_gpu_ordinal_0() {
 	local script='gputopo get pci 0; gputopo get state 0000:21:00.0'
 	prints "gpus 21 41; $script; gputopo run --gpu 0 -- touch-pages" 0000:21:00.0 ok "0-3 prefer:0 N0=1024"
-	prints "gpus 21 41; deny /dev/nvidia0; $script; gputopo run -- touch-pages; gputopo run -- env | grep ^GPUTOPO_GPU=" \
+	prints "gpus 21 41; deny 0; $script; gputopo run -- touch-pages; gputopo run -- env | grep ^GPUTOPO_GPU=" \
 		0000:41:00.0 inaccessible "4-7 prefer:1 N1=1024" GPUTOPO_GPU=0
 }
 
@@ -144,40 +96,42 @@ test_refused_policy_is_one_warning() {
 
 test_refused_policy_stops_a_strict_run() {
 	need_guest
-	refuses 125 "memory policy" in_guest 'gpus 41; refuse-mempolicy gputopo run --strict -- touch-pages'
+	refuses 125 "memory policy" alone 'gpus 41; refuse-mempolicy gputopo run --strict -- touch-pages'
 }
 
 test_ps_says_remote_on_the_wrong_node() {
-	audits 1 'gpus 41; hold taskset -c 0-3 3</dev/nvidia0; gputopo ps --json' "touch-pages 0000:41:00.0 0-3 remote"
+	audits 1 'gpus 41; hold taskset -c 0-3 3<$(usable 0); gputopo ps --json' "touch-pages 0000:41:00.0 0-3 remote"
 	holds_its_pages remote_memory
 }
 
 test_ps_says_remote_when_only_the_pages_are() {
-	audits 1 'gpus 41; hold taskset -c 0-3 3</dev/nvidia0; taskset -c -p 4-7 $! >/dev/null; gputopo ps --json' \
+	audits 1 'gpus 41; hold taskset -c 0-3 3<$(usable 0); taskset -c -p 4-7 $! >/dev/null; gputopo ps --json' \
 		"touch-pages 0000:41:00.0 4-7 remote"
 }
 
 test_ps_says_unbound_for_a_free_process() {
-	audits 0 'gpus 41; hold 3</dev/nvidia0; gputopo ps --json' "touch-pages 0000:41:00.0 0-7 unbound"
+	audits 0 'gpus 41; hold 3<$(usable 0); gputopo ps --json' "touch-pages 0000:41:00.0 0-7 unbound"
 }
 
 test_ps_says_local_after_run() {
-	audits 0 'gpus 21 41; hold gputopo run --gpu 1 -- 3</dev/nvidia1; gputopo ps --json' "touch-pages 0000:41:00.0 4-7 local"
+	audits 0 'gpus 21 41; hold gputopo run --gpu 1 -- 3<$(usable 1); gputopo ps --json' "touch-pages 0000:41:00.0 4-7 local"
 	holds_its_pages local_memory
 }
 
 test_ps_holds_a_pid_against_a_gpu() {
 	local start='gpus 21 41; hold gputopo run --gpu 1 --; gputopo ps --json'
 	need_guest
-	exits 0 in_guest "$start"
+	exits 0 alone "$start"
 	is "$(jq ".processes | length" <<<"$out")" 0
 	audits 0 "$start --pid \$! --gpu 1" "touch-pages 0000:41:00.0 4-7 local"
 	audits 1 "$start --pid \$! --gpu 0" "touch-pages 0000:21:00.0 4-7 remote"
 }
 
 test_near_gpu_example_binds_to_the_nearest() {
+	need_guest
+	copy_to_guest /usr/local/bin "$builddir/examples/near-gpu"
 	prints 'gpus 41; near-gpu' "GPU 0000:41:00.0: bound to CPUs 4-7" "The buffer lies near it."
 	prints 'gpus 21 41; taskset -c 6-7 near-gpu' "GPU 0000:41:00.0: bound to CPUs 6-7" "The buffer lies near it."
 }
 
-run_guest_tests
+run_on_machine K

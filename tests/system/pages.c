@@ -37,16 +37,23 @@ static char *touch_pages(size_t count)
 	return memset(area + page, 1, count * page);
 }
 
-void print_cpus_and_pages(size_t count)
+void print_pages(FILE *output, size_t count)
 {
 	char line[LINE_SIZE], address[32];
 
 	snprintf(address, sizeof(address), "%08jx ", (uintmax_t)(uintptr_t)touch_pages(count));
-	fputs(find_line("/proc/self/status", "Cpus_allowed_list:\t", line), stdout);
 	for (char *rest = find_line("/proc/self/numa_maps", address, line); rest;) {
 		const char *word = strsep(&rest, " ");
 
 		if (*word == 'N' || !strchr(word, '='))
-			printf(" %s", word);
+			fprintf(output, " %s", word);
 	}
+}
+
+void print_cpus_and_pages(size_t count)
+{
+	char line[LINE_SIZE];
+
+	fputs(find_line("/proc/self/status", "Cpus_allowed_list:\t", line), stdout);
+	print_pages(stdout, count);
 }

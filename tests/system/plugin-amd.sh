@@ -1,32 +1,35 @@
 #!/bin/bash
-# The Slurm plugin on a made-up node with AMD's GPUs, under real Slurm without cgroups. It needs root.
-# shellcheck source=tests/system/cluster.sh
-. "$(dirname "$0")/cluster.sh"
+# The Slurm plugin on a node whose /sys is that of a made-up machine with AMD's GPUs.
+# shellcheck disable=SC2016 # quoted scripts are for the guest to expand
+# shellcheck source=tests/system/jobs.sh
+. "$(dirname "$0")/jobs.sh"
 
-plugin=$builddir/slurm/.libs/spank-gputopo.so
-
-# Slurm gives task 0 the first GPU and CPU 0, but that GPU is near CPU 1.
-test_the_plugin_finds_amd_gpus_unasked() {
-	[[ -e $plugin ]] || skip "the plugin was not built, since Slurm's header is not installed"
-	mount_machine <<-END
-		host sockets=2 cores=1 threads=1
-		amd at=23 node=1 port=20
-		amd at=83 node=0 port=80
-	END
-	echo 'Name=gpu File=/dev/dri/renderD[128-129] Flags=amd_gpu_env' >gres.conf
-	echo "required $plugin" >plugstack.conf
-	start_slurm Gres=gpu:2 GresTypes=gpu
-
-	# The real kernel may have no node 1, so memory is left to plugin.sh.
-	local job=(srun --label -n2 --gpus-per-task=1) report=(grep Cpus_allowed_list /proc/self/status)
-	ranks "${job[@]}" --gputopo=off "${report[@]}"
-	are $'0: Cpus_allowed_list:\t0' $'1: Cpus_allowed_list:\t1'
-	ranks "${job[@]}" --gputopo=mem=none "${report[@]}"
-	are $'0: Cpus_allowed_list:\t1' $'1: Cpus_allowed_list:\t0'
-
-	# A run inside the task would otherwise look for NVIDIA's GPUs.
-	ranks "${job[@]}" --gputopo=mem=none gputopo run -- printenv GPUTOPO_NODE
-	are "0: 1" "1: 0"
+# The plugin ignores GPUTOPO_SYSROOT while it is root, so the files must be where the kernel's are.
+become_amd_node() {
+	copy_to_guest /usr/local/bin "$builddir/tests/bin/make-machine"
+	in_guest 'printf "%s\n" "host sockets=2 cores=2 threads=2 numbering=adjacent" \
+			"amd at=23 node=1 port=20" "amd at=83 node=0 port=80" | make-machine /run/amd
+		mount --rbind /sys/fs/cgroup /run/amd/sys/fs/cgroup
+		mount --rbind /run/amd/sys /sys
+		mkdir /dev/dri
+		for file in kfd dri/renderD128 dri/renderD129; do cp -a /dev/null /dev/$file; done'
+	local gres=('Name=gpu File=/dev/dri/renderD'{128,129}' Flags=amd_gpu_env')
+	in_guest "start_slurm 2 2 2 devices=no 'gres=$(printf '%s\n' "${gres[@]}")'"
 }
 
-run_tests
+# Slurm gives task 0 the first GPU and the first socket, but that GPU is on the second.
+test_the_plugin_finds_amd_gpus_unasked() {
+	local job='srun -n2 -c4 --gpus-per-task=1'
+	need_guest
+	become_amd_node
+	with_plugin
+	run_job 2 "$job --gputopo=off report-rank"
+	is "$(reported cpus)" "0-3 4-7"
+	run_job 2 "$job report-rank"
+	is "$(reported cpus) $(reported memory)" "4-7 0-3 prefer:1 prefer:0"
+	is_empty "$out"
+	run_job 2 "$job gputopo run -- report-rank"
+	is "$(reported '$GPUTOPO_NODE')" "1 0"
+}
+
+run_on_machine K

@@ -1,89 +1,59 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /*
- * Stands for a job's program on node.sh's machine. It prints one line, with semicolons between its
- * fields: what the kernel says of this process, and the variables that a GPU program would obey.
+ * Stands for a job's program in rig.sh's machines, and knows nothing of gputopo. It reports what it
+ * sees, and then waits for the job's other ranks, so that all hold their resources at one time.
  */
 #include "pages.h"
+#include "report.h"
 
 #include <err.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdbool.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-#define GPUS 8
 #define PAGES 64
+#define PAUSE_MICROSECONDS 500000
+#define MOST_PAUSES 400
 
-static const char *const variables[] = {
-	"CUDA_VISIBLE_DEVICES", "GPUTOPO_GPU",	 "OMP_NUM_THREADS",    "OMP_PROC_BIND",
-	"SLURM_JOB_ID",		"SLURM_LOCALID", "SLURM_GPUS_ON_NODE",
-};
-
-static void read_line(const char *path, char line[PATH_MAX])
+static long expected_ranks(void)
 {
-	FILE *file = fopen(path, "r");
+	FILE *file = fopen(REPORTS "/.expected", "re");
+	char text[16];
 
-	if (!file || !fgets(line, PATH_MAX, file))
-		err(1, "%s", path);
-	line[strcspn(line, "\n")] = '\0';
+	if (!file || !fgets(text, sizeof(text), file))
+		err(1, REPORTS "/.expected");
 	fclose(file);
+	return strtol(text, NULL, 10);
 }
 
-static void print_cpuset(void)
+/* Each rank adds one byte to a file. */
+static void await_the_others(void)
 {
-	char group[PATH_MAX], cpus[PATH_MAX], path[2 * PATH_MAX];
+	FILE *started = fopen(REPORTS "/.started", "ae");
+	long expected = expected_ranks();
 
-	read_line("/proc/self/cpuset", group);
-	snprintf(path, sizeof(path), "/sys/fs/cgroup/cpuset%s/cpuset.effective_cpus", group);
-	read_line(path, cpus);
-	printf(";cpuset=%s", cpus);
-}
-
-/* No driver is behind these files, so ENXIO means that the device cgroup let the call pass. */
-static bool may_open(int gpu)
-{
-	char path[32];
-
-	snprintf(path, sizeof(path), "/dev/nvidia%d", gpu);
-	return open(path, O_RDWR) < 0 && errno == ENXIO;
-}
-
-static void print_devices(void)
-{
-	const char *separator = "";
-
-	printf(";devices=");
-	for (int gpu = 0; gpu < GPUS; gpu++) {
-		if (!may_open(gpu))
-			continue;
-		printf("%s%d", separator, gpu);
-		separator = ",";
+	if (!started || fputc('.', started) == EOF)
+		err(1, REPORTS "/.started");
+	for (int pauses = 0; fseek(started, 0, SEEK_END) != 0 || ftell(started) < expected;
+	     pauses++) {
+		if (pauses == MOST_PAUSES)
+			errx(1, "error: the other ranks did not start");
+		usleep(PAUSE_MICROSECONDS);
 	}
+	fclose(started);
 }
 
 int main(void)
 {
-	static char buffer[BUFSIZ];
+	FILE *report = open_report();
 
-	/*
-	 * One write keeps the lines of several ranks apart. It must hold no tab: Open MPI gives
-	 * each rank a terminal, and there the kernel splits a write at each tab.
-	 */
-	setvbuf(stdout, buffer, _IOFBF, sizeof(buffer));
-	printf("placed=");
-	print_cpus_and_pages(PAGES);
-	print_cpuset();
-	print_devices();
-	for (size_t i = 0; i < sizeof(variables) / sizeof(variables[0]); i++) {
-		const char *value = getenv(variables[i]);
-
-		if (value)
-			printf(";%s=%s", variables[i], value);
-	}
-	putchar('\n');
+	fprintf(report, "[task]\npid %d\nmemory", getpid());
+	print_pages(report, PAGES);
+	fputc('\n', report);
+	report_limits(report);
+	report_variables(report, environ);
+	report_ancestors(report);
+	fputs("[end]\n", report);
+	fclose(report);
+	await_the_others();
 	return 0;
 }
