@@ -34,23 +34,19 @@ static void print_rank(const struct gputopo_rank *rank)
 int main(int argc, char **argv)
 {
 	struct gputopo_plan_options *options;
-	struct gputopo_options *load;
 	struct gputopo_topology *topology;
 	struct gputopo_plan *plan;
 
 	if (argc != 2)
 		errx(2, "usage: as-plugin GPUS");
-	if (gputopo_plan_options_new(&options) < 0 || gputopo_options_new(&load) < 0)
+	if (gputopo_plan_options_new(&options) < 0)
 		errx(1, "out of memory");
 	check(gputopo_plan_options_set(options, "unasked", NULL, &error));
 	check(gputopo_plan_options_set(options, "for-command", NULL, &error));
 	check(gputopo_plan_options_set(options, "keep-policy", NULL, &error));
 	check(gputopo_plan_options_set(options, "job-gpus", argv[1], &error));
 
-	gputopo_options_set_flags(load, gputopo_plan_self_needs(options));
-	gputopo_options_set_plan(load, options);
-	check(gputopo_load(load, &topology, &error));
-	check(gputopo_plan_self(topology, options, &plan, &error));
+	check(gputopo_load_and_plan(NULL, options, &topology, &plan, &error));
 
 	for (size_t i = 0; i < gputopo_warning_count(topology); i++)
 		print_warning(gputopo_warning_at(topology, i));
@@ -60,7 +56,6 @@ int main(int argc, char **argv)
 
 	gputopo_plan_free(plan);
 	gputopo_free(topology);
-	gputopo_options_free(load);
 	gputopo_plan_options_free(options);
 	return 0;
 }

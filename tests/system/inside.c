@@ -116,7 +116,7 @@ static void workers(void)
 	struct gputopo_plan_options *options;
 
 	must(gputopo_plan_options_new(&options), "options");
-	gputopo_plan_options_set_memory(options, GPUTOPO_MEMORY_BIND);
+	gputopo_plan_options_set(options, "mem", "bind", NULL);
 	must(gputopo_bind_self(options, 0, &binding, &error), "bind_self");
 	in_thread(bind_near, (void *)gputopo_gpu_at(topology, 2));
 	in_thread(bind_near, (void *)gputopo_gpu_at(topology, 0));
