@@ -162,7 +162,7 @@ void gputopo__explain_row(const struct planner *planner, const struct division *
 /* memory.c: it sets the rank's policy and its nodes. */
 void gputopo__choose_memory(const struct planner *planner, struct gputopo_rank *rank);
 
-/* variables.c */
+/* exports.c */
 
 /* A rank's list of variables, while it is being written. */
 struct exports {
@@ -179,6 +179,13 @@ void gputopo__export(struct exports *exports, const char *name, const char *valu
 /* Whether a variable is set, and not by an outer run. */
 bool gputopo__is_users(const struct exports *exports, const char *name);
 
+/* Whether a variable is in the list already. */
+bool gputopo__is_exported(const struct exports *exports, const char *name);
+
+/* Sets a variable, unless the value is NULL or the user has set it. */
+void gputopo__suggest(struct exports *exports, const char *name, const char *value);
+
+/* variables.c: it adds the variables of every row. */
 void gputopo__add_variables(const struct planner *planner, const struct division *division);
 
 /* visible.c: which devices a command sees, and in which order. */

@@ -1,47 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* The variables of a rank's command. A value that the user has set is never replaced. */
+/* The variables of a rank's command. */
 #include "base/join.h"
 #include "base/text.h"
 #include "model/nic.h"
 #include "plan/plan.h"
-
-#include <string.h>
-
-void gputopo__export(struct exports *exports, const char *name, const char *value)
-{
-	struct gputopo_variable *variable =
-		gputopo__list_new(exports->planner->arena, &exports->variables, sizeof(*variable));
-
-	if (variable)
-		*variable = (struct gputopo_variable){ name, value, exports->kind };
-}
-
-bool gputopo__is_users(const struct exports *exports, const char *name)
-{
-	const struct process *process = exports->planner->job->process;
-	const struct change *change = gputopo__change_of(process->outer, name);
-
-	if (!gputopo__variable(process->request.environment, name))
-		return false;
-	return !change || change->old_value;
-}
-
-static bool is_exported(const struct exports *exports, const char *name)
-{
-	const struct gputopo_variable *variable;
-
-	list_for_each(variable, &exports->variables)
-		if (strcmp(variable->name, name) == 0)
-			return true;
-	return false;
-}
-
-/* Sets a variable, unless the value is NULL or the user has set it. */
-static void suggest(struct exports *exports, const char *name, const char *value)
-{
-	if (value && !gputopo__is_users(exports, name))
-		gputopo__export(exports, name, value);
-}
 
 static const char *number_text(struct arena *arena, int number)
 {
@@ -76,13 +38,13 @@ static void export_openmp(struct exports *exports)
 		PLAN_WARN(planner, "env-not-set",
 			  "the cores are unknown, so OMP_NUM_THREADS is not set");
 	if (was_asked || sets_threads_unasked(exports))
-		suggest(exports, "OMP_NUM_THREADS", number_text(planner->arena, rank->threads));
+		gputopo__suggest(exports, "OMP_NUM_THREADS", number_text(planner->arena, rank->threads));
 
 	/* Ranks that share CPUs would all pin their first thread to the same core. */
 	if (!rank->exclusive || !(planner->request->set_env & SET_ENV_OMP))
 		return;
-	suggest(exports, "OMP_PLACES", "cores");
-	suggest(exports, "OMP_PROC_BIND", "close");
+	gputopo__suggest(exports, "OMP_PLACES", "cores");
+	gputopo__suggest(exports, "OMP_PROC_BIND", "close");
 }
 
 /*
@@ -92,7 +54,7 @@ static void export_openmp(struct exports *exports)
 static void undo_outer_run(struct exports *exports)
 {
 	const struct process *process = exports->planner->job->process;
-	bool sets_threads = is_exported(exports, "OMP_NUM_THREADS");
+	bool sets_threads = gputopo__is_exported(exports, "OMP_NUM_THREADS");
 	const struct change *change;
 
 	if (!process->outer)
@@ -100,7 +62,7 @@ static void undo_outer_run(struct exports *exports)
 	list_for_each(change, &process->outer->changes) {
 		bool is_openmp = gputopo__after(change->name, "OMP_");
 
-		if (is_exported(exports, change->name))
+		if (gputopo__is_exported(exports, change->name))
 			continue;
 		if (process->earlier || (is_openmp && sets_threads))
 			gputopo__export(exports, change->name, change->old_value);
@@ -163,10 +125,10 @@ static void suggest_bus_order(struct exports *exports)
 
 	if (rank->gpu_count == 0 || !vendor->order_variable)
 		return;
-	if (is_exported(exports, vendor->order_variable))
+	if (gputopo__is_exported(exports, vendor->order_variable))
 		return;
 	if (gputopo_gpu_source(rank->gpus[0], GPUTOPO_FACT_ORDINAL) == GPUTOPO_SOURCE_ASSUMED)
-		suggest(exports, vendor->order_variable, vendor->bus_order);
+		gputopo__suggest(exports, vendor->order_variable, vendor->bus_order);
 }
 
 static void add_to_row(const struct planner *planner, struct row *row, const struct list *order)

@@ -62,6 +62,8 @@ class Request:
         self._defaults = dict(topology._source.plan_defaults)
         if is_for_self:
             self._options["count-threads"] = "yes"
+            if isinstance(options.get("gpu"), (list, tuple)):
+                self._options.setdefault("gpus-per-rank", str(self._options["gpu"].count(",") + 1))
 
     def plan(self, set_env: str | None = None) -> Owned:
         """A new struct gputopo_plan. `set_env` replaces the option of that name."""

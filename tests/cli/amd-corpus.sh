@@ -57,7 +57,7 @@ test_corona_gets_the_gpus_that_mpibind_expects() {
 	is "$(json "$gpus" "${plan[@]}" --ranks 1)" "$(mpibind_gpus 2)"
 	is "$(json "$gpus" "${plan[@]}" --ranks 2 --gpus-per-rank 2)" "$(mpibind_gpus 3)"
 	is "$(json "$gpus" "${plan[@]}" --ranks 8)" "$(mpibind_gpus 11)"
-	is "$(json '.ranks[].cpus' "${plan[@]}" --ranks 8 --no-smt)" "6-8 9-11 12-14 15-17 30-32 33-35 42-44 45-47"
+	is "$(json '.ranks[].cpus' "${plan[@]}" --ranks 8 --no-smt --no-fill)" "6-8 9-11 12-14 15-17 30-32 33-35 42-44 45-47"
 }
 
 test_corona_has_its_order_and_no_display_chip() {

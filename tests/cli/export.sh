@@ -62,7 +62,7 @@ test_placements() {
 rank 1=node7 slot=16-31"
 	machine_a
 	is "$(gputopo export slurm-mask)" 0xff000000ff,0xff000000ff00,0xff000000ff0000,0xff000000ff000000
-	is "$(json '.text' export slurm-mask --ranks 1 --gpu 0 --no-smt)" 0xffff
+	is "$(json '.text' export slurm-mask --ranks 1 --gpu 0 --no-smt)" 0xff
 	refuses 2 "no host name" gputopo export rankfile --host 'a slot=1'
 	refuses 2 "only with" gputopo export nccl --ranks 2
 	refuses 2 "no format" gputopo export yaml

@@ -83,7 +83,7 @@ test_ids_are_never_positions() {
 
 test_a_node_without_memory_borrows_the_nearest() {
 	machine "host nodes=4 memoryless=2" "gpu at=01 node=2"
-	is "$(json '.ranks[0].cpus, .ranks[0].mem_nodes, .notes[].code, .warnings[]' plan)" "16-23,48-55 3 cores-idle node-without-memory"
+	is "$(json '.ranks[0].cpus, .ranks[0].mem_nodes, .notes[].code, .warnings[]' plan)" "16-31,48-63 3 node-without-memory"
 }
 
 test_a_node_across_two_sockets() {

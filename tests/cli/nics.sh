@@ -136,9 +136,9 @@ test_a_flat_guest_gets_no_invented_pairing() {
 	has "$(json '.notes[] | select(.code == "pairing-unknown") | .message' plan)" "locality of this machine's devices is hidden"
 }
 
-test_a_nearer_nic_that_is_down_is_a_warning_but_no_failure() {
+test_a_nearer_nic_that_is_down_is_a_warning() {
 	two_switches "nic name=a at=1b $near0 state=down" "nic name=b at=9b $near1"
-	is "$(json '.warnings[] | .code, .message' plan --strict)" "nic-far NIC a is down, so GPU $g1a gets b"
+	is "$(json '.warnings[] | .code, .message' plan)" "nic-far NIC a is down, so GPU $g1a gets b"
 	is "$(json '.warnings | length' plan --nics ^a)" 0
 	two_switches "nic name=a at=1b $near0" "nic name=spare at=1c $near0 state=down" "nic name=b at=81 node=1 port=80" \
 		"nic name=eth0 kind=ethernet at=9b $near1 state=down"

@@ -31,7 +31,8 @@ test_verdicts() {
 	process 9000020 2 "N1=9" 16-23 0-63
 	process 9000030 "" "N0=9" 0
 	process 9000040 "0 3" "N0=4 N1=4" 0-63
-	is "$(verdicts)" "9000010:local 9000020:unbound 9000040:local"
+	is "$(verdicts)" "9000010:local 9000020:unbound 9000040:unbound"
+	is "$(json '.processes[2].remedy' ps)" null
 	is "$(json '.processes[0] | .command, .gpus[], .cpus, .local_memory, .remote_memory, .remedy' ps)" "job9000010 $g9a 16-23 32768 4096 null"
 	exits 0 gputopo ps
 	process 9000050 2 "N0=9" 0-7

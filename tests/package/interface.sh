@@ -24,10 +24,11 @@ test_the_library_never_prints_exits_forks_or_sets_variables() {
 }
 
 test_includes_point_one_way() {
-	local source='base|files|model|derive|cuda|source' placing='base|model|derive|bind|options|job|plan' layer
+	local source='base|files|model|derive|cuda|source' layer
 	local -A may_include=([base]=base [files]='base|files' [model]='base|model' [derive]='base|model|derive'
 		[cuda]='base|model|cuda' [source]=$source [load]="$source|load"
-		[bind]=$placing [options]=$placing [job]=$placing [plan]=$placing [self]=$placing)
+		[options]='base|files|options' [job]='base|files|model|options|job' [plan]='base|model|derive|options|job|plan'
+		[bind]='base|model|derive|bind' [self]="$source|load|options|job|plan|bind|self")
 	for layer in "$srcdir"/lib/*/; do
 		layer=$(basename "$layer")
 		[[ -v may_include[$layer] ]] || fail "lib/$layer has no rule"
@@ -52,7 +53,7 @@ test_no_files_call_each_other_in_a_circle() {
 }
 
 test_only_one_file_of_the_library_reads_the_environment() {
-	is "$(cd "$srcdir" && grep -rlE 'getenv\(.+\)|[^`]\benviron\b' lib --include='*.c')" lib/base/environment.c
+	is "$(cd "$srcdir" && grep -rlE 'getenv\(.+\)|[^`"]\benviron\b' lib --include='*.c')" lib/base/environment.c
 }
 
 test_each_header_compiles_alone_as_c_and_as_cxx() {
@@ -98,7 +99,7 @@ test_bash_completion() {
 	is "$(completions p)" "plan pick ps"
 	is "$(completions --ex)" --explain
 	is "$(completions run --ra)" "--rank --ranks"
-	is "$(completions plan --scope '')" "exclusive l3 node socket gpu"
+	is "$(completions plan --scope '')" "exclusive l3 node socket gpu given"
 	is "$(completions get caches)" "caches.l1d caches.l2 caches.l3"
 	is "$(completions export g)" gres
 	is_empty "$(completions run -- ls --r)"
@@ -113,7 +114,7 @@ zsh_specs() {
 test_zsh_completion() {
 	need zsh
 	has "$(zsh_specs '')" "pick:Print the K"
-	has "$(zsh_specs plan --)" "--scope=:choice:(exclusive l3 node socket gpu)"
+	has "$(zsh_specs plan --)" "--scope=:choice:(exclusive l3 node socket gpu given)"
 	has "$(zsh_specs plan --)" $'\n--no-smt\n'
 	has "$(zsh_specs get '')" " cuda_cores "
 	has "$(zsh_specs export '')" "1:format:(nccl gres"

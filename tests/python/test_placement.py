@@ -44,7 +44,7 @@ class Placements(Case):
         placement = self.topology.place(gpu=1)
         self.assertEqual(placement.cores, tuple({cpu, cpu + 32} for cpu in range(8, 16)))
         parts = placement.split(3)
-        expected = ["8-9,40-41", "10-12,42-44", "13-15,45-47"]
+        expected = ["8-10,40-42", "11-13,43-45", "14-15,46-47"]
         self.assertEqual([part.cpus for part in parts], list(map(ids, expected)))
         self.assertEqual(parts[1].environ("threads"), {"OMP_NUM_THREADS": "3"})
         self.assertEqual(parts[1].exports["GPUTOPO_CPUS"], expected[1])
@@ -109,7 +109,7 @@ class Placements(Case):
         third = pickle.loads(pickle.dumps(topology.gpu(2)))
         self.assertEqual((third.ordinal, third.pci), (2, "0000:01:00.0"))
         placement = topology.place(gpu=[topology.gpu(2)], visible="only")
-        self.assertEqual(placement.env, {"ROCR_VISIBLE_DEVICES": "2"})
+        self.assertEqual(placement.env, {"ROCR_VISIBLE_DEVICES": "2", "HIP_VISIBLE_DEVICES": "0", "OMP_NUM_THREADS": "2"})
         self.assertEqual(placement.gpus[0].ordinal, 2)
 
         os.environ.update(placement.env)
