@@ -34,7 +34,8 @@ int main()
 {
 	/* It has no Fermi, and we lack these figures for some capabilities. */
 	for (size_t i = 0; i < gputopo_arch_count(); i++)
-		if (gputopo_arch_at(i)->capability >= 30 && gputopo_arch_at(i)->max_blocks_per_sm > 0)
+		if (gputopo_arch_at(i)->capability >= 30 &&
+		    gputopo_arch_at(i)->max_blocks_per_sm > 0)
 			check_row(gputopo_arch_at(i));
 	return tap_finish();
 }
