@@ -129,6 +129,11 @@ test_the_commands_of_cuda_stay_with_nvidia() {
 	refuses 2 "cannot take --vendor amd" gputopo bench --vendor amd
 }
 
+test_a_display_is_no_gpu_where_other_gpus_are_hidden() {
+	four_gpus gpu0=state=refused more="amd at=06 node=0 class=0x030000 device=0x699f state=display"
+	is "$(json '.gpus[].state' show)" "ok inaccessible ok ok"
+}
+
 test_a_display_chip_is_no_gpu() {
 	local es1000="amd at=05 node=0 class=0x030000 device=0x515e state=no-driver"
 	local display="amd at=06 node=0 class=0x030000 device=0x699f state=display"

@@ -70,17 +70,48 @@ static void add_node(struct load *load, struct kfd *kfd, struct kfd_node *node)
 	node->partition = partition;
 }
 
+static bool is_ours(const struct load *load, const char *driver_link)
+{
+	return driver_link && strcmp(basename(driver_link), load->topology->vendor->module) == 0;
+}
+
+/* Whether KFD refuses more nodes than the hidden Instinct GPUs, which surely have one, explain. */
+static bool may_hide_radeons(struct load *load, const struct kfd *kfd, const struct list *unlisted)
+{
+	const struct kfd_node *node;
+	const char *name;
+	int unexplained = 0;
+
+	if (!kfd->has_refused_nodes)
+		return false;
+	list_for_each(node, &kfd->nodes)
+		if (node->kind == KFD_REFUSED)
+			unexplained++;
+	list_for_each(name, unlisted) {
+		int class = gputopo__read_hex(load->reader, QUIET, 6, PCI_DIR "/%s/class", name);
+		int device = gputopo__read_hex(load->reader, QUIET, 4, PCI_DIR "/%s/device", name);
+
+		if (gputopo__amd_is_accelerator(class, device) &&
+		    is_ours(load, gputopo__read_link(load->reader, PCI_DIR "/%s/driver", name)))
+			unexplained--;
+	}
+	return unexplained > 0;
+}
+
 /* Adds a GPU of the bus that no readable node of KFD names, unless it only drives a display. */
-static void add_unlisted(struct load *load, const struct kfd *kfd, const char *name)
+static void add_unlisted(struct load *load, const struct kfd *kfd, const char *name,
+			 bool hides_radeons)
 {
 	struct reader *reader = load->reader;
 	int class = gputopo__read_hex(reader, QUIET, 6, PCI_DIR "/%s/class", name);
 	int device = gputopo__read_hex(reader, QUIET, 4, PCI_DIR "/%s/device", name);
 	const char *driver = gputopo__read_link(reader, PCI_DIR "/%s/driver", name);
-	bool is_driven = driver && strcmp(basename(driver), load->topology->vendor->module) == 0;
+	bool is_driven = is_ours(load, driver);
 
 	/* Somebody else's copy of sysfs may simply lack the driver's files. */
 	bool is_partial_copy = !load->is_complete && !kfd->is_present && (is_driven || !driver);
+	bool is_accelerator = gputopo__amd_is_accelerator(class, device);
+	bool may_be_hidden = is_accelerator ? kfd->has_refused_nodes : hides_radeons;
 	enum gputopo_gpu_state state = GPUTOPO_GPU_NO_DRIVER;
 	pci_address address;
 
@@ -88,9 +119,9 @@ static void add_unlisted(struct load *load, const struct kfd *kfd, const char *n
 		return;
 	if (is_partial_copy || (is_driven && kfd->has_damaged_nodes))
 		state = GPUTOPO_GPU_OK;
-	else if (is_driven && kfd->has_refused_nodes)
+	else if (is_driven && may_be_hidden)
 		state = GPUTOPO_GPU_INACCESSIBLE;
-	else if (!gputopo__amd_is_accelerator(class, device))
+	else if (!is_accelerator)
 		return;
 
 	struct gputopo_gpu *gpu = add_gpu(load, address);
@@ -113,6 +144,7 @@ void gputopo__amd_find_gpus(struct load *load)
 
 	bool lists_gpus = kfd->is_present && !kfd->has_damaged_nodes && !kfd->has_refused_nodes;
 	struct list names = gputopo__unlisted_gpus(load, lists_gpus);
+	bool hides_radeons = may_hide_radeons(load, kfd, &names);
 	list_for_each(name, &names)
-		add_unlisted(load, kfd, name);
+		add_unlisted(load, kfd, name, hides_radeons);
 }
