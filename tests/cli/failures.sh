@@ -73,6 +73,11 @@ test_allocations_in_tables_and_json() {
 	in_turn FAIL_ALLOCATION show --json --from machine.xml
 }
 
+test_allocations_in_a_pasted_table() {
+	printf '%s\n' "GPU0 GPU1 NIC0 CPU Affinity NUMA Affinity" "GPU0 X NV2 PIX 0-1 0" "GPU1 NV2 X SYS 2-3 1" "NIC0 PIX SYS X" "NIC0: ib0" >table
+	in_turn FAIL_ALLOCATION matrix --from table
+}
+
 test_allocations_in_a_capture() {
 	small
 	gputopo capture --no-anonymize named.tar.gz
