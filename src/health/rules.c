@@ -88,7 +88,7 @@ static const struct rule rules[] = {
 	[MEMS_REMOTE] = { "mems-remote", SEVERITY_WARNING, "add the node to the job's cpuset.mems",
 			  NULL },
 	[CPU_QUOTA] = { "cpu-quota", SEVERITY_WARNING,
-			"start no more threads than that ('gputopo run --set-env omp' does so), or "
+			"start no more threads than that ('gputopo run' tells OpenMP so), or "
 			"raise the quota",
 			NULL },
 	[MEMLOCK_LOW] = { "memlock-low", SEVERITY_WARNING,
