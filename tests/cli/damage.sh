@@ -64,12 +64,13 @@ test_one_list_of_gpus_is_enough() {
 	has "$err" "/proc/driver/nvidia/gpus: Permission denied"
 }
 
+# The loader needs descriptor 3, which make may have left open.
 test_without_descriptors_nothing_counts_as_absent() {
 	! grep -q __asan_init "$program" || skip "the leak checker needs descriptors"
 	small
-	exits 3 watched prlimit --nofile=4 "$program" get host.gpu_count
+	exits 3 watched prlimit --nofile=4 "$program" get host.gpu_count 3>&-
 	has "$err" "Too many open files"
-	exits 3 watched prlimit --nofile=4 "$program" export gres
+	exits 3 watched prlimit --nofile=4 "$program" export gres 3>&-
 	is_empty "$out"
 }
 
