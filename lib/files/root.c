@@ -203,6 +203,15 @@ static int resolve(struct root *root, const char *path, bool follow_last)
 	return 0;
 }
 
+void gputopo__root_record_instead(struct root *root, const char *path, const char *text)
+{
+	if (!root->recording)
+		return;
+	if (resolve(root, path, true) == 0)
+		path = recorded_path(root);
+	gputopo__root_record(root, path, text);
+}
+
 /* Has the kernel resolve a path and open it, in one call. -ENOSYS if we must resolve it. */
 static int open_by_kernel(struct root *root, const char *path, int flags)
 {

@@ -61,6 +61,9 @@ void gputopo__root_record(struct root *root, const char *path, const char *text)
 /* The same for a file that could not be read. Reading it from the recording gives `status`. */
 void gputopo__root_record_failure(struct root *root, const char *path, int status);
 
+/* Puts `text` into the recording in place of a file that was read, wherever its links led. */
+void gputopo__root_record_instead(struct root *root, const char *path, const char *text);
+
 /* Reads a whole regular file from outside any root. -EBADFD for a FIFO or device, -E2BIG. */
 int gputopo__read_file(const char *path, struct bytes *content);
 

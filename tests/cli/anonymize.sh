@@ -95,4 +95,19 @@ test_the_option_that_names_the_default() {
 	is "$(gputopo get host.name --from named.tar.gz) $(gputopo get host.name --from c.tar.gz)" "$(uname -n) anonymous"
 }
 
+# So it is in a container that has the host's /proc mounted in a folder.
+test_a_process_behind_a_link_keeps_only_its_masks() {
+	machine "host sockets=1 cores=4" "gpu at=01 node=0" "process cpus=0-1"
+	mv m/proc/self m/proc/77
+	ln -s 77 m/proc/self
+	printf 'Uid:\t54321\n' >>m/proc/77/status
+	ln -sf self/mounts m/proc/mounts
+	echo 'server:/home/alice /home/alice nfs rw 0 0' >m/proc/77/mounts
+	echo 0::/job >m/proc/77/cgroup
+	rm -rf m/sys/fs/cgroup
+	gputopo capture c.tar.gz
+	is "$(gzip -dc c.tar.gz | grep -acE '54321|alice' || true)" 0
+	is "$(gputopo get host.allowed_cpus --from c.tar.gz)" 0-1
+}
+
 run_tests

@@ -540,9 +540,6 @@ static void damage_kind(const struct damage *damage, const struct gputopo_entry 
 	const char *path = damage->path;
 	char aside[sizeof(damage->path)];
 
-	/* A recording has a summary of this file, which holds much about the process. */
-	if (strcmp(entry->path, "proc/self/status") == 0)
-		return;
 	snprintf(aside, sizeof(aside), "%s/aside", damage->root);
 	if (!strchr(entry->path, '/') || rename(path, aside) < 0)
 		return;

@@ -77,11 +77,9 @@ static const char *find_mount(struct load *load, const char *controller, bool *i
 	}
 
 	/* The other mounts are nobody's business who reads a capture. */
-	if (load->reader->root.recording && load->reader->status == 0) {
-		found = gputopo__format(load->arena, "%s\n", found);
-		gputopo__root_record(&load->reader->root, "/proc/mounts", found);
-		gputopo__root_record(&load->reader->root, "/proc/self/mounts", found);
-	}
+	if (load->reader->root.recording && lines.count)
+		gputopo__root_record_instead(&load->reader->root, "/proc/mounts",
+					     gputopo__format(load->arena, "%s\n", found));
 	return mount;
 }
 
@@ -152,7 +150,7 @@ static void record_masks(struct load *load)
 	if (topology->allowed_cpus)
 		kept = gputopo__format(load->arena, "Cpus_allowed_list:\t%s\n%s",
 				       gputopo_set_text(topology->allowed_cpus), kept);
-	gputopo__root_record(&load->reader->root, "/proc/self/status", kept);
+	gputopo__root_record_instead(&load->reader->root, "/proc/self/status", kept);
 }
 
 /* It asks about the main thread, which is also the one that /proc/self describes. */
@@ -163,7 +161,8 @@ static bool ask_kernel_for_cpus(struct load *load)
 	return gputopo__affinity_get(load->arena, getpid(), &load->topology->allowed_cpus) == 0;
 }
 
-static void read_masks(struct load *load)
+/* Returns false if no source gave anything. */
+static bool read_masks(struct load *load)
 {
 	struct gputopo_topology *topology = load->topology;
 
@@ -173,7 +172,7 @@ static void read_masks(struct load *load)
 	if (topology->nodes.count == 1 && ask_kernel_for_cpus(load)) {
 		topology->allowed_nodes = gputopo__set_single(
 			load->arena, gputopo_node_id(gputopo_node_at(topology, 0)));
-		return;
+		return true;
 	}
 
 	const char *status = gputopo__read(load->reader, OPTIONAL, "/proc/self/status");
@@ -183,6 +182,7 @@ static void read_masks(struct load *load)
 	/* Sandboxes may leave the mask out of procfs. */
 	if (!topology->allowed_cpus)
 		ask_kernel_for_cpus(load);
+	return status || topology->allowed_cpus;
 }
 
 static const struct gputopo_set *online_part(struct load *load, const struct gputopo_set *cpus)
@@ -209,8 +209,8 @@ void gputopo__read_allowed(struct load *load)
 	struct gputopo_topology *topology = load->topology;
 	enum gputopo_source cpuset_source = GPUTOPO_SOURCE_SYSFS;
 
-	read_masks(load);
-	if (load->reader->root.recording)
+	/* A file that gave nothing stays recorded as it failed, so that a replay warns too. */
+	if (read_masks(load) && load->reader->root.recording)
 		record_masks(load);
 	topology->allowed_cpus = online_part(load, topology->allowed_cpus);
 
