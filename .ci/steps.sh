@@ -128,10 +128,14 @@ step_fuzz() {
 }
 
 step_system() {
-	install_packages qemu-system-x86 busybox-static openmpi-bin libopenmpi-dev mpich slurmd slurmctld slurm-client munge iproute2 hostname \
-		numactl strace ucx-utils python3 hwloc-nox prometheus prometheus-node-exporter curl
+	install_packages qemu-system-x86 xz-utils python3 openmpi-bin libopenmpi-dev iproute2 ucx-utils hwloc-nox \
+		prometheus prometheus-node-exporter curl
+	# The guests' packages come from the mirror that apt's lists name.
 	apt-get update -qq
-	quietly build/system.out make -C build "$jobs" check-system
+	if ! quietly build/system.out make -C build "$jobs" check-system; then
+		grep -A20 '^not ok' build/test-suite.log | head -n 200
+		return 1
+	fi
 	grep -E '^(SKIP|# (PASS|SKIP))' build/system.out
 }
 
