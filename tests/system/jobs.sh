@@ -27,6 +27,16 @@ make_gpus() {
 	in_guest all_gpus
 }
 
+# Debian's PyTorch is too old for --numa-binding, so this comes from conda-forge.
+install_torchrun() {
+	if [[ ! -e $root/usr/torch/conda-meta/history ]]; then
+		need micromamba
+		micromamba create -y -p "$root/usr/torch" -c conda-forge 'pytorch-cpu>=2.9' >conda.log 2>&1 || fail "$(tail conda.log)"
+	fi
+	install "$here/torchrun-with-gpus.py" torchrun
+	copy_to_guest /usr/local/bin torchrun
+}
+
 # need_slurm [SETTING...]: Slurm runs with no plugin. See start_slurm in guest.sh for the settings.
 need_slurm() {
 	local start="start_slurm ${layout[*]} ${*@Q}"
@@ -75,6 +85,7 @@ prepare_line() {
 	read_line "$1"
 	# shellcheck disable=SC2086 # a list of words
 	need_slurm $settings
+	[[ $line != *torchrun* ]] || once install_torchrun
 }
 
 # reported FACT: "placement", or one of the facts in the ranks' reports, for the last job.

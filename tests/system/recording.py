@@ -22,7 +22,7 @@ EMPTY = "(empty)"
 # The others name hosts, users, ports and times.
 RELEVANT = re.compile(r"\$(?!SLURM_RLIMIT).*(CUDA|GPU|CPU|TASK|RANK|LOCAL|_SIZE|BIND|NODEID|NNODES"
                       r"|PROCID|THREADS|HINT|DISTRIBUTION|JOB_ID|STEP_?ID|PARTITION|LAUNCHED"
-                      r"|MCA_(hwloc|rmaps|orte_bound))")
+                      r"|TORCHELASTIC_RESTART|MCA_(hwloc|rmaps|orte_bound))")
 OF_THE_STEP = {"can-open", "$CUDA_VISIBLE_DEVICES", "$SLURM_STEP_GPUS"}
 
 

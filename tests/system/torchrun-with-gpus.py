@@ -1,6 +1,7 @@
-"""torchrun itself, on node.sh's machine.
+#!/usr/torch/bin/python -E
+"""torchrun itself, on machine S of rig.sh.
 
---numa-binding asks CUDA for each GPU's PCI address, and the node has no CUDA. This answers those
+--numa-binding asks CUDA for each GPU's PCI address, and the machine has no CUDA. This answers those
 questions. torchrun then finds the CPUs in sysfs and binds its workers as it always does.
 """
 
