@@ -7,9 +7,9 @@
 site_file=$(awk -F'"' '/define SETTINGS_PATH/ { print $2 }' "$builddir/config.h")
 
 # Slurm alone puts each task of this job near the other's GPUs.
-crossed='-n2 -c2 --gpus=8 --gpu-bind=mask_gpu:0xf0,0xf'
-by_slurm='0-1 8-9 default default'
-by_plugin='8-9 0-1 prefer:1 prefer:0'
+crossed='-n2 -c8 --gpus=8 --gpu-bind=mask_gpu:0xf0,0xf'
+by_slurm='0-7 8-15 default default'
+by_plugin='8-15 0-7 prefer:1 prefer:0'
 
 # site_defaults LINE...
 site_defaults() {
@@ -79,10 +79,10 @@ test_a_step_without_gpus_is_left_alone() {
 test_a_binding_of_the_user_is_left_alone() {
 	site default=on
 	gives "srun $crossed report-rank" "$by_plugin"
-	gives "srun $crossed --cpu-bind=mask_cpu:0x3,0x300 report-rank" "$by_slurm"
+	gives "srun $crossed --cpu-bind=mask_cpu:0xff,0xff00 report-rank" "$by_slurm"
 	gives "srun $crossed --export=PATH --cpu-bind=map_cpu:0,8 report-rank" "0 8 default default"
-	gives "srun $crossed --cpu-bind=none report-rank" "0-1,8-9 0-1,8-9 default default"
-	gives "srun $crossed --mem-bind=local report-rank" "0-1 8-9 bind:0 bind:1"
+	gives "srun $crossed --cpu-bind=none report-rank" "0-15 0-15 default default"
+	gives "srun $crossed --mem-bind=local report-rank" "0-7 8-15 bind:0 bind:1"
 }
 
 test_masks_that_slurm_computed_are_no_choice_of_the_user() {
@@ -119,7 +119,7 @@ test_the_option_turns_it_on() {
 	gives "srun $crossed report-rank" "$by_slurm"
 	gives "srun $crossed --gputopo=on report-rank" "$by_plugin"
 	gives "sbatch $crossed --gputopo=on --wrap 'srun report-rank'" "$by_plugin"
-	gives "salloc $crossed --gputopo=mem=bind srun report-rank" "8-9 0-1 bind:1 bind:0"
+	gives "salloc $crossed --gputopo=mem=bind srun report-rank" "8-15 0-7 bind:1 bind:0"
 }
 
 test_options_reach_the_tasks() {
@@ -133,8 +133,8 @@ test_options_reach_the_tasks() {
 test_later_defaults_win() {
 	site default=on
 	site_defaults 'mem = bind'
-	gives "srun $crossed report-rank" "8-9 0-1 bind:1 bind:0"
-	gives "GPUTOPO_OPTIONS='--mem interleave' srun $crossed report-rank" "8-9 0-1 interleave:1 interleave:0"
+	gives "srun $crossed report-rank" "8-15 0-7 bind:1 bind:0"
+	gives "GPUTOPO_OPTIONS='--mem interleave' srun $crossed report-rank" "8-15 0-7 interleave:1 interleave:0"
 	gives "GPUTOPO_OPTIONS='--mem interleave' srun $crossed --gputopo=no-mem report-rank" "$by_plugin"
 }
 
@@ -177,14 +177,14 @@ test_a_mistake_in_plugstack_conf_turns_it_off() {
 test_a_job_stays_off_the_cores_of_another() {
 	site default=on cores=no
 	run_job 4 "salloc --no-shell -n1 -c4 --gpus=1; srun -n4 -c2 --gpus=4 --gputopo=on report-rank"
-	is "$(reported placement)" TODO
+	is "$(reported placement)" "8-9@4 10-11@5 12-13@6 14-15@7"
 }
 
 test_a_broken_settings_file_stops_no_job() {
 	site default=on
 	site_defaults 'set-env = omp' 'scope = galaxy' strict
 	warns "srun $crossed report-rank" "$by_plugin" "$site_file:2: "
-	is "$(reported '$OMP_NUM_THREADS')" "1 1"
+	is "$(reported '$OMP_NUM_THREADS')" "4 4"
 
 	site_defaults 'scpoe = node'
 	warns "srun $crossed report-rank" "$by_plugin" "$site_file:1: there is no option --scpoe"
@@ -200,7 +200,7 @@ test_a_broken_settings_file_stops_no_job() {
 test_a_default_that_does_not_fit_costs_only_itself() {
 	site default=on
 	site_defaults 'hints = /nowhere.xml' 'mem = bind'
-	warns "srun $crossed report-rank" "8-9 0-1 bind:1 bind:0" "$site_file:1: "
+	warns "srun $crossed report-rank" "8-15 0-7 bind:1 bind:0" "$site_file:1: "
 }
 
 test_an_option_that_does_not_fit_stops_no_job() {
@@ -217,6 +217,7 @@ test_an_option_that_does_not_fit_stops_no_job() {
 traced() {
 	exits 0 in_guest "rm -f /run/trace*
 		strace -f -o /run/trace -e trace=%file,setuid,setreuid,setresuid -p \$(cat /run/slurm/node1.pid) 2>/run/trace.log &
+		trap 'kill \$! 2>/dev/null || true' EXIT
 		await grep -qs attached /run/trace.log
 		as_user ${1@Q} >&2
 		kill \$!
@@ -256,7 +257,7 @@ test_it_calls_nothing_that_ends_the_process() {
 	need_guest
 	install_plugin
 	calls=$(nm -D --undefined-only "${plugin##*/}" "$builddir/lib/.libs/libgputopo.so")
-	has "$calls" gputopo_plan_self
+	has "$calls" gputopo_bind
 	is_empty "$(grep -E ' (_?exit|abort|errx?|fork|__assert_fail)@' <<<"$calls")"
 }
 
