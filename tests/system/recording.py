@@ -22,7 +22,7 @@ EMPTY = "(empty)"
 # The others name hosts, users, ports and times.
 RELEVANT = re.compile(r"\$(?!SLURM_RLIMIT).*(CUDA|GPU|CPU|TASK|RANK|LOCAL|_SIZE|BIND|NODEID|NNODES"
                       r"|PROCID|THREADS|HINT|DISTRIBUTION|JOB_ID|STEP_?ID|PARTITION|LAUNCHED"
-                      r"|TORCHELASTIC_RESTART|MCA_(hwloc|rmaps|orte_bound))")
+                      r"|TORCHELASTIC_RUN_ID|_PIN_|MCA_(hwloc|rmaps|orte_bound|mca_base_envar))")
 OF_THE_STEP = {"can-open", "$CUDA_VISIBLE_DEVICES", "$SLURM_STEP_GPUS"}
 
 
@@ -100,6 +100,8 @@ def without_noise(rank, jobs):
     def cleaned(name, value):
         if name == "$SLURM_TASK_PID":
             return pids.get(value, "1")
+        if name == "$TORCHELASTIC_RUN_ID":
+            return "1"
         if name == "$SLURM_JOB_ID":
             return jobs[value]
         value = re.sub(r"(job_?|\[)0*(\d+)\b", lambda job: job[1] + jobs.get(job[2], "1"), value)
@@ -111,13 +113,13 @@ def without_noise(rank, jobs):
             return name in OF_THE_STEP
         return RELEVANT.match(name) if name.startswith("$") else name not in ("pid", "memory")
 
-    return {section: {name: cleaned(name, value) for name, value in facts.items() if is_kept(section, name)}
+    return {section: {name: cleaned(name, facts[name]) for name in facts if is_kept(section, name)}
             for section, facts in rank.items()}
 
 
 def lineage(rank):
     """The task and then its ancestors."""
-    return [rank["task"]] + [facts for section, facts in rank.items() if section.startswith("parent")]
+    return [rank["task"]] + [rank[section] for section in rank if section.startswith("parent")]
 
 
 def format_recording(line, ranks):
