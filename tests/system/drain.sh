@@ -7,7 +7,7 @@
 # The guest has no system log, so logger is a stand-in.
 install_check() {
 	awk '/^## /{ here = $2 == "Slurm" } /^```/{ inside = $0 == "```bash"; next } here && inside' "$srcdir/docs/health.md" >gputopo-health
-	printf '%s\n' '#!/bin/sh' 'echo "$*" >>/run/logged' >logger
+	printf '%s\n' '#!/bin/sh' 'echo "$*" >>/run/logged' >./logger
 
 	# This only counts the rounds. The check gets slurmd's own environment.
 	printf '%s\n' '#!/bin/sh' /usr/local/bin/gputopo-health 'echo >>/run/rounds' >counted-health

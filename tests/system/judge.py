@@ -79,12 +79,16 @@ def is_slurm_task(task):
     return launcher_of(task) == "$SLURM_LOCALID"
 
 
+def takes_all_gpus(task):
+    if not is_slurm_task(task):
+        return not launcher_of(task)
+    return task["$SLURM_STEP_NUM_TASKS"] == "1" or "per_task" in task.get("$SLURMD_TRES_BIND", "")
+
+
 def driven_gpus(task):
     """A program takes GPU `local rank mod count`, or all where they are its own."""
     visible = visible_gpus(task)
-    is_alone = task["$SLURM_STEP_NUM_TASKS"] == "1" if is_slurm_task(task) else not launcher_of(task)
-    has_its_own = is_slurm_task(task) and "per_task" in task.get("$SLURMD_TRES_BIND", "")
-    if is_alone or has_its_own or not visible:
+    if takes_all_gpus(task) or not visible:
         return visible
     return [visible[local_rank(task) % len(visible)]]
 
@@ -143,7 +147,8 @@ def verdict(line, ranks, bare):
     def on(node, some):
         return [rank for rank in some if node_of(rank) == node]
 
-    verdicts = [verdict_on_one_node(line, on(node, ranks), on(node, bare)) for node in map(node_of, bare)]
+    nodes = set(map(node_of, bare))
+    verdicts = [verdict_on_one_node(line, on(node, ranks), on(node, bare)) for node in nodes]
     return max(verdicts, key=["good", "no-worse", "worse"].index)
 
 
@@ -154,7 +159,8 @@ def memory_faults(line, mode, ranks):
         policy = re.search(r":([\d,-]+)", memory)
         nodes = {line.gpu_nodes[gpu] for gpu in driven_gpus(rank["task"])}
         pages = {int(node) for node in re.findall(r"N(\d+)=", memory)}
-        if not (policy and parse_list(policy[1]) | pages <= nodes or not policy and mode == "plugin"):
+        is_right = parse_list(policy[1]) | pages <= nodes if policy else mode == "plugin"
+        if not is_right:
             yield f"the memory of {shown([rank])} is not near its GPU: {memory}"
 
 

@@ -1,6 +1,6 @@
-"""Shows gputopo what each rank of lines.txt saw on a real node, and judges the result. It prints TAP.
+"""Shows gputopo what each rank of lines.txt saw on a real node, and judges the result.
 
-replay.py PROGRAM BUILD [NAME...]
+replay.py PROGRAM BUILD [NAME...] prints TAP.
 """
 
 import copy
@@ -45,23 +45,27 @@ class Node:
         self.plugin = f"{build}/tests/bin/as-plugin"
         spec = [f"host {HOSTS[name]} numbering=adjacent"]
         for gpu, node in enumerate(judge.GPU_NODES[name]):
-            spec.append(f"gpu at={address_of(gpu)} node={node} uuid=GPU-{gpu:08}-0000-0000-0000-{0:012}")
-        subprocess.run([f"{build}/tests/bin/make-machine", self.root], input="\n".join(spec), text=True, check=True)
+            uuid = f"GPU-{gpu:08}-0000-0000-0000-000000000000"
+            spec.append(f"gpu at={address_of(gpu)} node={node} uuid={uuid}")
+        subprocess.run([f"{build}/tests/bin/make-machine", self.root], input="\n".join(spec),
+                       text=True, check=True)
 
     def put(self, path, text):
         (self.root / path).parent.mkdir(parents=True, exist_ok=True)
         (self.root / path).write_text(text)
 
     def forget_process(self):
-        for folder in [*self.root.glob("proc/[0-9]*"), self.root / "proc/self", self.root / "sys/fs/cgroup"]:
-            shutil.rmtree(folder)
+        for pattern in ("proc/[0-9]*", "proc/self", "sys/fs/cgroup"):
+            for folder in self.root.glob(pattern):
+                shutil.rmtree(folder)
         for device in self.root.glob("dev/nvidia[0-9]"):
             device.unlink()
 
     def put_process(self, folder, facts, pid, parent):
-        mems = f"Mems_allowed_list:\t{facts['mems']}\n" if "mems" in facts else ""
-        self.put(f"proc/{folder}/status", f"Name:\t{facts.get('name', 'gputopo')}\nPid:\t{pid}\nPPid:\t{parent}\n"
-                 f"Cpus_allowed_list:\t{facts['cpus']}\n{mems}")
+        status = {"Name": facts.get("name", "gputopo"), "Pid": pid, "PPid": parent,
+                  "Cpus_allowed_list": facts["cpus"], "Mems_allowed_list": facts.get("mems")}
+        rows = [f"{name}:\t{value}\n" for name, value in status.items() if value]
+        self.put(f"proc/{folder}/status", "".join(rows))
         self.put(f"proc/{folder}/cmdline", strings(shlex.split(facts.get("command", "gputopo"))))
         if "environ" not in facts:
             self.put(f"proc/{folder}/environ", strings(map("=".join, variables_of(facts).items())))
@@ -89,7 +93,7 @@ class Node:
     def run(self, command, processes):
         """Returns what the command printed, and its warnings."""
         self.become(processes)
-        variables = {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")}
+        variables = {name: os.environ[name] for name in os.environ if name.endswith("SAN_OPTIONS")}
         variables.update(variables_of(processes[0]), GPUTOPO_SYSROOT=str(self.root))
         result = subprocess.run(command, env=variables, capture_output=True, text=True, timeout=60)
         if result.returncode != 0:
@@ -124,7 +128,7 @@ def step_gpus(user_init):
 
 
 def under_plugin(node, rank):
-    """The same for the plugin, which never sees a batch script's processes or the ranks of mpirun."""
+    """The same for the plugin, which sees only the tasks of srun."""
     if not judge.is_slurm_task(rank["task"]):
         return ""
     task, before_wrapper = rank["task"], rank["task_init"]
@@ -165,7 +169,7 @@ def main(program, build, *names):
                 print("ok" if is_right else "not ok", number, "-", line.name, mode)
                 print(*(f"# {text}" for text in words), sep="\n")
     for mode, verdicts in counts.items():
-        print(f"# {mode}:", ", ".join(f"{count} {verdict}" for verdict, count in sorted(verdicts.items())))
+        print(f"# {mode}:", ", ".join(f"{verdicts[name]} {name}" for name in sorted(verdicts)))
     print(f"1..{number}")
 
 

@@ -4,6 +4,7 @@
 . "$(dirname "$0")/../support/harness.sh"
 
 if ! command -v python3 >/dev/null; then
+	# shellcheck disable=SC2317 # run_tests calls it
 	test_replay() { need python3; }
 	run_tests
 	exit

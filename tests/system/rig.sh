@@ -52,6 +52,7 @@ machine_K() {
 system() {
 	suite=$1 root=$cache/$1
 	options=(-smp "sockets=$2,cores=$3,threads=$4")
+	# shellcheck disable=SC2034 # for jobs.sh
 	layout=("${@:2}")
 	memory=0
 }
@@ -101,7 +102,7 @@ boot() {
 	share host shared
 
 	# One host thread runs all CPUs. With one for each, Linux 6.12 can die while it patches its code.
-	timeout $life_limit qemu-system-x86_64 -accel tcg,thread=single -cpu Nehalem -M q35 -m $memory \
+	timeout $life_limit qemu-system-x86_64 -accel tcg,thread=single -cpu Nehalem -M q35 -m "$memory" \
 		-nic none -vga none -display none -monitor none -no-reboot -serial file:console -serial pipe:port \
 		-kernel "$root/vmlinuz" -initrd initrd -append "$arguments" "${options[@]}" </dev/null >qemu.log 2>&1 &
 	echo $! >pid
