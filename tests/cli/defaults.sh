@@ -110,7 +110,7 @@ test_every_option_is_known_as_a_default() {
 	for command in $(gputopo --help | grep -oP '^  \K[a-z]+(?=  )'); do
 		gputopo "$command" --help | grep -oP '^ +(-\w, )?--\K[\w-]+'
 	done | sort -u >options
-	same options <(grep -oP '"\K[a-z-]+(?=",)' "$srcdir/lib/load/option-names.c" | sort)
+	same options <(grep -oP '"\K[a-z-]+(?=",)' "$srcdir/lib/options/option-names.c" | sort)
 
 	mapfile -t names < <(sed -e 's/^/no-/' -e 's/^no-no-//' options | grep -vxE 'no-(from|dry-run|rank|svg|pid|help)|defaults')
 	site "${names[@]}"

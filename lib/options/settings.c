@@ -4,7 +4,7 @@
 #include "base/report.h"
 #include "base/text.h"
 #include "files/root.h"
-#include "load/settings-syntax.h"
+#include "options/settings-syntax.h"
 
 #include <stdlib.h>
 #include <string.h>

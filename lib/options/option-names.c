@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "load/option-names.h"
+#include "options/option-names.h"
 
 #include "base/text.h"
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "load/settings-syntax.h"
+#include "options/settings-syntax.h"
 
 #include "base/report.h"
 #include "base/text.h"
-#include "load/option-names.h"
+#include "options/option-names.h"
 
 #include <string.h>
 #include <sys/stat.h>

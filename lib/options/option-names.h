@@ -3,8 +3,8 @@
  * The names of the program's long options. One file of settings serves every command, the plugin
  * and Python, so none of those could tell by itself a misspelt name from another's option.
  */
-#ifndef LIB_LOAD_OPTION_NAMES_H
-#define LIB_LOAD_OPTION_NAMES_H
+#ifndef LIB_OPTIONS_OPTION_NAMES_H
+#define LIB_OPTIONS_OPTION_NAMES_H
 
 #include <stdbool.h>
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The two spellings of settings: a file with one on each line, and words as on a command line. */
-#ifndef LIB_LOAD_SETTINGS_SYNTAX_H
-#define LIB_LOAD_SETTINGS_SYNTAX_H
+#ifndef LIB_OPTIONS_SETTINGS_SYNTAX_H
+#define LIB_OPTIONS_SETTINGS_SYNTAX_H
 
 #include "base/list.h"
 
