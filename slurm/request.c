@@ -3,6 +3,7 @@
 
 #include "message.h"
 
+#include <gputopo.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,22 @@
 bool request_is_off(const char *request)
 {
 	return strcmp(request, "off") == 0;
+}
+
+static const char *without_negation(const char *name)
+{
+	return strncmp(name, "no-", 3) == 0 ? name + 3 : name;
+}
+
+/* Whether a name sets or undoes one of the plugin's options, as "fill" and "no-fill" do. */
+static bool is_option_name(const char *name)
+{
+	const struct gputopo_option *option;
+
+	for (size_t i = 0; (option = gputopo_option_at("slurm", i)); i++)
+		if (strcmp(without_negation(option->name), without_negation(name)) == 0)
+			return true;
+	return false;
 }
 
 /* Whether the text after a comma is the next option, and no further part of this one's list. */
@@ -40,7 +57,7 @@ static char *cut_value(char *value, const char *name)
 	return NULL;
 }
 
-static int read_option(const char *name, const char *value, struct choices *choices,
+static int read_option(const char *name, const char *value, struct gputopo_plan_options *options,
 		       struct gputopo_error *error)
 {
 	if (strcmp(name, "on") == 0 && !value)
@@ -49,12 +66,12 @@ static int read_option(const char *name, const char *value, struct choices *choi
 		return set_error(error, -EINVAL, "\"off\" must stand alone");
 	if (!*name)
 		return set_error(error, -EINVAL, "an option is empty");
-	if (value && !*value)
-		return set_error(error, -EINVAL, "%s needs a value", name);
-	return choose(choices, name, value, NULL, error);
+	if (!is_option_name(name))
+		return set_error(error, -ENOENT, "the plugin has no option \"%s\"", name);
+	return gputopo_plan_options_set(options, name, value, error);
 }
 
-int read_request(char *request, struct choices *choices, struct gputopo_error *error)
+int read_request(char *request, struct gputopo_plan_options *options, struct gputopo_error *error)
 {
 	char *rest = request;
 
@@ -68,22 +85,43 @@ int read_request(char *request, struct choices *choices, struct gputopo_error *e
 		if (value)
 			rest = cut_value(value, name);
 
-		int status = read_option(name, value, choices, error);
+		int status = read_option(name, value, options, error);
 		if (status < 0)
 			return status;
 	}
 	return 0;
 }
 
+/* Only a load's options know how the rules for NICs are spelled. */
+static int check_values(char *request, struct gputopo_plan_options *options,
+			struct gputopo_options *load, struct gputopo_error *error)
+{
+	struct gputopo_value nics = { 0 };
+	struct gputopo_value map = { 0 };
+	int status = read_request(request, options, error);
+
+	gputopo_plan_options_get(options, "nics", &nics);
+	gputopo_plan_options_get(options, "nic-map", &map);
+	if (status == 0)
+		status = gputopo_options_set_nics(load, nics.text, error);
+	if (status == 0)
+		status = gputopo_options_set_nic_map(load, map.text, error);
+	return status;
+}
+
 int check_request(const char *request, struct gputopo_error *error)
 {
-	struct choices choices = { 0 };
+	struct gputopo_plan_options *options = NULL;
+	struct gputopo_options *load = NULL;
 	char *copy = strdup(request);
+	int status;
 
-	if (!copy)
-		return set_memory_error(error);
-
-	int status = read_request(copy, &choices, error);
+	if (!copy || gputopo_plan_options_new(&options) < 0 || gputopo_options_new(&load) < 0)
+		status = set_memory_error(error);
+	else
+		status = check_values(copy, options, load, error);
+	gputopo_options_free(load);
+	gputopo_plan_options_free(options);
 	free(copy);
 	return status;
 }

@@ -3,15 +3,12 @@
 #ifndef SLURM_REQUEST_H
 #define SLURM_REQUEST_H
 
-#include "choices.h"
+#include <gputopo/options.h>
 
 bool request_is_off(const char *request);
 
-/*
- * Adds the request's options to the choices. It cuts the text into pieces, which the choices then
- * borrow. Returns 0 or a negative errno.
- */
-int read_request(char *request, struct choices *choices, struct gputopo_error *error);
+/* Sets the request's options, and cuts its text into pieces. Returns 0 or a negative errno. */
+int read_request(char *request, struct gputopo_plan_options *options, struct gputopo_error *error);
 
 /* Returns 0, or a negative errno if the value is wrong on any machine. */
 int check_request(const char *request, struct gputopo_error *error);

@@ -1,82 +1,31 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "machine.h"
 
-#include "support/defaults.h"
 #include "support/driver.h"
 #include "support/pipe.h"
 
-#include <glob.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define SAMPLE_PREFIX "sample:"
-#define SAMPLE_SUFFIX ".tar.gz"
-
-/* The NAME of "sample:NAME"; NULL for any other source. */
-static const char *sample_name(const char *source)
-{
-	if (!source || strncmp(source, SAMPLE_PREFIX, strlen(SAMPLE_PREFIX)) != 0)
-		return NULL;
-	return source + strlen(SAMPLE_PREFIX);
-}
-
-/* Beside the program first, so that a build tree and a moved installation find their own. */
-static const char *sample_folder(void)
-{
-	static const char *const places[] = { "../share/gputopo/samples", "../data/samples" };
-	char *program = realpath("/proc/self/exe", NULL);
-	const char *home = program ? dirname(hold(program)) : NULL;
-
-	for (size_t i = 0; home && i < ARRAY_SIZE(places); i++)
-		if (access(format("%s/%s", home, places[i]), R_OK) == 0)
-			return format("%s/%s", home, places[i]);
-	return SAMPLE_DIRECTORY;
-}
-
-static const char *sample_path(const char *name)
-{
-	const char *folder = sample_folder();
-	const char *path = format("%s/%s" SAMPLE_SUFFIX, folder, name);
-	struct vector names = { 0 };
-	glob_t found;
-
-	if (!strchr(name, '/') && access(path, R_OK) == 0)
-		return path;
-	if (glob(format("%s/*" SAMPLE_SUFFIX, folder), 0, NULL, &found) != 0)
-		fail(EXIT_FAILED, "there is no " SAMPLE_PREFIX "%s: no sample is installed in %s",
-		     name, folder);
-	for (size_t i = 0; i < found.gl_pathc; i++) {
-		const char *file = found.gl_pathv[i] + strlen(folder) + 1;
-
-		push(&names, format("%.*s", (int)(strlen(file) - strlen(SAMPLE_SUFFIX)), file));
-	}
-	globfree(&found);
-	fail(EXIT_FAILED, "there is no " SAMPLE_PREFIX "%s; the samples are %s", name,
-	     join(&names, ", "));
-}
 
 const char *sample_notice(const struct arguments *arguments)
 {
-	const char *name = sample_name(arguments->common->from);
-
-	if (!name)
+	if (!arguments->from || strncmp(arguments->from, SAMPLE_PREFIX, strlen(SAMPLE_PREFIX)) != 0)
 		return NULL;
 	return format("Sample \"%s\": an illustrative machine that we made up, not this one.",
-		      name);
+		      arguments->from + strlen(SAMPLE_PREFIX));
 }
 
 struct gputopo_options *source_options(const char *source, unsigned int flags)
 {
-	const char *path = sample_name(source) ? sample_path(sample_name(source)) : source;
 	struct gputopo_options *options;
 
 	check_memory(gputopo_options_new(&options));
 	hold(options);
 	gputopo_options_set_flags(options, flags);
 	gputopo_options_set_asker(options, ask_in_child, NULL);
-	check_memory(gputopo_options_set_source(options, path));
+	check_memory(gputopo_options_set_source(options, source));
 	return options;
 }
 
@@ -91,45 +40,43 @@ void number_gpus_by_address(struct gputopo_options *options)
 	check_memory(gputopo_options_set_variable(options, "CUDA_DEVICE_ORDER", "PCI_BUS_ID"));
 }
 
-static void set_nic_rules(struct gputopo_options *options, const struct common_options *common)
+static enum gputopo_vendor chosen_vendor(const struct arguments *arguments)
 {
-	struct gputopo_error error;
-
-	if (gputopo_options_set_nics(options, common->nics, &error) < 0)
-		fail_with(&error);
-	if (gputopo_options_set_nic_map(options, common->nic_map, &error) < 0)
-		fail_with(&error);
+	return (enum gputopo_vendor)option_number(arguments, "vendor", GPUTOPO_VENDOR_AUTO);
 }
 
-struct gputopo_options *machine_options(const struct arguments *arguments, unsigned int flags)
+static struct gputopo_options *options_for(const struct arguments *arguments, const char *source,
+					   const char *hints, unsigned int flags)
 {
-	struct gputopo_options *options = source_options(arguments->common->from, flags);
+	struct gputopo_options *options = source_options(source, flags);
+	struct gputopo_error error;
 
 	/* The variable is for our own use of hwloc, and `run` must not pass it on. */
 	if (flags & GPUTOPO_LOAD_HWLOC)
 		setenv("HWLOC_HIDE_ERRORS", "2", 0);
-	gputopo_options_set_vendor(options, arguments->common->vendor);
-	check_memory(gputopo_options_set_hints(options, arguments->common->hints));
-	set_nic_rules(options, arguments->common);
+	gputopo_options_set_vendor(options, chosen_vendor(arguments));
+	check_memory(gputopo_options_set_hints(options, hints));
+	if (gputopo_options_set_nics(options, option_text(arguments, "nics"), &error) < 0 ||
+	    gputopo_options_set_nic_map(options, option_text(arguments, "nic-map"), &error) < 0)
+		fail_with(&error);
 	return options;
+}
+
+struct gputopo_options *machine_options(const struct arguments *arguments, unsigned int flags)
+{
+	return options_for(arguments, arguments->from, option_text(arguments, "hints"), flags);
 }
 
 struct gputopo_options *other_machine_options(const struct arguments *arguments, const char *source,
 					      unsigned int flags)
 {
-	struct common_options common = *arguments->common;
-	struct arguments other = *arguments;
-
-	common.from = source;
-	common.hints = rereadable(common.hints);
-	other.common = &common;
-	return machine_options(&other, flags);
+	return options_for(arguments, source, rereadable(option_text(arguments, "hints")), flags);
 }
 
 const char *ignore_nic_defaults(const struct arguments *arguments, struct gputopo_options *options)
 {
-	const char *list_origin = default_origin(arguments, &arguments->common->nics);
-	const char *map_origin = default_origin(arguments, &arguments->common->nic_map);
+	const char *list_origin = default_origin(arguments, "nics");
+	const char *map_origin = default_origin(arguments, "nic-map");
 
 	if (list_origin)
 		check_memory(gputopo_options_set_nics(options, NULL, NULL));
@@ -165,7 +112,7 @@ const struct gputopo_topology *load_for_checkup(const struct arguments *argument
 		return hold(topology);
 
 	/* Another source may be a pipe, which serves only one load. */
-	if (error.code != -ENODEV || arguments->common->from)
+	if (error.code != -ENODEV || arguments->from)
 		fail_to_load(&error);
 
 	const char *origin = ignore_nic_defaults(arguments, options);
@@ -173,7 +120,7 @@ const struct gputopo_topology *load_for_checkup(const struct arguments *argument
 		fail_to_load(&error);
 
 	const struct gputopo_topology *without_defaults = load_quietly(options);
-	warn_of_default(origin, error.message);
+	report_warning("bad-default", "%s: %s; this default is ignored", origin, error.message);
 	return without_defaults;
 }
 
@@ -185,7 +132,7 @@ const struct gputopo_topology *load_other_vendor(const struct arguments *argumen
 	bool was_nvidia = gputopo_get_vendor(first) == GPUTOPO_VENDOR_NVIDIA;
 
 	/* Only a machine's own files tell the state of its GPUs. */
-	if (arguments->common->vendor != GPUTOPO_VENDOR_AUTO ||
+	if (chosen_vendor(arguments) != GPUTOPO_VENDOR_AUTO ||
 	    gputopo_host_source(first, GPUTOPO_HOST_GPUS) != GPUTOPO_SOURCE_SYSFS)
 		return NULL;
 	gputopo_options_set_vendor(options,
@@ -241,28 +188,16 @@ const struct gputopo_gpu *find_gpu(const struct gputopo_topology *topology, cons
 	return gpu;
 }
 
-static bool is_on_command_line(const struct arguments *arguments, const char *name)
-{
-	for (size_t i = 0; i < arguments->given.count; i++) {
-		const struct given_option *option = arguments->given.items[i];
-
-		if (!option->origin && strcmp(option->spec->name, name) == 0)
-			return true;
-	}
-	return false;
-}
-
 void refuse_other_machines(const struct arguments *arguments)
 {
 	const char *command = arguments->command->name;
 
-	if (arguments->common->from)
+	if (arguments->from)
 		fail_usage(arguments, "%s asks this machine's driver, so it cannot take --from",
 			   command);
 
 	/* A site's default is meant for the other commands. */
-	if (arguments->common->vendor == GPUTOPO_VENDOR_AMD &&
-	    is_on_command_line(arguments, "vendor"))
+	if (chosen_vendor(arguments) == GPUTOPO_VENDOR_AMD && !default_origin(arguments, "vendor"))
 		fail_usage(arguments, "%s works through CUDA, so it cannot take --vendor amd",
 			   command);
 }
@@ -282,6 +217,14 @@ static bool has_warned_of_nvml(const struct gputopo_topology *topology)
 	return false;
 }
 
+void warn_of_unknown_nvlinks(const struct gputopo_topology *topology)
+{
+	if (!has_warned_of_nvml(topology))
+		report_warning("nvlink-unknown",
+			       "there is no %s data for this machine, so only PCIe counts",
+			       gputopo_vendor_term(topology, GPUTOPO_TERM_LINK));
+}
+
 bool check_nvlinks_known(const struct gputopo_topology *topology, const struct vector *gpus)
 {
 	bool is_known = true;
@@ -289,10 +232,8 @@ bool check_nvlinks_known(const struct gputopo_topology *topology, const struct v
 	for (size_t i = 0; i < gpus->count; i++)
 		if (!gputopo_gpu_source(gpus->items[i], GPUTOPO_FACT_NVLINKS))
 			is_known = false;
-	if (!is_known && gpus->count > 1 && !has_warned_of_nvml(topology))
-		report_warning("nvlink-unknown",
-			       "there is no %s data for this machine, so only PCIe counts",
-			       gputopo_vendor_term(topology, GPUTOPO_TERM_LINK));
+	if (!is_known && gpus->count > 1)
+		warn_of_unknown_nvlinks(topology);
 	return is_known;
 }
 

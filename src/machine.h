@@ -64,11 +64,9 @@ void refuse_other_machines(const struct arguments *arguments);
 
 /* Whether the NVLinks of these GPUs are known. If not, it warns, unless the load has. */
 bool check_nvlinks_known(const struct gputopo_topology *topology, const struct vector *gpus);
+void warn_of_unknown_nvlinks(const struct gputopo_topology *topology);
 
 /* The GPUs that nvidia-smi would list or, without a driver, all that are on the bus. */
 struct vector listed_gpus(const struct gputopo_topology *topology);
-
-/* Flags that let a load ask a driver what nothing else can tell. */
-#define LOAD_DRIVERS_IF_NEEDED (GPUTOPO_LOAD_CUDA_FOR_ORDER | GPUTOPO_LOAD_NVML_IF_NEEDED)
 
 #endif

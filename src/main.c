@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The gputopo command: it finds the subcommand and runs it. */
 #include "commands/commands.h"
-#include "support/defaults.h"
+#include "support/driver.h"
 #include "support/stderr.h"
-#include "support/trial.h"
 
 #include <gputopo/settings.h>
 #include <stdio.h>
@@ -43,6 +42,15 @@ static const struct command *find_command(const char *name)
 	fail(EXIT_USAGE, "unknown command \"%s\" (see 'gputopo --help')", name);
 }
 
+/* What follows the first "--", or NULL. */
+static char **command_in(char **words)
+{
+	while (*words && !is_word(*words, "--"))
+		words++;
+	return *words && words[1] ? words + 1 : NULL;
+}
+
+/* The word before `words` is the program's name. */
 static int dispatch(char **words)
 {
 	if (is_word(*words, "--help") || is_word(*words, "-h") || is_word(*words, "help")) {
@@ -60,20 +68,21 @@ static int dispatch(char **words)
 	if (command->starts_command) {
 		override_failure_code(EXIT_RUN_FAILED);
 		never_wait_for_standard_error();
+		on_lack_of_memory(command_in(words));
 	}
 
-	struct arguments arguments = parse_arguments(command, words);
+	struct arguments arguments = parse_arguments(command, words - 1);
 	bool is_disabled = command->starts_command && gputopo_settings_disabled(NULL);
-	struct vector defaults = { 0 };
 
-	if (!is_disabled && !arguments.common->no_defaults)
-		defaults = read_defaults(&arguments, commands);
-	return run_with_defaults(&arguments, &defaults);
+	if (!is_disabled)
+		add_defaults(&arguments);
+	set_driver_timeout(&arguments);
+	return command->run(&arguments);
 }
 
 int main(int argc, char **argv)
 {
-	int code = dispatch(argv + (argc > 0));
+	int code = argc > 0 ? dispatch(argv + 1) : EXIT_USAGE;
 
 	flush_output();
 	return code;

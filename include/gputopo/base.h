@@ -50,6 +50,7 @@ struct gputopo_error {
 struct gputopo_warning {
 	const char *code; /* stable, such as "numa-unknown" */
 	const char *message;
+	bool blames_default; /* only a default has caused it, so the option "strict" lets it pass */
 };
 
 /*

@@ -30,6 +30,10 @@ enum gputopo_bind_flag {
 	 * CPUs that the calling thread had. Since 1.1.
 	 */
 	GPUTOPO_BIND_SPARE_PINNED = 1 << 1,
+	/* Changes nothing. The binding says where the process is now. */
+	GPUTOPO_BIND_DRY = 1 << 2,
+	/* CPUs that the kernel refuses are a warning. gputopo_bind_self() always takes them so. */
+	GPUTOPO_BIND_BEST_EFFORT = 1 << 3,
 };
 
 /* What a bind did, as read back from the kernel. The library allocates it. */
@@ -57,6 +61,7 @@ struct gputopo_binding {
 	 */
 	const struct gputopo_topology *topology;
 	const struct gputopo_rank *rank;
+	const struct gputopo_plan *plan;
 };
 
 /*
@@ -80,18 +85,33 @@ GPUTOPO_API int gputopo_bind_plan(const struct gputopo_topology *topology,
 				  struct gputopo_binding **binding, struct gputopo_error *error);
 
 /*
- * Loads this machine, plans for this process and binds it, without starting CUDA. NULL options are
- * the defaults. The binding owns the topology and the rank, and carries the warnings of all three
- * steps. Returns 0, or a failure of gputopo_load(), gputopo_plan_self() or gputopo_bind().
- * Since 1.1.
+ * Gives this process the CPUs and memory that `gputopo run` would, and calls no driver. NULL
+ * options are none. It follows the defaults of the site and the user, unless the option
+ * "no-defaults" is set, and under GPUTOPO_DISABLE=1 it changes nothing. The binding owns the
+ * topology and the plan, and carries the warnings of all steps. Its rank has the GPU to use, and
+ * the variables.
+ *
+ * Returns 0, -ECANCELED for a warning under the option "strict", or a failure of gputopo_load() or
+ * gputopo_plan_self(). A failure changes nothing.
  */
 GPUTOPO_API int gputopo_bind_self(const struct gputopo_plan_options *options, unsigned int flags,
 				  struct gputopo_binding **binding, struct gputopo_error *error);
 
 /*
- * Binds to the allowed CPUs and memory nearest a GPU. A caller that has some of the GPU's CPUs
- * already stays within its own, so a worker thread never spreads into the cores of another rank.
- * It also keeps a stricter memory policy that includes the GPU's node.
+ * The same for a front end. The flags of `load` add to those that the plan needs: they may allow a
+ * driver to be asked, and GPUTOPO_LOAD_CORES makes sure that the rank's `threads` are known. Its
+ * log gets the warnings that this process should print, which leaves those about the whole job to
+ * the machine's first rank. With an asker, it fails with -ETIMEDOUT if the driver's files do not
+ * answer.
+ */
+GPUTOPO_API int gputopo_place_self(const struct gputopo_options *load,
+				   const struct gputopo_plan_options *options, unsigned int flags,
+				   struct gputopo_binding **binding, struct gputopo_error *error);
+
+/*
+ * Binds to a GPU's share of the allowed CPUs, and to the memory nearest it. A caller that has some
+ * of the GPU's CPUs already stays within its own, so a worker thread never spreads into the cores
+ * of another rank. It also keeps a stricter memory policy that includes the GPU's node.
  *
  * Returns 0, -ENODATA if the GPU's node is unknown, or a failure of gputopo_bind().
  */

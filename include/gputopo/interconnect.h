@@ -209,6 +209,8 @@ struct gputopo_path {
 	int hops;
 	/* That of the narrowest link. */
 	int64_t bandwidth;
+	/* What `gputopo matrix` shows: "NV18", "XGMI4" or "PIX". It is empty if unknown. */
+	char name[16];
 };
 
 /*
@@ -229,5 +231,14 @@ GPUTOPO_API struct gputopo_path gputopo_path_between(const struct gputopo_pci *a
 GPUTOPO_API int gputopo_pick(const struct gputopo_gpu *const *candidates, size_t candidate_count,
 			     const struct gputopo_gpu *required, const struct gputopo_gpu **picked,
 			     size_t count);
+
+/*
+ * Picks as `gputopo pick` does. `among` is a list of names as for the option "gpu", or NULL for all
+ * visible GPUs. `with` is a name, or NULL. Returns 0, or 1 if only PCIe counted because the
+ * candidates' NVLinks are unknown. It fails as gputopo_gpu_find() and gputopo_pick() do.
+ */
+GPUTOPO_API int gputopo_pick_named(const struct gputopo_topology *topology, const char *among,
+				   const char *with, const struct gputopo_gpu **picked,
+				   size_t count, struct gputopo_error *error);
 
 #endif

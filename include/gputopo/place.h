@@ -7,6 +7,7 @@
 #include <gputopo/host.h>
 #include <gputopo/interconnect.h>
 #include <gputopo/memory.h>
+#include <gputopo/options.h>
 
 /* This process's place among the ranks of its machine. */
 struct gputopo_launcher {
@@ -24,86 +25,6 @@ struct gputopo_launcher {
 GPUTOPO_API int gputopo_launcher_detect(struct gputopo_launcher *launcher,
 					struct gputopo_error *error);
 
-struct gputopo_plan_options;
-
-/* Makes options of which none is given. Returns 0 or -ENOMEM. */
-GPUTOPO_API int gputopo_plan_options_new(struct gputopo_plan_options **options);
-
-/* Frees the options, which may be NULL. Plans that were made with them stay valid. */
-GPUTOPO_API void gputopo_plan_options_free(struct gputopo_plan_options *options);
-
-/*
- * Sets any placement option of `gputopo run` from text. `name` is its long name without the dashes,
- * such as "scope" or "set-env". A flag takes NULL, "yes" or "no". Any other option is undone by
- * a name such as "no-scope" with NULL, so that a default or an outer run no longer gives it a
- * value. These options are for the library alone:
- *
- *   keep-policy   gputopo_plan_self() keeps a memory policy of the calling thread that includes the
- *                 GPU's node, as `run` does. The row's policy is then GPUTOPO_MEMORY_NONE.
- *   for-command   The caller will set the row's variables and execute a command. So ordinals count
- *                 among the GPUs that an outer run saw, before it hid any.
- *   job-gpus      All the job's GPUs on this machine, in the launcher's order, joined by commas.
- *                 Only these have a share. This process need not be able to open them.
- *   rank-gpus     Each rank's GPUs, as "A,B+C" for a rank with A and one with B and C. It is for
- *                 ranks that have gathered each other's PCI addresses or UUIDs.
- *   count-threads The row's variables have OMP_NUM_THREADS, if it has at most one GPU.
- *   unasked       The job has not asked to be placed, so a Slurm task moves as little as it can.
- *
- * Returns 0, -ENOENT if there is no such option, -EINVAL for a wrong value, -E2BIG for one past a
- * limit, or -ENOMEM. The error's message is fit to show to a user. Since 1.1.
- */
-GPUTOPO_API int gputopo_plan_options_set(struct gputopo_plan_options *options, const char *name,
-					 const char *value, struct gputopo_error *error);
-
-/*
- * The same for a site's or a user's default. It loses to a value from any other setter, in
- * whichever order they are called, and to one that an outer run had. Since 1.1.
- */
-GPUTOPO_API int gputopo_plan_options_set_default(struct gputopo_plan_options *options,
-						 const char *name, const char *value,
-						 struct gputopo_error *error);
-
-/*
- * Gets the value with which gputopo_plan_self() would plan, which may be an outer run's. The caller
- * frees it with free(). Returns 0, -ENOENT if there is no such option, -ENODATA if it has no value,
- * or -ENOMEM. Since 1.1.
- */
-GPUTOPO_API int gputopo_plan_options_get(const struct gputopo_plan_options *options,
-					 const char *name, char **value);
-
-/*
- * Finds the rank and the size that gputopo_plan_self() would use. `variable` is NULL where the
- * options give the rank. It fails as gputopo_launcher_detect() does, and with -EINVAL if there are
- * several ranks and nothing says which this is. Since 1.1.
- */
-GPUTOPO_API int gputopo_plan_options_launcher(const struct gputopo_plan_options *options,
-					      struct gputopo_launcher *launcher,
-					      struct gputopo_error *error);
-
-/*
- * Gives planning its own environment: a copy of `variables`, which has the form of `environ`. The
- * launcher is found there, and so are the variables that the user has set. NULL restores the
- * default, which is the environment of the process at the time of planning. Returns 0 or -ENOMEM.
- * Since 1.1.
- */
-GPUTOPO_API int gputopo_plan_options_set_environment(struct gputopo_plan_options *options,
-						     char *const *variables);
-
-/*
- * Sets the number of ranks on this machine. The default is one for each GPU. Returns 0, -EINVAL
- * below 1, or -E2BIG above GPUTOPO_MAX_RANKS.
- */
-GPUTOPO_API int gputopo_plan_options_set_ranks(struct gputopo_plan_options *options, int ranks);
-
-/*
- * Keeps only this rank's row of the plan, and only the warnings that concern it. Returns 0, -EINVAL
- * below 0, or -E2BIG from GPUTOPO_MAX_RANKS on.
- *
- * In gputopo_plan_self(), a launcher's number of ranks then counts only if it can include this
- * rank, and Slurm's only if this is the rank of one of several tasks.
- */
-GPUTOPO_API int gputopo_plan_options_set_rank(struct gputopo_plan_options *options, int rank);
-
 /*
  * Returns the load flags that a plan needs with these options, which may be NULL. They start no
  * driver. Since 1.1.
@@ -118,6 +39,14 @@ GPUTOPO_API unsigned int gputopo_plan_needs(const struct gputopo_plan_options *o
 GPUTOPO_API int gputopo_options_inherit(struct gputopo_options *options,
 					const struct gputopo_plan_options *plan);
 
+/*
+ * Loads as gputopo_load() does, with the vendor, hints and rules for NICs of `options` or of an
+ * outer run. A default among them that does not fit the machine is left out, with a warning.
+ */
+GPUTOPO_API int gputopo_load_with(const struct gputopo_options *load,
+				  const struct gputopo_plan_options *options,
+				  struct gputopo_topology **topology, struct gputopo_error *error);
+
 struct gputopo_plan;
 
 /* Why a rank's command gets a variable. */
@@ -125,7 +54,7 @@ enum gputopo_variable_kind {
 	GPUTOPO_VARIABLE_ASKED = 0,  /* it chooses its GPUs, threads or NICs */
 	GPUTOPO_VARIABLE_ALWAYS = 1, /* it tells the command where it is */
 	/* It tells a later plan for the same rank what this one was made from. */
-	GPUTOPO_VARIABLE_MARK = 2,
+	GPUTOPO_VARIABLE_RECORD = 2,
 };
 
 /* An environment variable of a rank's command. The library allocates these. Since 1.1. */
@@ -160,8 +89,9 @@ struct gputopo_rank {
  * options are the defaults. The topology must outlive the plan, and should be loaded with the flags
  * of gputopo_plan_needs() or with the default ones.
  *
- * Awkward machines and masks give warnings. Returns 0, -EINVAL or -ENODEV for options that do not
- * fit the machine, -ENODATA if the allowed CPUs or an ordinal are unknown, or -ENOMEM.
+ * Awkward machines and masks give warnings, and so does a default that does not fit. Returns 0,
+ * -EINVAL or -ENODEV for other options that do not fit the machine, -ECANCELED for a warning under
+ * the option "strict", -ENODATA if the allowed CPUs or an ordinal are unknown, or -ENOMEM.
  */
 GPUTOPO_API int gputopo_plan_new(const struct gputopo_topology *topology,
 				 const struct gputopo_plan_options *options,
@@ -169,30 +99,16 @@ GPUTOPO_API int gputopo_plan_new(const struct gputopo_topology *topology,
 
 /*
  * Plans this process's row alone, as `gputopo run` does. It takes from the launcher what the
- * options leave open, and gives the row cores that no other rank gets, or a warning that says why
- * it cannot. It fails as gputopo_plan_new() and gputopo_launcher_detect() do.
+ * options leave open. If the launcher's variables make no sense, the row keeps its mask, with a
+ * warning. It fails as gputopo_plan_new() does.
  *
- * If the environment has the GPUTOPO_VARIABLE_MARK variables of an earlier plan for the same rank,
- * it starts from that plan's CPUs, GPUs and options, with these options over them. So nothing is
- * divided twice.
+ * If the environment has the GPUTOPO_VARIABLE_RECORD variables of an earlier plan for the same
+ * rank, it starts from that plan's CPUs, GPUs and options, with these options over them. So nothing
+ * is divided twice.
  */
 GPUTOPO_API int gputopo_plan_self(const struct gputopo_topology *topology,
 				  const struct gputopo_plan_options *options,
 				  struct gputopo_plan **plan, struct gputopo_error *error);
-
-/*
- * Loads just what this process's row depends on, and plans that row as gputopo_plan_self() does. So
- * a rank starts as fast on a large machine as on a small one, and the topology may lack the cores
- * of other nodes. The options "vendor", "hints", "nics" and "nic-map" apply to the load.
- *
- * `load` may be NULL. Its flags add to those that the plan needs: they may allow a driver to be
- * asked, and GPUTOPO_LOAD_CORES makes sure that the row's own cores and its `threads` are known.
- * Returns 0, or a failure of gputopo_load() or gputopo_plan_self().
- */
-GPUTOPO_API int gputopo_load_and_plan(const struct gputopo_options *load,
-				      const struct gputopo_plan_options *options,
-				      struct gputopo_topology **topology,
-				      struct gputopo_plan **plan, struct gputopo_error *error);
 
 /* How much of its job a process can see. Since 1.1. */
 enum gputopo_view {
@@ -224,13 +140,6 @@ GPUTOPO_API size_t gputopo_plan_warning_count(const struct gputopo_plan *plan);
 /* Returns a warning, or NULL past the last one. */
 GPUTOPO_API const struct gputopo_warning *gputopo_plan_warning_at(const struct gputopo_plan *plan,
 								  size_t index);
-
-/*
- * Returns whether a warning of the plan, its load or its binding is best left to another process to
- * print. That is so where every rank of the machine has it, and this rank is not the first.
- */
-GPUTOPO_API bool gputopo_plan_repeats(const struct gputopo_plan *plan,
-				      const struct gputopo_warning *warning);
 
 /* Returns the number of notes. They explain decisions that are right but may surprise. */
 GPUTOPO_API size_t gputopo_plan_note_count(const struct gputopo_plan *plan);

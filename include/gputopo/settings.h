@@ -2,16 +2,8 @@
 /*
  * The defaults of a site or a user: the file gputopo.conf, and the variable GPUTOPO_OPTIONS.
  *
- * A setting has the name of one of the program's long options. The library reads settings but does
- * not apply them, so a load or a plan never depends on them unless its caller wants that:
- *
- *	for (size_t i = 0; i < gputopo_settings_count(settings); i++) {
- *		const struct gputopo_setting *setting = gputopo_settings_at(settings, i);
- *		int effect = gputopo_setting_effect(setting->name, setting->value, "no-smt", true);
- *
- *		if (effect > 0)
- *			no_smt = effect == GPUTOPO_SETTING_SETS;
- *	}
+ * A setting has the name of one of the program's long options. gputopo_bind_self() follows the
+ * defaults by itself. These functions are for a program that wants to look at them.
  *
  * An `environment` is an array of "NAME=VALUE" that ends with NULL, or NULL for the variables of
  * the process. A set-uid program ignores all three variables that are named here.
@@ -72,21 +64,6 @@ GPUTOPO_API size_t gputopo_settings_warning_count(const struct gputopo_settings 
 /* Returns a mistake, or NULL past the end. Its message begins with its origin. Since 1.1. */
 GPUTOPO_API const struct gputopo_warning *
 gputopo_settings_warning_at(const struct gputopo_settings *settings, size_t index);
-
-enum gputopo_setting_effect {
-	GPUTOPO_SETTING_UNRELATED = 0,
-	GPUTOPO_SETTING_SETS = 1,
-	GPUTOPO_SETTING_UNDOES = 2, /* as if the option had never been given */
-};
-
-/*
- * Tells what a setting's name and value do to an option, which is a flag or else takes a value.
- * "no-fill" undoes "fill", and "smt" undoes "no-smt". A flag may have the value yes, true, on or 1,
- * or their opposites. Returns an enum gputopo_setting_effect, or -EINVAL if the setting is about
- * this option but lacks a value, or has one that it cannot have. Since 1.1.
- */
-GPUTOPO_API int gputopo_setting_effect(const char *name, const char *value, const char *option,
-				       bool is_flag);
 
 /*
  * Returns whether GPUTOPO_DISABLE is 1, yes, true or on. It asks launchers to leave processes where

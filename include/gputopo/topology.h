@@ -65,6 +65,9 @@ enum gputopo_load_flag {
 	 GPUTOPO_LOAD_SOCKETS | GPUTOPO_LOAD_CORES | GPUTOPO_LOAD_CACHES | GPUTOPO_LOAD_HOST | \
 	 GPUTOPO_LOAD_ALLOWED | GPUTOPO_LOAD_NICS | GPUTOPO_LOAD_DISKS | GPUTOPO_LOAD_NIC_DETAILS)
 
+/* What a rank may ask the drivers, where the kernel's files do not tell. */
+#define GPUTOPO_LOAD_DRIVERS_IF_NEEDED (GPUTOPO_LOAD_CUDA_FOR_ORDER | GPUTOPO_LOAD_NVML_IF_NEEDED)
+
 /* Makes options that describe this machine with GPUTOPO_LOAD_DEFAULT. Returns 0 or -ENOMEM. */
 GPUTOPO_API int gputopo_options_new(struct gputopo_options **options);
 
@@ -95,10 +98,10 @@ GPUTOPO_API int gputopo_options_set_variable(struct gputopo_options *options, co
 /*
  * Describes another machine. `path` names a folder that holds sys/ and proc/, an archive of one
  * (such as a capture), hwloc XML, NCCL XML or the text of "nvidia-smi topo -m"; the content tells
- * which. A file may be
- * compressed, or be a pipe, and "-" means standard input. A pipe serves for only one load. No
- * driver is asked, and no link leads out of a folder. NULL means this machine again. Returns 0 or
- * -ENOMEM: the path is not opened before the load.
+ * which. A file may be compressed, or be a pipe, and "-" means standard input. A pipe serves for
+ * only one load. "sample:NAME" is one of the made-up machines that are installed with the library.
+ * No driver is asked, and no link leads out of a folder. NULL means this machine again. Returns 0
+ * or -ENOMEM: the path is not opened before the load.
  */
 GPUTOPO_API int gputopo_options_set_source(struct gputopo_options *options, const char *path);
 
@@ -132,10 +135,11 @@ GPUTOPO_API int gputopo_options_set_hints(struct gputopo_options *options, const
  */
 GPUTOPO_API int gputopo_options_set_only_gpu(struct gputopo_options *options, const char *address);
 
+typedef void gputopo_logger(const struct gputopo_warning *warning, void *data);
+
 /* Makes the load call `log` for each warning, on the loading thread and before it returns. */
-GPUTOPO_API void
-gputopo_options_set_log(struct gputopo_options *options,
-			void (*log)(const struct gputopo_warning *warning, void *data), void *data);
+GPUTOPO_API void gputopo_options_set_log(struct gputopo_options *options, gputopo_logger *log,
+					 void *data);
 
 /*
  * Loads a topology. NULL options are the defaults. CUDA_VISIBLE_DEVICES and CUDA_DEVICE_ORDER apply

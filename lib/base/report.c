@@ -46,8 +46,26 @@ void gputopo__warn(struct arena *arena, struct list *warnings, const char *code,
 		snprintf(message, sizeof(message), "further \"%s\" warnings are left out", code);
 
 	warning = gputopo__list_new(arena, warnings, sizeof(*warning));
-	if (warning)
-		*warning = (struct gputopo_warning){ code, gputopo__format(arena, "%s", message) };
+	if (!warning)
+		return;
+	warning->code = code;
+	warning->message = gputopo__format(arena, "%s", message);
+	warning->blames_default = strcmp(code, "bad-default") == 0;
+}
+
+void gputopo__carry_warnings(struct arena *arena, struct list *warnings, const struct list *others,
+			     size_t first)
+{
+	for (size_t i = first; i < others->count; i++) {
+		const struct gputopo_warning *other = others->items[i];
+		struct gputopo_warning *copy = gputopo__list_new(arena, warnings, sizeof(*copy));
+
+		if (!copy)
+			return;
+		copy->code = gputopo__format(arena, "%s", other->code);
+		copy->message = gputopo__format(arena, "%s", other->message);
+		copy->blames_default = other->blames_default;
+	}
 }
 
 const char *gputopo__error_text(int code)

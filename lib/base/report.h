@@ -19,6 +19,10 @@ void gputopo__set_error(struct gputopo_error *error, int code, const char *forma
 void gputopo__warn(struct arena *arena, struct list *warnings, const char *code, const char *format,
 		   ...) PRINTF_LIKE(4, 5);
 
+/* Adds copies of the warnings from the one at `first` on, which may then outlive their owner. */
+void gputopo__carry_warnings(struct arena *arena, struct list *warnings, const struct list *others,
+			     size_t first);
+
 /* The words for a negative errno, safely from any thread. */
 const char *gputopo__error_text(int code);
 

@@ -7,28 +7,25 @@
 
 #include <stdlib.h>
 
-#define KNOWN_FLAGS ((unsigned int)(GPUTOPO_BIND_THREAD | GPUTOPO_BIND_SPARE_PINNED))
+#define KNOWN_FLAGS                                                                          \
+	((unsigned int)(GPUTOPO_BIND_THREAD | GPUTOPO_BIND_SPARE_PINNED | GPUTOPO_BIND_DRY | \
+			GPUTOPO_BIND_BEST_EFFORT))
 
 #define BIND_WARN(binding, ...) gputopo__warn(&(binding)->arena, &(binding)->warnings, __VA_ARGS__)
 
-/* The binding may outlive the warning's owner. */
-static void carry(struct binding *binding, const struct gputopo_warning *warning)
+static bool is_dry(const struct bind_request *request)
 {
-	const char *code = gputopo__format(&binding->arena, "%s", warning->code);
-
-	BIND_WARN(binding, code, "%s", warning->message);
+	return request->flags & GPUTOPO_BIND_DRY;
 }
 
 static void carry_warnings(struct binding *binding, const struct bind_request *request)
 {
-	const struct gputopo_warning *warning;
-
 	if (request->carries_load_warnings)
-		list_for_each(warning, &request->topology->warnings)
-			carry(binding, warning);
+		gputopo__carry_warnings(&binding->arena, &binding->warnings,
+					&request->topology->warnings, 0);
 	if (request->plan_warnings)
-		list_for_each(warning, request->plan_warnings)
-			carry(binding, warning);
+		gputopo__carry_warnings(&binding->arena, &binding->warnings, request->plan_warnings,
+					0);
 	if (request->abandoned_cpus)
 		BIND_WARN(binding, "cores-overlap",
 			  "this thread left its process's CPUs %s, which are far from the GPU, for "
@@ -45,7 +42,7 @@ static int bind_cpus(struct binding *binding, const struct bind_request *request
 	int status = gputopo__affinity_get(arena, 0, &threads->usual_cpus);
 
 	binding->public.cpus = threads->usual_cpus;
-	if (status < 0 || !cpus)
+	if (status < 0 || !cpus || is_dry(request))
 		return status;
 	threads->spares_pinned = request->flags & GPUTOPO_BIND_SPARE_PINNED;
 	if (is_whole_process)
@@ -54,11 +51,20 @@ static int bind_cpus(struct binding *binding, const struct bind_request *request
 		return -ENOMEM;
 
 	status = gputopo__affinity_set(arena, 0, cpus);
+	if (status < 0 && status != -ENOMEM && (request->flags & GPUTOPO_BIND_BEST_EFFORT)) {
+		BIND_WARN(binding, "bind-failed", "cannot bind to CPUs %s: %s",
+			  gputopo_set_text(cpus), gputopo__error_text(status));
+		return 0;
+	}
 	if (status < 0)
 		return status;
 	if (is_whole_process)
 		binding->public.cpu_status = gputopo__threads_bind(arena, threads, cpus);
 	gputopo__affinity_get(arena, 0, &binding->public.cpus);
+	if (!gputopo_set_includes(binding->public.cpus, cpus))
+		BIND_WARN(binding, "bind-failed",
+			  "the kernel allows only CPUs %s of the planned %s",
+			  gputopo_set_text(binding->public.cpus), gputopo_set_text(cpus));
 	return 0;
 }
 
@@ -69,7 +75,7 @@ static void bind_memory(struct binding *binding, const struct bind_request *requ
 	struct policy now = { 0 };
 
 	outcome->memory_policy = GPUTOPO_MEMORY_NONE;
-	if (rank->memory_policy == GPUTOPO_MEMORY_NONE || !rank->memory_nodes)
+	if (rank->memory_policy == GPUTOPO_MEMORY_NONE || !rank->memory_nodes || is_dry(request))
 		return;
 	outcome->memory_status = gputopo__policy_get(&binding->old_policy);
 	if (outcome->memory_status == 0 && !request->keeps_policy)
@@ -83,14 +89,10 @@ static void bind_memory(struct binding *binding, const struct bind_request *requ
 	}
 }
 
-static void warn_of_refusals(struct binding *binding, const struct gputopo_rank *rank)
+static void warn_of_refusals(struct binding *binding)
 {
 	const struct gputopo_binding *outcome = &binding->public;
 
-	if (rank->cpus && !gputopo_set_includes(outcome->cpus, rank->cpus))
-		BIND_WARN(binding, "bind-failed",
-			  "the kernel allows only CPUs %s of the planned %s",
-			  gputopo_set_text(outcome->cpus), gputopo_set_text(rank->cpus));
 	if (outcome->cpu_status < 0)
 		BIND_WARN(binding, "bind-failed", "cannot bind the other threads: %s",
 			  gputopo__error_text(outcome->cpu_status));
@@ -98,7 +100,7 @@ static void warn_of_refusals(struct binding *binding, const struct gputopo_rank 
 		BIND_WARN(binding, "mem-policy-refused", "cannot set the memory policy: %s%s",
 			  gputopo__error_text(outcome->memory_status),
 			  outcome->memory_status == -EPERM
-				  ? "; a container needs CAP_SYS_NICE for that"
+				  ? "; a container needs CAP_SYS_NICE for that, or \"mem\" none"
 				  : "");
 }
 
@@ -127,7 +129,7 @@ static void judge(struct binding *binding, const struct bind_request *request)
 	const struct gputopo_set *cpus = outcome->cpus;
 	struct policy policy = { 0 };
 
-	if (!(request->flags & GPUTOPO_BIND_THREAD))
+	if (!(request->flags & GPUTOPO_BIND_THREAD) && !is_dry(request))
 		cpus = check_openmp(binding);
 	if (outcome->cpu_status < 0)
 		cpus = gputopo__set_or(&binding->arena, cpus, binding->threads.usual_cpus);
@@ -146,7 +148,7 @@ static int apply(struct binding *binding, const struct bind_request *request)
 	if (status < 0)
 		return status;
 	bind_memory(binding, request);
-	warn_of_refusals(binding, request->rank);
+	warn_of_refusals(binding);
 	judge(binding, request);
 	if (binding->arena.failed) {
 		gputopo_binding_restore(&binding->public);
@@ -160,7 +162,7 @@ int gputopo__bind(const struct bind_request *request, struct gputopo_binding **b
 {
 	const struct gputopo_set *cpus = request->rank->cpus;
 
-	if (!request->topology->is_this_machine)
+	if (!request->topology->is_this_machine && !is_dry(request))
 		return FAIL(error, -EXDEV,
 			    "the topology is another machine's, so nothing can be bound to it");
 	if (request->flags & ~KNOWN_FLAGS)

@@ -5,6 +5,7 @@
 #include "derive/distance.h"
 #include "model/gpu.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -199,12 +200,13 @@ int64_t gputopo_node_free_memory(const struct gputopo_topology *topology, int no
 {
 	static const char key[] = "MemFree:";
 	int64_t bytes = UNKNOWN;
-	char path[64];
+	char path[PATH_MAX];
 	char line[128];
 
 	if (!topology->is_this_machine)
 		return -EXDEV;
-	snprintf(path, sizeof(path), "/sys/devices/system/node/node%d/meminfo", node);
+	snprintf(path, sizeof(path), "%s/sys/devices/system/node/node%d/meminfo",
+		 topology->sysroot ? topology->sysroot : "", node);
 
 	FILE *file = fopen(path, "re");
 	if (!file)

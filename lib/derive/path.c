@@ -2,6 +2,9 @@
 /* Paths between devices, from real ancestry and nodes, never from bus numbers. */
 #include "model/gpu.h"
 
+#include <stdio.h>
+#include <string.h>
+
 static const struct gputopo_pci *common_ancestor(const struct gputopo_pci *a,
 						 const struct gputopo_pci *b)
 {
@@ -115,7 +118,7 @@ static struct gputopo_path stated_path(const struct gputopo_pci *a, const struct
 				      .bandwidth = UNKNOWN };
 }
 
-struct gputopo_path gputopo_path_between(const struct gputopo_pci *a, const struct gputopo_pci *b)
+static struct gputopo_path best_path(const struct gputopo_pci *a, const struct gputopo_pci *b)
 {
 	if (a == b)
 		return (struct gputopo_path){ .pcie_class = GPUTOPO_PATH_SELF,
@@ -126,6 +129,22 @@ struct gputopo_path gputopo_path_between(const struct gputopo_pci *a, const stru
 	struct gputopo_path path = pcie_path(a, b);
 	if (a->gpu && b->gpu)
 		take_nvlinks(&path, a->gpu, b->gpu);
+	return path;
+}
+
+struct gputopo_path gputopo_path_between(const struct gputopo_pci *a, const struct gputopo_pci *b)
+{
+	struct gputopo_path path = best_path(a, b);
+	bool is_amd = a->gpu && gputopo_gpu_get_vendor(a->gpu) == GPUTOPO_VENDOR_AMD;
+
+	/* AMD's links are recorded as one where the source does not count them. */
+	if (is_amd && path.nvlinks == 1)
+		snprintf(path.name, sizeof(path.name), "XGMI");
+	else if (path.nvlinks)
+		snprintf(path.name, sizeof(path.name), "%s%d", is_amd ? "XGMI" : "NV",
+			 path.nvlinks);
+	else if (path.pcie_class != GPUTOPO_PATH_UNKNOWN)
+		memccpy(path.name, gputopo_path_class_name(path.pcie_class), 0, sizeof(path.name));
 	return path;
 }
 

@@ -2,7 +2,7 @@
 /* Picking the best-connected GPUs: the set whose pairs score highest in sum. */
 #include "base/arena.h"
 #include "base/list.h"
-#include "model/gpu.h"
+#include "model/names.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -277,6 +277,12 @@ static uint64_t gpu_key(const void *gpu)
 	return gputopo_gpu_pci(gpu)->address;
 }
 
+static void add_candidate(struct arena *arena, struct list *gpus, const struct gputopo_gpu *gpu)
+{
+	if (!gputopo__sorted_find(gpus, gpu_key, gpu_key(gpu)))
+		gputopo__sorted_add(arena, gpus, gpu_key, (void *)gpu);
+}
+
 int gputopo_pick(const struct gputopo_gpu *const *candidates, size_t candidate_count,
 		 const struct gputopo_gpu *required, const struct gputopo_gpu **picked,
 		 size_t count)
@@ -285,10 +291,70 @@ int gputopo_pick(const struct gputopo_gpu *const *candidates, size_t candidate_c
 	struct list gpus = { 0 };
 
 	for (size_t i = 0; i < candidate_count; i++)
-		if (!gputopo__sorted_find(&gpus, gpu_key, gpu_key(candidates[i])))
-			gputopo__sorted_add(&arena, &gpus, gpu_key, (void *)candidates[i]);
+		add_candidate(&arena, &gpus, candidates[i]);
 
 	int status = pick_among(&arena, &gpus, required, picked, count);
+	gputopo__arena_free(&arena);
+	return status;
+}
+
+static int find_candidates(struct arena *arena, const struct gputopo_topology *topology,
+			   const char *among, struct list *gpus, struct gputopo_error *error)
+{
+	struct list names = gputopo__listed_names(arena, among);
+	const struct gputopo_gpu *gpu;
+	const char *name;
+
+	for_each_gpu(gpu, topology)
+		if (!among && gpu->state == GPUTOPO_GPU_OK && !gpu->is_display_only)
+			add_candidate(arena, gpus, gpu);
+	list_for_each(name, &names) {
+		int status = gputopo_gpu_find(topology, name, &gpu, error);
+
+		if (status < 0)
+			return status;
+		add_candidate(arena, gpus, gpu);
+	}
+	return arena->failed ? FAIL_NO_MEMORY(error) : 0;
+}
+
+static int check_request(const struct list *gpus, const struct gputopo_gpu *required, size_t count,
+			 struct gputopo_error *error)
+{
+	if (required && !gputopo__list_has(gpus, required))
+		return FAIL(error, -EINVAL, "GPU %s is not among those to pick from",
+			    required->pci->text);
+	if (count == 0 || count > gpus->count)
+		return FAIL(error, -EINVAL, "cannot pick %zu GPUs out of %zu", count, gpus->count);
+	return 0;
+}
+
+static bool lacks_nvlinks(const struct list *gpus)
+{
+	const struct gputopo_gpu *gpu;
+
+	list_for_each(gpu, gpus)
+		if (gpus->count > 1 && !gputopo_gpu_source(gpu, GPUTOPO_FACT_NVLINKS))
+			return true;
+	return false;
+}
+
+int gputopo_pick_named(const struct gputopo_topology *topology, const char *among, const char *with,
+		       const struct gputopo_gpu **picked, size_t count, struct gputopo_error *error)
+{
+	const struct gputopo_gpu *required = NULL;
+	struct arena arena = { 0 };
+	struct list gpus = { 0 };
+	int status = with ? gputopo_gpu_find(topology, with, &required, error) : 0;
+
+	if (status == 0)
+		status = find_candidates(&arena, topology, among, &gpus, error);
+	if (status == 0)
+		status = check_request(&gpus, required, count, error);
+	if (status == 0 && pick_among(&arena, &gpus, required, picked, count) < 0)
+		status = FAIL_NO_MEMORY(error);
+	if (status == 0)
+		status = lacks_nvlinks(&gpus);
 	gputopo__arena_free(&arena);
 	return status;
 }

@@ -3,6 +3,7 @@
 #include "base/join.h"
 #include "base/text.h"
 #include "job/job.h"
+#include "model/names.h"
 #include "model/partition.h"
 
 #include <string.h>
@@ -125,19 +126,30 @@ struct list gputopo__read_devices(const struct process *process, const char *tex
 	return devices_for(process->arena, &process->devices.all, &entries);
 }
 
-static struct device *add_device(struct arena *arena, struct devices *devices, struct visible entry,
-				 bool is_openable)
+static const struct gputopo_node *node_of(const struct gputopo_topology *topology,
+					  const struct gputopo_gpu *gpu)
 {
+	const struct gputopo_node *node;
+
+	for_each_node(node, topology)
+		if (node->cpus &&
+		    (node->id == gpu->pci->node || gputopo_set_overlap(node->cpus, gpu->cpus)))
+			return node;
+	return NULL;
+}
+
+static struct device *add_device(const struct process *process, struct devices *devices,
+				 struct visible entry, bool is_openable)
+{
+	struct arena *arena = process->arena;
 	struct device *device = gputopo__list_new(arena, &devices->all, sizeof(*device));
 
 	if (!device)
 		return NULL;
 	device->visible = entry;
-	device->node = gputopo__node_find(entry.gpu->topology, entry.gpu->pci->node);
+	device->node = node_of(process->topology, entry.gpu);
 	device->index = devices->all.count - 1;
 	device->ordinal = UNKNOWN;
-	if (device->node && !device->node->cpus)
-		device->node = NULL;
 	if (is_openable)
 		gputopo__list_add(arena, &devices->openable, device);
 	return device;
@@ -159,20 +171,20 @@ static bool names_instances(const struct process *process, const struct gputopo_
 	return false;
 }
 
-static void add_instances(struct arena *arena, struct devices *devices, struct gputopo_gpu *gpu,
-			  const struct list *entries)
+static void add_instances(const struct process *process, struct devices *devices,
+			  struct gputopo_gpu *gpu, const struct list *entries)
 {
 	const struct gputopo_mig *mig;
 	const struct visible *entry;
 
 	list_for_each(mig, &gpu->migs)
-		add_device(arena, devices, (struct visible){ .gpu = gpu, .mig_name = mig->uuid },
+		add_device(process, devices, (struct visible){ .gpu = gpu, .mig_name = mig->uuid },
 			   can_open(gpu));
 	list_for_each(entry, entries) {
 		if (entry->gpu != gpu || device_for(&devices->all, entry))
 			continue;
 
-		struct device *unlisted = add_device(arena, devices, *entry, true);
+		struct device *unlisted = add_device(process, devices, *entry, true);
 		if (unlisted)
 			unlisted->is_unlisted = true;
 	}
@@ -181,19 +193,18 @@ static void add_instances(struct arena *arena, struct devices *devices, struct g
 static void add_devices_of(const struct process *process, struct devices *devices,
 			   struct gputopo_gpu *gpu, const struct list *entries)
 {
-	struct arena *arena = process->arena;
 	struct visible entry = { .gpu = gpu };
 	const struct partition *partition;
 
 	if (names_instances(process, gpu, entries)) {
-		add_instances(arena, devices, gpu, entries);
+		add_instances(process, devices, gpu, entries);
 		return;
 	}
 	if (gpu->partitions.count == 0)
-		add_device(arena, devices, entry, can_open(gpu));
+		add_device(process, devices, entry, can_open(gpu));
 	list_for_each(partition, &gpu->partitions) {
 		entry.partition = &partition->public;
-		add_device(arena, devices, entry, can_open(gpu) && partition->is_usable);
+		add_device(process, devices, entry, can_open(gpu) && partition->is_usable);
 	}
 }
 
@@ -295,31 +306,14 @@ static int add_named(const struct process *process, const char *name, struct lis
 	return 0;
 }
 
-/* An entry is a name, or a range of ordinals like "0-3". */
-static int add_entry(const struct process *process, const char *entry, struct list *devices,
-		     struct gputopo_error *error)
-{
-	struct arena *arena = process->arena;
-	size_t length = strcspn(entry, "-");
-	int first = gputopo__parse_int(gputopo__copy(arena, entry, length));
-	int last = gputopo__parse_int(gputopo__after(entry + length, "-"));
-	int status = 0;
-
-	if (first < 0 || last < first)
-		return add_named(process, entry, devices, error);
-	for (int ordinal = first; ordinal <= last && status == 0; ordinal++)
-		status = add_named(process, gputopo__format(arena, "%d", ordinal), devices, error);
-	return status;
-}
-
 int gputopo__find_listed_devices(const struct process *process, struct list *devices,
 				 struct gputopo_error *error)
 {
-	struct list entries = gputopo__split(process->arena, process->request.gpus, ", ");
-	const char *entry;
+	struct list names = gputopo__listed_names(process->arena, process->request.gpus);
+	const char *name;
 
-	list_for_each(entry, &entries) {
-		int status = add_entry(process, entry, devices, error);
+	list_for_each(name, &names) {
+		int status = add_named(process, name, devices, error);
 
 		if (status < 0)
 			return status;

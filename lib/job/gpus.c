@@ -391,6 +391,8 @@ static int list_gpus(const struct process *process, struct list *gpus, struct gp
 	struct list jobs = devices_of_gpus(process, request->job_gpus);
 	const struct device *device;
 
+	if (process->confusion)
+		return 0;
 	if (request->gpus)
 		return gputopo__find_listed_devices(process, gpus, error);
 	if (process->chosen_gpu) {
@@ -440,7 +442,7 @@ int gputopo__find_gpus(struct job *job, struct gputopo_error *error)
 	if (status < 0)
 		return status;
 
-	if (process->request.rank_gpus)
+	if (process->request.rank_gpus && !process->confusion)
 		return seat_as_gathered(job, error);
 	if (job->size == UNKNOWN && gpus.count == 0) {
 		job->size = 1;

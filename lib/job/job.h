@@ -57,7 +57,8 @@ enum launcher_kind {
 
 /*
  * Finds the launcher as gputopo_launcher_detect() does. A rank or a number of ranks in the request
- * wins over the launcher, whose errors count only where it is needed.
+ * wins over the launcher, whose errors count only where it is needed. It fails with -ENOMSG if
+ * there are several ranks, and nobody says which this is.
  */
 int gputopo__find_rank(const struct request *request, struct gputopo_launcher *launcher,
 		       struct gputopo_error *error);
@@ -163,6 +164,10 @@ const char *gputopo__device_choice(struct arena *arena, const struct vendor *ven
 				   const struct environment *environment,
 				   const struct list *variables);
 
+/* Whether the variables that choose devices are still as the run left them. */
+bool gputopo__shows_the_same(struct arena *arena, const struct record *record,
+			     const struct environment *environment);
+
 /* Puts into the settings how the topology was loaded, in a form that holds in a later program. */
 void gputopo__record_load(struct arena *arena, const struct gputopo_topology *topology,
 			  struct setting *settings);
@@ -181,6 +186,7 @@ struct process {
 	enum launcher_kind kind; /* of the innermost launcher */
 	int rank;		 /* NO_RANK for all */
 	int size;		 /* UNKNOWN if nobody says */
+	const char *confusion;	 /* why the launcher's variables make no sense, or NULL */
 	struct parent parent;
 	struct slurm slurm;
 

@@ -202,7 +202,7 @@ int gputopo__find_rank(const struct request *request, struct gputopo_launcher *l
 		return status;
 	} else if (!launcher->name && request->ranks > 1) {
 		return FAIL(
-			error, -EINVAL,
+			error, -ENOMSG,
 			"there are %d ranks, and no launcher says which this is; give the rank too",
 			request->ranks);
 	}

@@ -35,35 +35,50 @@ static bool was_for_this_rank(struct arena *arena, const struct gputopo_plan_opt
 	return strcmp(identity_of(arena, &merged), outer->identity) == 0;
 }
 
-struct request gputopo__own_request(struct arena *arena, const struct gputopo_plan_options *options)
+/* A process that has been given other GPUs since was not placed for them. */
+static struct request request_after(struct arena *arena, const struct gputopo_plan_options *options,
+				    const struct record *earlier, bool has_same_gpus)
 {
-	const struct environment *environment = options ? &options->environment : NULL;
-	const struct record *outer = gputopo__read_record(arena, environment);
+	struct setting inherited[OPTION_COUNT] = { 0 };
 
-	if (was_for_this_rank(arena, options, outer))
-		return gputopo__request_of(arena, options, outer->settings);
-	return gputopo__request_of(arena, options, NULL);
+	for (enum option option = 0; option < OPTION_COUNT; option++)
+		if (has_same_gpus || gputopo__options[option].heir == SAME_RANK)
+			inherited[option] = earlier->settings[option];
+	return gputopo__request_of(arena, options, inherited);
 }
 
-/* A process that has been given other GPUs since was not placed for them. */
-static bool sees_what_outer_left(const struct process *process)
+static struct request request_below(struct arena *arena, const struct gputopo_plan_options *options,
+				    const struct record *outer, bool *is_second_run)
 {
-	const struct list no_changes = { 0 };
-	const char *shown = gputopo__device_choice(process->arena, process->topology->vendor,
-						   process->request.environment, &no_changes);
+	const struct environment *environment = options ? &options->environment : NULL;
 
-	return process->outer->shown && strcmp(shown, process->outer->shown) == 0;
+	*is_second_run = false;
+	if (!was_for_this_rank(arena, options, outer))
+		return gputopo__request_of(arena, options, NULL);
+	*is_second_run = gputopo__shows_the_same(arena, outer, environment);
+	return request_after(arena, options, outer, *is_second_run);
+}
+
+struct request gputopo__own_request(struct arena *arena, const struct gputopo_plan_options *options)
+{
+	const struct record *outer =
+		gputopo__read_record(arena, options ? &options->environment : NULL);
+	bool is_second_run;
+
+	return request_below(arena, options, outer, &is_second_run);
 }
 
 static void adopt_outer_run(struct process *process, const struct gputopo_plan_options *options)
 {
 	struct request *request = &process->request;
-	const struct record *outer = gputopo__read_record(process->arena, request->environment);
+	const struct record *outer =
+		gputopo__read_record(process->arena, options ? &options->environment : NULL);
+	bool is_second_run;
 
+	*request = request_below(process->arena, options, outer, &is_second_run);
 	process->outer = outer;
-	if (was_for_this_rank(process->arena, options, outer) && sees_what_outer_left(process)) {
+	if (is_second_run) {
 		process->earlier = outer;
-		*request = gputopo__request_of(process->arena, options, outer->settings);
 		return;
 	}
 
@@ -96,10 +111,19 @@ static bool is_slurm_task(const struct process *process)
 static int find_launcher(struct process *process, struct gputopo_error *error)
 {
 	struct gputopo_launcher launcher;
-	int status = gputopo__find_rank(&process->request, &launcher, error);
+	struct gputopo_error cause;
+	int status = gputopo__find_rank(&process->request, &launcher, &cause);
 
-	if (status < 0)
-		return status;
+	if (status == -ENOMSG)
+		return FAIL(error, -EINVAL, "%s", cause.message);
+
+	/* No job stops for its launcher's variables. The process is then left where it is. */
+	if (status < 0) {
+		process->confusion = gputopo__format(process->arena, "%s", cause.message);
+		process->size = 1;
+		process->slurm.task = UNKNOWN;
+		return 0;
+	}
 	process->rank = launcher.rank;
 	process->size = launcher.size;
 	process->kind = gputopo__launcher_kind(&launcher);
@@ -114,11 +138,49 @@ static int find_launcher(struct process *process, struct gputopo_error *error)
 	return 0;
 }
 
+static bool has_node_of(const struct list *nodes, const struct gputopo_set *cpus)
+{
+	const struct gputopo_node *node;
+
+	list_for_each(node, nodes)
+		if (gputopo_set_overlap(node->cpus, cpus))
+			return true;
+	return false;
+}
+
+/* An old table of nvidia-smi has each GPU's CPUs, and no nodes. Those sets then serve as nodes. */
+static void imply_nodes(struct process *process)
+{
+	const struct gputopo_gpu *gpu;
+	struct list nodes = { 0 };
+
+	if (process->topology->nodes.count)
+		return;
+	for_each_gpu(gpu, process->topology) {
+		if (gputopo__set_is_empty(gpu->cpus) || has_node_of(&nodes, gpu->cpus))
+			continue;
+
+		struct gputopo_node *node =
+			gputopo__list_new(process->arena, &nodes, sizeof(*node));
+		if (node)
+			*node = (struct gputopo_node){ .id = (int)nodes.count,
+						       .index = nodes.count - 1,
+						       .cpus = gpu->cpus };
+	}
+
+	struct gputopo_topology *copy = gputopo__alloc(process->arena, 1, sizeof(*copy));
+	if (!copy)
+		return;
+	*copy = *process->topology;
+	copy->nodes = nodes;
+	process->topology = copy;
+}
+
 int gputopo__observe_self(struct process *process, const struct gputopo_plan_options *options,
 			  struct gputopo_error *error)
 {
 	process->is_self = true;
-	process->request = gputopo__request_of(process->arena, options, NULL);
+	imply_nodes(process);
 	adopt_outer_run(process, options);
 	process->identity = identity_of(process->arena, &process->request);
 	process->devices = gputopo__list_devices(process);
@@ -133,6 +195,7 @@ int gputopo__imagine_job(struct process *process, const struct gputopo_plan_opti
 			 struct gputopo_error *error)
 {
 	process->request = gputopo__request_of(process->arena, options, NULL);
+	imply_nodes(process);
 	process->request.all_see_the_same = true;
 	process->rank = process->request.rank;
 	process->size = process->request.ranks ? process->request.ranks : UNKNOWN;

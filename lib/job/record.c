@@ -73,7 +73,7 @@ static void add_if_known(struct writer *writer, const char *key, const char *val
 
 static void add_option(struct writer *writer, enum option option, const struct setting *setting)
 {
-	const char *name = gputopo__option_name(option);
+	const char *name = gputopo__options[option].public.name;
 
 	if (setting->is_undone)
 		add_word(writer, "--no-", name, NULL);
@@ -98,8 +98,9 @@ const char *gputopo__record_text(struct arena *arena, const struct record *recor
 		add_if_known(&writer, "policy", gputopo__setting_text(arena, OPTION_MEM, &policy));
 		add_if_known(&writer, "nodes", gputopo_set_text(record->memory_nodes));
 	}
-	for (enum option option = 0; option < INHERITED_OPTIONS; option++)
-		add_option(&writer, option, &record->settings[option]);
+	for (enum option option = 0; option < OPTION_COUNT; option++)
+		if (gputopo__options[option].heir != NO_HEIR)
+			add_option(&writer, option, &record->settings[option]);
 	list_for_each(change, &record->changes) {
 		add_word(&writer, "set:", change->name, change->value);
 		if (change->old_value)
@@ -172,7 +173,8 @@ static void read_option(struct parser *parser, const char *name, const char *val
 	if (gputopo__read_option(parser->arena, name, value, &option, &setting, NULL) < 0)
 		return;
 	setting.setter = SET_BY_EARLIER_RUN;
-	parser->record->settings[option] = setting;
+	if (gputopo__options[option].heir != NO_HEIR)
+		parser->record->settings[option] = setting;
 }
 
 static bool are_same(const char *a, const char *b)
@@ -261,11 +263,25 @@ const char *gputopo__device_choice(struct arena *arena, const struct vendor *ven
 	for (const char *const *name = vendor->variables; *name; name++) {
 		const char *value = value_after(environment, variables, *name);
 
-		if (value)
-			gputopo__list_add(arena, &values,
-					  gputopo__format(arena, "%s=%s", *name, value));
+		gputopo__list_add(arena, &values,
+				  value ? gputopo__format(arena, "%s=%s", *name, value) : *name);
 	}
-	return gputopo__join(arena, &values, " ");
+	return gputopo__join(arena, &values, ";");
+}
+
+bool gputopo__shows_the_same(struct arena *arena, const struct record *record,
+			     const struct environment *environment)
+{
+	struct list variables = gputopo__split(arena, record->shown, ";");
+	char *value;
+
+	list_for_each(value, &variables) {
+		const char *name = strsep(&value, "=");
+
+		if (!are_same(gputopo__variable(environment, name), value))
+			return false;
+	}
+	return variables.count > 0;
 }
 
 /* After --visible, an ordinal means another GPU. So one GPU=NIC of a map gets the address. */
@@ -302,7 +318,7 @@ void gputopo__record_load(struct arena *arena, const struct gputopo_topology *to
 {
 	settings[OPTION_VENDOR] =
 		(struct setting){ .setter = SET_BY_CALLER, .number = (int)topology->vendor->id };
-	record_text(&settings[OPTION_HINTS], topology->hints_path);
+	record_text(&settings[OPTION_HINTS], topology->hints);
 	record_text(&settings[OPTION_NICS], topology->nic_list);
 	record_text(&settings[OPTION_NIC_MAP],
 		    topology->nic_map ? map_by_address(arena, topology) : NULL);

@@ -33,20 +33,15 @@ static const char *copy_of(struct arena *arena, const char *text)
 	return text ? gputopo__format(arena, "%s", text) : NULL;
 }
 
-/* A plan hands these on to a later run, which may start in another folder. */
+/* A plan hands these on to a later run. */
 static void remember_options(const struct load *load)
 {
 	struct gputopo_topology *topology = load->topology;
 	const struct gputopo_options *options = load->options;
-	char *hints_path = options->hints ? realpath(options->hints, NULL) : NULL;
 
-	if (options->hints && !hints_path && errno == ENOMEM)
-		load->arena->failed = true;
-	topology->hints_path = copy_of(load->arena, hints_path);
 	topology->nic_list = copy_of(load->arena, options->nics);
 	topology->nic_map = copy_of(load->arena, options->nic_map);
 	topology->lacks_cores = gputopo__defers_cores(load);
-	free(hints_path);
 }
 
 static int fill(struct gputopo_topology *topology, const struct gputopo_options *options,

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "load/open.h"
 
+#include "base/text.h"
 #include "load/format.h"
 #include "source/hwloc/bridge.h"
 
@@ -166,10 +167,14 @@ static int open_file(struct load *load, const char *path)
 
 static int open_path(struct load *load, const char *path)
 {
+	const char *sample = gputopo__after(path, "sample:");
+	int status = sample ? gputopo__find_sample(load, sample, &path) : 0;
+
+	if (status < 0)
+		return status;
 	if (!gputopo__is_folder(path))
 		return open_file(load, path);
-
-	int status = open_folder(load, path);
+	status = open_folder(load, path);
 	if (status < 0)
 		return status;
 	return open_other_machine(load);

@@ -8,4 +8,7 @@
 /* Sets the load's origin. On failure it fills the load's error and gives a negative errno. */
 int gputopo__open_source(struct load *load);
 
+/* Finds the file of "sample:NAME". */
+int gputopo__find_sample(struct load *load, const char *name, const char **path);
+
 #endif

@@ -6,7 +6,7 @@
 
 bool gputopo__defers_cores(const struct load *load)
 {
-	if (!load->options->defers_cores || !load->is_live)
+	if (!load->options->is_for_rank || !load->is_live)
 		return false;
 
 	/* A capture must serve every rank, and hwloc only fills the gaps that sysfs leaves. */

@@ -110,3 +110,31 @@ int gputopo_gpu_find(const struct gputopo_topology *topology, const char *name,
 	*gpu = found;
 	return 0;
 }
+
+static void add_names(struct arena *arena, const char *entry, struct list *names)
+{
+	size_t length = strcspn(entry, "-");
+	int first = gputopo__parse_int(gputopo__copy(arena, entry, length));
+	int last = gputopo__parse_int(gputopo__after(entry + length, "-"));
+
+	if (first < 0 || last < first) {
+		gputopo__list_add(arena, names, entry);
+		return;
+	}
+
+	/* A longer list has a name that no GPU has, or repeats itself. */
+	for (int64_t ordinal = first;
+	     ordinal <= last && names->count <= GPUTOPO_MAX_RANKS && !arena->failed; ordinal++)
+		gputopo__list_add(arena, names, gputopo__format(arena, "%d", (int)ordinal));
+}
+
+struct list gputopo__listed_names(struct arena *arena, const char *text)
+{
+	struct list entries = gputopo__split(arena, text, ", \t");
+	struct list names = { 0 };
+	const char *entry;
+
+	list_for_each(entry, &entries)
+		add_names(arena, entry, &names);
+	return names;
+}

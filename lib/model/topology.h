@@ -31,7 +31,7 @@ struct gputopo_topology {
 
 	/* How it was loaded, for the steps and the programs that come after. Each may be NULL. */
 	const char *sysroot;
-	const char *hints_path;
+	const char *hints; /* the full path of their file, or the XML that came through a pipe */
 	const char *nic_list;
 	const char *nic_map;
 	bool lacks_cores; /* see load/own-cores.h */

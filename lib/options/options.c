@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* The object that holds a plan's options, and its setters. */
+/* The object that holds the options' values, from the caller and from the defaults. */
 #include "options/options.h"
 
 #include "base/report.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 int gputopo_plan_options_new(struct gputopo_plan_options **options)
 {
@@ -21,10 +20,22 @@ void gputopo_plan_options_free(struct gputopo_plan_options *options)
 {
 	if (!options)
 		return;
-	for (size_t i = 0; i < OPTION_COUNT; i++)
-		free((char *)options->settings[i].text);
+	gputopo__arena_free(&options->arena);
 	gputopo__environment_free(&options->environment);
 	free(options);
+}
+
+struct gputopo_plan_options gputopo__borrow_options(const struct gputopo_plan_options *options)
+{
+	struct gputopo_plan_options copy = { 0 };
+
+	if (options)
+		copy = *options;
+	copy.arena = (struct arena){ 0 };
+
+	/* A list that is full moves before it grows, so the original stays as it is. */
+	copy.warnings.capacity = copy.warnings.count;
+	return copy;
 }
 
 int gputopo_plan_options_set_environment(struct gputopo_plan_options *options,
@@ -33,67 +44,117 @@ int gputopo_plan_options_set_environment(struct gputopo_plan_options *options,
 	return gputopo__environment_copy(&options->environment, environment);
 }
 
-/* Keeps a copy of the setting, unless a later setter has given the option. */
-static int store(struct gputopo_plan_options *options, enum option option, struct setting setting)
-{
-	struct setting *slot = &options->settings[option];
-
-	if (slot->setter > setting.setter)
-		return 0;
-	if (setting.text) {
-		setting.text = strdup(setting.text);
-		if (!setting.text)
-			return -ENOMEM;
-	}
-	free((char *)slot->text);
-	*slot = setting;
-	return 0;
-}
-
-static int set_by_name(struct gputopo_plan_options *options, const char *name, const char *value,
-		       enum setter setter, struct gputopo_error *error)
-{
-	struct arena scratch = { 0 };
-	struct setting setting = { 0 };
-	enum option option;
-	int status = gputopo__read_option(&scratch, name, value, &option, &setting, error);
-
-	setting.setter = setter;
-	if (status == 0 && store(options, option, setting) < 0)
-		status = FAIL_NO_MEMORY(error);
-	gputopo__arena_free(&scratch);
-	return status;
-}
-
 int gputopo_plan_options_set(struct gputopo_plan_options *options, const char *name,
 			     const char *value, struct gputopo_error *error)
 {
-	return set_by_name(options, name, value, SET_BY_CALLER, error);
+	struct setting setting;
+	enum option option;
+	int status = gputopo__read_option(&options->arena, name, value, &option, &setting, error);
+
+	/* One failure must not spoil the next call. */
+	options->arena.failed = false;
+	if (status < 0)
+		return status;
+	setting.setter = SET_BY_CALLER;
+	options->settings[option] = setting;
+	return 0;
 }
 
-int gputopo_plan_options_set_default(struct gputopo_plan_options *options, const char *name,
-				     const char *value, struct gputopo_error *error)
+static int set_number(struct gputopo_plan_options *options, enum option option, int number)
 {
-	return set_by_name(options, name, value, SET_BY_DEFAULT, error);
-}
-
-static int set_number(struct gputopo_plan_options *options, enum option option, int number,
-		      int least, int most)
-{
-	if (number < least)
+	if (number < gputopo__options[option].least)
 		return -EINVAL;
-	if (number > most)
+	if (number > gputopo__options[option].most)
 		return -E2BIG;
-	return store(options, option,
-		     (struct setting){ .setter = SET_BY_CALLER, .number = number });
+	options->settings[option] = (struct setting){ .setter = SET_BY_CALLER, .number = number };
+	return 0;
 }
 
 int gputopo_plan_options_set_ranks(struct gputopo_plan_options *options, int ranks)
 {
-	return set_number(options, OPTION_RANKS, ranks, 1, GPUTOPO_MAX_RANKS);
+	return set_number(options, OPTION_RANKS, ranks);
 }
 
 int gputopo_plan_options_set_rank(struct gputopo_plan_options *options, int rank)
 {
-	return set_number(options, OPTION_RANK, rank, 0, GPUTOPO_MAX_RANKS - 1);
+	return set_number(options, OPTION_RANK, rank);
+}
+
+int gputopo_plan_options_get(const struct gputopo_plan_options *options, const char *name,
+			     struct gputopo_value *value)
+{
+	enum option option = gputopo__option_named(name);
+
+	if (option == OPTION_COUNT)
+		return -ENOENT;
+
+	const struct setting *setting = &options->settings[option];
+	if (!has_value(setting))
+		return -ENODATA;
+	*value = (struct gputopo_value){ setting->text, setting->number, setting->origin };
+	return 0;
+}
+
+const struct gputopo_warning *
+gputopo_plan_options_warning_at(const struct gputopo_plan_options *options, size_t index)
+{
+	return gputopo__list_at(&options->warnings, index);
+}
+
+void gputopo__warn_of_default(struct gputopo_plan_options *options, const char *origin,
+			      const char *mistake)
+{
+	gputopo__warn(&options->arena, &options->warnings, "bad-default",
+		      "%s: %s; this default is ignored", origin, mistake);
+}
+
+static void take_default(struct gputopo_plan_options *options, const char *user,
+			 const struct gputopo_setting *line)
+{
+	struct arena *arena = &options->arena;
+	struct gputopo_error error;
+	struct setting setting;
+	enum option option;
+	int status =
+		gputopo__read_option(arena, line->name, line->value, &option, &setting, &error);
+
+	if (status == -ENOMEM)
+		arena->failed = true;
+	if (status == -ENOENT || status == -ENOMEM)
+		return;
+	if (gputopo__options[option].has_no_default || !*gputopo__options[option].users)
+		status = FAIL(&error, -EINVAL, "--%s belongs on the command line only", line->name);
+	else if (!gputopo__is_option_for(option, user))
+		return;
+
+	if (status < 0) {
+		gputopo__warn_of_default(options, line->origin, error.message);
+	} else if (options->settings[option].setter <= SET_BY_DEFAULT) {
+		setting.setter = SET_BY_DEFAULT;
+		setting.origin = gputopo__format(arena, "%s", line->origin);
+		options->settings[option] = setting;
+	}
+}
+
+int gputopo__read_defaults(struct gputopo_plan_options *options, const char *user)
+{
+	bool is_other_machine = has_value(&options->settings[OPTION_FROM]);
+	const struct gputopo_warning *warning;
+	const struct gputopo_setting *line;
+	struct gputopo_settings *settings;
+
+	if (options->has_defaults || options->settings[OPTION_NO_DEFAULTS].number)
+		return 0;
+	if (gputopo_settings_load(options->environment.entries,
+				  is_other_machine ? GPUTOPO_SETTINGS_OTHER_MACHINE : 0,
+				  &settings) < 0)
+		return -ENOMEM;
+	options->has_defaults = true;
+	list_for_each(warning, &settings->warnings)
+		gputopo__warn(&options->arena, &options->warnings, warning->code, "%s",
+			      warning->message);
+	list_for_each(line, &settings->entries)
+		take_default(options, user, line);
+	gputopo_settings_free(settings);
+	return options->arena.failed ? -ENOMEM : 0;
 }

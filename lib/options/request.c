@@ -33,7 +33,7 @@ static void unite_set_env(struct setting *later, const struct setting *earlier)
 static void put_under(struct setting *settings, const struct setting *earlier)
 {
 	unite_set_env(&settings[OPTION_SET_ENV], &earlier[OPTION_SET_ENV]);
-	for (size_t i = 0; i < INHERITED_OPTIONS; i++)
+	for (size_t i = 0; i < OPTION_COUNT; i++)
 		if (earlier[i].setter > settings[i].setter)
 			settings[i] = earlier[i];
 }
@@ -104,8 +104,7 @@ static void take_memory(struct arena *arena, struct request *request)
 
 	request->nodes = set_in(arena, &settings[OPTION_MEMS]);
 	request->memory = (enum gputopo_memory_policy)settings[OPTION_MEM].number;
-	if (!has_value(&settings[OPTION_MEM]))
-		request->keeps_policy = settings[OPTION_KEEP_POLICY].number;
+	request->keeps_policy = !has_value(&settings[OPTION_MEM]);
 }
 
 static void take_variables(struct request *request)

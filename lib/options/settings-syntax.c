@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "options/settings-syntax.h"
-
+/* The two spellings of settings: a file with one on each line, and words as on a command line. */
 #include "base/report.h"
 #include "base/text.h"
-#include "options/option-names.h"
+#include "options/options.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -90,7 +89,8 @@ static void add(const struct parser *parser, const char *text, size_t length, co
 		complain(parser, text, "does not begin with the name of an option");
 		return;
 	}
-	if (!gputopo__is_option_name(name)) {
+	if (gputopo__option_named(name) == OPTION_COUNT &&
+	    gputopo__option_undone_by(name) == OPTION_COUNT) {
 		gputopo__warn(arena, &parser->settings->warnings, "bad-default",
 			      "%s: there is no option --%.200s; this default is ignored",
 			      parser->where.origin, name);

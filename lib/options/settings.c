@@ -1,14 +1,13 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* Where settings come from, and what one of them means for an option. */
+/* Where settings come from. */
 #include "base/environment.h"
 #include "base/report.h"
 #include "base/text.h"
 #include "files/root.h"
-#include "options/settings-syntax.h"
+#include "options/options.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #define OPTIONS_VARIABLE "GPUTOPO_OPTIONS"
 
@@ -127,56 +126,9 @@ const struct gputopo_warning *gputopo_settings_warning_at(const struct gputopo_s
 	return gputopo__list_at(&settings->warnings, index);
 }
 
-/* 1 for yes, 0 for no, or -EINVAL. */
-static int parse_truth(const char *text)
-{
-	static const char *const words[][2] = {
-		{ "no", "yes" },
-		{ "false", "true" },
-		{ "off", "on" },
-		{ "0", "1" },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
-		if (strcasecmp(text, words[i][0]) == 0)
-			return 0;
-		if (strcasecmp(text, words[i][1]) == 0)
-			return 1;
-	}
-	return -EINVAL;
-}
-
-/* Whether `name` is "no-" and then `other`. */
-static bool negates(const char *name, const char *other)
-{
-	const char *rest = gputopo__after(name, "no-");
-
-	return rest && strcmp(rest, other) == 0;
-}
-
-int gputopo_setting_effect(const char *name, const char *value, const char *option, bool is_flag)
-{
-	bool is_same = strcmp(name, option) == 0;
-	bool is_opposite = negates(name, option) || negates(option, name);
-
-	if (!is_same && !is_opposite)
-		return GPUTOPO_SETTING_UNRELATED;
-	if (!is_flag && is_same)
-		return value ? GPUTOPO_SETTING_SETS : -EINVAL;
-	if (!is_flag)
-		return value ? -EINVAL : GPUTOPO_SETTING_UNDOES;
-
-	int truth = value ? parse_truth(value) : 1;
-	if (truth < 0)
-		return truth;
-	if (truth)
-		return is_same ? GPUTOPO_SETTING_SETS : GPUTOPO_SETTING_UNDOES;
-	return is_same ? GPUTOPO_SETTING_UNDOES : GPUTOPO_SETTING_SETS;
-}
-
 bool gputopo_settings_disabled(char *const *environment)
 {
 	const char *value = trusted_variable(environment, "GPUTOPO_DISABLE");
 
-	return value && parse_truth(value) == 1;
+	return value && gputopo__parse_truth(value) == 1;
 }

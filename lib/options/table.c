@@ -1,300 +1,297 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* The table of options: their long names, and how their values are spelled. */
+/*
+ * Every option of every front end. The command line, its help, the manual page, shell completion,
+ * the settings file, the Slurm plugin's words and Python's keywords all come from this table.
+ */
 #include "options/options.h"
 
-#include "base/join.h"
-#include "base/report.h"
 #include "base/text.h"
 
+#include <limits.h>
 #include <string.h>
 #include <strings.h>
 
-enum kind {
-	KIND_FLAG,
-	KIND_COUNT,
-	KIND_CHOICE,
-	KIND_WORDS,
-	KIND_SET,
-	KIND_GPUS,
-	KIND_TEXT,
+/* Who takes an option: commands by name, all of them, "python" and "slurm". */
+#define ALL_COMMANDS "*"
+#define PLANNERS "plan run tree export"
+#define LIBRARY ""
+
+#define OF_COMMAND GPUTOPO_OPTION_OF_COMMAND
+#define PLACEMENT GPUTOPO_OPTION_PLACEMENT
+#define COMMON GPUTOPO_OPTION_COMMON
+
+#define MOST_MILLISECONDS 86400000
+
+/* clang-format off */
+const struct option_row gputopo__options[OPTION_COUNT] = {
+	[OPTION_RANK] = {
+		{ "rank", "R", PLACEMENT,
+		  "this process's rank on this machine, in place of the launcher's", NULL },
+		"run python", KIND_COUNT, .most = GPUTOPO_MAX_RANKS - 1, .has_no_default = true,
+		.heir = SAME_GPUS },
+	[OPTION_DRY_RUN] = {
+		{ "dry-run", NULL, OF_COMMAND,
+		  "print the placement, and neither bind nor execute", "--from implies it." },
+		"run", KIND_FLAG, .has_no_default = true },
+	[OPTION_CUDA] = {
+		{ "cuda", NULL, OF_COMMAND,
+		  "ask CUDA, even where our tables have the answer",
+		  "It adds each GPU's memory and clocks." },
+		"show get", KIND_FLAG },
+	[OPTION_NVML] = {
+		{ "nvml", NULL, OF_COMMAND, "ask NVML, adding MIG instances", NULL },
+		"show", KIND_FLAG },
+	[OPTION_HWLOC] = {
+		{ "hwloc", NULL, OF_COMMAND,
+		  "ask hwloc, adding all the CPU kinds of a hybrid processor", NULL },
+		"show", KIND_FLAG },
+	[OPTION_EXPLAIN] = {
+		{ "explain", NULL, OF_COMMAND, "add the source of each fact", NULL },
+		"show", KIND_FLAG },
+	[OPTION_FROM_GPUS] = {
+		{ "from-gpus", "LIST", OF_COMMAND,
+		  "pick among these GPUs, in place of all visible ones", NULL },
+		"pick", KIND_TEXT },
+	[OPTION_WITH] = {
+		{ "with", "GPU", OF_COMMAND, "a GPU that must be among those picked", NULL },
+		"pick", KIND_TEXT },
+	[OPTION_SVG] = {
+		{ "svg", "FILE", OF_COMMAND, "write a picture, with NVLinks; - is standard output",
+		  "It replaces only an SVG file or an empty one, and keeps that file's mode." },
+		"tree", KIND_TEXT, .has_no_default = true },
+	[OPTION_NO_ANONYMIZE] = {
+		{ "no-anonymize", NULL, OF_COMMAND,
+		  "keep names of hosts, users and jobs, UUIDs and NIC addresses", NULL },
+		"capture", KIND_FLAG },
+	[OPTION_FORCE] = {
+		{ "force", NULL, OF_COMMAND, "replace the file, whatever it holds", NULL },
+		"tree capture", KIND_FLAG },
+	[OPTION_EXPECT] = {
+		{ "expect", "SOURCE", OF_COMMAND,
+		  "a capture of a good machine, whose hardware this one must have", NULL },
+		"doctor", KIND_TEXT },
+	[OPTION_IGNORE] = {
+		{ "ignore", "CODES", OF_COMMAND, "leave out the findings with these codes", NULL },
+		"doctor", KIND_TEXT },
+	[OPTION_FAIL_ON] = {
+		{ "fail-on", "fault|warning", OF_COMMAND,
+		  "with warning, a warning also makes it exit 1", NULL },
+		"doctor", KIND_CHOICE },
+	[OPTION_DEEP] = {
+		{ "deep", NULL, OF_COMMAND,
+		  "add the checks that need root: ACS between the devices of a switch", NULL },
+		"doctor", KIND_FLAG },
+	[OPTION_PID] = {
+		{ "pid", "PID", OF_COMMAND, "check this process alone",
+		  "With --gpu, it is judged by that GPU, whichever one it uses." },
+		"ps", KIND_COUNT, .least = 1, .most = INT_MAX, .has_no_default = true },
+	[OPTION_TIME] = {
+		{ "time", "MS", OF_COMMAND, "how long to copy each way (default: 400)", NULL },
+		"bench", KIND_COUNT, .least = 1, .most = 60000 },
+	[OPTION_HOST] = {
+		{ "host", "NAME", OF_COMMAND,
+		  "the node of gres.conf or of a rankfile (default: none, localhost)", NULL },
+		"export", KIND_TEXT },
+	[OPTION_ATTRIBUTES] = {
+		{ "attributes", NULL, OF_COMMAND, "add every device attribute", NULL },
+		"cuda", KIND_FLAG },
+	[OPTION_PEERS] = {
+		{ "peers", NULL, OF_COMMAND, "add the devices whose memory each can access", NULL },
+		"cuda", KIND_FLAG },
+	[OPTION_NO_DRIVER] = {
+		{ "no-driver", NULL, OF_COMMAND, "ask neither CUDA nor NVML",
+		  "What only they know stays unknown." },
+		"show get plan run matrix doctor ps capture export python", KIND_FLAG },
+
+	[OPTION_RANKS] = {
+		{ "ranks", "N", PLACEMENT, "the number of ranks on this machine",
+		  "By default, run asks the launcher, and a plan has one for each GPU." },
+		PLANNERS " python", KIND_COUNT, .least = 1, .most = GPUTOPO_MAX_RANKS,
+		.heir = SAME_GPUS },
+	[OPTION_GPU] = {
+		{ "gpu", "LIST", PLACEMENT, "use these GPUs, or none, in place of all visible ones",
+		  "A rank that names just one rank's GPUs has those for its own." },
+		PLANNERS " ps python slurm", KIND_GPUS, .heir = SAME_GPUS },
+	[OPTION_GPUS_PER_RANK] = {
+		{ "gpus-per-rank", "K", PLACEMENT,
+		  "give each rank K GPUs, and CPUs from all their nodes", NULL },
+		PLANNERS " python slurm", KIND_COUNT, .least = 1, .most = GPUTOPO_MAX_GPUS,
+		.heir = SAME_GPUS },
+	[OPTION_ASSIGN] = {
+		{ "assign", "round-robin|block|spread|nearest", PLACEMENT, "how ranks get GPUs",
+		  "With block, neighbouring ranks share a GPU. With spread, they go to different "
+		  "nodes. With nearest, each keeps its mask and gets a GPU near that." },
+		PLANNERS " python slurm", KIND_CHOICE, .heir = SAME_GPUS },
+	[OPTION_VIEW] = {
+		{ "view", "auto|whole", PLACEMENT, "whole says that all ranks have this one's GPUs",
+		  "Give it where they would seem to have their own." },
+		PLANNERS " python", KIND_CHOICE, .heir = SAME_GPUS },
+	[OPTION_SCOPE] = {
+		{ "scope", "exclusive|l3|node|socket|gpu|given", PLACEMENT,
+		  "which CPUs a rank gets",
+		  "That is its own cores, those of one L3 cache, its GPU's node, its GPU's socket, "
+		  "only its GPU's share, or exactly its inherited mask or --cpus." },
+		PLANNERS " python slurm", KIND_CHOICE, .heir = SAME_GPUS },
+	[OPTION_CPUS] = {
+		{ "cpus", "LIST", PLACEMENT, "the job's CPUs, in place of those that it was given",
+		  NULL },
+		PLANNERS " python", KIND_SET, .heir = SAME_GPUS },
+	[OPTION_REBIND] = {
+		{ "rebind", NULL, PLACEMENT, "start from the whole cpuset",
+		  "It drops even a binding that you chose, and overrides --cpus." },
+		PLANNERS " python", KIND_FLAG, .heir = SAME_GPUS },
+	[OPTION_NO_SMT] = {
+		{ "no-smt", NULL, PLACEMENT, "use only one CPU of each core", NULL },
+		PLANNERS " python slurm", KIND_FLAG, .heir = SAME_GPUS },
+	[OPTION_RESERVE] = {
+		{ "reserve", "CORES", PLACEMENT, "leave each node's first cores to the system", NULL },
+		PLANNERS " python slurm", KIND_COUNT, .most = GPUTOPO_MAX_CPUS, .heir = SAME_GPUS },
+	[OPTION_FILL] = {
+		{ "fill", NULL, PLACEMENT, "give nodes without a GPU to the GPUs of their socket",
+		  "This is the default, and --no-fill leaves them idle." },
+		PLANNERS " python slurm", KIND_FLAG, .heir = SAME_GPUS },
+	[OPTION_MIN_CORES] = {
+		{ "min-cores", "CORES", PLACEMENT, "ask this many cores for each rank",
+		  "No rank gets more than an even part of the job's." },
+		PLANNERS " python", KIND_COUNT, .most = GPUTOPO_MAX_CPUS, .heir = SAME_GPUS },
+	[OPTION_TOP_UP] = {
+		{ "top-up", NULL, PLACEMENT, "bring a rank up to the CPUs that were asked for it",
+		  "This is the default, and --no-top-up leaves it its share." },
+		PLANNERS " python slurm", KIND_FLAG, .heir = SAME_GPUS },
+	[OPTION_MEM] = {
+		{ "mem", "preferred|bind|interleave|host|none", PLACEMENT, "the memory policy",
+		  "With preferred, a rank uses the nearest memory while that has room. With bind, it "
+		  "uses only that, and is killed when it runs out. With host, it may use every node "
+		  "that is not a GPU's own memory." },
+		PLANNERS " python slurm", KIND_CHOICE, .heir = SAME_GPUS },
+	[OPTION_MEMS] = {
+		{ "mems", "LIST", PLACEMENT, "the allowed memory nodes, in place of this process's",
+		  NULL },
+		PLANNERS " python", KIND_SET, .heir = SAME_GPUS },
+	[OPTION_VISIBLE] = {
+		{ "visible", "keep|first|only", PLACEMENT,
+		  "make a rank's GPU device 0, or its only one",
+		  "With keep, the visible GPUs are never reordered." },
+		PLANNERS " python slurm", KIND_CHOICE, .heir = SAME_GPUS },
+	[OPTION_VISIBLE_AS] = {
+		{ "visible-as", "uuid|index", PLACEMENT, "how --visible names GPUs", NULL },
+		PLANNERS " python slurm", KIND_CHOICE, .heir = SAME_GPUS },
+	[OPTION_SET_ENV] = {
+		{ "set-env", "LIST", PLACEMENT,
+		  "set the variables for threads, omp, ucx or nccl, if they are unset",
+		  "In the list, threads sets OMP_NUM_THREADS, omp also pins OpenMP's threads, ucx "
+		  "sets UCX_NET_DEVICES, and nccl sets NCCL_IB_HCA." },
+		PLANNERS " python slurm", KIND_WORDS, .words = "threads|omp|ucx|nccl",
+		.heir = SAME_GPUS },
+	[OPTION_STRICT] = {
+		{ "strict", NULL, PLACEMENT, "fail if there is a warning",
+		  "One that only a default has caused does not count." },
+		PLANNERS, KIND_FLAG, .heir = SAME_GPUS },
+
+	[OPTION_FROM] = {
+		{ "from", "SOURCE", COMMON, "describe another machine",
+		  "The source is a capture, a folder, an archive, hwloc or NCCL XML, the text of "
+		  "nvidia-smi topo -m, or sample:NAME." },
+		ALL_COMMANDS, KIND_TEXT, .has_no_default = true },
+	[OPTION_HINTS] = {
+		{ "hints", "FILE", COMMON,
+		  "NCCL topology XML with the locality that a hypervisor hides", NULL },
+		ALL_COMMANDS " python slurm", KIND_TEXT, .heir = SAME_RANK },
+	[OPTION_VENDOR] = {
+		{ "vendor", "auto|nvidia|amd", COMMON, "whose GPUs to describe",
+		  "With auto, they are those that this process can use, and NVIDIA's if it can use "
+		  "both kinds." },
+		ALL_COMMANDS " python", KIND_CHOICE, .heir = SAME_RANK },
+	[OPTION_NICS] = {
+		{ "nics", "LIST", COMMON, "the NICs to use; ^LIST for all others",
+		  "They are names, PCI addresses, shell patterns or fabrics." },
+		ALL_COMMANDS " python slurm", KIND_TEXT, .heir = SAME_RANK },
+	[OPTION_NIC_MAP] = {
+		{ "nic-map", "MAP", COMMON, "give GPUs their NICs by hand: GPU=NIC,GPU=NIC+NIC", NULL },
+		ALL_COMMANDS " python slurm", KIND_TEXT, .heir = SAME_RANK },
+	[OPTION_DRIVER_TIMEOUT] = {
+		{ "driver-timeout", "SECONDS", COMMON,
+		  "how long a driver may take (default: 60, and 10 for run)", NULL },
+		ALL_COMMANDS " python", KIND_SECONDS, .least = 1, .most = MOST_MILLISECONDS,
+		.heir = SAME_RANK },
+	[OPTION_JSON] = {
+		{ "json", NULL, COMMON, "print one JSON object", NULL },
+		ALL_COMMANDS, KIND_FLAG },
+	[OPTION_VERBOSE] = {
+		{ "verbose", NULL, COMMON, "say where each default came from, and what run decides",
+		  "With --help, it adds these details." },
+		ALL_COMMANDS " slurm", KIND_FLAG },
+	[OPTION_NO_DEFAULTS] = {
+		{ "no-defaults", NULL, COMMON, "ignore gputopo.conf and GPUTOPO_OPTIONS",
+		  "--no-NAME undoes one option, and --smt undoes --no-smt." },
+		ALL_COMMANDS, KIND_FLAG, .has_no_default = true },
+	[OPTION_HELP] = {
+		{ "help", NULL, COMMON, "print this help", NULL },
+		ALL_COMMANDS, KIND_FLAG, .has_no_default = true },
+
+	/* <gputopo/options.h> describes these. */
+	[OPTION_JOB_GPUS] = {
+		{ "job-gpus", "LIST", PLACEMENT, "all the job's GPUs on this machine", NULL },
+		"python", KIND_GPUS, .has_no_default = true, .heir = SAME_GPUS },
+	[OPTION_RANK_GPUS] = {
+		{ "rank-gpus", "LIST", PLACEMENT, "each rank's GPUs", NULL },
+		"python", KIND_GPUS, .has_no_default = true, .heir = SAME_GPUS },
+	[OPTION_FOR_COMMAND] = { { .name = "for-command" }, LIBRARY, KIND_FLAG },
+	[OPTION_COUNT_THREADS] = { { .name = "count-threads" }, LIBRARY, KIND_FLAG },
+	[OPTION_UNASKED] = { { .name = "unasked" }, LIBRARY, KIND_FLAG },
 };
-
-struct spelling {
-	const char *name;
-	enum kind kind;
-	const char *words; /* as "a|b", in the order of their values or bits */
-	int least;
-	int most;
-};
-
-static const struct spelling spellings[OPTION_COUNT] = {
-	[OPTION_RANK] = { "rank", KIND_COUNT, .most = GPUTOPO_MAX_RANKS - 1 },
-	[OPTION_RANKS] = { "ranks", KIND_COUNT, .least = 1, .most = GPUTOPO_MAX_RANKS },
-	[OPTION_CPUS] = { "cpus", .kind = KIND_SET },
-	[OPTION_MEMS] = { "mems", .kind = KIND_SET },
-	[OPTION_SCOPE] = { "scope", KIND_CHOICE, .words = "exclusive|l3|node|socket|gpu|given" },
-	[OPTION_MEM] = { "mem", KIND_CHOICE, .words = "preferred|bind|interleave|host|none" },
-	[OPTION_ASSIGN] = { "assign", KIND_CHOICE, .words = "round-robin|block|spread|nearest" },
-	[OPTION_GPU] = { "gpu", .kind = KIND_GPUS },
-	[OPTION_GPUS_PER_RANK] = { "gpus-per-rank", KIND_COUNT, .least = 1,
-				   .most = GPUTOPO_MAX_GPUS },
-	[OPTION_VISIBLE] = { "visible", KIND_CHOICE, .words = "keep|first|only" },
-	[OPTION_VISIBLE_AS] = { "visible-as", KIND_CHOICE, .words = "uuid|index" },
-	[OPTION_NO_SMT] = { "no-smt", .kind = KIND_FLAG },
-	[OPTION_RESERVE] = { "reserve", KIND_COUNT, .most = GPUTOPO_MAX_CPUS },
-	[OPTION_FILL] = { "fill", .kind = KIND_FLAG },
-	[OPTION_SET_ENV] = { "set-env", KIND_WORDS, .words = "threads|omp|ucx|nccl" },
-	[OPTION_REBIND] = { "rebind", .kind = KIND_FLAG },
-	[OPTION_VIEW] = { "view", KIND_CHOICE, .words = "auto|whole" },
-	[OPTION_MIN_CORES] = { "min-cores", KIND_COUNT, .most = GPUTOPO_MAX_CPUS },
-	[OPTION_TOP_UP] = { "top-up", .kind = KIND_FLAG },
-	[OPTION_STRICT] = { "strict", .kind = KIND_FLAG },
-	[OPTION_JOB_GPUS] = { "job-gpus", .kind = KIND_GPUS },
-	[OPTION_RANK_GPUS] = { "rank-gpus", .kind = KIND_GPUS },
-	[OPTION_VENDOR] = { "vendor", KIND_CHOICE, .words = "auto|nvidia|amd" },
-	[OPTION_HINTS] = { "hints", .kind = KIND_TEXT },
-	[OPTION_NICS] = { "nics", .kind = KIND_TEXT },
-	[OPTION_NIC_MAP] = { "nic-map", .kind = KIND_TEXT },
-	[OPTION_KEEP_POLICY] = { "keep-policy", .kind = KIND_FLAG },
-	[OPTION_FOR_COMMAND] = { "for-command", .kind = KIND_FLAG },
-	[OPTION_COUNT_THREADS] = { "count-threads", .kind = KIND_FLAG },
-	[OPTION_UNASKED] = { "unasked", .kind = KIND_FLAG },
-};
-
-/* One option's value on its way from text to a setting. */
-struct reading {
-	struct arena *arena;
-	const struct spelling *spelling;
-	const char *text;
-	struct setting setting;
-	struct gputopo_error *error;
-};
-
-/* The place of a word in "a|b", or -1. */
-static int place_of_word(const char *words, const char *word)
-{
-	for (int index = 0; *words; index++) {
-		size_t length = strcspn(words, "|");
-
-		if (strlen(word) == length && strncasecmp(words, word, length) == 0)
-			return index;
-		words += length;
-		if (*words == '|')
-			words++;
-	}
-	return -1;
-}
-
-static int refuse(const struct reading *reading, const char *expected, const char *found)
-{
-	return FAIL(reading->error, -EINVAL, "--%s takes %s, not \"%s\"", reading->spelling->name,
-		    expected, found);
-}
-
-static int refuse_as_too_big(const struct reading *reading, int most)
-{
-	return FAIL(reading->error, -E2BIG, "--%s %s exceeds the limit of %d",
-		    reading->spelling->name, reading->text, most);
-}
-
-static int read_flag(struct reading *reading)
-{
-	if (!*reading->text || place_of_word("yes|on|true|1", reading->text) >= 0)
-		reading->setting.number = 1;
-	else if (place_of_word("no|off|false|0", reading->text) < 0)
-		return refuse(reading, "yes or no", reading->text);
-	return 0;
-}
-
-static int read_count(struct reading *reading)
-{
-	const struct spelling *spelling = reading->spelling;
-	const char *text = reading->text;
-	bool is_number = *text && !text[strspn(text, "0123456789")];
-	int number = (int)gputopo__parse_number(text, 10, spelling->most);
-
-	if (is_number && number < 0)
-		return refuse_as_too_big(reading, spelling->most);
-	if (!is_number || number < spelling->least)
-		return FAIL(reading->error, -EINVAL,
-			    "--%s takes a whole number of %d or more, not \"%s\"", spelling->name,
-			    spelling->least, text);
-	reading->setting.number = number;
-	return 0;
-}
-
-static int read_choice(struct reading *reading)
-{
-	reading->setting.number = place_of_word(reading->spelling->words, reading->text);
-	if (reading->setting.number < 0)
-		return refuse(reading, reading->spelling->words, reading->text);
-	return 0;
-}
-
-/* Turns "a|b|c" into "a, b and c". */
-static const char *words_in_prose(struct arena *arena, const char *words)
-{
-	struct list parts = gputopo__split(arena, words, "|");
-
-	if (parts.count == 0)
-		return words;
-
-	const char *last = parts.items[--parts.count];
-	return gputopo__format(arena, "%s and %s", gputopo__join(arena, &parts, ", "), last);
-}
-
-static int read_words(struct reading *reading)
-{
-	const char *known = reading->spelling->words;
-	struct list words = gputopo__split(reading->arena, reading->text, ", ");
-	const char *word;
-
-	list_for_each(word, &words) {
-		int index = place_of_word(known, word);
-
-		if (index < 0)
-			return refuse(reading, words_in_prose(reading->arena, known), word);
-		reading->setting.number |= 1 << index;
-	}
-	return 0;
-}
-
-static int read_set(struct reading *reading)
-{
-	struct gputopo_set *set = NULL;
-	int status = gputopo_set_parse(reading->text, &set);
-
-	if (status == -ENOMEM)
-		return FAIL_NO_MEMORY(reading->error);
-	if (status == -E2BIG)
-		return refuse_as_too_big(reading, GPUTOPO_MAX_CPUS);
-	if (gputopo__set_is_empty(set))
-		status = refuse(reading, "a list like 0-7,32-39", reading->text);
-	else
-		reading->setting.text =
-			gputopo__format(reading->arena, "%s", gputopo_set_text(set));
-	gputopo_set_free(set);
-	return status;
-}
-
-/* Commas join the names, and a plus joins those of one rank. */
-static bool has_empty_name(const char *list)
-{
-	for (;;) {
-		list += strspn(list, " ");
-		if (*list == '\0' || strchr(",+", *list))
-			return true;
-		list = strpbrk(list, ",+");
-		if (!list)
-			return false;
-		list++;
-	}
-}
-
-static int read_gpus(struct reading *reading)
-{
-	if (has_empty_name(reading->text))
-		return FAIL(reading->error, -EINVAL, "--%s has an empty name in \"%s\"",
-			    reading->spelling->name, reading->text);
-	reading->setting.text = reading->text;
-	return 0;
-}
-
-static int read_value(struct reading *reading)
-{
-	switch (reading->spelling->kind) {
-	case KIND_FLAG:
-		return read_flag(reading);
-	case KIND_COUNT:
-		return read_count(reading);
-	case KIND_CHOICE:
-		return read_choice(reading);
-	case KIND_WORDS:
-		return read_words(reading);
-	case KIND_SET:
-		return read_set(reading);
-	case KIND_GPUS:
-		return read_gpus(reading);
-	default:
-		reading->setting.text = reading->text;
-		return 0;
-	}
-}
+/* clang-format on */
 
 enum option gputopo__option_named(const char *name)
 {
 	enum option option = 0;
 
-	while (option < OPTION_COUNT && strcmp(spellings[option].name, name) != 0)
+	while (option < OPTION_COUNT && strcmp(gputopo__options[option].public.name, name) != 0)
 		option++;
 	return option;
 }
 
-const char *gputopo__option_name(enum option option)
-{
-	return spellings[option].name;
-}
-
-/* The option that a name such as "no-scope" undoes, or OPTION_COUNT. Flags have "no" for that. */
-static enum option option_undone_by(const char *name)
+enum option gputopo__option_undone_by(const char *name)
 {
 	const char *rest = gputopo__after(name, "no-");
-	enum option option = rest ? gputopo__option_named(rest) : OPTION_COUNT;
 
-	if (option == OPTION_COUNT || spellings[option].kind == KIND_FLAG)
-		return OPTION_COUNT;
-	return option;
-}
-
-int gputopo__read_option(struct arena *arena, const char *name, const char *value,
-			 enum option *option, struct setting *setting, struct gputopo_error *error)
-{
-	struct reading reading = { .arena = arena, .text = value ? value : "", .error = error };
-
-	*option = option_undone_by(name);
-	if (*option != OPTION_COUNT) {
-		if (value)
-			return FAIL(error, -EINVAL, "--%s takes no value", name);
-		*setting = (struct setting){ .is_undone = true };
-		return 0;
+	if (rest)
+		return gputopo__option_named(rest);
+	for (enum option option = 0; option < OPTION_COUNT; option++) {
+		rest = gputopo__after(gputopo__options[option].public.name, "no-");
+		if (rest && strcmp(rest, name) == 0)
+			return option;
 	}
-
-	*option = gputopo__option_named(name);
-	if (*option == OPTION_COUNT)
-		return FAIL(error, -ENOENT, "there is no option --%s", name);
-	reading.spelling = &spellings[*option];
-	if (!value && reading.spelling->kind != KIND_FLAG)
-		return FAIL(error, -EINVAL, "--%s needs a value", name);
-
-	int status = read_value(&reading);
-	if (arena->failed)
-		return FAIL_NO_MEMORY(error);
-	if (status == 0)
-		*setting = reading.setting;
-	return status;
+	return OPTION_COUNT;
 }
 
-static const char *chosen_words(struct arena *arena, const char *words, unsigned int bits)
+int gputopo__place_of_word(const char *words, const char *word)
 {
-	struct list known = gputopo__split(arena, words, "|");
-	struct list chosen = { 0 };
+	for (int index = 0; *words; index++) {
+		size_t length = strcspn(words, WORD_SEPARATORS);
 
-	for (size_t i = 0; i < known.count; i++)
-		if (bits & (1U << i))
-			gputopo__list_add(arena, &chosen, known.items[i]);
-	return gputopo__join(arena, &chosen, ",");
+		if (strlen(word) == length && strncasecmp(words, word, length) == 0)
+			return index;
+		words += length;
+		words += strspn(words, WORD_SEPARATORS);
+	}
+	return -1;
 }
 
-const char *gputopo__setting_text(struct arena *arena, enum option option,
-				  const struct setting *setting)
+bool gputopo__is_option_for(enum option option, const char *user)
 {
-	const struct spelling *spelling = &spellings[option];
+	const char *users = gputopo__options[option].users;
+	bool is_command = strcmp(user, "python") != 0 && strcmp(user, "slurm") != 0;
 
-	if (setting->text)
-		return setting->text;
-	if (spelling->kind == KIND_CHOICE)
-		return chosen_words(arena, spelling->words, 1U << setting->number);
-	if (spelling->kind == KIND_WORDS)
-		return chosen_words(arena, spelling->words, (unsigned int)setting->number);
-	return gputopo__format(arena, "%d", setting->number);
+	if (is_command && gputopo__after(users, ALL_COMMANDS))
+		return true;
+	return gputopo__place_of_word(users, user) >= 0;
+}
+
+const struct gputopo_option *gputopo_option_at(const char *user, size_t index)
+{
+	for (enum option option = 0; option < OPTION_COUNT; option++)
+		if (gputopo__is_option_for(option, user) && index-- == 0)
+			return &gputopo__options[option].public;
+	return NULL;
 }

@@ -90,6 +90,11 @@ void gputopo__explain_job(const struct planner *planner)
 {
 	const struct request *request = planner->request;
 
+	if (planner->job->process->confusion) {
+		PLAN_WARN(planner, "not-placed", "%s, so this process stays where it is",
+			  planner->job->process->confusion);
+		return;
+	}
 	if (request->rebinds && request->cpus)
 		PLAN_NOTE(planner, "rebound",
 			  "--rebind starts from the job's CPUs, so the given CPUs %s are not used",

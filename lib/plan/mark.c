@@ -96,7 +96,7 @@ void gputopo__export_mark(struct exports *exports)
 	memcpy(record.settings, planner->request->settings, sizeof(record.settings));
 	gputopo__record_load(arena, planner->topology, record.settings);
 
-	exports->kind = GPUTOPO_VARIABLE_MARK;
+	exports->kind = GPUTOPO_VARIABLE_RECORD;
 	gputopo__export(exports, MARK_VARIABLE, record.identity);
 	gputopo__export(exports, RECORD_VARIABLE, gputopo__record_text(arena, &record));
 }

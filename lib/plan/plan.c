@@ -34,6 +34,10 @@ static struct division divide(const struct planner *planner, struct list seats)
 	const struct job *job = planner->job;
 	bool has_nothing_to_go_by = !job->cpus || (job->gpus.count == 0 && !request->no_gpu);
 
+	if (job->process->confusion)
+		return (struct division){ .seats = seats,
+					  .leaves_memory = true,
+					  .leaves_variables = true };
 	if (has_nothing_to_go_by || seats.count == 0 || request->scope == SCOPE_GIVEN)
 		return (struct division){ .seats = seats };
 	if (request->is_unasked)
@@ -146,7 +150,7 @@ static bool is_about_machine(const char *code)
 	return false;
 }
 
-bool gputopo_plan_repeats(const struct gputopo_plan *plan, const struct gputopo_warning *warning)
+bool gputopo__repeats(const struct gputopo_plan *plan, const struct gputopo_warning *warning)
 {
 	const struct gputopo_warning *common;
 

@@ -214,6 +214,9 @@ void gputopo__export_mark(struct exports *exports);
 
 struct planner gputopo__planner(struct gputopo_plan *plan, const struct job *job);
 
+/* Whether every rank of the machine has this warning, and this plan's rank is not the first. */
+bool gputopo__repeats(const struct gputopo_plan *plan, const struct gputopo_warning *warning);
+
 /* Plans the job, whose seats are those of gputopo__assign_gpus(). */
 void gputopo__plan_job(const struct planner *planner, struct list seats);
 

@@ -38,7 +38,8 @@ static void export_openmp(struct exports *exports)
 		PLAN_WARN(planner, "env-not-set",
 			  "the cores are unknown, so OMP_NUM_THREADS is not set");
 	if (was_asked || sets_threads_unasked(exports))
-		gputopo__suggest(exports, "OMP_NUM_THREADS", number_text(planner->arena, rank->threads));
+		gputopo__suggest(exports, "OMP_NUM_THREADS",
+				 number_text(planner->arena, rank->threads));
 
 	/* Ranks that share CPUs would all pin their first thread to the same core. */
 	if (!rank->exclusive || !(planner->request->set_env & SET_ENV_OMP))

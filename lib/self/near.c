@@ -55,6 +55,25 @@ static bool should_keep_policy(struct arena *arena, const struct gputopo_rank *r
 	return is_worker || gputopo__policy_kind(&policy) == GPUTOPO_MEMORY_BIND;
 }
 
+/* Plans one rank on one GPU in any state, within `cpus` or, for NULL, the allowed CPUs. */
+static int plan_near(const struct gputopo_gpu *gpu, const struct gputopo_set *cpus,
+		     struct gputopo_plan **plan, struct gputopo_error *error)
+{
+	struct task task = { .topology = gpu->topology, .chosen_gpu = gpu };
+	struct gputopo_plan_options options = { 0 };
+
+	options.settings[OPTION_RANKS].number = 1;
+	options.settings[OPTION_CPUS].text = gputopo_set_text(cpus);
+	options.settings[OPTION_TOP_UP] = (struct setting){ .setter = SET_BY_CALLER, .number = 0 };
+
+	int status = gputopo__make_plan(&task, &options, error);
+	if (status < 0)
+		gputopo_plan_free(task.plan);
+	else
+		*plan = task.plan;
+	return status;
+}
+
 /* The GPU's share, as far as the caller may have it. */
 static int plan_share(struct arena *arena, const struct gputopo_gpu *gpu,
 		      const struct present *present, struct gputopo_plan **plan,
@@ -62,7 +81,7 @@ static int plan_share(struct arena *arena, const struct gputopo_gpu *gpu,
 {
 	const struct gputopo_set *bound = cpus_to_stay_in(arena, gpu, present);
 	struct gputopo_plan *unbounded;
-	int status = gputopo__plan_near(gpu, NULL, &unbounded, error);
+	int status = plan_near(gpu, NULL, &unbounded, error);
 
 	if (status < 0)
 		return status;
@@ -75,7 +94,7 @@ static int plan_share(struct arena *arena, const struct gputopo_gpu *gpu,
 	if (gputopo_set_overlap(bound, share))
 		bound = gputopo__set_and(arena, bound, share);
 	gputopo_plan_free(unbounded);
-	return gputopo__plan_near(gpu, bound, plan, error);
+	return plan_near(gpu, bound, plan, error);
 }
 
 static int bind_near(struct arena *arena, const struct gputopo_gpu *gpu, unsigned int flags,

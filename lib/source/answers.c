@@ -26,8 +26,8 @@ int gputopo__driver_answer(const struct driver *driver, const char *question, ch
 	return 0;
 }
 
-static int ask(struct load *load, const struct driver *driver, const char *text, char **answer,
-	       struct gputopo_error *error)
+int gputopo__ask(struct load *load, const struct driver *driver, const char *text, char **answer,
+		 struct gputopo_error *error)
 {
 	const struct gputopo_options *options = load->options;
 	const struct gputopo_question question = {
@@ -45,7 +45,7 @@ static const char *live_answer(struct load *load, const struct driver *driver, c
 {
 	struct gputopo_error error = { .message = "the asker does not say why" };
 	char *answer = NULL;
-	int status = ask(load, driver, question, &answer, &error);
+	int status = gputopo__ask(load, driver, question, &answer, &error);
 	const char *kept;
 
 	if (status == -ENOMEM) {

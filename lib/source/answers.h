@@ -23,6 +23,10 @@ struct driver {
 /* Gives the driver's answer in memory that the caller frees. -ENOMEM. */
 int gputopo__driver_answer(const struct driver *driver, const char *question, char **answer);
 
+/* Asks on this machine, through the load's asker if it has one. The caller frees the answer. */
+int gputopo__ask(struct load *load, const struct driver *driver, const char *text, char **answer,
+		 struct gputopo_error *error);
+
 /* A driver's records: its answer to `question` on a live machine, or else the recorded one. */
 struct list gputopo__driver_records(struct load *load, const struct driver *driver,
 				    const char *question);

@@ -21,7 +21,7 @@ struct gputopo_options {
 	char *hints;
 	char *nics;
 	char *nic_map;
-	bool defers_cores;
+	bool is_for_rank; /* a job waits for it, and it reads its cores later */
 	bool has_only_gpu;
 	pci_address only_gpu;
 	int pid;

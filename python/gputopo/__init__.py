@@ -6,8 +6,8 @@
     gputopo.bind()                    # this rank, as `gputopo run` would place it
     gputopo.load().gpu(0).cpus        # frozenset({0, 1, 2, ...})
 
-Attributes have the names of the program's JSON keys, and an unknown value is None. Nothing starts
-CUDA but `load(cuda=True)` and the functions of `gputopo.cuda`.
+Attributes have the names of the program's JSON keys, and an unknown value is None. Only the
+functions of `gputopo.cuda` start CUDA in this process.
 """
 
 # A worker imports this on every start. So the package avoids costly standard modules such as
@@ -25,9 +25,8 @@ from ._topology import Topology
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from . import arch, cuda
-    from ._binding import Binding
     from ._memory import address_of, locate
-    from ._placement import Placement
+    from ._placement import Binding, Placement
 
 __version__: str = _lib.gputopo_version()
 
@@ -61,13 +60,12 @@ def _import_the_rest() -> None:
     from importlib import import_module
 
     # The package's functions import these when they need them.
-    import_module("collections.abc")
     import_module("warnings")
 
     for name in ("arch", "cuda"):
         import_module(f".{name}", __name__)
     for module, name in (
-        ("._binding", "Binding"),
+        ("._placement", "Binding"),
         ("._memory", "address_of"),
         ("._memory", "locate"),
         ("._placement", "Placement"),

@@ -1,5 +1,9 @@
 # SPDX-License-Identifier: Apache-2.0
-"""Binding this process to a placement, and undoing that."""
+"""Changing this process's CPUs, memory policy and variables, and undoing that.
+
+A child inherits the CPUs and the policy of the thread that starts it. So a thread in a `with` block
+must not be moved by another thread's binding, nor by the end of that.
+"""
 
 from __future__ import annotations
 
@@ -7,33 +11,37 @@ import _thread
 import ctypes
 import errno
 import os
+import sys
+from _weakref import ref
 
 from . import _declarations as c
 from ._errors import Error, PlacementWarning
-from ._library import Owned, call_with_error, check, flag, lib, make_set, read_set, read_warnings
+from ._library import Owned, Record, call_with_error, check, flag, lib
+from ._library import make_set, read_set, read_warnings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Mapping, Sequence
 
-    from ._placement import Placement
+    from ._part import Machine, Part
+    from ._plan import Listed
+
+_lock = _thread.allocate_lock()
+#: The changes that can still be undone, from the oldest to the newest.
+_changes: list[Change] = []
 
 
-def _bind(placement: Placement, flags: int, is_disabled: bool) -> Owned:
-    """A placement may have been split or unpickled, so its row is made anew."""
-    cpus = make_set(None if is_disabled else placement.cpus)
-    nodes = make_set(None if is_disabled else placement.mem_nodes)
-    gpus = (ctypes.c_void_p * len(placement.gpus))(*(gpu._address for gpu in placement.gpus))
-    row = c.Rank(
-        gpus=gpus,
-        gpu_count=len(gpus),
-        cpus=cpus.address,
-        memory_policy=c.MEMORY_POLICIES.index(placement.mem_policy),
-        memory_nodes=nodes.address,
-    )
-    record = Owned(lib.gputopo_binding_free)
-    call_with_error(lib.gputopo_bind, placement.topology, ctypes.byref(row), flags, record.slot)
-    return record
+def _forget_other_threads() -> None:
+    global _lock
+    _lock = _thread.allocate_lock()
+    _changes[:] = [change for change in _changes if change.is_own]
+
+
+os.register_at_fork(after_in_child=_forget_other_threads)
+
+
+def _is_other_block_open() -> bool:
+    return any(change.is_open_block and not change.is_own for change in _changes)
 
 
 def _swap_variables(variables: Mapping[str, str | None]) -> dict[str, str | None]:
@@ -47,55 +55,154 @@ def _swap_variables(variables: Mapping[str, str | None]) -> dict[str, str | None
     return old_values
 
 
-class Binding:
-    """What a bind did, as read back from the kernel. Dropping it leaves the process bound."""
+def _fit_torch(threads: int | None, old_variables: Mapping[str, str | None]) -> int | None:
+    """PyTorch counts its threads when it is imported. Returns the count that this replaces."""
+    torch = sys.modules.get("torch")
+    is_users = "OMP_NUM_THREADS" in os.environ and "OMP_NUM_THREADS" not in old_variables
+    if not torch or not hasattr(torch, "set_num_threads") or not threads or is_users:
+        return None
 
-    #: What was asked for.
-    placement: Placement
-    #: The CPUs that the calling thread has.
-    cpus: frozenset[int]
-    #: The policy that was set, or "none". "host" reads back as "bind".
+    # A smaller count is the program's own choice, unless it came from an earlier binding.
+    count = int(torch.get_num_threads())
+    if count < threads and str(count) != old_variables.get("OMP_NUM_THREADS"):
+        return None
+    torch.set_num_threads(threads)
+    return count
+
+
+class Target(Record):
+    """Where to bind to. A placement may have been split or unpickled, so the row is made anew."""
+
+    machine: Machine
+    gpus: Sequence[Part]
+    cpus: frozenset[int] | None
     mem_policy: str
     mem_nodes: frozenset[int] | None
-    #: Whether it now runs and allocates near its GPUs. None without a GPU whose node is known.
-    is_near: bool | None
-    #: The placement's warnings, and then those of binding itself.
-    warnings: tuple[PlacementWarning, ...]
+    threads: int | None
+    variables: Listed
 
-    def __init__(self, placement: Placement, thread: bool, spare_pinned: bool) -> None:
-        flags = c.GPUTOPO_BIND_THREAD if thread else 0
-        if spare_pinned:
-            flags |= c.GPUTOPO_BIND_SPARE_PINNED
-        is_disabled = lib.gputopo_settings_disabled(None)
-        record = _bind(placement, flags, is_disabled)
-        outcome = c.Binding.from_address(record.address)
+    def bind(self, flags: int, *, cpus: bool, memory: bool) -> Owned:
+        """A new struct gputopo_binding."""
+        cpu_set = make_set(self.cpus if cpus else None)
+        node_set = make_set(self.mem_nodes if memory else None)
+        gpus = (ctypes.c_void_p * len(self.gpus))(*(gpu._address for gpu in self.gpus))
+        row = c.Rank(
+            gpus=gpus,
+            gpu_count=len(gpus),
+            cpus=cpu_set.address,
+            memory_policy=c.MEMORY_POLICIES.index(self.mem_policy),
+            memory_nodes=node_set.address,
+        )
+        record = Owned(lib.gputopo_binding_free)
+        flags |= c.GPUTOPO_BIND_BEST_EFFORT
+        call_with_error(lib.gputopo_bind, self.machine, ctypes.byref(row), flags, record.slot)
+        return record
 
-        self.placement = placement
-        self.cpus = read_set(outcome.cpus) or frozenset()
-        self.mem_policy = c.MEMORY_POLICIES[outcome.memory_policy]
-        self.mem_nodes = read_set(outcome.memory_nodes)
-        self.is_near = flag(outcome.is_near)
-        self.warnings = placement.warnings + read_warnings("gputopo_binding_warning", record)
-        self._record: Owned | None = record
+
+class Change:
+    """One binding, in two layers: what is the calling thread's own, and what all threads share."""
+
+    def __init__(self, owner: object, target: Target, flags: int) -> None:
+        self._owner = ref(owner)
         self._thread = _thread.get_ident()
-        variables = {} if thread or is_disabled else placement._variables.all()
-        self._old_variables = _swap_variables(variables)
+        self._is_block = False
+        self._has_ended = False
+        self._shared: Owned | None = None
+        self._old_variables: dict[str, str | None] = {}
+        self._old_torch_threads: int | None = None
+        self._records = {
+            name for name, _, kind in target.variables if kind == c.GPUTOPO_VARIABLE_RECORD
+        }
+        #: Whether the variables are left out, since another thread's block needs other values.
+        self.overlaps = False
+        with _lock:
+            _changes[:] = [change for change in _changes if change._has_ended or change._owner()]
+            self._apply(target, flags)
+
+    def _apply(self, target: Target, flags: int) -> None:
+        is_for_thread = bool(flags & (c.GPUTOPO_BIND_THREAD | c.GPUTOPO_BIND_DRY))
+        is_alone = is_for_thread or _is_other_block_open()
+        self._own = target.bind(flags | c.GPUTOPO_BIND_THREAD, cpus=is_alone, memory=True)
+        if not is_alone:
+            self._shared = target.bind(flags, cpus=True, memory=False)
+            variables = {name: value for name, value, _ in target.variables}
+            self._old_variables = _swap_variables(variables)
+            self._old_torch_threads = _fit_torch(target.threads, self._old_variables)
+        if not is_for_thread:
+            _changes.append(self)
+        if is_alone and not is_for_thread:
+            self._withdraw_variables()
+
+    @property
+    def is_own(self) -> bool:
+        return self._thread == _thread.get_ident()
+
+    @property
+    def is_open_block(self) -> bool:
+        return self._is_block and not self._has_ended
+
+    @property
+    def cpus(self) -> frozenset[int]:
+        record = self._shared or self._own
+        return read_set(c.Binding.from_address(record.address).cpus) or frozenset()
+
+    @property
+    def is_near(self) -> bool | None:
+        return flag(c.Binding.from_address((self._shared or self._own).address).is_near)
+
+    @property
+    def memory(self) -> tuple[str, frozenset[int] | None]:
+        outcome = c.Binding.from_address(self._own.address)
+        return c.MEMORY_POLICIES[outcome.memory_policy], read_set(outcome.memory_nodes)
+
+    @property
+    def warnings(self) -> tuple[PlacementWarning, ...]:
+        shared = read_warnings("gputopo_binding_warning", self._shared) if self._shared else ()
+        return shared + read_warnings("gputopo_binding_warning", self._own)
+
+    def _withdraw_variables(self) -> None:
+        """All threads have one environment. No variable is better than another GPU's."""
+        self.overlaps = True
+        first = next(index for index, change in enumerate(_changes) if change.is_open_block)
+        for change in reversed(_changes[first:]):
+            old = change._old_variables
+            _swap_variables({name: old[name] for name in old if name not in change._records})
+
+    def enter(self) -> None:
+        with _lock:
+            if self._has_ended or not self.is_own:
+                return
+            if self not in _changes:
+                _changes.append(self)
+            self._is_block = True
+
+            # Another thread may have bound the whole process in the meantime.
+            if not all(change.is_own for change in _changes[_changes.index(self):]):
+                os.sched_setaffinity(0, self.cpus)
+                self._withdraw_variables()
+
+    def _end(self) -> None:
+        if not self._has_ended:
+            self._has_ended = True
+            check(lib.gputopo_binding_restore(self._own), "restore the old binding")
+
+    def _undo_shared(self) -> None:
+        _swap_variables(self._old_variables)
+        if self._shared:
+            check(lib.gputopo_binding_restore(self._shared), "restore the old binding")
+        if self._old_torch_threads:
+            sys.modules["torch"].set_num_threads(self._old_torch_threads)
 
     def restore(self) -> None:
-        """Gives back the old CPUs, memory policy and variables. A second call does nothing."""
-        if self._record is None:
+        """Ends this thread's later changes too. The last block to end restores what is shared."""
+        if self._has_ended:
             return
-        if _thread.get_ident() != self._thread:
+        if not self.is_own:
             raise Error(errno.EINVAL, "only the thread that bound can restore its memory policy")
-        record, self._record = self._record, None
-        _swap_variables(self._old_variables)
-        check(lib.gputopo_binding_restore(record), "restore the old binding")
-
-    def __enter__(self) -> Binding:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.restore()
-
-    def __repr__(self) -> str:
-        return f"<Binding to {self.placement!r}, is_near={self.is_near}>"
+        with _lock:
+            later = _changes[_changes.index(self):] if self in _changes else [self]
+            for change in reversed(later):
+                if change.is_own:
+                    change._end()
+            while _changes and _changes[-1]._has_ended and not _is_other_block_open():
+                _changes.pop()._undo_shared()

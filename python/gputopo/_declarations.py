@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from ctypes import (
+    CFUNCTYPE,
     POINTER,
     Structure,
     c_bool,
@@ -18,30 +19,32 @@ from ctypes import (
 
 SONAME = "libgputopo.so.1"
 
+GPUTOPO_BIND_BEST_EFFORT = 1 << 3
+GPUTOPO_BIND_DRY = 1 << 2
 GPUTOPO_BIND_SPARE_PINNED = 1 << 1
 GPUTOPO_BIND_THREAD = 1 << 0
 GPUTOPO_CUDA_AFFINITY_SM_COUNT = 0
 GPUTOPO_CUDA_DESCRIPTION_SIZE = 1100
 GPUTOPO_CUDA_PEER_NATIVE_ATOMIC_SUPPORTED = 3
 GPUTOPO_CUDA_PEER_PERFORMANCE_RANK = 1
-GPUTOPO_FACT_NVLINKS = 21
 GPUTOPO_GROUP_L1D = 2
 GPUTOPO_GROUP_L2 = 3
 GPUTOPO_GROUP_L3 = 4
 GPUTOPO_GROUP_SOCKET = 0
+GPUTOPO_HOST_GPUS = 7
+GPUTOPO_LOAD_CORES = 1 << 4
 GPUTOPO_LOAD_CUDA = 1 << 15
 GPUTOPO_LOAD_DEFAULT = 0x30075F
+GPUTOPO_LOAD_DRIVERS_IF_NEEDED = 1 << 16 | 1 << 19
 GPUTOPO_LOAD_LINKS = 1 << 11
 GPUTOPO_LOAD_NVML = 1 << 18
 GPUTOPO_LOAD_NVML_IF_NEEDED = 1 << 19
-GPUTOPO_SETTING_SETS = 1
-GPUTOPO_SETTING_UNDOES = 2
-GPUTOPO_SETTINGS_OTHER_MACHINE = 1 << 0
+GPUTOPO_OPTION_PLACEMENT = 1
 GPUTOPO_STAGING_STRICT = 1 << 1
 GPUTOPO_STAGING_TOUCH = 1 << 0
 GPUTOPO_VARIABLE_ALWAYS = 1
 GPUTOPO_VARIABLE_ASKED = 0
-GPUTOPO_VENDOR_NVIDIA = 1
+GPUTOPO_VARIABLE_RECORD = 2
 
 #: The words for enum gputopo_memory_policy and enum gputopo_node_kind.
 MEMORY_POLICIES = ("preferred", "bind", "interleave", "host", "none")
@@ -56,7 +59,7 @@ class Error(Structure):
 
 
 class Warning(Structure):
-    _fields_ = (("code", c_char_p), ("message", c_char_p))
+    _fields_ = (("code", c_char_p), ("message", c_char_p), ("blames_default", c_bool))
 
 
 class Mig(Structure):
@@ -64,17 +67,31 @@ class Mig(Structure):
 
 
 class Path(Structure):
-    _fields_ = (("pcie_class", c_int), ("nvlinks", c_int), ("hops", c_int), ("bandwidth", c_int64))
+    _fields_ = (
+        ("pcie_class", c_int),
+        ("nvlinks", c_int),
+        ("hops", c_int),
+        ("bandwidth", c_int64),
+        ("name", c_char * 16),
+    )
 
 
-class Setting(Structure):
+class Question(Structure):
+    _fields_ = (("driver", c_char_p), ("text", c_char_p), ("environment", POINTER(c_char_p)))
+
+
+class Option(Structure):
     _fields_ = (
         ("name", c_char_p),
-        ("value", c_char_p),
-        ("origin", c_char_p),
-        ("file", c_char_p),
-        ("line", c_int),
+        ("argument", c_char_p),
+        ("group", c_int),
+        ("help", c_char_p),
+        ("details", c_char_p),
     )
+
+
+class Value(Structure):
+    _fields_ = (("text", c_char_p), ("number", c_int), ("origin", c_char_p))
 
 
 class Variable(Structure):
@@ -110,6 +127,7 @@ class Binding(Structure):
         ("is_near", c_int),
         ("topology", c_void_p),
         ("rank", c_void_p),
+        ("plan", c_void_p),
     )
 
 
@@ -148,6 +166,9 @@ class CudaError(Structure):
 class CudaAttributeInfo(Structure):
     _fields_ = (("number", c_int), ("type", c_int), ("name", c_char_p))
 
+
+ASKER = CFUNCTYPE(c_int, c_void_p, c_void_p, c_void_p, c_void_p)
+LOG = CFUNCTYPE(None, c_void_p, c_void_p)
 
 #: The types below that are neither pointers nor enumerations.
 TYPES: dict[str, type | None] = {
@@ -243,8 +264,8 @@ int gputopo_gpu_memory_clock_mhz(const struct gputopo_gpu *);
 int gputopo_gpu_concurrent_managed_access(const struct gputopo_gpu *);
 size_t gputopo_gpu_mig_count(const struct gputopo_gpu *);
 const struct gputopo_mig *gputopo_gpu_mig_at(const struct gputopo_gpu *, size_t);
-enum gputopo_source gputopo_gpu_source(const struct gputopo_gpu *, enum gputopo_gpu_fact);
 
+enum gputopo_source gputopo_host_source(const struct gputopo_topology *, enum gputopo_host_fact);
 const char *gputopo_host_name(const struct gputopo_topology *);
 const char *gputopo_gpu_nvlink_domain(const struct gputopo_gpu *);
 
@@ -285,8 +306,8 @@ size_t gputopo_gpu_nic_count(const struct gputopo_gpu *);
 const struct gputopo_nic *gputopo_gpu_nic_at(const struct gputopo_gpu *, size_t);
 const char *gputopo_path_class_name(enum gputopo_path_class);
 struct gputopo_path gputopo_path_between(const struct gputopo_pci *, const struct gputopo_pci *);
-int gputopo_pick(const struct gputopo_gpu *const *, size_t, const struct gputopo_gpu *,
-    const struct gputopo_gpu **, size_t);
+int gputopo_pick_named(const struct gputopo_topology *, const char *, const char *,
+    const struct gputopo_gpu **, size_t, struct gputopo_error *);
 
 int gputopo_memory_staging(const struct gputopo_gpu *, size_t, unsigned int, void **);
 void gputopo_memory_free(void *, size_t);
@@ -303,16 +324,20 @@ int gputopo_nic_can_open(const struct gputopo_nic *);
 const struct gputopo_set *gputopo_nic_cpus(const struct gputopo_nic *);
 enum gputopo_nic_standing gputopo_nic_get_standing(const struct gputopo_nic *);
 const char *gputopo_nic_standing_name(enum gputopo_nic_standing);
-int gputopo_options_set_nics(struct gputopo_options *, const char *, struct gputopo_error *);
-int gputopo_options_set_nic_map(struct gputopo_options *, const char *, struct gputopo_error *);
 
 int gputopo_plan_options_new(struct gputopo_plan_options **);
 void gputopo_plan_options_free(struct gputopo_plan_options *);
 int gputopo_plan_options_set(struct gputopo_plan_options *, const char *, const char *,
     struct gputopo_error *);
-int gputopo_plan_options_set_default(struct gputopo_plan_options *, const char *, const char *,
-    struct gputopo_error *);
 int gputopo_plan_options_set_environment(struct gputopo_plan_options *, char *const *);
+int gputopo_plan_options_read_defaults(struct gputopo_plan_options *, const char *);
+int gputopo_plan_options_get(const struct gputopo_plan_options *, const char *,
+    struct gputopo_value *);
+const struct gputopo_option *gputopo_option_at(const char *, size_t);
+int gputopo_load_with(const struct gputopo_options *, const struct gputopo_plan_options *,
+    struct gputopo_topology **, struct gputopo_error *);
+int gputopo_place_self(const struct gputopo_options *, const struct gputopo_plan_options *,
+    unsigned int, struct gputopo_binding **, struct gputopo_error *);
 int gputopo_plan_new(const struct gputopo_topology *, const struct gputopo_plan_options *,
     struct gputopo_plan **, struct gputopo_error *);
 int gputopo_plan_self(const struct gputopo_topology *, const struct gputopo_plan_options *,
@@ -325,13 +350,6 @@ const struct gputopo_warning *gputopo_plan_warning_at(const struct gputopo_plan 
 size_t gputopo_plan_note_count(const struct gputopo_plan *);
 const struct gputopo_warning *gputopo_plan_note_at(const struct gputopo_plan *, size_t);
 
-int gputopo_settings_load(char *const *, unsigned int, struct gputopo_settings **);
-void gputopo_settings_free(struct gputopo_settings *);
-size_t gputopo_settings_count(const struct gputopo_settings *);
-const struct gputopo_setting *gputopo_settings_at(const struct gputopo_settings *, size_t);
-size_t gputopo_settings_warning_count(const struct gputopo_settings *);
-const struct gputopo_warning *gputopo_settings_warning_at(const struct gputopo_settings *, size_t);
-int gputopo_setting_effect(const char *, const char *, const char *, bool);
 bool gputopo_settings_disabled(char *const *);
 
 int gputopo_options_new(struct gputopo_options **);
@@ -339,19 +357,14 @@ void gputopo_options_free(struct gputopo_options *);
 int gputopo_options_set_flags(struct gputopo_options *, unsigned int);
 int gputopo_options_set_environment(struct gputopo_options *, char *const *);
 int gputopo_options_set_source(struct gputopo_options *, const char *);
-int gputopo_options_set_hints(struct gputopo_options *, const char *);
-int gputopo_options_inherit(struct gputopo_options *, const struct gputopo_plan_options *);
-int gputopo_load(const struct gputopo_options *, struct gputopo_topology **,
-    struct gputopo_error *);
+void gputopo_options_set_asker(struct gputopo_options *, gputopo_asker *, void *);
+void gputopo_options_set_log(struct gputopo_options *, gputopo_logger *, void *);
 void gputopo_free(struct gputopo_topology *);
 bool gputopo_is_this_machine(const struct gputopo_topology *);
 size_t gputopo_warning_count(const struct gputopo_topology *);
 const struct gputopo_warning *gputopo_warning_at(const struct gputopo_topology *, size_t);
 
-int gputopo_options_set_vendor(struct gputopo_options *, enum gputopo_vendor);
 const char *gputopo_vendor_name(enum gputopo_vendor);
-int gputopo_vendor_parse(const char *, enum gputopo_vendor *);
-enum gputopo_vendor gputopo_get_vendor(const struct gputopo_topology *);
 enum gputopo_vendor gputopo_gpu_get_vendor(const struct gputopo_gpu *);
 int gputopo_gpu_compute_units(const struct gputopo_gpu *);
 int gputopo_gpu_stream_processors(const struct gputopo_gpu *);

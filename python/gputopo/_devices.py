@@ -3,15 +3,18 @@
 
 from __future__ import annotations
 
+import ctypes
+import errno
+
 from . import _declarations as c
+from ._errors import Error
 from ._host import Caches, caches_of
-from ._library import Record, flag, items, lib, number, read_set, text
-from ._part import Part
+from ._library import Record, call_with_error, flag, items, lib, number, read_set, text
+from ._part import Machine, Part
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ._memory import Memory
-    from ._topology import Topology
 
 
 class Path(Record):
@@ -62,21 +65,14 @@ class Device(Part):
         """The id of the nearest node of the host."""
         return number(lib.gputopo_pci_numa_node(self._function))
 
-    def _links_text(self, links: int) -> str | None:
-        if links == 0:
-            return None
-        if lib.gputopo_get_vendor(self._topology) == c.GPUTOPO_VENDOR_NVIDIA:
-            return f"NV{links}"
-        return "XGMI" if links == 1 else f"XGMI{links}"
-
     def path_to(self, other: Device) -> Path:
         """The path to another device of the same topology."""
-        self._topology._check_owns(other)
+        if other._topology is not self._topology:
+            raise Error(errno.EINVAL, f"{other!r} belongs to another topology")
         path = lib.gputopo_path_between(self._function, other._function)
-        pcie_class = lib.gputopo_path_class_name(path.pcie_class)
         return Path(
-            class_=self._links_text(path.nvlinks) or pcie_class,
-            pcie_class=pcie_class,
+            class_=text(path.name) or None,
+            pcie_class=lib.gputopo_path_class_name(path.pcie_class),
             nvlinks=path.nvlinks,
             hops=number(path.hops),
             bandwidth=number(path.bandwidth),
@@ -144,7 +140,7 @@ class Nic(Device):
         return read_set(lib.gputopo_nic_cpus(self))
 
     def __reduce__(self) -> tuple[object, ...]:
-        return self._topology.nic, (str(self),)
+        return find_nic, (self._topology, str(self))
 
     def __str__(self) -> str:
         return self.name or self.pci
@@ -188,7 +184,7 @@ class Gpu(Device):
     One that was found by the ordinal of a partition stands for that partition in a placement.
     """
 
-    def __init__(self, topology: Topology, pointer: int, ordinal: int | None = None) -> None:
+    def __init__(self, topology: Machine, pointer: int, ordinal: int | None = None) -> None:
         super().__init__(topology, pointer)
         self._later_ordinal = ordinal if ordinal != lib.gputopo_gpu_ordinal(self) else None
 
@@ -361,10 +357,6 @@ class Gpu(Device):
         """Its nearest disks."""
         return tuple(Disk(self._topology, disk) for disk in items("gputopo_gpu_disk", self))
 
-    @property
-    def _knows_nvlinks(self) -> bool:
-        return bool(lib.gputopo_gpu_source(self, c.GPUTOPO_FACT_NVLINKS))
-
     def allocate(self, size: int, *, touch: bool = False, strict: bool = False) -> memoryview:
         """Zeroed host memory near this GPU, aligned for transparent huge pages.
 
@@ -383,7 +375,7 @@ class Gpu(Device):
         move_near(self, memory)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _find_again, (self._topology, self.pci, self._later_ordinal)
+        return find_again, (self._topology, self.pci, self._later_ordinal)
 
     def __str__(self) -> str:
         return self.pci
@@ -392,9 +384,23 @@ class Gpu(Device):
         return f"<Gpu {self.pci} {self.name}>" if self.name else f"<Gpu {self.pci}>"
 
 
-def _find_again(topology: Topology, pci: str, ordinal: int | None) -> Gpu:
-    """Another process may see other devices, so the ordinal counts only if it is still this GPU."""
-    gpu = topology.gpu(pci)
+def find_gpu(topology: Machine, name: str) -> Gpu:
+    gpu = ctypes.c_void_p()
+    call_with_error(lib.gputopo_gpu_find, topology, name, ctypes.byref(gpu))
+    return Gpu(topology, gpu.value or 0, int(name) if name.isdecimal() else None)
+
+
+def find_again(topology: Machine, pci: str, ordinal: int | None) -> Gpu:
+    """Another load may see other devices, so the ordinal counts only if it is still this GPU."""
+    gpu = find_gpu(topology, pci)
     if ordinal is not None and lib.gputopo_visible_at(topology, ordinal) == gpu._address:
-        return topology.gpu(ordinal)
+        return find_gpu(topology, str(ordinal))
     return gpu
+
+
+def find_nic(topology: Machine, name: str) -> Nic:
+    for pointer in items("gputopo_nic", topology):
+        nic = Nic(topology, pointer)
+        if name in (nic.name, nic.pci):
+            return nic
+    raise Error(errno.ENODEV, f'there is no NIC "{name}"')

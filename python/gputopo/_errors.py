@@ -3,11 +3,12 @@
 
 from __future__ import annotations
 
+import errno
 import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable
     from types import FrameType
 
 
@@ -25,13 +26,26 @@ class PlacementWarning(UserWarning):
 
     __module__ = "gputopo"
 
-    def __init__(self, code: str, message: str) -> None:
+    def __init__(self, code: str, message: str, blames_default: bool = False) -> None:
         super().__init__(code, message)
         self.code = code
         self.message = message
+        self._blames_default = blames_default
 
     def __str__(self) -> str:
         return f"{self.message} [{self.code}]"
+
+
+class StrictError(Error, PlacementWarning):
+    """A warning that `strict=True` has made a failure."""
+
+    def __init__(self, code: str, message: str) -> None:
+        Error.__init__(self, errno.ECANCELED, f"{message} [{code}]")
+        self.code = code
+        self.message = message
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return StrictError, (self.code, self.message)
 
 
 def _callers_level() -> int:
@@ -44,14 +58,16 @@ def _callers_level() -> int:
     return level
 
 
-def report(found: Sequence[PlacementWarning], strict: bool) -> None:
-    """Passes each one to the `warnings` module, or raises the first if `strict` is set."""
-    if not found:
-        return
-    if strict:
-        raise found[0]
-
-    import warnings
-
+def enforce(found: Iterable[PlacementWarning]) -> None:
+    """Raises the first warning that counts under `strict=True`."""
     for warning in found:
+        if not warning._blames_default:
+            raise StrictError(warning.code, warning.message)
+
+
+def report(found: Iterable[PlacementWarning]) -> None:
+    """Passes each one to the `warnings` module."""
+    for warning in found:
+        import warnings
+
         warnings.warn(warning, stacklevel=_callers_level())

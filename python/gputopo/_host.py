@@ -5,11 +5,7 @@ from __future__ import annotations
 
 from . import _declarations as c
 from ._library import Record, items, lib, number, read_set
-from ._part import Part
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ._topology import Topology
+from ._part import Machine, Part
 
 
 class Caches(Record):
@@ -20,7 +16,7 @@ class Caches(Record):
     l3: int | None
 
 
-def caches_of(topology: Topology, cpus: int | None) -> Caches:
+def caches_of(topology: Machine, cpus: int | None) -> Caches:
     """The caches of the CPUs in a struct gputopo_set."""
     return Caches(
         l1d=number(lib.gputopo_cache_size(topology, cpus, c.GPUTOPO_GROUP_L1D)),
@@ -71,8 +67,10 @@ class Host(Part):
         return caches_of(self._topology, lib.gputopo_host_cpus(self))
 
     @property
-    def gpu_count(self) -> int:
+    def gpu_count(self) -> int | None:
         """The number of the machine's GPUs, in any state."""
+        if not lib.gputopo_host_source(self, c.GPUTOPO_HOST_GPUS):
+            return None
         count: int = lib.gputopo_gpu_count(self)
         return count
 

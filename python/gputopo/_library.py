@@ -6,6 +6,7 @@ from __future__ import annotations
 import ctypes
 import errno
 import os
+from _weakref import ref
 
 from . import _declarations as c
 from ._errors import Error, PlacementWarning
@@ -13,14 +14,17 @@ from ._errors import Error, PlacementWarning
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Mapping
+    from re import Match
     from typing import Any
+
+# A wheel holds a library of its own. A distribution's package uses the system's.
+_BUNDLED = os.path.join(os.path.dirname(__file__), "libgputopo.so")
+LIBRARY = _BUNDLED if os.path.exists(_BUNDLED) else c.SONAME
 
 
 def _open_library() -> ctypes.CDLL:
-    """A wheel holds a library of its own. A distribution's package uses the system's."""
-    bundled = os.path.join(os.path.dirname(__file__), "libgputopo.so")
     try:
-        return ctypes.CDLL(bundled if os.path.exists(bundled) else c.SONAME)
+        return ctypes.CDLL(LIBRARY)
     except OSError as error:
         raise ImportError(f"gputopo cannot load its C library: {error}") from None
 
@@ -82,6 +86,10 @@ lib = _Library()
 class Owned:
     """A pointer that a C function fills in through `slot`, and that is freed with this object."""
 
+    # At exit, the module's globals may be gone before its objects.
+    _dying: set[ref[Owned]] = set()
+    _watch = ref
+
     def __init__(self, free: Callable[..., object]) -> None:
         self._free = free
         self._as_parameter_ = ctypes.c_void_p()
@@ -92,7 +100,14 @@ class Owned:
         return self._as_parameter_.value or 0
 
     def __del__(self) -> None:
-        self._free(self._as_parameter_)
+        """Another __del__ in the same cycle may still need it, so it goes only with the object."""
+        free, pointer, dying = self._free, self._as_parameter_, self._dying
+
+        def finish(reference: ref[Owned]) -> None:
+            dying.discard(reference)
+            free(pointer)
+
+        dying.add(self._watch(self, finish))
 
 
 class Record:
@@ -116,12 +131,54 @@ def check(status: int, action: str) -> int:
     return status
 
 
-def call_with_error(function: Callable[..., Any], *arguments: object) -> None:
+_options: dict[str, c.Option] = {}
+
+
+def option_table() -> dict[str, c.Option]:
+    """The options that Python takes, by the program's names for them."""
+    if not _options:
+        found: dict[str, c.Option] = {}
+        while pointer := lib.gputopo_option_at("python", len(found)):
+            option = c.Option.from_address(pointer)
+            found[option.name.decode()] = option
+        _options.update(found)
+    return _options
+
+
+def _as_keyword(found: Match[str]) -> str:
+    name, value = found.group(1), found.group(2) or ""
+    keyword = name.replace("-", "_")
+    rest = value and f" {value}"
+    option = option_table().get(name)
+    if not option:
+        is_undone = name.startswith("no-") and name[3:] in option_table()
+        return f"{keyword[3:]}=False{rest}" if is_undone else found.group()
+    if not option.argument:
+        return f"{keyword}=True{rest}"
+    if value.isdecimal():
+        return f"{keyword}={value}"
+    if value in option.argument.decode().split("|"):
+        return f'{keyword}="{value}"'
+    return keyword + rest
+
+
+def in_python(message: str) -> str:
+    """A message of the library's, with `scope="node"` in place of "--scope node"."""
+    if "--" not in message:
+        return message
+
+    import re
+
+    return re.sub(r"--([\w-]+)(?: (\w+(?:-\w+)?)(?![-:.,]\w))?", _as_keyword, message)
+
+
+def call_with_error(function: Callable[..., Any], *arguments: object) -> int:
     """Calls a function whose last parameter is a struct gputopo_error, and raises what it says."""
     error = c.Error()
-    status = function(*arguments, ctypes.byref(error))
+    status: int = function(*arguments, ctypes.byref(error))
     if status < 0:
-        raise Error(-status, error.message.decode(errors="replace"))
+        raise Error(-status, in_python(error.message.decode(errors="replace")))
+    return status
 
 
 def number(value: int) -> int | None:
@@ -146,10 +203,19 @@ def items(prefix: str, *owner: object) -> list[Any]:
     return [item_at(*owner, index) for index in range(count(*owner))]
 
 
+def read_warning(pointer: int) -> PlacementWarning:
+    warning = c.Warning.from_address(pointer)
+    message = text(warning.message) or ""
+
+    # A default is written as the program spells it.
+    if not warning.blames_default:
+        message = in_python(message)
+    return PlacementWarning(text(warning.code) or "", message, warning.blames_default)
+
+
 def read_warnings(prefix: str, owner: object) -> tuple[PlacementWarning, ...]:
     """A list of struct gputopo_warning, named as for items()."""
-    found = map(c.Warning.from_address, items(prefix, owner))
-    return tuple(PlacementWarning(text(one.code) or "", text(one.message) or "") for one in found)
+    return tuple(map(read_warning, items(prefix, owner)))
 
 
 def read_set(pointer: object) -> frozenset[int] | None:

@@ -1,19 +1,31 @@
 # SPDX-License-Identifier: Apache-2.0
-"""What the parts of a topology share."""
+"""A topology of the C library, and what its parts share."""
 
 from __future__ import annotations
 
 import ctypes
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ._topology import Topology
+from . import _declarations as c
+from ._source import Source
+
+
+class Machine:
+    """A struct gputopo_topology, which lives as long as `owner`."""
+
+    def __init__(self, source: Source, address: int, owner: object) -> None:
+        self._source = source
+        self._as_parameter_ = ctypes.c_void_p(address)
+        self._owner = owner
+
+    def __reduce__(self) -> tuple[object, ...]:
+        without_cuda = self._source.changed(flags=self._source.flags & ~c.GPUTOPO_LOAD_CUDA)
+        return type(self), (without_cuda,)
 
 
 class Part:
     """An object that a topology owns. It keeps that topology alive."""
 
-    def __init__(self, topology: Topology, pointer: int) -> None:
+    def __init__(self, topology: Machine, pointer: int) -> None:
         self._topology = topology
         self._as_parameter_ = ctypes.c_void_p(pointer)
 

@@ -7,33 +7,47 @@ import ctypes
 import errno
 
 from . import _declarations as c
-from ._devices import Disk, Gpu, Nic
-from ._errors import Error, PlacementWarning, report
+from ._devices import Disk, Gpu, Nic, find_gpu, find_nic
+from ._errors import Error, PlacementWarning, enforce, report
 from ._host import Host, Node, Socket
 from ._library import call_with_error, check, items, lib, make_set, read_warnings
-from ._request import Request
+from ._options import as_text, device_name, from_keywords, refuse_others
+from ._part import Machine
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
-    from typing import Union
 
-    from ._part import Part
+    from typing_extensions import Unpack
+
+    from ._keywords import Device, Devices, PlanOptions
     from ._placement import Placement
     from ._source import Source
 
-    GpuName = Union[int, str, Gpu]
+# These say which GPU has which ordinal.
+_NUMBERING = (
+    "CUDA_DEVICE_ORDER",
+    "CUDA_VISIBLE_DEVICES",
+    "GPU_DEVICE_ORDINAL",
+    "HIP_VISIBLE_DEVICES",
+    "ROCR_VISIBLE_DEVICES",
+)
 
 
-class Topology:
+def _numbering(source: Source) -> list[str | None]:
+    return [source.environment().get(name) for name in _NUMBERING]
+
+
+class Topology(Machine):
     """A machine as it was when `gputopo.load()` read it. It never changes, so threads may share it.
 
     Unpickling one loads it again, without CUDA.
     """
 
     def __init__(self, source: Source) -> None:
-        self._source = source
-        self._as_parameter_ = source.load()
+        self._numbering = _numbering(source)
+        topology = source.load()
+        super().__init__(source, topology.address, topology)
 
     @property
     def is_this_machine(self) -> bool:
@@ -47,7 +61,7 @@ class Topology:
 
     @property
     def host(self) -> Host:
-        return Host(self, self._as_parameter_.address)
+        return Host(self, self._as_parameter_.value or 0)
 
     @property
     def sockets(self) -> tuple[Socket, ...]:
@@ -66,9 +80,13 @@ class Topology:
 
     @property
     def visible(self) -> tuple[Gpu, ...]:
-        """The GPUs that CUDA would show, by ordinal. It is empty if their order is unknown."""
-        devices = enumerate(items("gputopo_visible", self))
-        return tuple(Gpu(self, gpu, ordinal) for ordinal, gpu in devices)
+        """The GPUs that CUDA would show, by ordinal. It raises if their order is unknown."""
+        devices = items("gputopo_visible", self)
+        if not devices and any(gpu.state == "ok" for gpu in self.gpus):
+            causes = [one.message for one in self.warnings if one.code == "order-unknown"]
+            cause = causes[0] if causes else "which GPU has which ordinal is unknown"
+            raise Error(errno.ENODATA, f"{cause}; load(cuda=True) asks CUDA")
+        return tuple(Gpu(self, gpu, ordinal) for ordinal, gpu in enumerate(devices))
 
     @property
     def nics(self) -> tuple[Nic, ...]:
@@ -80,19 +98,13 @@ class Topology:
         """The NVMe controllers, in PCI order."""
         return tuple(Disk(self, disk) for disk in items("gputopo_disk", self))
 
-    def gpu(self, name: GpuName) -> Gpu:
+    def gpu(self, name: Device) -> Gpu:
         """The GPU with that ordinal, PCI address, UUID or prefix of one, MIG name or "minor:N"."""
-        text = name._device_name if isinstance(name, Gpu) else str(name)
-        gpu = ctypes.c_void_p()
-        call_with_error(lib.gputopo_gpu_find, self, text, ctypes.byref(gpu))
-        return Gpu(self, gpu.value or 0, int(text) if text.isdecimal() else None)
+        return find_gpu(self, device_name(name))
 
     def nic(self, name: str) -> Nic:
         """The NIC with that name or PCI address."""
-        for nic in self.nics:
-            if name in (nic.name, nic.pci):
-                return nic
-        raise Error(errno.ENODEV, f'there is no NIC "{name}"')
+        return find_nic(self, name)
 
     def nearest_gpu(self, cpus: Iterable[int] | None = None) -> Gpu:
         """The visible GPU nearest some CPUs, by default those of the calling thread."""
@@ -101,62 +113,52 @@ class Topology:
         return Gpu(self, gpu.value or 0)
 
     def pick(
-        self, count: int, *, among: Iterable[GpuName] | None = None, with_gpu: GpuName | None = None
+        self, count: int, *, among: Devices | None = None, with_gpu: Device | None = None
     ) -> tuple[Gpu, ...]:
         """The `count` best-connected GPUs, in PCI order. NVLinks need a load with `nvml=True`.
 
         They are chosen from `among`, or else from the visible ones, and include `with_gpu`.
         """
-        if among is None:
-            candidates = [gpu for gpu in self.gpus if gpu.state == "ok"]
-        else:
-            candidates = list(dict.fromkeys(map(self.gpu, among)))
-        required = None if with_gpu is None else self.gpu(with_gpu)
-        if not 0 < count <= len(candidates):
-            raise Error(errno.EINVAL, f"cannot pick {count} GPUs out of {len(candidates)}")
-        if required and required not in candidates:
-            raise Error(errno.EINVAL, f"GPU {required} is not among those to pick from")
-
-        if len(candidates) > 1 and not all(gpu._knows_nvlinks for gpu in candidates):
+        names = [None if name is None else as_text(name) for name in (among, with_gpu)]
+        picked = (ctypes.c_void_p * min(max(count, 0), len(self.gpus)))()
+        if call_with_error(lib.gputopo_pick_named, self, *names, picked, count):
             message = "NVLinks are unknown, so only PCIe counts; a load with nvml=True finds them"
-            report([PlacementWarning("nvlink-unknown", message)], strict=False)
-        offered = (ctypes.c_void_p * len(candidates))(*(gpu._address for gpu in candidates))
-        picked = (ctypes.c_void_p * count)()
-        check(lib.gputopo_pick(offered, len(offered), required, picked, count), "pick GPUs")
+            report([PlacementWarning("nvlink-unknown", message)])
         return tuple(Gpu(self, gpu or 0) for gpu in picked)
 
     def place(
-        self,
-        gpu: GpuName | Iterable[GpuName] | None = None,
-        *,
-        strict: bool = False,
-        **options: object,
+        self, gpu: Devices | None = None, *, strict: bool = False, **options: Unpack[PlanOptions]
     ) -> Placement:
         """Where this process should run, as `gputopo run` would decide. It binds nothing.
 
-        With `gpu`, it is for a process that has chosen that GPU, or those GPUs.
-        `options` are those of `gputopo plan`, such as `no_smt=True` or `mem="bind"`.
+        With `gpu`, it is for a process that has chosen that GPU, or those GPUs. An ordinal means
+        what it would mean to CUDA now. `options` are those of `gputopo plan`, such as `mem="bind"`.
         """
-        request = Request(self, {"keep_policy": True, "gpu": gpu, **options}, is_for_self=True)
-        return self._answer(request, strict)[0]
+        from ._plan import own_options
 
-    def plan(self, *, strict: bool = False, **options: object) -> list[Placement]:
+        return self._answer(own_options(gpu, options), strict, is_for_self=True)[0]
+
+    def plan(
+        self, *, gpu: Devices | None = None, strict: bool = False, **options: Unpack[PlanOptions]
+    ) -> list[Placement]:
         """A placement for each rank of a job, as `gputopo plan` gives them, with its options."""
-        return self._answer(Request(self, options, is_for_self=False), strict)
+        return self._answer(from_keywords({"gpu": gpu, **options}), strict, is_for_self=False)
 
-    def _answer(self, request: Request, strict: bool) -> list[Placement]:
-        from ._placement import read_plan
+    def _answer(self, values: dict[str, str], strict: bool, is_for_self: bool) -> list[Placement]:
+        from ._placement import read_row
+        from ._plan import Request
 
-        plan = request.plan()
-        report(read_warnings("gputopo_plan_warning", plan), strict)
-        return read_plan(request, plan)
-
-    def _check_owns(self, part: Part) -> None:
-        if part._topology is not self:
-            raise Error(errno.EINVAL, f"{part!r} belongs to another topology")
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return Topology, (self._source.without_cuda(),)
+        refuse_others(values, are_for_plan=True)
+        is_stale = self.is_this_machine and self._numbering != _numbering(self._source)
+        request = Request(Topology(self._source) if is_stale else self, values, is_for_self)
+        plan = request.plan({})
+        warnings = read_warnings("gputopo_plan_warning", plan)
+        notes = read_warnings("gputopo_plan_note", plan)
+        if strict:
+            enforce(warnings)
+        report(warnings)
+        rows = enumerate(items("gputopo_plan_rank", plan))
+        return [read_row(request, index, row, warnings, notes) for index, row in rows]
 
     def __repr__(self) -> str:
         return f"<Topology of {self._source.path or 'this machine'}>"

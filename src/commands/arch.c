@@ -143,7 +143,7 @@ static int arch(const struct arguments *arguments)
 	const char *name = arguments->operands[0];
 	const struct gputopo_arch *only = name ? find_arch(arguments, name) : NULL;
 
-	if (arguments->common->json)
+	if (arguments->json)
 		print_json(only);
 	else if (only)
 		print_one(only);

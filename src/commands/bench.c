@@ -23,16 +23,6 @@
 	(GPUTOPO_LOAD_IDENTITY | GPUTOPO_LOAD_HOST | GPUTOPO_LOAD_NODES | GPUTOPO_LOAD_ALLOWED | \
 	 GPUTOPO_LOAD_LINKS | GPUTOPO_LOAD_CUDA | GPUTOPO_LOAD_NVML)
 
-struct bench_options {
-	int milliseconds;
-};
-
-static const struct option_spec specs[] = {
-	{ "time", "MS", "how long to copy each way (default: 400)",
-	  FILLS_COUNT(bench_options, milliseconds, 1, 60000) },
-	{ 0 },
-};
-
 /* Whether standard error is a terminal. The child that measures cannot tell. */
 static bool shows_progress;
 
@@ -242,9 +232,7 @@ static void measure_all(const struct gputopo_topology *topology, const struct ve
 
 static int measure_and_print(const struct arguments *arguments)
 {
-	const struct bench_options *options = arguments->own;
 	const char *name = arguments->operands[0];
-	bool has_time = options->milliseconds != COUNT_NOT_GIVEN;
 	int count;
 
 	if (gputopo_cuda_device_count(&count) < 0)
@@ -252,8 +240,8 @@ static int measure_and_print(const struct arguments *arguments)
 
 	const struct gputopo_topology *topology = load_in_this_process(arguments, LOAD_FLAGS);
 	struct vector results = list_pairs(topology, name ? find_gpu(topology, name) : NULL);
-	measure_all(topology, &results, has_time ? options->milliseconds : DEFAULT_MILLISECONDS);
-	if (arguments->common->json)
+	measure_all(topology, &results, option_number(arguments, "time", DEFAULT_MILLISECONDS));
+	if (arguments->json)
 		print_json(&results);
 	else
 		print_text(&results);
@@ -272,6 +260,5 @@ const struct command bench_command = {
 	.operands = "[GPU]",
 	.most_operands = 1,
 	.summary = "Measure pinned copies between each node and each GPU",
-	.options = { specs, sizeof(struct bench_options) },
 	.run = bench,
 };

@@ -9,20 +9,6 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-struct capture_options {
-	bool no_anonymize;
-	bool force;
-	bool no_driver;
-};
-
-static const struct option_spec specs[] = {
-	{ "no-anonymize", NULL, "keep names of hosts, users and jobs, UUIDs and NIC addresses",
-	  FILLS_FLAG(capture_options, no_anonymize) },
-	{ "force", NULL, "replace FILE if it exists", FILLS_FLAG(capture_options, force) },
-	{ "no-driver", NULL, "ask neither CUDA nor NVML", FILLS_FLAG(capture_options, no_driver) },
-	{ 0 },
-};
-
 #define LOAD_FLAGS (GPUTOPO_LOAD_DEFAULT | GPUTOPO_LOAD_ALL_CACHES | GPUTOPO_LOAD_LINKS)
 
 struct recorder {
@@ -69,13 +55,12 @@ static void record_other_vendor(const struct recorder *recorder, enum gputopo_ve
 
 static struct gputopo_snapshot *record(const struct arguments *arguments)
 {
-	const struct capture_options *options = arguments->own;
 	unsigned int flags = LOAD_FLAGS | GPUTOPO_LOAD_HWLOC;
 	struct gputopo_snapshot *snapshot = new_snapshot();
-	struct recorder recorder = { arguments, rereadable(arguments->common->from), snapshot };
+	struct recorder recorder = { arguments, rereadable(arguments->from), snapshot };
 	struct utsname system;
 
-	if (!options->no_driver)
+	if (!flag(arguments, "no-driver"))
 		flags |= GPUTOPO_LOAD_CUDA | GPUTOPO_LOAD_CUDA_FOR_ORDER | GPUTOPO_LOAD_NVML;
 
 	const struct gputopo_topology *topology =
@@ -88,7 +73,7 @@ static struct gputopo_snapshot *record(const struct arguments *arguments)
 		draft_end(xml);
 		add_text_file(snapshot, "gputopo/hwloc.xml", xml->data);
 	}
-	if (!arguments->common->from && uname(&system) == 0)
+	if (!arguments->from && uname(&system) == 0)
 		add_text_file(snapshot, "gputopo/origin",
 			      format("host: %s\nkernel: %s\ngputopo: %s\n", system.nodename,
 				     system.release, gputopo_version()));
@@ -97,21 +82,20 @@ static struct gputopo_snapshot *record(const struct arguments *arguments)
 
 static int capture(const struct arguments *arguments)
 {
-	const struct capture_options *options = arguments->own;
 	const char *path = arguments->operands[0];
 	const struct destination destination = find_destination(path);
 
-	if (destination.fd == STDOUT_FILENO && arguments->common->json)
+	if (destination.fd == STDOUT_FILENO && arguments->json)
 		fail_usage(arguments, "the archive and --json cannot share standard output");
-	if (would_replace(&destination) && !options->force)
+	if (would_replace(&destination) && !flag(arguments, "force"))
 		fail(EXIT_FAILED, "%s exists; give --force to replace it", path);
 
 	const struct gputopo_snapshot *snapshot = record(arguments);
 	const struct draft *archive =
-		pack_archive(options->no_anonymize ? snapshot : anonymize(snapshot));
+		pack_archive(flag(arguments, "no-anonymize") ? snapshot : anonymize(snapshot));
 	write_file(&destination, archive);
 
-	if (arguments->common->json) {
+	if (arguments->json) {
 		struct json_t *doc = doc_begin();
 
 		doc_text(doc, "file", path);
@@ -127,6 +111,5 @@ const struct command capture_command = {
 	.least_operands = 1,
 	.most_operands = 1,
 	.summary = "Save this machine, with the drivers' answers, for --from",
-	.options = { specs, sizeof(struct capture_options) },
 	.run = capture,
 };

@@ -12,18 +12,6 @@
 #include <stdio.h>
 #include <string.h>
 
-struct cuda_options {
-	bool attributes;
-	bool peers;
-};
-
-static const struct option_spec specs[] = {
-	{ "attributes", NULL, "add every device attribute", FILLS_FLAG(cuda_options, attributes) },
-	{ "peers", NULL, "add the devices whose memory each can access",
-	  FILLS_FLAG(cuda_options, peers) },
-	{ 0 },
-};
-
 /* What is printed of every device. */
 struct summary {
 	char description[GPUTOPO_CUDA_DESCRIPTION_SIZE];
@@ -162,7 +150,6 @@ static void add_attribute_rows(struct table *table, struct gputopo_cuda_device d
 
 static void print_device(const struct arguments *arguments, struct gputopo_cuda_device device)
 {
-	const struct cuda_options *options = arguments->own;
 	static const struct column columns[] = { { NULL, 0 }, { NULL, 0 } };
 	const struct summary *summary = summarize(device);
 	struct table table = TABLE(columns);
@@ -172,9 +159,9 @@ static void print_device(const struct arguments *arguments, struct gputopo_cuda_
 	TABLE_ADD(&table, "  Memory", size_text((int64_t)summary->memory));
 	TABLE_ADD(&table, "  SMs", number_text(summary->sm_count));
 	TABLE_ADD(&table, "  CUDA cores", number_text(summary->cuda_cores));
-	if (options->peers)
+	if (flag(arguments, "peers"))
 		add_peer_rows(&table, device);
-	if (options->attributes)
+	if (flag(arguments, "attributes"))
 		add_attribute_rows(&table, device);
 	puts(summary->description);
 	table_print(&table);
@@ -213,7 +200,6 @@ static void add_peers(struct json_t *list, struct gputopo_cuda_device device)
 static void add_device(const struct arguments *arguments, struct json_t *object,
 		       struct gputopo_cuda_device device)
 {
-	const struct cuda_options *options = arguments->own;
 	const struct summary *summary = summarize(device);
 
 	doc_number(object, "cuda_ordinal", device.ordinal);
@@ -224,9 +210,9 @@ static void add_device(const struct arguments *arguments, struct json_t *object,
 	doc_number(object, "memory", (int64_t)summary->memory);
 	doc_number(object, "sm_count", summary->sm_count);
 	doc_number(object, "cuda_cores", summary->cuda_cores);
-	if (options->peers)
+	if (flag(arguments, "peers"))
 		add_peers(doc_array(object, "peers"), device);
-	if (options->attributes)
+	if (flag(arguments, "attributes"))
 		add_attributes(doc_object(object, "attributes"), device);
 }
 
@@ -289,7 +275,7 @@ static int query_devices(const struct arguments *arguments)
 
 	int first = name ? named_ordinal(arguments, name, count) : 0;
 	int last = name ? first : count - 1;
-	if (arguments->common->json)
+	if (arguments->json)
 		print_json(arguments, first, last);
 	else
 		print_text(arguments, first, last);
@@ -307,6 +293,5 @@ const struct command cuda_command = {
 	.operands = "[GPU]",
 	.most_operands = 1,
 	.summary = "Print what the CUDA driver says of each device",
-	.options = { specs, sizeof(struct cuda_options) },
 	.run = cuda,
 };

@@ -82,13 +82,12 @@ static struct description *describe_side(const struct arguments *arguments, cons
 
 static int diff_two(const struct arguments *arguments)
 {
-	const char *second =
-		arguments->operands[1] ? arguments->operands[1] : arguments->common->from;
+	const char *second = arguments->operands[1] ? arguments->operands[1] : arguments->from;
 	const struct description *a = describe_side(arguments, arguments->operands[0]);
 	const struct description *b = describe_side(arguments, second);
 	struct vector differences = find_differences(a, b);
 
-	if (arguments->common->json) {
+	if (arguments->json) {
 		struct json_t *doc = doc_begin();
 
 		add_differences(doc, &differences);
@@ -183,7 +182,7 @@ static int diff_many(const struct arguments *arguments)
 	}
 
 	struct vector groups = sort_into_groups(&members);
-	if (arguments->common->json)
+	if (arguments->json)
 		print_fleet_json(&groups, &unreadable);
 	else
 		print_fleet_text(&groups, &unreadable);
@@ -192,7 +191,7 @@ static int diff_many(const struct arguments *arguments)
 
 static int diff(const struct arguments *arguments)
 {
-	if (arguments->operands[1] && arguments->common->from)
+	if (arguments->operands[1] && arguments->from)
 		fail_usage(arguments, "--from stands for B, so give one or the other");
 	return arguments->operand_count > 2 ? diff_many(arguments) : diff_two(arguments);
 }

@@ -10,27 +10,6 @@
 #include <stdio.h>
 #include <string.h>
 
-struct doctor_options {
-	const char *expect;
-	const char *ignore;
-	enum severity fail_on;
-	bool deep;
-	bool no_driver;
-};
-
-static const struct option_spec specs[] = {
-	{ "expect", "SOURCE", "a capture of a good machine, whose hardware this one must have",
-	  FILLS_TEXT(doctor_options, expect) },
-	{ "ignore", "CODES", "leave out the findings with these codes",
-	  FILLS_TEXT(doctor_options, ignore) },
-	{ "fail-on", "fault|warning", "with warning, a warning also makes it exit 1",
-	  FILLS_CHOICE(doctor_options, fail_on) },
-	{ "deep", NULL, "add the checks that need root: ACS between the devices of a switch",
-	  FILLS_FLAG(doctor_options, deep) },
-	{ "no-driver", NULL, "do not ask NVML", FILLS_FLAG(doctor_options, no_driver) },
-	{ 0 },
-};
-
 static void print_json(const struct vector *findings, const struct vector *gaps)
 {
 	struct json_t *doc = doc_begin();
@@ -148,49 +127,48 @@ static const struct gputopo_topology *load_expected(const struct arguments *argu
 	return topology;
 }
 
-static unsigned int load_flags(const struct doctor_options *options)
+static unsigned int load_flags(const struct arguments *arguments)
 {
 	unsigned int flags = CHECKUP_LOAD_FLAGS;
 
-	if (options->deep)
+	if (flag(arguments, "deep"))
 		flags |= GPUTOPO_LOAD_ACS;
-	if (!options->no_driver)
+	if (!flag(arguments, "no-driver"))
 		flags |= GPUTOPO_LOAD_NVML;
 	return flags;
 }
 
 static int doctor(const struct arguments *arguments)
 {
-	const struct doctor_options *options = arguments->own;
 	struct checkup_options checkup = {
-		.is_deep = options->deep,
-		.ignored_codes = read_codes(arguments, options->ignore),
+		.is_deep = flag(arguments, "deep"),
+		.ignored_codes = read_codes(arguments, option_text(arguments, "ignore")),
 	};
 
-	if (options->expect)
-		checkup.expected = load_expected(arguments, options->expect);
+	if (option_text(arguments, "expect"))
+		checkup.expected = load_expected(arguments, option_text(arguments, "expect"));
 
 	/* The load's warnings become findings, so they are not printed twice. */
 	struct gputopo_options *load_options = other_machine_options(
-		arguments, rereadable(arguments->common->from), load_flags(options));
+		arguments, rereadable(arguments->from), load_flags(arguments));
 	const struct gputopo_topology *topology = load_for_checkup(arguments, load_options);
 	checkup.other_vendor =
-		load_other_vendor(arguments, load_options, load_flags(options), topology);
+		load_other_vendor(arguments, load_options, load_flags(arguments), topology);
 
 	struct vector findings = examine(topology, &checkup);
 	struct vector gaps = find_gaps(topology);
-	if (arguments->common->json)
+	if (arguments->json)
 		print_json(&findings, &gaps);
 	else
 		print_text(&findings, &gaps);
 
 	const struct finding *gravest = findings.count ? findings.items[0] : NULL;
-	return gravest && gravest->severity <= options->fail_on ? EXIT_FAILED : EXIT_DONE;
+	enum severity fails_on = (enum severity)option_number(arguments, "fail-on", 0);
+	return gravest && gravest->severity <= fails_on ? EXIT_FAILED : EXIT_DONE;
 }
 
 const struct command doctor_command = {
 	.name = "doctor",
 	.summary = "Check the machine and this process's environment; exit 1 on a fault",
-	.options = { specs, sizeof(struct doctor_options) },
 	.run = doctor,
 };

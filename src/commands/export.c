@@ -14,23 +14,10 @@
 
 #define HOST_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_+"
 
-struct export_options {
-	const char *host;
-	bool no_driver;
-};
-
-static const struct option_spec specs[] = {
-	{ "host", "NAME", "the node of gres.conf or of a rankfile (default: none, localhost)",
-	  FILLS_TEXT(export_options, host) },
-	{ "no-driver", NULL, "do not ask NVML; NVLinks stay unknown",
-	  FILLS_FLAG(export_options, no_driver) },
-	{ 0 },
-};
-
 /* For the formats that describe the machine, not a job. */
 static void refuse_placement(const struct arguments *arguments)
 {
-	const char *misplaced = arguments->first_placement_option;
+	const char *misplaced = first_placement_option(arguments);
 
 	if (misplaced)
 		fail_usage(arguments, "--%s goes only with rankfile and slurm-mask", misplaced);
@@ -39,10 +26,8 @@ static void refuse_placement(const struct arguments *arguments)
 static const struct gputopo_topology *load_whole(const struct arguments *arguments,
 						 unsigned int flags)
 {
-	const struct export_options *options = arguments->own;
-
 	refuse_placement(arguments);
-	if (!options->no_driver)
+	if (!flag(arguments, "no-driver"))
 		flags |= GPUTOPO_LOAD_NVML | GPUTOPO_LOAD_CUDA_FOR_ORDER;
 
 	struct gputopo_options *load_options =
@@ -61,15 +46,14 @@ static const struct gputopo_topology *load_whole(const struct arguments *argumen
 /* It runs beside jobs every few minutes, so it never starts CUDA. Its warnings become findings. */
 static void write_metrics(const struct arguments *arguments, FILE *out)
 {
-	const struct export_options *options = arguments->own;
 	unsigned int flags = CHECKUP_LOAD_FLAGS;
 
 	refuse_placement(arguments);
-	if (!options->no_driver)
+	if (!flag(arguments, "no-driver"))
 		flags |= GPUTOPO_LOAD_NVML;
 
 	struct gputopo_options *load_options =
-		other_machine_options(arguments, rereadable(arguments->common->from), flags);
+		other_machine_options(arguments, rereadable(arguments->from), flags);
 	number_gpus_by_address(load_options);
 
 	const struct gputopo_topology *topology = load_for_checkup(arguments, load_options);
@@ -79,8 +63,8 @@ static void write_metrics(const struct arguments *arguments, FILE *out)
 
 static void write_format(const struct arguments *arguments, const char *name, FILE *out)
 {
-	const struct export_options *options = arguments->own;
-	const char *host = options->host ? options->host : "localhost";
+	const char *host =
+		option_text(arguments, "host") ? option_text(arguments, "host") : "localhost";
 	bool is_rankfile = strcmp(name, "rankfile") == 0;
 
 	if (host[strspn(host, HOST_CHARACTERS)])
@@ -94,10 +78,10 @@ static void write_format(const struct arguments *arguments, const char *name, FI
 	} else if (strcmp(name, "prometheus") == 0) {
 		write_metrics(arguments, out);
 	} else if (strcmp(name, "gres") == 0) {
-		export_gres(out, load_whole(arguments, 0), options->host);
+		export_gres(out, load_whole(arguments, 0), option_text(arguments, "host"));
 	} else if (is_rankfile || strcmp(name, "slurm-mask") == 0) {
 		const struct gputopo_topology *topology =
-			load_machine(arguments, PLAN_LOAD_FLAGS | extra_load_flags(arguments));
+			load_machine(arguments, plan_load_flags(arguments));
 
 		if (is_rankfile)
 			export_rankfile(out, topology, make_plan(arguments, topology), host);
@@ -115,7 +99,7 @@ static int export(const struct arguments *arguments)
 
 	write_format(arguments, arguments->operands[0], draft->out);
 	draft_end(draft);
-	if (arguments->common->json) {
+	if (arguments->json) {
 		struct json_t *doc = doc_begin();
 
 		doc_text(doc, "format", arguments->operands[0]);
@@ -133,7 +117,5 @@ const struct command export_command = {
 	.least_operands = 1,
 	.most_operands = 1,
 	.summary = "Write the machine or a placement in another tool's format",
-	.options = { specs, sizeof(struct export_options) },
-	.placement = &placement_table,
 	.run = export,
 };

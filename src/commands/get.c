@@ -10,19 +10,6 @@
 
 #define HOST_PREFIX "host."
 
-struct get_options {
-	bool cuda;
-	bool no_driver;
-};
-
-static const struct option_spec specs[] = {
-	{ "cuda", NULL, "ask CUDA, even where our tables have the answer",
-	  FILLS_FLAG(get_options, cuda) },
-	{ "no-driver", NULL, "ask no driver, even for what is otherwise unknown",
-	  FILLS_FLAG(get_options, no_driver) },
-	{ 0 },
-};
-
 static const char *names_of(const struct device_field *fields)
 {
 	struct vector names = { 0 };
@@ -52,14 +39,13 @@ static const struct field *find_field(const struct field *field, const char *nam
 
 static unsigned int with_drivers(const struct arguments *arguments, unsigned int flags)
 {
-	const struct get_options *options = arguments->own;
-	bool cuda = holds_against(arguments, &options->cuda, &options->no_driver);
-	bool no_driver = holds_against(arguments, &options->no_driver, &options->cuda);
+	bool cuda = holds_against(arguments, "cuda", "no-driver");
+	bool no_driver = holds_against(arguments, "no-driver", "cuda");
 
 	if (cuda && no_driver)
 		fail_usage(arguments, "--no-driver does not go with --cuda");
 	if (no_driver)
-		return flags & ~(unsigned int)(LOAD_DRIVERS_IF_NEEDED | GPUTOPO_LOAD_CUDA |
+		return flags & ~(unsigned int)(GPUTOPO_LOAD_DRIVERS_IF_NEEDED | GPUTOPO_LOAD_CUDA |
 					       GPUTOPO_LOAD_CUDA_FOR_CORES);
 	if (cuda)
 		return flags | GPUTOPO_LOAD_CUDA;
@@ -91,10 +77,9 @@ static const struct gputopo_topology *load_one_gpu(const struct arguments *argum
 static const struct gputopo_topology *load_for_gpu(const struct arguments *arguments,
 						   const struct field *field, const char *name)
 {
-	const struct get_options *options = arguments->own;
 	const struct gputopo_topology *topology = load_one_gpu(arguments, field, name);
 	bool is_ordinal = !name[strspn(name, "0123456789")];
-	unsigned int flags = field->needs | LOAD_DRIVERS_IF_NEEDED;
+	unsigned int flags = field->needs | GPUTOPO_LOAD_DRIVERS_IF_NEEDED;
 
 	if (topology)
 		return topology;
@@ -102,7 +87,7 @@ static const struct gputopo_topology *load_for_gpu(const struct arguments *argum
 		flags |= GPUTOPO_LOAD_ALL_GPUS;
 	else if (!is_ordinal)
 		flags |= GPUTOPO_LOAD_IDENTITY;
-	if (strncmp(name, "MIG-", 4) == 0 && !options->no_driver)
+	if (strncmp(name, "MIG-", 4) == 0 && !flag(arguments, "no-driver"))
 		flags |= GPUTOPO_LOAD_NVML;
 	return load_quietly(machine_options(arguments, with_drivers(arguments, flags)));
 }
@@ -111,7 +96,7 @@ static int print_value(const struct arguments *arguments, struct value value, co
 {
 	const char *text = value_text(value);
 
-	if (arguments->common->json) {
+	if (arguments->json) {
 		struct json_t *doc = doc_begin();
 
 		doc_text(doc, "field", arguments->operands[0]);
@@ -228,7 +213,6 @@ const struct command get_command = {
 	.least_operands = 1,
 	.most_operands = 2,
 	.summary = "Print one bare value of a GPU, a NIC or a disk; GPU 0 by default",
-	.options = { specs, sizeof(struct get_options) },
 	.print_more_help = print_fields,
 	.run = get,
 };

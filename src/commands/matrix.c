@@ -12,16 +12,6 @@
 
 #define UNDERLINE "\033[4m"
 
-struct matrix_options {
-	bool no_driver;
-};
-
-static const struct option_spec specs[] = {
-	{ "no-driver", NULL, "do not ask NVML; NVLinks stay unknown",
-	  FILLS_FLAG(matrix_options, no_driver) },
-	{ 0 },
-};
-
 struct device {
 	const char *label;
 	const struct gputopo_pci *pci;
@@ -88,16 +78,19 @@ static struct gputopo_path path_of(const struct device *a, const struct device *
 	struct gputopo_path path = gputopo_path_between(a->pci, b->pci);
 
 	/* Two NICs of one function. */
-	if (a != b && path.pcie_class == GPUTOPO_PATH_SELF)
+	if (a != b && path.pcie_class == GPUTOPO_PATH_SELF) {
 		path.pcie_class = GPUTOPO_PATH_PIX;
+		snprintf(path.name, sizeof(path.name), "%s",
+			 gputopo_path_class_name(path.pcie_class));
+	}
 	return path;
 }
 
 static const char *class_of(const struct device *a, const struct device *b)
 {
-	/* Only GPUs have links whose name depends on the vendor. */
-	return path_text(a->gpu ? gputopo_gpu_get_vendor(a->gpu) : GPUTOPO_VENDOR_NVIDIA,
-			 path_of(a, b));
+	struct gputopo_path path = path_of(a, b);
+
+	return *path.name ? format("%s", path.name) : NULL;
 }
 
 static const char *or_not_available(const char *text)
@@ -203,12 +196,11 @@ static struct vector gpus_in_order(const struct gputopo_topology *topology)
 
 static int matrix(const struct arguments *arguments)
 {
-	const struct matrix_options *options = arguments->own;
-	bool as_json = arguments->common->json;
+	bool as_json = arguments->json;
 	unsigned int flags = GPUTOPO_LOAD_NODES | GPUTOPO_LOAD_NICS | GPUTOPO_LOAD_ALL_GPUS |
 			     (as_json ? GPUTOPO_LOAD_LINKS : 0U);
 
-	if (!options->no_driver)
+	if (!flag(arguments, "no-driver"))
 		flags |= GPUTOPO_LOAD_NVML | GPUTOPO_LOAD_CUDA_FOR_ORDER;
 
 	/* Like nvidia-smi, it lists GPUs in PCI order whatever CUDA would show. */
@@ -232,6 +224,5 @@ static int matrix(const struct arguments *arguments)
 const struct command matrix_command = {
 	.name = "matrix",
 	.summary = "Print the paths between GPUs and NICs, as 'nvidia-smi topo -m' does",
-	.options = { specs, sizeof(struct matrix_options) },
 	.run = matrix,
 };

@@ -9,22 +9,6 @@
 #include <limits.h>
 #include <stdio.h>
 
-struct ps_options {
-	int pid;
-	const char *gpu;
-	bool no_driver;
-};
-
-static const struct option_spec specs[] = {
-	{ "pid", "PID", "audit this process alone", FILLS_COUNT(ps_options, pid, 1, INT_MAX),
-	  COMMAND_LINE_ONLY },
-	{ "gpu", "GPU", "judge it by this GPU, whichever one it uses", FILLS_TEXT(ps_options, gpu),
-	  COMMAND_LINE_ONLY },
-	{ "no-driver", NULL, "do not ask NVML; find processes by their open files",
-	  FILLS_FLAG(ps_options, no_driver) },
-	{ 0 },
-};
-
 /* The command that would move a running process, and its pages, home. */
 static const char *remedy(const struct gputopo_process *process)
 {
@@ -115,29 +99,35 @@ static void print_text(const struct gputopo_topology *topology)
 		       gputopo_process_unreadable_count(topology));
 }
 
-static unsigned int load_flags(const struct ps_options *options)
+/* A default of --gpu is meant for placement. */
+static const char *named_gpu(const struct arguments *arguments)
 {
-	if (options->no_driver)
+	return default_origin(arguments, "gpu") ? NULL : option_text(arguments, "gpu");
+}
+
+static unsigned int load_flags(const struct arguments *arguments)
+{
+	if (flag(arguments, "no-driver"))
 		return GPUTOPO_LOAD_PROCESSES;
 
 	/* With --gpu, a driver may be needed to find that GPU, but not to find the process. */
-	if (options->gpu)
-		return GPUTOPO_LOAD_PROCESSES | LOAD_DRIVERS_IF_NEEDED;
+	if (named_gpu(arguments))
+		return GPUTOPO_LOAD_PROCESSES | GPUTOPO_LOAD_DRIVERS_IF_NEEDED;
 	return GPUTOPO_LOAD_PROCESSES | GPUTOPO_LOAD_NVML;
 }
 
 static int ps(const struct arguments *arguments)
 {
-	const struct ps_options *options = arguments->own;
-	struct gputopo_options *load_options = machine_options(arguments, load_flags(options));
+	struct gputopo_options *load_options = machine_options(arguments, load_flags(arguments));
 
-	if (options->pid != COUNT_NOT_GIVEN)
-		check_memory(gputopo_options_set_process(load_options, options->pid, options->gpu));
-	else if (options->gpu)
+	if (option_text(arguments, "pid"))
+		check_memory(gputopo_options_set_process(
+			load_options, option_number(arguments, "pid", 0), named_gpu(arguments)));
+	else if (named_gpu(arguments))
 		fail_usage(arguments, "--gpu goes with --pid");
 
 	const struct gputopo_topology *topology = load_and_warn(load_options);
-	if (arguments->common->json)
+	if (arguments->json)
 		print_json(topology);
 	else
 		print_text(topology);
@@ -150,6 +140,5 @@ static int ps(const struct arguments *arguments)
 const struct command ps_command = {
 	.name = "ps",
 	.summary = "Audit running GPU processes; exit 1 if one is on the wrong node",
-	.options = { specs, sizeof(struct ps_options) },
 	.run = ps,
 };

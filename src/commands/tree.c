@@ -14,19 +14,6 @@
 #include <string.h>
 #include <unistd.h>
 
-struct tree_options {
-	const char *svg;
-	bool force;
-};
-
-static const struct option_spec specs[] = {
-	{ "svg", "FILE", "write a picture, with NVLinks; - is standard output",
-	  FILLS_TEXT(tree_options, svg), COMMAND_LINE_ONLY },
-	{ "force", NULL, "let --svg replace a file that is no picture",
-	  FILLS_FLAG(tree_options, force) },
-	{ 0 },
-};
-
 static void add_rows(struct table *table, const struct part *part, struct row *parent)
 {
 	struct row *row = TABLE_ADD(table, part->title, part->pci ? known_address(part->pci) : NULL,
@@ -111,34 +98,33 @@ static bool holds_only_a_picture(const struct destination *destination)
 static void write_picture(const struct arguments *arguments,
 			  const struct gputopo_topology *topology, const struct gputopo_plan *plan)
 {
-	const struct tree_options *options = arguments->own;
 	struct draft *picture = draft_begin();
 
 	draw_svg(picture->out, topology, plan, sample_notice(arguments));
 	draft_end(picture);
 
-	struct destination destination = find_destination(options->svg);
-	if (destination.fd == STDOUT_FILENO && arguments->common->json)
+	struct destination destination = find_destination(option_text(arguments, "svg"));
+	if (destination.fd == STDOUT_FILENO && arguments->json)
 		fail_usage(arguments, "the picture and --json cannot share standard output");
-	if (would_replace(&destination) && !options->force && !holds_only_a_picture(&destination))
+	if (would_replace(&destination) && !flag(arguments, "force") &&
+	    !holds_only_a_picture(&destination))
 		fail(EXIT_FAILED, "%s exists, and is no SVG file; give --force to replace it",
-		     options->svg);
+		     option_text(arguments, "svg"));
 	write_file(&destination, picture);
 }
 
 static int tree(const struct arguments *arguments)
 {
-	const struct tree_options *options = arguments->own;
-	const char *svg = options->svg;
+	const char *svg = option_text(arguments, "svg");
 
 	const struct gputopo_topology *topology = load_machine(
-		arguments, GPUTOPO_LOAD_DEFAULT | GPUTOPO_LOAD_LINKS | LOAD_DRIVERS_IF_NEEDED |
-				   (svg ? GPUTOPO_LOAD_NVML : 0U));
+		arguments, GPUTOPO_LOAD_DEFAULT | GPUTOPO_LOAD_LINKS |
+				   GPUTOPO_LOAD_DRIVERS_IF_NEEDED | (svg ? GPUTOPO_LOAD_NVML : 0U));
 	const struct gputopo_plan *plan =
-		arguments->first_placement_option ? make_plan(arguments, topology) : NULL;
+		first_placement_option(arguments) ? make_plan(arguments, topology) : NULL;
 	if (svg)
 		write_picture(arguments, topology, plan);
-	if (arguments->common->json) {
+	if (arguments->json) {
 		struct json_t *doc = doc_begin();
 
 		add_part(doc_object(doc, "tree"), outline_machine(topology, plan));
@@ -152,7 +138,5 @@ static int tree(const struct arguments *arguments)
 const struct command tree_command = {
 	.name = "tree",
 	.summary = "Draw the machine and, with --ranks, a placement on it",
-	.options = { specs, sizeof(struct tree_options) },
-	.placement = &placement_table,
 	.run = tree,
 };

@@ -166,7 +166,7 @@ static void print_notes(const struct gputopo_plan *plan)
 
 void print_plan(const struct arguments *arguments, const struct gputopo_plan *plan)
 {
-	if (arguments->common->json) {
+	if (arguments->json) {
 		print_json(plan);
 		return;
 	}

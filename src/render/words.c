@@ -67,17 +67,6 @@ const char *link_text(const struct gputopo_pci *pci)
 	return format("%s x%d", generation_text(speed), width);
 }
 
-const char *path_text(enum gputopo_vendor vendor, struct gputopo_path path)
-{
-	if (path.nvlinks == 0)
-		return gputopo_path_class_name(path.pcie_class);
-	if (vendor == GPUTOPO_VENDOR_NVIDIA)
-		return format("NV%d", path.nvlinks);
-
-	/* Links that the source does not count are recorded as one. */
-	return path.nvlinks == 1 ? "XGMI" : format("XGMI%d", path.nvlinks);
-}
-
 int known_partitions(const struct gputopo_gpu *gpu)
 {
 	if (!gputopo_gpu_source(gpu, GPUTOPO_FACT_PARTITIONS))

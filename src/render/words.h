@@ -30,9 +30,6 @@ const char *generation_text(int speed);
 /* "Gen5 x16", or else the bandwidth */
 const char *link_text(const struct gputopo_pci *pci);
 
-/* "NV18", "XGMI", "XGMI4", "PIX" */
-const char *path_text(enum gputopo_vendor vendor, struct gputopo_path path);
-
 /* The number of a GPU's partitions, or -ENODATA. */
 int known_partitions(const struct gputopo_gpu *gpu);
 

@@ -1,43 +1,19 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "support/arguments.h"
 
+#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define HELP_COLUMN 26
 
-/* One option that the command takes, and the last that the command line says of it. */
-struct slot {
-	struct given_option option;
-	void *values;
-	bool is_mentioned;
-};
+/* What getopt_long() returns for a word that is no option, if its letters begin with "-". */
+#define OPERAND 1
 
-static const struct option_spec common_specs[] = {
-	{ "from", "SOURCE",
-	  "another machine: folder, archive, XML, nvidia-smi topo -m, sample:NAME",
-	  FILLS_TEXT(common_options, from), COMMAND_LINE_ONLY },
-	{ "hints", "FILE", "NCCL topology XML with the locality that a hypervisor hides",
-	  FILLS_TEXT(common_options, hints) },
-	{ "vendor", "auto|nvidia|amd", "whose GPUs to describe (default: auto)",
-	  FILLS_CHOICE(common_options, vendor) },
-	{ "nics", "LIST", "the NICs to use: names, patterns or fabrics; ^LIST for all others",
-	  FILLS_TEXT(common_options, nics) },
-	{ "nic-map", "MAP", "give GPUs their NICs by hand: GPU=NIC,GPU=NIC+NIC",
-	  FILLS_TEXT(common_options, nic_map) },
-	{ "driver-timeout", "SECONDS", "how long a driver may take (default: 60, and 10 for run)",
-	  FILLS_SECONDS(common_options, driver_timeout) },
-	{ "json", NULL, "print one JSON object", FILLS_FLAG(common_options, json) },
-	{ "verbose", NULL, "say where each default came from, and what run decides",
-	  FILLS_FLAG(common_options, verbose) },
-	{ "no-defaults", NULL, "ignore gputopo.conf and GPUTOPO_OPTIONS",
-	  FILLS_FLAG(common_options, no_defaults), COMMAND_LINE_ONLY },
-	{ "help", NULL, "print this help", FILLS_FLAG(common_options, help), COMMAND_LINE_ONLY },
-	{ 0 },
-};
-
-const struct option_table common_table = { common_specs, sizeof(struct common_options) };
+#define for_each_option(option, command) \
+	for (size_t option##_index = 0;  \
+	     ((option) = gputopo_option_at((command)->name, option##_index)); option##_index++)
 
 void fail_usage(const struct arguments *arguments, const char *pattern, ...)
 {
@@ -49,143 +25,177 @@ void fail_usage(const struct arguments *arguments, const char *pattern, ...)
 	fail(EXIT_USAGE, "%s (see 'gputopo %s --help')", message, arguments->command->name);
 }
 
-static void print_option(const struct option_spec *spec)
+static struct gputopo_value value_of(const struct arguments *arguments, const char *name,
+				     int otherwise)
 {
-	int width = printf("  --%s", spec->name);
+	struct gputopo_value value = { .number = otherwise };
 
-	if (spec->argument)
-		width += printf(" %s", spec->argument);
+	if (gputopo_plan_options_get(arguments->options, name, &value) == -ENOENT)
+		abort();
+	return value;
+}
+
+bool flag(const struct arguments *arguments, const char *name)
+{
+	return value_of(arguments, name, false).number;
+}
+
+const char *option_text(const struct arguments *arguments, const char *name)
+{
+	return value_of(arguments, name, 0).text;
+}
+
+int option_number(const struct arguments *arguments, const char *name, int otherwise)
+{
+	return value_of(arguments, name, otherwise).number;
+}
+
+const char *default_origin(const struct arguments *arguments, const char *name)
+{
+	return value_of(arguments, name, 0).origin;
+}
+
+bool holds_against(const struct arguments *arguments, const char *name, const char *rival)
+{
+	bool is_rival_given = flag(arguments, rival) && !default_origin(arguments, rival);
+
+	if (is_rival_given && default_origin(arguments, name))
+		return false;
+	return flag(arguments, name);
+}
+
+const char *first_placement_option(const struct arguments *arguments)
+{
+	const struct gputopo_option *option;
+
+	for_each_option(option, arguments->command)
+	{
+		struct gputopo_value value = value_of(arguments, option->name, 0);
+
+		if (option->group == GPUTOPO_OPTION_PLACEMENT && !value.origin &&
+		    (value.text || value.number))
+			return option->name;
+	}
+	return NULL;
+}
+
+static void print_option(const struct gputopo_option *option, bool with_details)
+{
+	int width = printf("  --%s", option->name);
+
+	if (option->argument)
+		width += printf(" %s", option->argument);
 	if (width > HELP_COLUMN - 2) {
 		putchar('\n');
 		width = 0;
 	}
-	printf("%*s%s\n", HELP_COLUMN - width, "", spec->help);
+	printf("%*s%s\n", HELP_COLUMN - width, "", option->help);
+	if (with_details && option->details)
+		printf("%*s%s\n", HELP_COLUMN, "", option->details);
 }
 
-static _Noreturn void print_help(const struct command *command, const struct vector *slots)
+static _Noreturn void print_help(const struct arguments *arguments)
 {
+	const struct command *command = arguments->command;
+	const struct gputopo_option *option;
+
 	printf("Usage: gputopo %s [OPTIONS]", command->name);
 	if (command->operands)
 		printf(" %s", command->operands);
 	printf("\n%s.\n\nOptions:\n", command->summary);
-	for (size_t i = 0; i < slots->count; i++) {
-		const struct slot *slot = slots->items[i];
-
-		print_option(slot->option.spec);
-	}
+	for_each_option(option, command) print_option(option, flag(arguments, "verbose"));
 	if (command->print_more_help)
 		command->print_more_help();
 	flush_output();
 	exit(EXIT_DONE);
 }
 
-/* Returns the struct that the table's options fill. */
-static void *add_slots(struct vector *slots, const struct option_table *table)
+/* "no-fill" undoes "fill", and "smt" undoes "no-smt". */
+static const char *opposite_of(const char *name)
 {
-	if (!table || !table->specs)
+	return strncmp(name, "no-", 3) == 0 ? name + 3 : format("no-%s", name);
+}
+
+static struct option *list_long_options(const struct command *command)
+{
+	const struct gputopo_option *option;
+	struct vector options = { 0 };
+
+	for_each_option(option, command) push(&options, option);
+
+	struct option *list = allocate(2 * options.count + 1, sizeof(*list));
+	for (size_t i = 0; i < options.count; i++) {
+		option = options.items[i];
+		list[2 * i].name = option->name;
+		list[2 * i].has_arg = option->argument ? required_argument : no_argument;
+		list[2 * i + 1].name = opposite_of(option->name);
+	}
+	return list;
+}
+
+/* The option whose whole name a word has, as in "--name" or "--name=value". NULL if none does. */
+static const struct option *option_in(const struct option *list, const char *word)
+{
+	if (strncmp(word, "--", 2) != 0)
 		return NULL;
 
-	void *values = new_option_values(table);
-	for (const struct option_spec *spec = table->specs; spec->name; spec++) {
-		struct slot *slot = push_new(slots, sizeof(*slot));
-
-		slot->option = (struct given_option){ .table = table, .spec = spec };
-		slot->values = values;
-	}
-	return values;
+	size_t length = strcspn(word + 2, "=");
+	for (; list->name; list++)
+		if (strlen(list->name) == length && strncmp(list->name, word + 2, length) == 0)
+			return list;
+	return NULL;
 }
 
-/* The slot for an option's name, or else for its opposite. NULL if there is none. */
-static struct slot *find_slot(const struct vector *slots, const char *name)
+static void set_option(const struct arguments *arguments, const char *name, const char *value)
 {
-	struct slot *opposite = NULL;
+	struct gputopo_error error;
+	int status = gputopo_plan_options_set(arguments->options, name, value, &error);
 
-	for (size_t i = 0; i < slots->count; i++) {
-		struct slot *slot = slots->items[i];
-
-		if (strcmp(slot->option.spec->name, name) == 0)
-			return slot;
-		if (is_name_of(slot->option.spec, name))
-			opposite = slot;
-	}
-	return opposite;
+	if (status == -ENOMEM)
+		fail_for_memory();
+	if (status < 0)
+		fail_usage(arguments, "%s", error.message);
 }
 
-/* The name in "--name" or "--name=value", or "" for any other word. */
-static const char *name_in(const char *word)
+/* `found` is what getopt_long() has returned for the word. */
+static void take_option(const struct arguments *arguments, const struct option *list,
+			const char *word, int found)
 {
-	if (strcmp(word, "-h") == 0)
-		return "help";
-	if (strncmp(word, "--", 2) != 0)
-		return "";
-	return format("%.*s", (int)strcspn(word + 2, "="), word + 2);
+	const struct option *option = option_in(list, strcmp(word, "-h") == 0 ? "--help" : word);
+
+	if (!option)
+		fail_usage(arguments, "unknown option %s", word);
+	if (found == '?' && option->has_arg == no_argument)
+		fail_usage(arguments, "--%s takes no value", option->name);
+	set_option(arguments, option->name, found == 0 ? optarg : NULL);
 }
 
-static void store(const struct arguments *arguments, const struct given_option *option,
-		  void *values)
+static void take_words(struct arguments *arguments, char **words)
 {
-	const char *complaint = store_option(option->spec, option->text, values);
-
-	if (complaint)
-		fail_usage(arguments, "%s", complaint);
-}
-
-/* Returns the last word that the option took. */
-static char **take_option(const struct arguments *arguments, const struct vector *slots,
-			  char **word)
-{
-	const char *name = name_in(*word);
-	struct slot *slot = find_slot(slots, name);
-	const char *equals = strchr(*word, '=');
-
-	if (!slot)
-		fail_usage(arguments, "unknown option %s", *word);
-
-	const struct option_spec *spec = slot->option.spec;
-	bool undoes = strcmp(name, spec->name) != 0;
-	slot->is_mentioned = true;
-	if (undoes || spec->type == OPTION_FLAG) {
-		if (equals)
-			fail_usage(arguments, "--%s takes no value", name);
-		slot->option.text = undoes ? NULL : "";
-		store(arguments, &slot->option, slot->values);
-		return word;
-	}
-
-	slot->option.text = equals ? equals + 1 : *++word;
-	if (!slot->option.text || !*slot->option.text)
-		fail_usage(arguments, "--%s needs a value: %s", spec->name, spec->argument);
-
-	/*
-	 * A wrong choice is always refused.
-	 * Other values count only if no later one replaces them.
-	 */
-	if (spec->type == OPTION_CHOICE)
-		store(arguments, &slot->option, slot->values);
-	return word;
-}
-
-static bool is_option(const char *word)
-{
-	return word[0] == '-' && word[1] != '\0';
-}
-
-static void take_words(struct arguments *arguments, const struct vector *slots, char **words)
-{
+	const char *letters = arguments->command->starts_command ? "+:h" : "-:h";
 	struct vector operands = { 0 };
-	bool takes_options = true;
+	const struct option *list = NULL;
+	int count = 1;
 
-	for (char **word = words; *word; word++) {
-		if (takes_options && strcmp(*word, "--") == 0) {
-			takes_options = false;
-		} else if (takes_options && is_option(*word)) {
-			word = take_option(arguments, slots, word);
-		} else {
-			push(&operands, *word);
-			if (arguments->command->starts_command)
-				takes_options = false;
-		}
+	while (words[count])
+		count++;
+
+	/* Most ranks are started with no option, and need not pay for the list. */
+	if (count > 1 && strcmp(words[1], "--") != 0)
+		list = list_long_options(arguments->command);
+	for (;;) {
+		const char *word = words[optind];
+		int found = getopt_long(count, words, letters, list, NULL);
+
+		if (found == -1)
+			break;
+		if (found == OPERAND)
+			push(&operands, optarg);
+		else
+			take_option(arguments, list, word, found);
 	}
+	while (optind < count)
+		push(&operands, words[optind++]);
 	arguments->operand_count = operands.count;
 	push(&operands, NULL);
 	arguments->operands = (char **)operands.items;
@@ -202,100 +212,80 @@ static void check_operand_count(const struct arguments *arguments)
 			   arguments->operands[command->most_operands]);
 }
 
-static void list_given(struct arguments *arguments, const struct vector *slots)
-{
-	for (size_t i = 0; i < slots->count; i++) {
-		const struct slot *slot = slots->items[i];
-		const struct given_option *option = &slot->option;
-		bool is_placement = option->table == arguments->command->placement;
-
-		if (slot->is_mentioned)
-			push(&arguments->given, option);
-		if (option->text && is_placement && !arguments->first_placement_option)
-			arguments->first_placement_option = option->spec->name;
-	}
-}
-
-/* A new struct with the given options of one table, or NULL if the command has no such table. */
-static void *values_of(const struct arguments *arguments, const struct option_table *table)
-{
-	if (!table || !table->specs)
-		return NULL;
-
-	void *values = new_option_values(table);
-	for (size_t i = 0; i < arguments->given.count; i++) {
-		const struct given_option *option = arguments->given.items[i];
-
-		if (option->table == table)
-			store(arguments, option, values);
-	}
-	return values;
-}
-
-void store_given(struct arguments *arguments)
-{
-	arguments->own = values_of(arguments, &arguments->command->options);
-	arguments->placement = values_of(arguments, arguments->command->placement);
-	arguments->common = values_of(arguments, &common_table);
-}
-
-static const void *member_of(const struct arguments *arguments, const struct given_option *option)
-{
-	const void *values = arguments->own;
-
-	if (option->table == &common_table)
-		values = arguments->common;
-	else if (option->table == arguments->command->placement)
-		values = arguments->placement;
-	return (const char *)values + option->spec->offset;
-}
-
-const char *default_origin(const struct arguments *arguments, const void *member)
-{
-	const char *origin = NULL;
-
-	for (size_t i = 0; i < arguments->given.count; i++) {
-		const struct given_option *option = arguments->given.items[i];
-
-		if (member_of(arguments, option) == member)
-			origin = option->origin;
-	}
-	return origin;
-}
-
-bool holds_against(const struct arguments *arguments, const bool *flag, const bool *rival)
-{
-	bool is_rival_given = *rival && !default_origin(arguments, rival);
-
-	if (is_rival_given && default_origin(arguments, flag))
-		return false;
-	return *flag;
-}
-
 struct arguments parse_arguments(const struct command *command, char **words)
 {
 	struct arguments arguments = { .command = command };
-	struct vector slots = { 0 };
 
-	arguments.own = add_slots(&slots, &command->options);
-	arguments.placement = add_slots(&slots, command->placement);
-	arguments.common = add_slots(&slots, &common_table);
-	take_words(&arguments, &slots, words);
-	if (arguments.common->help)
-		print_help(command, &slots);
+	check_memory(gputopo_plan_options_new(&arguments.options));
+	hold(arguments.options);
+	take_words(&arguments, words);
+	if (flag(&arguments, "help"))
+		print_help(&arguments);
 	check_operand_count(&arguments);
-	list_given(&arguments, &slots);
-	store_given(&arguments);
+	arguments.from = option_text(&arguments, "from");
+	arguments.json = flag(&arguments, "json");
 	return arguments;
+}
+
+/* Such as "--mem bind from /etc/gputopo.conf:3". */
+static struct vector describe_defaults(const struct arguments *arguments)
+{
+	const struct gputopo_option *option;
+	struct vector texts = { 0 };
+
+	for_each_option(option, arguments->command)
+	{
+		struct gputopo_value value = value_of(arguments, option->name, 0);
+
+		if (!value.origin)
+			continue;
+		if (value.text)
+			push(&texts,
+			     format("--%s %s from %s", option->name, value.text, value.origin));
+		else if (value.number)
+			push(&texts, format("--%s from %s", option->name, value.origin));
+		else
+			push(&texts,
+			     format("--%s from %s", opposite_of(option->name), value.origin));
+	}
+	return texts;
+}
+
+void add_defaults(struct arguments *arguments)
+{
+	const struct command *command = arguments->command;
+	const struct gputopo_warning *mistake;
+
+	check_memory(gputopo_plan_options_read_defaults(arguments->options, command->name));
+	if (flag(arguments, "verbose")) {
+		struct vector texts = describe_defaults(arguments);
+
+		for (size_t i = 0; i < texts.count; i++)
+			inform("default: %s", (const char *)texts.items[i]);
+	}
+
+	/* The output of `run` is its command's, and the library tells it of the mistakes. */
+	if (command->starts_command)
+		return;
+	arguments->json = flag(arguments, "json");
+	for (size_t i = 0; (mistake = gputopo_plan_options_warning_at(arguments->options, i)); i++)
+		report_warning(mistake->code, "%s", mistake->message);
+
+	struct vector texts = describe_defaults(arguments);
+	if (texts.count)
+		add_to_failures(format("the defaults in effect are %s", join(&texts, ", ")));
 }
 
 int parse_count(const struct arguments *arguments, const char *what, const char *text, int least,
 		int most)
 {
-	int count = 0;
-	const char *complaint = read_count(what, text, least, most, &count);
+	bool is_number = *text && !text[strspn(text, "0123456789")];
+	long number = is_number ? strtol(text, NULL, 10) : -1;
 
-	if (complaint)
-		fail_usage(arguments, "%s", complaint);
-	return count;
+	if (number > most)
+		fail_usage(arguments, "%s %s exceeds the limit of %d", what, text, most);
+	if (number < least)
+		fail_usage(arguments, "%s takes a whole number of %d or more, not \"%s\"", what,
+			   least, text);
+	return (int)number;
 }

@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 /* Starting CUDA on a large machine without persistence mode can take tens of seconds. */
@@ -17,30 +16,16 @@
 
 #define NAME_SIZE 32
 
-static int timeout_milliseconds = DEFAULT_MILLISECONDS;
-static bool is_timeout_given;
+static int timeout_milliseconds;
 
 /* The drivers share one kernel module, so a second one would only double the wait. */
-static char own_hung_driver[NAME_SIZE];
-static char *hung_driver = own_hung_driver;
+static char hung_driver[NAME_SIZE];
 
 void set_driver_timeout(const struct arguments *arguments)
 {
-	if (arguments->common->driver_timeout != COUNT_NOT_GIVEN) {
-		timeout_milliseconds = arguments->common->driver_timeout;
-		is_timeout_given = true;
-	} else if (arguments->command->starts_command && !is_timeout_given) {
-		timeout_milliseconds = RUN_MILLISECONDS;
-	}
-}
+	int usual = arguments->command->starts_command ? RUN_MILLISECONDS : DEFAULT_MILLISECONDS;
 
-void share_hung_driver(void)
-{
-	char *shared =
-		mmap(NULL, NAME_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-
-	if (shared != MAP_FAILED)
-		hung_driver = memcpy(shared, hung_driver, NAME_SIZE);
+	timeout_milliseconds = option_number(arguments, "driver-timeout", usual);
 }
 
 static void answer_question(const void *data)
@@ -48,6 +33,7 @@ static void answer_question(const void *data)
 	const struct gputopo_question *question = data;
 	char *answer;
 
+	on_lack_of_memory(NULL);
 	environ = (char **)question->environment;
 
 	int status = gputopo_driver_answer(question->text, &answer);
@@ -65,7 +51,7 @@ int ask_in_child(const struct gputopo_question *question, char **answer,
 {
 	(void)data;
 	if (*hung_driver)
-		return explain(error, -ETIMEDOUT,
+		return explain(error, -ECONNRESET,
 			       format("it was not asked, since %s hangs", hung_driver));
 
 	struct child_result result = run_in_child(answer_question, question, timeout_milliseconds);

@@ -7,11 +7,8 @@
 
 #include <gputopo/driver.h>
 
-/* Takes the deadline from the last --driver-timeout seen, or else the command's default. */
+/* Takes the deadline from --driver-timeout, or else the command's default. */
 void set_driver_timeout(const struct arguments *arguments);
-
-/* From now on, a driver that hangs for this process or one that it forks is asked by none again. */
-void share_hung_driver(void);
 
 /* The child has the environment that the load is about. */
 gputopo_asker ask_in_child;

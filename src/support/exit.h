@@ -23,6 +23,9 @@ void override_exit(void (*leave)(int code));
 /* Exits with `code`, or with the one that overrides it. */
 _Noreturn void exit_failed(enum exit_code code);
 
+/* From now on, a lack of memory executes this command, where the process is. NULL undoes that. */
+void on_lack_of_memory(char **command);
+
 _Noreturn void fail_for_memory(void);
 
 /* Ends the program if a call whose only failure is -ENOMEM had it. */

@@ -9,8 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *(*failure_handler)(const char *message);
-static pid_t handling_process;
+static const char *end_of_failures;
 static struct vector all_warnings;
 static struct index times_warned;
 
@@ -37,24 +36,21 @@ void inform(const char *pattern, ...)
 	write_to_standard_error(line, strlen(line));
 }
 
-void on_failure(const char *(*handler)(const char *message))
+void add_to_failures(const char *text)
 {
-	failure_handler = handler;
-	handling_process = getpid();
+	end_of_failures = text;
 }
 
 void fail(enum exit_code code, const char *pattern, ...)
 {
-	const char *(*handler)(const char *message) = failure_handler;
 	va_list arguments;
 
 	va_start(arguments, pattern);
 	const char *message = vformat(pattern, arguments);
 	va_end(arguments);
 
-	failure_handler = NULL;
-	if (handler && getpid() == handling_process)
-		message = handler(message);
+	if (end_of_failures)
+		message = format("%s; %s", message, end_of_failures);
 	inform("%s", message);
 	exit_failed(code);
 }
@@ -77,7 +73,7 @@ void report_warning(const char *code, const char *pattern, ...)
 		return;
 
 	struct gputopo_warning *warning = push_new(&all_warnings, sizeof(*warning));
-	*warning = (struct gputopo_warning){ code, message };
+	*warning = (struct gputopo_warning){ .code = code, .message = message };
 	inform("warning: %s", message);
 }
 

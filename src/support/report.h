@@ -8,11 +8,8 @@
 
 #include <gputopo.h>
 
-/*
- * This process's next fail() calls `handler` first, and prints what
- * that returns in place of its message.
- */
-void on_failure(const char *(*handler)(const char *message));
+/* From now on, the message of a failure ends with this. */
+void add_to_failures(const char *text);
 
 _Noreturn void fail(enum exit_code code, const char *pattern, ...) PRINTF_LIKE(2, 3);
 

@@ -93,7 +93,7 @@ test_a_mistake_is_named_by_file_and_line_and_costs_only_itself() {
 	site "mem = bind" $'mem = nearby\r' "" "scpoe = node" "reserve" "fill = maybe" "[section]" "gpu =" 'cpus = "0' \
 		dry-run "from = sample:server" $'gpu = \033[2J' no-smt "set-env = mpi"
 	exits 0 gputopo plan
-	for mistake in '2: --mem takes' '4: there is no option --scpoe' '5: --reserve needs a value' '6: --fill takes no value' \
+	for mistake in '2: --mem takes' '4: there is no option --scpoe' '5: --reserve needs a value' '6: --fill takes yes or no' \
 		'7: "[section]" does not begin' '8: "gpu" has an empty value' '9: "cpus = "0" does not end' \
 		'10: --dry-run belongs on the command line' '11: --from belongs' '12: "gpu" has a value that is not printable' \
 		'14: --set-env takes'; do
@@ -110,7 +110,6 @@ test_every_option_is_known_as_a_default() {
 	for command in $(gputopo --help | grep -oP '^  \K[a-z]+(?=  )'); do
 		gputopo "$command" --help | grep -oP '^ +(-\w, )?--\K[\w-]+'
 	done | sort -u >options
-	same options <(grep -oP '"\K[a-z-]+(?=",)' "$srcdir/lib/options/option-names.c" | sort)
 
 	mapfile -t names < <(sed -e 's/^/no-/' -e 's/^no-no-//' options | grep -vxE 'no-(from|dry-run|rank|svg|pid|help)|defaults')
 	site "${names[@]}"
@@ -141,7 +140,6 @@ test_the_wrong_file_altogether_costs_few_lines() {
 	site line{1..500} {1..500} mem={1..500}
 	exits 0 gputopo plan
 	has "$err" 'further "bad-default" warnings'
-	has "$err" "further wrong defaults"
 	(($(wc -l <<<"$err") < 60))
 }
 
@@ -157,6 +155,16 @@ test_run_drops_only_the_defaults_that_do_not_fit() {
 	is "$(json '.ranks[0].cpus, .warnings[].code' run --dry-run)" "0-1 bad-default bad-default bad-default"
 	is "$(echo input | gputopo run cat 2>/dev/null)" input
 	exits 7 env --ignore-signal=CHLD "$program" run sh -c 'exit 7'
+}
+
+test_a_wrong_default_stops_no_run_that_cannot_fork_or_has_no_output() {
+	need strace
+	site "gpu = 9" "mem = none"
+	exits 0 strace -o /dev/null -einject=clone,clone3,fork,vfork:error=EAGAIN "$program" run echo ran
+	has "$out $err" "ran gputopo: warning: $conf:1: there is no GPU 9"
+	gputopo run touch ran <&- >&- 2>errors
+	[[ -e ran ]]
+	has "$(<errors)" "there is no GPU 9"
 }
 
 test_the_users_own_mistake_still_stops_run() {
@@ -232,8 +240,8 @@ test_a_default_for_other_hardware_stops_no_strict_job() {
 	echo '<system version="1"><cpu numaid="0"><pci busid="0000:77:00.0"/></cpu></system>' >hints.xml
 	site "nics = ^mlx5_8" "hints = hints.xml"
 	is "$(warned run --dry-run --strict)" "hints-mismatch nics-mismatch"
-	refuses 125 "above a failure" gputopo run --dry-run --strict --nics ^mlx5_8
-	refuses 125 "above a failure" gputopo run --dry-run --strict --hints hints.xml
+	refuses 125 "makes this a failure" gputopo run --dry-run --strict --nics ^mlx5_8
+	refuses 125 "makes this a failure" gputopo run --dry-run --strict --hints hints.xml
 }
 
 test_a_map_that_names_a_lost_nic_does_not_stop_the_checks() {

@@ -54,6 +54,18 @@ in_turn() {
 	is_empty "$(find . -name '.gputopo-*')"
 }
 
+test_the_command_of_run_starts_whichever_allocation_fails() {
+	local turn
+	small
+	for ((turn = 1; ; turn++)); do
+		prepare
+		FAIL_ALLOCATION=$turn LD_PRELOAD="$standins/failing.so" "$program" run --mem none -- true 2>errors ||
+			fail "allocation $turn stops the job: $(<errors)"
+		[[ -e injected ]] || break
+	done
+	((turn > 5)) || fail "only $turn failures were tried"
+}
+
 test_allocations_in_an_export() {
 	small
 	gputopo export hwloc --from sample:workstation >machine.xml

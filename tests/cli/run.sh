@@ -74,7 +74,8 @@ test_a_broken_launcher_or_machine_does_not_stop_the_job() {
 	LOCAL_RANK=abc exits 0 gputopo run echo ran
 	has "$out $err" 'ran gputopo: warning: LOCAL_RANK="abc"'
 	LOCAL_RANK=5 LOCAL_WORLD_SIZE=4 refuses 125 "only 4 ranks" gputopo run --strict echo ran
-	SLURM_STEP_ID=1 SLURM_LOCALID=0 SLURM_NODEID=0 SLURM_STEP_TASKS_PER_NODE='2(x' refuses 125 "2(x" gputopo run --dry-run
+	SLURM_STEP_ID=1 SLURM_LOCALID=0 SLURM_NODEID=0 SLURM_STEP_TASKS_PER_NODE='2(x' exits 0 gputopo run --dry-run
+	has "$err" "2(x"
 	echo 0-70000 >"$cpu/online"
 	exits 0 gputopo run echo ran
 	has "$out $err" "ran gputopo: warning:"

@@ -47,7 +47,7 @@ test_the_outer_options_stay() {
 	unset LOCAL_RANK LOCAL_WORLD_SIZE
 	is "$(twice "--mem none --rank 1 --ranks 2" "--set-env threads" printenv GPUTOPO_CPUS OMP_NUM_THREADS | xargs)" "1 1"
 	is "$(GPUTOPO_OPTIONS=--scope=gpu twice "--mem none --gpu 0 --scope node" "" "${mask[@]}")" 0-1
-	refuses 125 "above a failure" twice "--mem none --strict" "--reserve 2" true
+	refuses 125 "makes this a failure" twice "--mem none --strict" "--reserve 2" true
 }
 
 # Only hints.xml tells the nodes: the first GPU is on node 1, and the second on node 0.
@@ -61,6 +61,7 @@ test_the_outer_hints_stay() {
 	two_cpus
 	hinted_machine
 	is "$(twice "--mem none --hints hints.xml" "" printenv GPUTOPO_NODE)" 0
+	is "$(twice "--mem none --hints -" "" printenv GPUTOPO_NODE < <(cat hints.xml))" 0
 }
 
 test_a_program_that_places_itself_loads_as_the_run_did() {

@@ -2,7 +2,7 @@
 /* gputopo.conf and GPUTOPO_OPTIONS. The input is read as each of them. */
 #include "fuzz.h"
 
-#include "load/settings-syntax.h"
+#include "options/options.h"
 
 static void require_plain(const char *text)
 {
@@ -20,12 +20,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	gputopo__settings_parse_variable(&settings, "VARIABLE", text);
 	for (size_t i = 0; i < gputopo_settings_count(&settings); i++) {
 		const struct gputopo_setting *setting = gputopo_settings_at(&settings, i);
+		struct setting value;
+		enum option option;
 
 		require_plain(setting->name);
 		if (setting->value)
 			require_plain(setting->value);
 		REQUIRE((setting->file != NULL) == (setting->line > 0));
-		REQUIRE(gputopo_setting_effect(setting->name, setting->value, setting->name, true));
+		gputopo__read_option(&settings.arena, setting->name, setting->value, &option,
+				     &value, NULL);
 	}
 	for (size_t i = 0; i < gputopo_settings_warning_count(&settings); i++)
 		require_plain(gputopo_settings_warning_at(&settings, i)->message);

@@ -70,7 +70,7 @@ test_each_header_compiles_alone_as_c_and_as_cxx() {
 }
 
 test_every_commands_json_fits_the_schema() {
-	/usr/bin/python3 -c 'import jsonschema' 2>/dev/null || skip "python3-jsonschema is not installed"
+	/usr/bin/python3 -c 'import jsonschema' 2>/dev/null || not_installed python3-jsonschema
 	local words seen=
 	machine "host sockets=1 cores=2" "gpu at=1a switch=16 nvlinks=1b*2 migs=1 width=8 memory-node=1" "gpu at=1b switch=16" "nic at=1c switch=16" "node id=1 memory=1"
 	mkdir -p m/proc/9000000

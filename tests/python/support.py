@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -57,6 +58,11 @@ class Case(unittest.TestCase):
         self.enter(warnings.catch_warnings())
         warnings.simplefilter("error", gputopo.PlacementWarning)
         self.addCleanup(os.sched_setaffinity, 0, os.sched_getaffinity(0))
+
+    def need(self, program):
+        """CI installs every tool, so that a missing one is a failure there."""
+        if not shutil.which(program):
+            (self.fail if os.environ.get("CI") else self.skipTest)(f"{program} is not installed")
 
     def machine(self, spec):
         """Makes up a machine, which the library then takes for this one."""

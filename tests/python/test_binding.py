@@ -110,19 +110,18 @@ class Binding(Case):
         self.assertEqual(os.sched_getaffinity(0), {0, 1})
         self.assertNotIn("GPUTOPO_GPU", os.environ)
 
-    def test_cuda_is_never_started_even_where_only_it_knows_the_order(self):
+    def test_cuda_is_asked_in_a_child_where_only_it_knows_the_order(self):
         mixed = ' device=0x1eb8 name="Tesla T4" capability=75 sms=40'
-        log = self.machine(TWO_GPUS + mixed) / "drivers.log"
+        self.machine(TWO_GPUS + mixed)
         code = """
-            import gputopo, warnings
-            with warnings.catch_warnings(record=True) as caught:
-                gputopo.bind(mem="none")
-            print(*(warning.message.code for warning in caught))
+            import gputopo
+            binding = gputopo.bind(1, mem="none")
+            print(*binding.cpus, len(gputopo.load(cuda=True).visible))
+            print("cuda.so" in open("/proc/self/maps").read())
+            gputopo.cuda.devices()
+            print("cuda.so" in open("/proc/self/maps").read())
         """
-        self.assertIn("order-unknown", self.python(code))
-        self.assertFalse(log.exists())
-        self.python("import gputopo; gputopo.load(cuda=True)")
-        self.assertTrue(log.exists())
+        self.assertEqual(self.python(code).split(), ["1", "2", "False", "True"])
 
     def test_a_fork_is_safe_while_another_thread_binds(self):
         code = """

@@ -12,8 +12,9 @@ from support import SOURCE
 from gputopo import _declarations as c
 from gputopo._library import lib
 
+NAMES = ("cuda", "driver", "health", "place", "settings", "vendor")
 HEADERS = "#include <gputopo.h>\n" + "".join(
-    f"#include <gputopo/{name}.h>\n" for name in ("cuda", "health", "place", "settings", "vendor")
+    f"#include <gputopo/{name}.h>\n" for name in NAMES
 )
 
 

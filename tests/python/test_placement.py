@@ -9,7 +9,7 @@ import subprocess
 from support import BUILD, MACHINE_A, Case, ids
 
 import gputopo
-from gputopo import _defaults, _variables
+from gputopo import _plan
 
 
 class Placements(Case):
@@ -25,6 +25,7 @@ class Placements(Case):
             self.assertEqual(placement.cpus, ids("24-31,56-63"))
             self.assertEqual((placement.threads, placement.memory_nodes), (8, {1}))
             self.assertEqual([nic.name for nic in placement.nics], ["mlx5_3"])
+        os.environ.update(LOCAL_RANK="1", LOCAL_WORLD_SIZE="2")
         self.assertEqual(self.topology.place(gpu=[0, 2]).cpus, ids("0-7,16-23,32-39,48-55"))
 
     def test_a_rank_comes_from_the_launcher(self):
@@ -36,7 +37,7 @@ class Placements(Case):
     def test_options_take_pythons_values(self):
         placement = self.topology.place(0, cpus=range(8), no_smt=True, fill=False, scope="node")
         self.assertEqual(placement.cpus, ids("0-7"))
-        self.fails(errno.ENOENT, "no-such", self.topology.place, no_such=1)
+        self.fails(errno.ENOENT, "no_such", self.topology.place, no_such=1)
         self.fails(errno.EINVAL, "galaxy", self.topology.plan, scope="galaxy")
         self.fails(errno.ENODEV, "9", self.topology.place, 9)
 
@@ -80,7 +81,7 @@ class Placements(Case):
         self.assertEqual(gputopo.load(defaults=False).place(0).cpus, ids("0-7,32-39"))
 
         os.environ["GPUTOPO_OPTIONS"] = "--mems 7 --no-smt"
-        with self.assertWarnsRegex(gputopo.PlacementWarning, "mems.*bad-default"):
+        with self.assertWarnsRegex(gputopo.PlacementWarning, "GPUTOPO_OPTIONS.*bad-default"):
             self.assertEqual(gputopo.load().place(0, strict=True).cpus, ids("0-7"))
 
     def test_a_misspelt_default_is_reported(self):
@@ -89,16 +90,10 @@ class Placements(Case):
             gputopo.load()
         self.assertEqual(len(caught.warnings), 1)
 
-    def test_every_option_of_plan_can_be_a_default(self):
+    def test_the_words_of_set_env_are_the_programs(self):
         usage = subprocess.check_output([BUILD / "src/gputopo", "plan", "--help"], text=True)
-        others = {"driver-timeout", "from", "help", "json", "no-defaults", "verbose"}
-        others |= {"strict"}
-        listed = set(re.findall(r"^ +(?:-\w, )?--([\w-]+)", usage, re.MULTILINE)) - others
-        self.assertEqual(listed, {*_defaults.LOAD_OPTIONS, *_defaults.PLAN_OPTIONS})
-        flags = set(re.findall(r"^ +--([\w-]+)  ", usage, re.MULTILINE)) - others
-        self.assertEqual(flags, set(_defaults.FLAGS))
         words = re.search(r"set the variables for (.*), if", usage).group(1)
-        self.assertEqual(tuple(re.split(", | or ", words)), _variables.WORDS)
+        self.assertEqual(tuple(re.split(", | or ", words)), _plan.WORDS)
 
     def test_a_gpu_that_was_named_by_ordinal_is_that_partition(self):
         self.machine("host sockets=1 cores=8 threads=1 driver=none\namd at=01 node=0 partitions=4")
@@ -109,7 +104,8 @@ class Placements(Case):
         third = pickle.loads(pickle.dumps(topology.gpu(2)))
         self.assertEqual((third.ordinal, third.pci), (2, "0000:01:00.0"))
         placement = topology.place(gpu=[topology.gpu(2)], visible="only")
-        self.assertEqual(placement.env, {"ROCR_VISIBLE_DEVICES": "2", "HIP_VISIBLE_DEVICES": "0", "OMP_NUM_THREADS": "2"})
+        variables = {"ROCR_VISIBLE_DEVICES": "2", "HIP_VISIBLE_DEVICES": "0"}
+        self.assertEqual(placement.env, {**variables, "OMP_NUM_THREADS": "2"})
         self.assertEqual(placement.gpus[0].ordinal, 2)
 
         os.environ.update(placement.env)

@@ -151,6 +151,26 @@ class Loading(Case):
         copy = pickle.loads(pickle.dumps(gpu))
         self.assertEqual((copy.uuid, copy.numa_node), (gpu.uuid, 1))
 
+    def test_a_finalizer_in_a_cycle_may_use_its_topology(self):
+        code = """
+            import gc, gputopo
+            class Worker:
+                def __init__(self, topology):
+                    self.gpu, self.itself = topology.gpu(5), self
+                def __del__(self):
+                    print(self.gpu.name, self.gpu.numa_node)
+            Worker(gputopo.load("sample:server"))
+            gc.collect()
+            last = Worker(gputopo.load("sample:server"))
+        """
+        self.assertEqual(self.python(code), "\n".join(["NVIDIA H100 80GB HBM3 1"] * 2))
+
+    def test_free_memory_is_that_of_the_made_up_machine(self):
+        root = self.machine("host sockets=1 cores=2\ngpu at=01 node=0")
+        meminfo = "Node 0 MemTotal: 4096 kB\nNode 0 MemFree: 1234 kB\n"
+        (root / "sys/devices/system/node/node0/meminfo").write_text(meminfo)
+        self.assertEqual(gputopo.load().nodes[0].free_memory, 1234 * 1024)
+
     def test_the_import_and_a_load_need_no_costly_module(self):
         self.machine("host cores=2\ngpu at=01 node=0")
         code = """

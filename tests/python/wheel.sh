@@ -14,7 +14,7 @@ copy_source() {
 	need git
 	git -C "$srcdir" rev-parse 2>/dev/null || skip "the source is not a git checkout"
 	$system_python -c 'import setuptools, wheel, pip' 2>/dev/null ||
-		skip "python3-pip or python3-wheel is not installed"
+		not_installed "python3-pip or python3-wheel"
 	mkdir source
 	git -C "$srcdir" ls-files -co --exclude-standard | tar -C "$srcdir" -cT - | tar -C source -x
 }

@@ -16,8 +16,9 @@ static void check(int status)
 		errx(1, "%s", error.message);
 }
 
-static void print_warning(const struct gputopo_warning *warning)
+static void print_warning(const struct gputopo_warning *warning, void *data)
 {
+	(void)data;
 	fprintf(stderr, "gputopo: warning: %s\n", warning->message);
 }
 
@@ -34,28 +35,24 @@ static void print_rank(const struct gputopo_rank *rank)
 int main(int argc, char **argv)
 {
 	struct gputopo_plan_options *options;
-	struct gputopo_topology *topology;
-	struct gputopo_plan *plan;
+	struct gputopo_binding *binding;
+	struct gputopo_options *load;
 
 	if (argc != 2)
 		errx(2, "usage: as-plugin GPUS");
-	if (gputopo_plan_options_new(&options) < 0)
+	if (gputopo_plan_options_new(&options) < 0 || gputopo_options_new(&load) < 0)
 		errx(1, "out of memory");
 	check(gputopo_plan_options_set(options, "unasked", NULL, &error));
 	check(gputopo_plan_options_set(options, "for-command", NULL, &error));
-	check(gputopo_plan_options_set(options, "keep-policy", NULL, &error));
 	check(gputopo_plan_options_set(options, "job-gpus", argv[1], &error));
+	gputopo_options_set_flags(load, 0);
+	gputopo_options_set_log(load, print_warning, NULL);
 
-	check(gputopo_load_and_plan(NULL, options, &topology, &plan, &error));
+	check(gputopo_place_self(load, options, GPUTOPO_BIND_DRY, &binding, &error));
+	print_rank(binding->rank);
 
-	for (size_t i = 0; i < gputopo_warning_count(topology); i++)
-		print_warning(gputopo_warning_at(topology, i));
-	for (size_t i = 0; i < gputopo_plan_warning_count(plan); i++)
-		print_warning(gputopo_plan_warning_at(plan, i));
-	print_rank(gputopo_plan_rank_at(plan, 0));
-
-	gputopo_plan_free(plan);
-	gputopo_free(topology);
+	gputopo_binding_free(binding);
+	gputopo_options_free(load);
 	gputopo_plan_options_free(options);
 	return 0;
 }

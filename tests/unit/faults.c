@@ -206,16 +206,12 @@ static int attempt_plans(const void *topology)
 static int attempt_own_plan(const void *option)
 {
 	struct gputopo_plan_options *options = NULL;
-	struct gputopo_topology *topology = NULL;
-	struct gputopo_plan *plan = NULL;
 	int status = gputopo_plan_options_new(&options);
 
 	if (status == 0)
 		status = gputopo_plan_options_set(options, option, NULL, NULL);
 	if (status == 0)
-		status = gputopo_load_and_plan(NULL, options, &topology, &plan, NULL);
-	gputopo_plan_free(plan);
-	gputopo_free(topology);
+		status = gputopo_bind_self(options, GPUTOPO_BIND_DRY, NULL, NULL);
 	gputopo_plan_options_free(options);
 	return status;
 }

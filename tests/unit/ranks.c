@@ -288,25 +288,23 @@ static unsigned int gpus_taken(const struct process *process)
 /* Does what `run` or the plugin does. The process keeps the variables that it is given. */
 static void place(struct process *process, struct gputopo_plan_options *options)
 {
-	struct gputopo_topology *topology;
-	struct gputopo_plan *plan;
+	struct gputopo_binding *binding;
 
 	show_to_kernel(process);
 	set_option(options, "for-command", NULL);
 	set_option(options, "set-env", "threads");
 	HOLDS(gputopo_plan_options_set_environment(options, process->variables) == 0);
-	HOLDS(gputopo_load_and_plan(NULL, options, &topology, &plan, NULL) == 0);
+	HOLDS(gputopo_bind_self(options, GPUTOPO_BIND_DRY, &binding, NULL) == 0);
 
-	const struct gputopo_rank *row = gputopo_plan_rank_at(plan, 0);
+	const struct gputopo_rank *row = binding->rank;
 	for (size_t i = 0; i < row->variable_count; i++)
 		if (row->variables[i]->value)
 			set_variable(process, row->variables[i]->name, row->variables[i]->value);
 	process->cpus = bits_of(row->cpus);
 	process->threads = row->threads;
 	process->exclusive = row->exclusive;
-	process->was_warned = gputopo_plan_warning_count(plan) > 0;
-	gputopo_plan_free(plan);
-	gputopo_free(topology);
+	process->was_warned = gputopo_plan_warning_count(binding->plan) > 0;
+	gputopo_binding_free(binding);
 	gputopo_plan_options_free(options);
 }
 

@@ -69,7 +69,7 @@ TEST(a_wrong_option_says_what_is_wrong)
 	assert_refused("fill", "perhaps", -EINVAL, "yes or no");
 	assert_refused("ranks", "0", -EINVAL, "1 or more");
 	assert_refused("ranks", "99999999999999999999", -E2BIG, "limit of 65536");
-	assert_refused("cpus", "", -EINVAL, "list like");
+	assert_refused("cpus", "", -EINVAL, "needs a value");
 	assert_refused("set-env", "omp,mpi", -EINVAL, "threads, omp, ucx and nccl, not \"mpi\"");
 	assert_refused("job-gpus", "0,,1", -EINVAL, "empty name");
 	assert_refused("rank-gpus", "+,1", -EINVAL, "empty name");
@@ -78,17 +78,25 @@ TEST(a_wrong_option_says_what_is_wrong)
 
 TEST(a_default_loses_in_either_order)
 {
-	char *value;
+	char *const variables[] = { (char *)"GPUTOPO_OPTIONS=--scope node --mem bind --reserve 2",
+				    NULL };
+	struct gputopo_value value;
 
 	begin(four_gpus);
 	ck_assert_int_eq(gputopo_plan_options_get(options, "scope", &value), -ENODATA);
 	ck_assert_int_eq(gputopo_plan_options_get(options, "colour", &value), -ENOENT);
-	ck_assert_int_eq(gputopo_plan_options_set_default(options, "scope", "node", NULL), 0);
+	ck_assert_int_eq(gputopo_plan_options_set_environment(options, variables), 0);
 	set("scope", "gpu");
-	ck_assert_int_eq(gputopo_plan_options_set_default(options, "scope", "l3", NULL), 0);
+	ck_assert_int_eq(gputopo_plan_options_read_defaults(options, "run"), 0);
+	set("mem", "none");
+
 	ck_assert_int_eq(gputopo_plan_options_get(options, "scope", &value), 0);
-	ck_assert_str_eq(value, "gpu");
-	free(value);
+	ck_assert_str_eq(value.text, "gpu");
+	ck_assert_int_eq(gputopo_plan_options_get(options, "mem", &value), 0);
+	ck_assert_str_eq(value.text, "none");
+	ck_assert_int_eq(gputopo_plan_options_get(options, "reserve", &value), 0);
+	ck_assert_int_eq(value.number, 2);
+	ck_assert_str_eq(value.origin, "GPUTOPO_OPTIONS");
 	end();
 }
 

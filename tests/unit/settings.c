@@ -2,6 +2,8 @@
 /* Settings as a caller of the library sees them. tests/cli/defaults.sh tries their spellings. */
 #include "unit.h"
 
+#include <gputopo/memory.h>
+#include <gputopo/options.h>
 #include <gputopo/settings.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -40,29 +42,38 @@ TEST(only_the_given_environment_counts)
 	gputopo_settings_free(settings);
 }
 
+/* The effect is the option's number afterwards, or what setting or getting it has failed with. */
 static const struct {
 	const char *name;
 	const char *value;
 	const char *option;
-	bool is_flag;
 	int effect;
 } effects[] = {
-	{ "fill", NULL, "fill", true, GPUTOPO_SETTING_SETS },
-	{ "fill", "Off", "fill", true, GPUTOPO_SETTING_UNDOES },
-	{ "no-fill", NULL, "fill", true, GPUTOPO_SETTING_UNDOES },
-	{ "smt", NULL, "no-smt", true, GPUTOPO_SETTING_UNDOES },
-	{ "smt", "no", "no-smt", true, GPUTOPO_SETTING_SETS },
-	{ "fill", "2", "fill", true, -EINVAL },
-	{ "reserve", "0", "reserve", false, GPUTOPO_SETTING_SETS },
-	{ "reserve", NULL, "reserve", false, -EINVAL },
-	{ "no-reserve", NULL, "reserve", false, GPUTOPO_SETTING_UNDOES },
-	{ "no-reserve", "1", "reserve", false, -EINVAL },
-	{ "mems", "0", "mem", false, GPUTOPO_SETTING_UNRELATED },
+	{ "fill", NULL, "fill", 1 },
+	{ "fill", "Off", "fill", 0 },
+	{ "no-fill", NULL, "fill", 0 },
+	{ "smt", NULL, "no-smt", 0 },
+	{ "smt", "no", "no-smt", 1 },
+	{ "fill", "2", "fill", -EINVAL },
+	{ "reserve", "3", "reserve", 3 },
+	{ "reserve", NULL, "reserve", -EINVAL },
+	{ "no-reserve", NULL, "reserve", -ENODATA },
+	{ "no-reserve", "1", "reserve", -EINVAL },
+	{ "mems", "0", "mem", -ENODATA },
+	{ "mem", "BIND", "mem", GPUTOPO_MEMORY_BIND },
+	{ "sco", "node", "scope", -ENOENT },
 };
 
 TEST_LOOP(a_setting_sets_or_undoes_an_option, sizeof(effects) / sizeof(effects[0]))
 {
-	ck_assert_int_eq(gputopo_setting_effect(effects[_i].name, effects[_i].value,
-						effects[_i].option, effects[_i].is_flag),
-			 effects[_i].effect);
+	struct gputopo_plan_options *options;
+	struct gputopo_value value;
+
+	ck_assert_int_eq(gputopo_plan_options_new(&options), 0);
+
+	int status = gputopo_plan_options_set(options, effects[_i].name, effects[_i].value, NULL);
+	if (status == 0)
+		status = gputopo_plan_options_get(options, effects[_i].option, &value);
+	ck_assert_int_eq(status < 0 ? status : value.number, effects[_i].effect);
+	gputopo_plan_options_free(options);
 }

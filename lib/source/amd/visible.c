@@ -124,9 +124,9 @@ void gputopo__amd_find_visible(struct load *load)
 	visibility->source = find_order(load, &devices);
 	if (!visibility->source) {
 		visibility->warning = (struct gputopo_warning){
-			"order-unknown",
-			"this source does not tell in which order ROCm numbers the "
-			"GPUs; name them by PCI address"
+			.code = "order-unknown",
+			.message = "this source does not tell in which order ROCm numbers the "
+				   "GPUs; name them by PCI address"
 		};
 		return;
 	}

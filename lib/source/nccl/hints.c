@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "source/nccl/hints.h"
 
+#include "base/join.h"
 #include "base/nccl-conf.h"
+#include "base/text.h"
 #include "derive/locality.h"
 #include "model/disk.h"
 #include "model/nic.h"
@@ -11,6 +13,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* A capture keeps the hints that its load used. */
@@ -177,6 +180,34 @@ static int apply_text(struct load *load, const char *name, const struct bytes *t
 	return status;
 }
 
+/* A variable has room for this much, even if each byte takes three. */
+#define MOST_REMEMBERED_BYTES 32768
+
+/* A later run may start in another folder, and cannot read a pipe again. */
+static void remember_hints(struct load *load, const char *path, const struct bytes *text)
+{
+	char full_path[PATH_MAX];
+	struct stat file;
+
+	if (strcmp(path, "-") != 0 && realpath(path, full_path) && stat(full_path, &file) == 0 &&
+	    S_ISREG(file.st_mode)) {
+		load->topology->hints = gputopo__format(load->arena, "%s", full_path);
+		return;
+	}
+
+	struct list words = gputopo__split(load->arena, strchr(text->data, '<'), " \t\r\n");
+	const char *xml = gputopo__join(load->arena, &words, " ");
+	if (strlen(xml) <= MOST_REMEMBERED_BYTES)
+		load->topology->hints = xml;
+}
+
+static int apply_remembered(struct load *load, char *xml)
+{
+	load->topology->hints = gputopo__format(load->arena, "%s", xml);
+	return apply_text(load, "the outer run's hints",
+			  &(struct bytes){ .data = xml, .size = strlen(xml) }, true);
+}
+
 static int apply_file(struct load *load, const char *path, bool is_given)
 {
 	struct bytes text = { 0 };
@@ -184,6 +215,8 @@ static int apply_file(struct load *load, const char *path, bool is_given)
 
 	if (status == 0)
 		status = apply_text(load, path, &text, is_given);
+	if (status == 0 && is_given)
+		remember_hints(load, path, &text);
 	free(text.data);
 	return status;
 }
@@ -281,6 +314,10 @@ static void apply_default(struct load *load)
 
 void gputopo__apply_hints(struct load *load)
 {
+	if (gputopo__after(load->options->hints, "<")) {
+		load->status = apply_remembered(load, load->options->hints);
+		return;
+	}
 	if (load->options->hints) {
 		load->status = apply_file(load, load->options->hints, true);
 		return;

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "source/nvidia/procfs.h"
 
+#include "base/join.h"
 #include "base/text.h"
 #include "model/node.h"
+#include "source/answers.h"
 #include "source/gate.h"
 #include "source/linux/pci.h"
 #include "source/nvidia/visible.h"
@@ -246,6 +248,48 @@ static bool lists_several_instances(const struct load *load)
 	return gputopo__after(list, "MIG-") && strchr(list, ',');
 }
 
+static void read_listed_files(struct arena *scratch, const char *question, FILE *out)
+{
+	struct list lines = gputopo__split(scratch, question, "\n");
+	struct bytes content = { 0 };
+	const char *line;
+
+	list_for_each(line, &lines)
+		if (gputopo__after(line, "file: "))
+			gputopo__read_file(gputopo__after(line, "file: "), &content);
+	free(content.data);
+	fputs("read: all\n", out);
+}
+
+const struct driver gputopo__module_driver = { .name = "the NVIDIA module",
+					       .answer = read_listed_files };
+
+/* No signal ends a read that waits for the module's locks. So a rank lets its asker try first. */
+static void try_locking_files(struct load *load, const char *name)
+{
+	const char *root = load->topology->sysroot ? load->topology->sysroot : "";
+	struct gputopo_error cause = { 0 };
+	const struct gputopo_gpu *gpu;
+	struct list lines = { 0 };
+	char *answer = NULL;
+
+	if (!load->options->is_for_rank || !load->options->ask || !load->is_live ||
+	    load->status < 0)
+		return;
+	for_each_gpu(gpu, load->topology)
+		if (!gputopo__is_suspended(load, gpu->pci->text))
+			gputopo__list_add(load->arena, &lines,
+					  gputopo__format(load->arena,
+							  "file: %s" NVIDIA_DIR "/gpus/%s/%s\n",
+							  root, gpu->pci->text, name));
+
+	const char *question = gputopo__join(load->arena, &lines, "");
+	if (gputopo__ask(load, &gputopo__module_driver, question, &answer, &cause) == -ETIMEDOUT)
+		END_LOAD(load, -ETIMEDOUT, "the NVIDIA module's files did not answer: %s",
+			 cause.message);
+	free(answer);
+}
+
 void gputopo__nvidia_describe_gpus(struct load *load)
 {
 	struct gputopo_gpu *gpu;
@@ -259,6 +303,10 @@ void gputopo__nvidia_describe_gpus(struct load *load)
 	     with_memory_nodes = wants_memory_nodes(load);
 	bool has_devices =
 		with_information && gputopo__can_access(load->reader, F_OK, "/dev/nvidiactl");
+	if (with_information || with_memory_nodes)
+		try_locking_files(load, with_information ? "information" : "numa_status");
+	if (load->status < 0)
+		return;
 	for_each_gpu(gpu, load->topology) {
 		if (gputopo_gpu_source(gpu, GPUTOPO_FACT_ADDRESS) != GPUTOPO_SOURCE_PROCFS)
 			continue;

@@ -14,4 +14,7 @@ void gputopo__nvidia_find_gpus(struct load *load);
 /* Names, minors, memory nodes and who may use each GPU, as far as the load needs them. */
 void gputopo__nvidia_describe_gpus(struct load *load);
 
+/* It only reads the files that take the module's locks, to see whether that ends. */
+extern const struct driver gputopo__module_driver;
+
 #endif

@@ -31,7 +31,7 @@ static bool is_nccl_gpu(const struct xml_element *element)
 
 static const char *const variables[] = { CUDA_VISIBLE_VARIABLE, NULL };
 static const struct driver *const drivers[] = { &gputopo__cuda_driver, &gputopo__nvml_driver,
-						NULL };
+						&gputopo__module_driver, NULL };
 
 const struct vendor gputopo__nvidia = {
 	.id = GPUTOPO_VENDOR_NVIDIA,

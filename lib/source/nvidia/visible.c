@@ -23,8 +23,9 @@ static void explain(struct prediction *prediction, const char *code, const char 
 
 	va_start(arguments, format);
 	prediction->result.warning =
-		(struct gputopo_warning){ code, gputopo__vformat(&prediction->topology->arena,
-								 format, arguments) };
+		(struct gputopo_warning){ .code = code,
+					  .message = gputopo__vformat(&prediction->topology->arena,
+								      format, arguments) };
 	va_end(arguments);
 }
 

@@ -1,0 +1,229 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* How the values of options are spelled. */
+#include "base/join.h"
+#include "base/report.h"
+#include "base/text.h"
+#include "options/options.h"
+
+#include <string.h>
+#include <strings.h>
+
+#define DIGITS "0123456789"
+
+/* One option's value on its way from text to a setting. */
+struct reading {
+	struct arena *arena;
+	const struct option_row *row;
+	const char *name; /* as it was given */
+	struct setting *setting;
+	struct gputopo_error *error;
+};
+
+int gputopo__parse_truth(const char *text)
+{
+	if (gputopo__place_of_word("yes on true 1", text) >= 0)
+		return 1;
+	return gputopo__place_of_word("no off false 0", text) >= 0 ? 0 : -EINVAL;
+}
+
+static int refuse(const struct reading *reading, const char *expected, const char *found)
+{
+	return FAIL(reading->error, -EINVAL, "--%s takes %s, not \"%s\"", reading->name, expected,
+		    found);
+}
+
+static int refuse_as_too_big(const struct reading *reading, const char *text, int most)
+{
+	return FAIL(reading->error, -E2BIG, "--%s %s exceeds the limit of %d", reading->name, text,
+		    most);
+}
+
+static int read_flag(const struct reading *reading, const char *text, bool is_opposite)
+{
+	int truth = text ? gputopo__parse_truth(text) : 1;
+
+	if (truth < 0)
+		return refuse(reading, "yes or no", text);
+	reading->setting->number = truth != is_opposite;
+	return 0;
+}
+
+static int read_count(const struct reading *reading, const char *text)
+{
+	const struct option_row *row = reading->row;
+	bool is_number = !text[strspn(text, DIGITS)];
+	int number = (int)gputopo__parse_number(text, 10, row->most);
+
+	if (is_number && number < 0)
+		return refuse_as_too_big(reading, text, row->most);
+	if (!is_number || number < row->least)
+		return refuse(
+			reading,
+			gputopo__format(reading->arena, "a whole number of %d or more", row->least),
+			text);
+	reading->setting->number = number;
+	return 0;
+}
+
+/* The number counts milliseconds. */
+static int read_seconds(const struct reading *reading, const char *text)
+{
+	const char *fraction = text + strspn(text, DIGITS);
+	const char *padded = gputopo__format(reading->arena, "0%s", text);
+	int64_t milliseconds = gputopo__parse_thousandths(padded);
+
+	if (*fraction == '.')
+		fraction++;
+	if (fraction[strspn(fraction, DIGITS)] || milliseconds < reading->row->least ||
+	    milliseconds > reading->row->most)
+		return refuse(reading, "seconds from 0.001 to 86400", text);
+	reading->setting->number = (int)milliseconds;
+	return 0;
+}
+
+static int read_choice(const struct reading *reading, const char *text)
+{
+	const char *words = reading->row->public.argument;
+
+	reading->setting->number = gputopo__place_of_word(words, text);
+	return reading->setting->number < 0 ? refuse(reading, words, text) : 0;
+}
+
+/* Turns "a|b|c" into "a, b and c". */
+static const char *words_in_prose(struct arena *arena, const char *words)
+{
+	struct list parts = gputopo__split(arena, words, "|");
+
+	if (parts.count == 0)
+		return words;
+
+	const char *last = parts.items[--parts.count];
+	return gputopo__format(arena, "%s and %s", gputopo__join(arena, &parts, ", "), last);
+}
+
+static int read_words(const struct reading *reading, const char *text)
+{
+	const char *known = reading->row->words;
+	struct list words = gputopo__split(reading->arena, text, ", ");
+	const char *word;
+
+	list_for_each(word, &words) {
+		int index = gputopo__place_of_word(known, word);
+
+		if (index < 0)
+			return refuse(reading, words_in_prose(reading->arena, known), word);
+		reading->setting->number |= 1 << index;
+	}
+	return 0;
+}
+
+static int read_set(const struct reading *reading, const char *text)
+{
+	struct gputopo_set *set = NULL;
+	int status = gputopo_set_parse(text, &set);
+
+	if (status == -ENOMEM)
+		return FAIL_NO_MEMORY(reading->error);
+	if (status == -E2BIG)
+		return refuse_as_too_big(reading, text, GPUTOPO_MAX_CPUS);
+	if (gputopo__set_is_empty(set))
+		status = refuse(reading, "a list like 0-7,32-39", text);
+	else
+		reading->setting->text =
+			gputopo__format(reading->arena, "%s", gputopo_set_text(set));
+	gputopo_set_free(set);
+	return status;
+}
+
+/* Commas join the names, and a plus joins those of one rank. */
+static bool has_empty_name(const char *list)
+{
+	for (;;) {
+		list += strspn(list, " ");
+		if (*list == '\0' || strchr(",+", *list))
+			return true;
+		list = strpbrk(list, ",+");
+		if (!list)
+			return false;
+		list++;
+	}
+}
+
+static int read_value(const struct reading *reading, const char *text)
+{
+	const char *argument = reading->row->public.argument;
+
+	if (!text || !*text)
+		return FAIL(reading->error, -EINVAL, "--%s needs a value: %s", reading->name,
+			    argument ? argument : "LIST");
+	reading->setting->text = gputopo__format(reading->arena, "%s", text);
+	switch (reading->row->kind) {
+	case KIND_COUNT:
+		return read_count(reading, text);
+	case KIND_SECONDS:
+		return read_seconds(reading, text);
+	case KIND_CHOICE:
+		return read_choice(reading, text);
+	case KIND_WORDS:
+		return read_words(reading, text);
+	case KIND_SET:
+		return read_set(reading, text);
+	default:
+		break;
+	}
+	if (reading->row->kind == KIND_GPUS && has_empty_name(text))
+		return FAIL(reading->error, -EINVAL, "--%s has an empty name in \"%s\"",
+			    reading->name, text);
+	return 0;
+}
+
+int gputopo__read_option(struct arena *arena, const char *name, const char *value,
+			 enum option *option, struct setting *setting, struct gputopo_error *error)
+{
+	struct reading reading = {
+		.arena = arena, .name = name, .setting = setting, .error = error
+	};
+	bool is_opposite = gputopo__option_named(name) == OPTION_COUNT;
+	int status = 0;
+
+	*option = is_opposite ? gputopo__option_undone_by(name) : gputopo__option_named(name);
+	if (*option == OPTION_COUNT)
+		return FAIL(error, -ENOENT, "there is no option --%s", name);
+	*setting = (struct setting){ 0 };
+	reading.row = &gputopo__options[*option];
+
+	if (reading.row->kind == KIND_FLAG)
+		status = read_flag(&reading, value, is_opposite);
+	else if (!is_opposite)
+		status = read_value(&reading, value);
+	else if (value)
+		status = FAIL(error, -EINVAL, "--%s takes no value", name);
+	else
+		setting->is_undone = true;
+	return arena->failed ? FAIL_NO_MEMORY(error) : status;
+}
+
+static const char *chosen_words(struct arena *arena, const char *words, unsigned int bits)
+{
+	struct list known = gputopo__split(arena, words, "|");
+	struct list chosen = { 0 };
+
+	for (size_t i = 0; i < known.count; i++)
+		if (bits & (1U << i))
+			gputopo__list_add(arena, &chosen, known.items[i]);
+	return gputopo__join(arena, &chosen, ",");
+}
+
+const char *gputopo__setting_text(struct arena *arena, enum option option,
+				  const struct setting *setting)
+{
+	const struct option_row *row = &gputopo__options[option];
+
+	if (row->kind == KIND_CHOICE)
+		return chosen_words(arena, row->public.argument, 1U << setting->number);
+	if (row->kind == KIND_WORDS)
+		return chosen_words(arena, row->words, (unsigned int)setting->number);
+	if (setting->text)
+		return setting->text;
+	return gputopo__format(arena, "%d", setting->number);
+}

@@ -1,0 +1,170 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Loading the machine as the options say: the caller's, an outer run's and the defaults. */
+#include "self/self.h"
+#include "source/request.h"
+
+#include <gputopo/nic.h>
+#include <string.h>
+#include <unistd.h>
+
+static unsigned int flags_for(const struct request *request)
+{
+	unsigned int flags = GPUTOPO_LOAD_NODES | GPUTOPO_LOAD_ALLOWED | GPUTOPO_LOAD_NICS |
+			     GPUTOPO_LOAD_SOCKETS | GPUTOPO_LOAD_CORES;
+	bool names_gpus = request->gpus || request->job_gpus || request->rank_gpus;
+
+	if (names_gpus || request->visible != VISIBLE_KEEP)
+		flags |= GPUTOPO_LOAD_IDENTITY;
+	return flags;
+}
+
+unsigned int gputopo_plan_needs(const struct gputopo_plan_options *options)
+{
+	struct arena scratch = { 0 };
+	struct request request = gputopo__own_request(&scratch, options);
+	unsigned int flags = flags_for(&request);
+
+	gputopo__arena_free(&scratch);
+	return flags;
+}
+
+/* A container that was started since an earlier run may not have the file. */
+static bool has_hints(const struct setting *hints)
+{
+	if (hints->setter == SET_BY_EARLIER_RUN && hints->text && *hints->text == '/')
+		return access(hints->text, R_OK) == 0;
+	return hints->setter != SET_BY_NOBODY;
+}
+
+/* Sets the vendor, the hints and the rules for NICs, wherever the request says anything of them. */
+static int set_options(struct gputopo_options *load, const struct request *request,
+		       struct gputopo_error *error)
+{
+	const struct setting *settings = request->settings;
+	int status = 0;
+
+	if (settings[OPTION_VENDOR].setter)
+		gputopo_options_set_vendor(load,
+					   (enum gputopo_vendor)settings[OPTION_VENDOR].number);
+	if (has_hints(&settings[OPTION_HINTS]) &&
+	    gputopo_options_set_hints(load, settings[OPTION_HINTS].text) < 0)
+		return FAIL_NO_MEMORY(error);
+	if (settings[OPTION_NICS].setter)
+		status = gputopo_options_set_nics(load, settings[OPTION_NICS].text, error);
+	if (settings[OPTION_NIC_MAP].setter && status == 0)
+		status = gputopo_options_set_nic_map(load, settings[OPTION_NIC_MAP].text, error);
+	return status;
+}
+
+int gputopo_options_inherit(struct gputopo_options *options,
+			    const struct gputopo_plan_options *plan)
+{
+	struct arena scratch = { 0 };
+	struct request request = gputopo__own_request(&scratch, plan);
+	bool has_failed = set_options(options, &request, NULL) == -ENOMEM;
+
+	has_failed |= scratch.failed;
+	gputopo__arena_free(&scratch);
+	return has_failed ? -ENOMEM : 0;
+}
+
+static void prepare_for_row(struct gputopo_options *load, const struct request *request)
+{
+	bool names_instance = request->gpus && strstr(request->gpus, "MIG-");
+
+	load->is_for_rank = true;
+	load->flags |= flags_for(request);
+
+	/* Only NVML knows which GPU a MIG instance belongs to. */
+	if (names_instance && (load->flags & GPUTOPO_LOAD_NVML_IF_NEEDED))
+		load->flags |= GPUTOPO_LOAD_NVML;
+}
+
+/* One settings file may serve several kinds of machine, and so name hardware that this one lacks.
+ */
+static void blame_defaults(const struct request *request, const struct gputopo_topology *topology)
+{
+	const struct setting *settings = request->settings;
+	bool has_own_hints = settings[OPTION_HINTS].setter == SET_BY_CALLER;
+	bool has_own_nics = settings[OPTION_NICS].setter == SET_BY_CALLER ||
+			    settings[OPTION_NIC_MAP].setter == SET_BY_CALLER;
+	struct gputopo_warning *warning;
+
+	list_for_each(warning, &topology->warnings) {
+		if (strcmp(warning->code, "hints-mismatch") == 0)
+			warning->blames_default =
+				has_value(&settings[OPTION_HINTS]) && !has_own_hints;
+		if (strcmp(warning->code, "nics-mismatch") == 0)
+			warning->blames_default = !has_own_nics;
+	}
+}
+
+static int load_as_told(const struct gputopo_options *callers,
+			const struct gputopo_plan_options *options, bool is_for_row,
+			struct gputopo_topology **topology, struct gputopo_error *error)
+{
+	struct arena scratch = { 0 };
+	struct gputopo_options *load;
+
+	if (gputopo__options_copy(callers, &load) < 0)
+		return FAIL_NO_MEMORY(error);
+
+	/* An outer run's options describe this machine, and no other. */
+	struct request request = load->source ? gputopo__request_of(&scratch, options, NULL)
+					      : gputopo__own_request(&scratch, options);
+	int status = scratch.failed ? FAIL_NO_MEMORY(error) : set_options(load, &request, error);
+
+	if (is_for_row)
+		prepare_for_row(load, &request);
+	load->log = NULL;
+	if (status == 0)
+		status = gputopo_load(load, topology, error);
+	if (status == 0)
+		blame_defaults(&request, *topology);
+	gputopo_options_free(load);
+	gputopo__arena_free(&scratch);
+	return status;
+}
+
+int gputopo__load_for_row(const struct gputopo_options *callers,
+			  const struct gputopo_plan_options *options,
+			  struct gputopo_topology **topology, struct gputopo_error *error)
+{
+	return load_as_told(callers, options, true, topology, error);
+}
+
+struct whole_load {
+	const struct gputopo_options *callers;
+	struct gputopo_topology *topology;
+};
+
+static int attempt_load(void *data, const struct gputopo_plan_options *options,
+			struct gputopo_error *error)
+{
+	struct whole_load *load = data;
+
+	gputopo_free(load->topology);
+	load->topology = NULL;
+	return load_as_told(load->callers, options, false, &load->topology, error);
+}
+
+int gputopo_load_with(const struct gputopo_options *load,
+		      const struct gputopo_plan_options *options,
+		      struct gputopo_topology **topology, struct gputopo_error *error)
+{
+	struct gputopo_plan_options fitting = gputopo__borrow_options(options);
+	struct whole_load whole = { .callers = load };
+	int status = gputopo__try_with_defaults(&fitting, attempt_load, &whole, error);
+
+	if (status == 0)
+		gputopo__carry_warnings(&whole.topology->arena, &whole.topology->warnings,
+					&fitting.warnings, 0);
+	if (status == 0 && whole.topology->arena.failed)
+		status = FAIL_NO_MEMORY(error);
+	if (status == 0)
+		*topology = whole.topology;
+	else
+		gputopo_free(whole.topology);
+	gputopo__arena_free(&fitting.arena);
+	return status;
+}

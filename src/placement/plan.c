@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* The plan of a whole job. */
+#include "placement/placement.h"
+
+#include <string.h>
+
+unsigned int plan_load_flags(const struct arguments *arguments)
+{
+	unsigned int flags = gputopo_plan_needs(arguments->options);
+
+	return flag(arguments, "no-driver") ? flags : flags | GPUTOPO_LOAD_DRIVERS_IF_NEEDED;
+}
+
+const struct gputopo_plan *make_plan(const struct arguments *arguments,
+				     const struct gputopo_topology *topology)
+{
+	struct gputopo_error error;
+	struct gputopo_plan *plan;
+
+	if (gputopo_plan_new(topology, arguments->options, &plan, &error) < 0) {
+		if (error.code == -ECANCELED)
+			fail(EXIT_FAILED, "%s", error.message);
+		fail_with(&error);
+	}
+	hold(plan);
+	for (size_t i = 0; i < gputopo_plan_warning_count(plan); i++) {
+		const struct gputopo_warning *warning = gputopo_plan_warning_at(plan, i);
+
+		/* No job waits here, and a site uses this command to try its defaults. */
+		if (strcmp(warning->code, "bad-default") == 0)
+			fail(EXIT_USAGE, "%.*s",
+			     (int)(strrchr(warning->message, ';') - warning->message),
+			     warning->message);
+		report_warning(warning->code, "%s", warning->message);
+	}
+	return plan;
+}
