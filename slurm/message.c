@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "message.h"
+#include "plugin.h"
 
 #include <slurm/spank.h>
 #include <stdarg.h>

@@ -3,11 +3,7 @@
  * The SPANK plugin's callbacks, in the order in which Slurm calls them. All of them succeed, since
  * a failure would end the job or drain the node. Only a wrong --gputopo is refused, at submission.
  */
-#include "message.h"
-#include "request.h"
-#include "site.h"
-#include "step.h"
-#include "task.h"
+#include "plugin.h"
 
 #include <gputopo/settings.h>
 #include <stdlib.h>

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "request.h"
-
-#include "message.h"
+#include "plugin.h"
 
 #include <gputopo.h>
 #include <stdio.h>

@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "task.h"
-
-#include "message.h"
-#include "request.h"
+#include "plugin.h"
 
 #include <gputopo.h>
 #include <gputopo/place.h>

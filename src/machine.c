@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "machine.h"
 
-#include "support/driver.h"
-#include "support/pipe.h"
-
 #include <stdlib.h>
 #include <string.h>
 

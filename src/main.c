@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The gputopo command: it finds the subcommand and runs it. */
 #include "commands/commands.h"
-#include "support/driver.h"
-#include "support/stderr.h"
 
 #include <gputopo/settings.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "base/address.h"
+#include "base/base.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "base/join.h"
+#include "base/base.h"
 
 #include <string.h>
 

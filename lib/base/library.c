@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "base/library.h"
-
-#include "base/environment.h"
-#include "base/report.h"
+#include "base/base.h"
 
 #include <dlfcn.h>
 #include <internal/packages.h>

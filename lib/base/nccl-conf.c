@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "base/nccl-conf.h"
-
-#include "base/text.h"
+#include "base/base.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Sets to and from the masks of libc and libnuma. Both are arrays of unsigned long. */
-#include "base/set.h"
+#include "base/base.h"
 
 #include <gputopo/cpuset.h>
 #include <gputopo/libnuma.h>

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Reading sets from text: lists such as "0-7,32-39", and hexadecimal masks. */
-#include "base/set.h"
+#include "base/base.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "base/set.h"
+#include "base/base.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "bind/bind.h"
 
-#include "base/affinity.h"
-#include "base/report.h"
-#include "model/topology.h"
+#include "model/model.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #ifndef LIB_BIND_BIND_H
 #define LIB_BIND_BIND_H
 
-#include "base/set.h"
+#include "base/base.h"
 
 #include <gputopo/place.h>
 #include <sys/types.h>

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Binding any thread or process to a set of CPUs: either wholly, or not at all. */
-#include "base/affinity.h"
 #include "bind/bind.h"
 
 #include <gputopo/bind.h>

@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Host memory near a GPU. */
-#include "base/affinity.h"
 #include "bind/bind.h"
-#include "derive/distance.h"
-#include "model/gpu.h"
+#include "derive/derive.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "bind/bind.h"
 
-#include "base/affinity.h"
-#include "base/environment.h"
-
 #include <dlfcn.h>
 #include <string.h>
 #include <strings.h>

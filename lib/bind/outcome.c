@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "bind/bind.h"
 
-#include "derive/distance.h"
-#include "derive/verdict.h"
-#include "model/gpu.h"
+#include "derive/derive.h"
 
 static const struct gputopo_set *memory_near(struct arena *arena, const struct gputopo_rank *rank)
 {

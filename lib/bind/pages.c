@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "bind/bind.h"
 
-#include "base/library.h"
-
 #include <numaif.h>
 #include <stdlib.h>
 #include <sys/mman.h>

@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "bind/bind.h"
 
-#include "base/affinity.h"
-#include "base/text.h"
-
 #include <dirent.h>
 
 /* Threads may start threads while we go through them. */

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The run-time face of the table in <gputopo/arch.h>. */
-#include "base/arena.h"
-#include "base/text.h"
+#include "base/base.h"
 
 #include <ctype.h>
 #include <gputopo/arch.h>

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Enumerating CUDA devices, and their names. */
-#include "base/address.h"
-#include "base/text.h"
 #include "cuda/driver.h"
 
 #include <stdio.h>

@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "cuda/driver.h"
 
-#include "base/library.h"
-#include "base/text.h"
-
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>

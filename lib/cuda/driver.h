@@ -3,7 +3,7 @@
 #ifndef LIB_CUDA_DRIVER_H
 #define LIB_CUDA_DRIVER_H
 
-#include "base/arena.h"
+#include "base/base.h"
 #include "cuda/abi.h"
 
 #include <gputopo/cuda.h>

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Between CUDA's devices and a topology's GPUs. */
-#include "model/gpu.h"
 #include "cuda/driver.h"
-#include "model/topology.h"
+#include "model/model.h"
 
 #include <string.h>
 

@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "derive/crowding.h"
-
-#include "model/node.h"
-#include "model/process.h"
+#include "derive/derive.h"
 
 struct census {
 	struct gputopo_topology *topology;
@@ -91,7 +88,7 @@ void gputopo__find_crowds(struct gputopo_topology *topology)
 {
 	struct census census = { .topology = topology };
 	const struct gputopo_set *mask;
-	struct process *process;
+	struct gpu_process *process;
 
 	list_for_each(mask, &topology->other_process_cpus)
 		if (!gputopo__set_is_empty(mask))

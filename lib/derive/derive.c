@@ -1,15 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "derive/derive.h"
 
-#include "derive/crowding.h"
-#include "derive/disks.h"
-#include "derive/locality.h"
-#include "derive/nics.h"
-#include "derive/verdict.h"
-#include "model/gpu.h"
-#include "model/group.h"
-#include "model/node.h"
-
 static void mark_gpu_memory(struct gputopo_topology *topology)
 {
 	const struct gputopo_gpu *gpu;

@@ -1,10 +1,205 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* What follows from the graph once the sources have filled it. Nothing here reads a file. */
+/* What follows from the graph. Nothing here reads a file. */
 #ifndef LIB_DERIVE_DERIVE_H
 #define LIB_DERIVE_DERIVE_H
 
-#include "model/topology.h"
+#include "model/model.h"
+
+#include <gputopo/process.h>
+#include <gputopo/tree.h>
+
+/*
+ * Finding GPU processes that are piled on the same cores.
+ */
+
+/* Sets `crowded` in each process, and warns once for each crowded set of CPUs. */
+void gputopo__find_crowds(struct gputopo_topology *topology);
+
+/*
+ * What follows from the graph once the sources have filled it. Nothing here reads a file.
+ */
 
 void gputopo__derive(struct gputopo_topology *topology);
+
+/*
+ * Which disks are nearest each GPU.
+ */
+
+void gputopo__find_nearest_disks(struct gputopo_topology *topology);
+
+/*
+ * How far nodes are from each other, and which memory is nearest.
+ */
+
+/* A distance that always gives an order: a guess from the sockets where firmware gives none. */
+int gputopo__node_remoteness(const struct gputopo_topology *topology,
+			     const struct gputopo_node *from, const struct gputopo_node *to);
+
+bool gputopo__node_has_host_memory(const struct gputopo_topology *topology,
+				   const struct gputopo_node *node);
+
+/* The nearest node with host memory among `allowed`, or among all if that is NULL. */
+const struct gputopo_node *gputopo__nearest_memory(const struct gputopo_topology *topology,
+						   const struct gputopo_node *from,
+						   const struct gputopo_set *allowed);
+
+/*
+ * From a device's node, or clues to it, to its CPUs and socket. Node 0 is never a guess.
+ */
+
+/* Finds the node of each device whose source gave none, where the rules allow. */
+void gputopo__infer_nodes(struct gputopo_topology *topology);
+
+/* Whether any GPU's node is unknown or doubtful. */
+bool gputopo__lacks_locality(const struct gputopo_topology *topology);
+
+/* Gives each GPU its CPUs and socket, and warns where it cannot. */
+void gputopo__settle_locality(struct gputopo_topology *topology);
+
+/*
+ * Finding the GPUs that have fallen off the bus while the kernel still lists them.
+ */
+
+/* Needs the PCIe links, and any driver's answers. It may change which GPUs are visible. */
+void gputopo__mark_lost_gpus(struct gputopo_topology *topology);
+
+/*
+ * How far a device is from a GPU, as a value that can be compared.
+ */
+
+/* Farther than any known path. */
+#define NO_KNOWN_PATH (GPUTOPO_PATH_SYS + 1)
+
+struct reach {
+	int path;	/* a path class, or NO_KNOWN_PATH */
+	int remoteness; /* between the two nodes, if they differ */
+};
+
+struct reach gputopo__reach(const struct gputopo_gpu *gpu, const struct gputopo_pci *device);
+
+/* Negative if `a` is nearer, 0 if both are as near, and otherwise positive. */
+int gputopo__reach_compare(struct reach a, struct reach b);
+
+/* The CPUs of a device's node, or NULL. */
+const struct gputopo_set *gputopo__cpus_near(const struct gputopo_topology *topology,
+					     const struct gputopo_pci *device);
+
+/*
+ * Which of several NICs is best for a GPU: by path, then by rate, then by PCIe bandwidth.
+ */
+
+/* The NICs that may be dealt. */
+struct nic_pool {
+	struct list nics;
+	bool weighs_bandwidth;
+};
+
+/* The NIC's rate, or UNKNOWN where the reported one says nothing. */
+int64_t gputopo__nic_true_rate(const struct gputopo_nic *nic);
+
+int64_t gputopo__nic_bandwidth(const struct gputopo_nic *nic);
+
+/* A bond is as near as its nearest member that is up. */
+struct reach gputopo__nic_reach(const struct gputopo_gpu *gpu, const struct gputopo_nic *nic);
+
+/* The NICs of the pool that tie for the first place, in the pool's order. */
+struct list gputopo__best_nics(struct arena *arena, const struct gputopo_gpu *gpu,
+			       const struct nic_pool *pool);
+
+/*
+ * Choosing the machine's one fabric, and the NICs of it that are fast enough to be dealt.
+ */
+
+/*
+ * The NICs whose PCIe bandwidth can change the choice. The bandwidth of other NICs is never looked
+ * at, so a load that reads only these gives the same answer as one that reads every link.
+ */
+struct list gputopo__nics_to_weigh(struct gputopo_topology *topology);
+
+/* Sets the topology's fabric and each NIC's standing. */
+struct nic_pool gputopo__choose_nic_pool(struct gputopo_topology *topology);
+
+/*
+ * Leaving out the NICs that cannot carry a job's traffic, however fast and near they are.
+ */
+
+/*
+ * Sets each NIC's standing anew, and returns the candidates in PCI order. Plain Ethernet is among
+ * them only if nothing else is. It needs no rate, so a load can call it to learn which to read.
+ */
+struct list gputopo__screen_nics(struct gputopo_topology *topology);
+
+/* Removes the NICs from the list that are candidates no longer. */
+void gputopo__keep_candidates(struct list *nics);
+
+bool gputopo__is_up_on_unknown_fabric(const struct gputopo_nic *nic);
+
+/*
+ * Which NICs each GPU should use.
+ */
+
+void gputopo__deal_nics(struct gputopo_topology *topology);
+
+/*
+ * The tree and its objects, as the code that builds them sees them.
+ */
+
+struct gputopo_object {
+	enum gputopo_object_kind kind;
+	const void *subject; /* the group, node, GPU, NIC or disk */
+	size_t index;
+	const struct gputopo_set *cpus;
+	const struct gputopo_pci *pci;
+	struct gputopo_object *parent;
+	struct list children;
+	struct list gpus;
+	struct list edges;
+};
+
+struct gputopo_tree {
+	struct arena arena;
+	const struct gputopo_topology *topology;
+	struct gputopo_object root;
+	struct gputopo_object **nodes; /* by the index of the node */
+	struct list places;	       /* of the PCI functions: see tree-pci.c */
+};
+
+/* A copy of `object` that the tree owns, or NULL. */
+struct gputopo_object *gputopo__object_new(struct gputopo_tree *tree, struct gputopo_object object);
+
+/* Makes `child` the last child of `parent`. */
+void gputopo__object_attach(struct gputopo_tree *tree, struct gputopo_object *parent,
+			    struct gputopo_object *child);
+
+/*
+ * The upper part of the tree: sockets, nodes, caches, cores and CPUs.
+ */
+
+/* Adds them below the root, and fills `tree->nodes`. */
+void gputopo__tree_add_cpus(struct gputopo_tree *tree);
+
+/*
+ * The middle of the tree: PCI bridges and functions, below their nodes.
+ */
+
+/* The nodes must be in the tree already. */
+void gputopo__tree_add_pci(struct gputopo_tree *tree);
+
+/* The first object of a function or bridge, or NULL. */
+struct gputopo_object *gputopo__tree_find_pci(const struct gputopo_tree *tree,
+					      const struct gputopo_pci *pci);
+
+/*
+ * Judging running processes against their GPUs.
+ */
+
+void gputopo__judge_processes(struct gputopo_topology *topology);
+
+/*
+ * Whether some CPUs are near some GPUs. They are local if they lie in the GPUs' sockets, include
+ * some that those GPUs can have in their shares, and leave out some node of a machine with several.
+ */
+enum gputopo_verdict gputopo__judge_cpus(const struct gputopo_gpu *const *gpus, size_t count,
+					 const struct gputopo_set *cpus);
 
 #endif

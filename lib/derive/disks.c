@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "derive/disks.h"
-
-#include "derive/reach.h"
-#include "model/disk.h"
+#include "derive/derive.h"
 
 #define AMAZON 0x1d0f
 #define EBS_DEVICE 0x8061

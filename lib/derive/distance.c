@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "derive/distance.h"
-
-#include "model/group.h"
+#include "derive/derive.h"
 
 static const struct gputopo_group *socket_of(const struct gputopo_topology *topology,
 					     const struct gputopo_node *node)

@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* What follows from the facts of PCIe links and NVLinks. */
-#include "model/gpu.h"
-#include "model/pci.h"
-#include "model/topology.h"
-#include "model/vendor.h"
+#include "model/model.h"
 
 /* The port above a function. A switch's own figures are those of the link above the switch. */
 static const struct gputopo_pci *slot_of(const struct gputopo_pci *pci)

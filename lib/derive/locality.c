@@ -1,9 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "derive/locality.h"
-
-#include "model/gpu.h"
-#include "model/group.h"
-#include "model/node.h"
+#include "derive/derive.h"
 
 static const struct gputopo_node *only_node_with_cpus(const struct gputopo_topology *topology)
 {

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "derive/lost.h"
-
-#include "model/gpu.h"
+#include "derive/derive.h"
 
 static bool has_live_twin(const struct gputopo_topology *topology, const struct gputopo_gpu *gpu)
 {

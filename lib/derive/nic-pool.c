@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "derive/nic-pool.h"
-
-#include "derive/nic-screen.h"
-#include "model/fabric.h"
+#include "derive/derive.h"
 
 /* A NIC is left out if the best one is more than this many times as fast. */
 #define SLOW_FACTOR 4

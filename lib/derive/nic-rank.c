@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "derive/nic-rank.h"
+#include "derive/derive.h"
 
 struct merit {
 	struct reach reach;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "derive/nic-screen.h"
+#include "derive/derive.h"
 
 #include <string.h>
 

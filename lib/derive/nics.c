@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "derive/nics.h"
-
-#include "derive/nic-pool.h"
+#include "derive/derive.h"
 
 #include <string.h>
 

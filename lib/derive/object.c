@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "derive/object.h"
+#include "derive/derive.h"
 
 struct gputopo_object *gputopo__object_new(struct gputopo_tree *tree, struct gputopo_object object)
 {

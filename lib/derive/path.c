@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Paths between devices, from real ancestry and nodes, never from bus numbers. */
-#include "model/gpu.h"
+#include "model/model.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Picking the best-connected GPUs: the set whose pairs score highest in sum. */
-#include "base/arena.h"
-#include "base/list.h"
-#include "model/names.h"
+#include "model/model.h"
 
 #include <string.h>
 #include <sys/param.h>

@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "derive/reach.h"
-
-#include "derive/distance.h"
-#include "model/node.h"
+#include "derive/derive.h"
 
 struct reach gputopo__reach(const struct gputopo_gpu *gpu, const struct gputopo_pci *device)
 {

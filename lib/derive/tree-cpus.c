@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Objects are inserted from large to small, each below the last one that holds its CPUs. */
-#include "derive/tree-cpus.h"
-
-#include "base/set.h"
+#include "derive/derive.h"
 
 static const struct {
 	enum gputopo_group_kind group;

@@ -4,11 +4,7 @@
  * made once for each node. The functions are taken node by node, so that the newest object of a
  * bridge is the only one that can be used again.
  */
-#include "derive/tree-pci.h"
-
-#include "model/node.h"
-#include "model/pci.h"
-#include "model/topology.h"
+#include "derive/derive.h"
 
 /* Where a function or bridge is in the tree. */
 struct place {

@@ -1,12 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Builds the tree: first its CPUs and its PCI functions, then the devices and their NVLinks. */
-#include "derive/tree-cpus.h"
-#include "derive/tree-pci.h"
-#include "model/gpu.h"
-#include "model/nic.h"
-#include "model/node.h"
-#include "model/pci.h"
-#include "model/topology.h"
+#include "derive/derive.h"
 
 #include <stdlib.h>
 

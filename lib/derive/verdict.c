@@ -1,10 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "derive/verdict.h"
-
-#include "derive/distance.h"
-#include "model/gpu.h"
-#include "model/group.h"
-#include "model/process.h"
+#include "derive/derive.h"
 
 static bool has_gpu(const struct gputopo_topology *topology, const struct gputopo_node *node)
 {
@@ -136,7 +131,7 @@ static void judge(struct gputopo_topology *topology, struct gputopo_process *pro
 
 void gputopo__judge_processes(struct gputopo_topology *topology)
 {
-	struct process *process;
+	struct gpu_process *process;
 
 	list_for_each(process, &topology->processes)
 		judge(topology, &process->public, process->memory);

@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "files/archive.h"
-
-#include "base/library.h"
-#include "base/report.h"
+#include "files/files.h"
 
 #include <archive.h>
 #include <archive_entry.h>

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* A buffer that grows. */
-#include "files/root.h"
+#include "files/files.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* libarchive reads gzip too, but it ignores the checksum, and so takes changed bytes for good. */
-#include "base/library.h"
-#include "base/report.h"
-#include "files/archive.h"
+#include "files/files.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "files/input.h"
-
-#include "base/report.h"
-#include "files/archive.h"
-#include "files/xml.h"
+#include "files/files.h"
 
 #include <fcntl.h>
 #include <poll.h>

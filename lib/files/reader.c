@@ -1,9 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "files/reader.h"
-
-#include "base/report.h"
-#include "base/set.h"
-#include "base/text.h"
+#include "files/files.h"
 
 #include <ctype.h>
 #include <fcntl.h>

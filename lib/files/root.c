@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "files/root.h"
-
-#include "base/text.h"
-#include "files/snapshot.h"
+#include "files/files.h"
 
 #include <dirent.h>
 #include <fcntl.h>

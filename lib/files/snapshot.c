@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "files/snapshot.h"
-
-#include "base/list.h"
+#include "files/files.h"
 
 #include <limits.h>
 #include <search.h>

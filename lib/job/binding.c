@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The signs that the user, and not a launcher's default, has chosen the masks of the ranks. */
-#include "base/text.h"
-#include "files/root.h"
+#include "files/files.h"
 #include "job/job.h"
 
 #include <stdlib.h>

@@ -1,10 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The machine's devices, and their names. */
-#include "base/join.h"
-#include "base/text.h"
 #include "job/job.h"
-#include "model/names.h"
-#include "model/partition.h"
 
 #include <string.h>
 #include <strings.h>

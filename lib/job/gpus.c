@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Question 4: which GPUs does the job have, and what does this rank know of the others' GPUs? */
-#include "base/text.h"
 #include "job/job.h"
 
 #include <string.h>

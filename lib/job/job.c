@@ -3,8 +3,6 @@
  */
 #include "job/job.h"
 
-#include "model/group.h"
-
 #include <sys/param.h>
 
 /* Counts the CPUs of all the cores that a set touches, which needs no other core to be known. */

@@ -6,8 +6,7 @@
 #ifndef LIB_JOB_JOB_H
 #define LIB_JOB_JOB_H
 
-#include "model/node.h"
-#include "model/visible.h"
+#include "model/model.h"
 #include "options/options.h"
 
 /* devices.c: what the runtime gives an ordinal. That is a GPU, or a part of one. */

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Which launcher started this process, and as which rank. */
-#include "base/text.h"
 #include "job/job.h"
 
 #include <string.h>

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* What decides whether UCX and NCCL can be given NICs, and is not in the graph. */
-#include "base/nccl-conf.h"
 #include "job/job.h"
-#include "model/nic.h"
 
 #include <ifaddrs.h>
 #include <netinet/in.h>

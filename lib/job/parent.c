@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The launcher's own process. Its mask and its variables say what the job had before the ranks. */
-#include "base/text.h"
-#include "files/reader.h"
+#include "files/files.h"
 #include "job/job.h"
 
 #include <string.h>

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* A process looks around: at its options, an earlier run, its launcher, its devices and CPUs. */
-#include "base/join.h"
 #include "job/job.h"
 
 #include <string.h>

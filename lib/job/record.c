@@ -3,8 +3,6 @@
  * What a run planned from and what it changed, so that a later one can start from there. The text
  * is words of KEY=VALUE. In a value, "%20" stands for a space and "%25" for "%".
  */
-#include "base/join.h"
-#include "base/text.h"
 #include "job/job.h"
 
 #include <string.h>

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* What Slurm tells a job in its variables. */
-#include "base/text.h"
 #include "job/job.h"
 
 #include <ctype.h>

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "load/choice.h"
+#include "load/load.h"
 
-#include "load/vendors.h"
-#include "source/linux/pci.h"
+#include "source/linux/linux.h"
 
 /* Higher is a better reason to choose a vendor. */
 enum presence {

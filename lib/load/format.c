@@ -1,11 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "load/format.h"
+#include "load/load.h"
 
-#include "files/input.h"
-#include "load/vendors.h"
-#include "source/hwloc/xml.h"
+#include "source/hwloc/hwloc.h"
 #include "source/matrix/matrix.h"
-#include "source/nccl/xml.h"
+#include "source/nccl/nccl.h"
 
 #include <string.h>
 #include <sys/stat.h>

@@ -1,10 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* A load: it opens the source, runs the phases and hands the frozen graph over. */
-#include "load/nic-rules.h"
-#include "load/open.h"
-#include "load/own-cores.h"
-#include "load/phases.h"
-#include "load/vendors.h"
+#include "load/load.h"
 
 #include <stdlib.h>
 

@@ -1,10 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "load/nic-rules.h"
-
-#include "base/text.h"
-#include "model/fabric.h"
-#include "model/gpu.h"
-#include "model/nic.h"
+#include "load/load.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>

@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "load/open.h"
+#include "load/load.h"
 
-#include "base/text.h"
-#include "load/format.h"
-#include "source/hwloc/bridge.h"
+#include "source/hwloc/hwloc.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Setting the options of a load. */
-#include "source/request.h"
+#include "source/source.h"
 
 #include <gputopo/hwloc.h>
 #include <gputopo/process.h>

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "load/own-cores.h"
+#include "load/load.h"
 
-#include "model/group.h"
-#include "source/linux/cpu.h"
+#include "source/linux/linux.h"
 
 bool gputopo__defers_cores(const struct load *load)
 {

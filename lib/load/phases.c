@@ -1,23 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "load/phases.h"
+#include "load/load.h"
 
 #include "derive/derive.h"
-#include "derive/locality.h"
-#include "derive/lost.h"
-#include "load/choice.h"
-#include "load/format.h"
-#include "load/nic-rules.h"
-#include "load/own-cores.h"
-#include "source/hwloc/bridge.h"
-#include "source/linux/cgroup.h"
-#include "source/linux/cpu.h"
-#include "source/linux/disk.h"
-#include "source/linux/host.h"
-#include "source/linux/link.h"
-#include "source/linux/nic.h"
-#include "source/linux/node.h"
-#include "source/linux/processes.h"
-#include "source/nccl/hints.h"
+#include "source/hwloc/hwloc.h"
+#include "source/linux/linux.h"
+#include "source/nccl/nccl.h"
 
 #define FROM_ANY (FROM_FILES | FROM_XML | FROM_HWLOC)
 #define ALWAYS 0

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The made-up machines that are installed with the library, for trying it without a GPU. */
-#include "base/join.h"
-#include "base/text.h"
-#include "load/open.h"
+#include "load/load.h"
 
 #include <dlfcn.h>
 #include <glob.h>

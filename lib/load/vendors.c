@@ -1,10 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "load/vendors.h"
+#include "load/load.h"
 
-#include "base/text.h"
-#include "source/amd/vendor.h"
-#include "source/answers.h"
-#include "source/nvidia/vendor.h"
+#include "source/amd/amd.h"
+#include "source/nvidia/nvidia.h"
 
 #include <string.h>
 

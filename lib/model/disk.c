@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "model/disk.h"
-
-#include "base/text.h"
-#include "model/gpu.h"
+#include "model/model.h"
 
 #include <stdlib.h>
 #include <string.h>

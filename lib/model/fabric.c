@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "model/fabric.h"
+#include "model/model.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "model/fact.h"
+#include "model/model.h"
 
 /*
  * Higher wins. A GPU's runtime knows the device best. Nodes are the kernel's own invention, so

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "model/gpu.h"
+#include "model/model.h"
 
 /* Far above any real count, and keeps sums of made-up ones from overflowing. */
 #define MOST_LINKS 1024

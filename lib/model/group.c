@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "model/group.h"
+#include "model/model.h"
 
 struct gputopo_group *gputopo__group_add(struct gputopo_topology *topology,
 					 enum gputopo_group_kind kind,

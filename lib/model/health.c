@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The getters of <gputopo/health.h>. */
-#include "model/gpu.h"
-#include "model/nic.h"
+#include "model/model.h"
 
 #include <gputopo/health.h>
 

@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "model/names.h"
-
-#include "base/text.h"
-#include "model/partition.h"
+#include "model/model.h"
 
 #include <string.h>
 

@@ -1,9 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "model/nic.h"
-
-#include "base/text.h"
-#include "model/fabric.h"
-#include "model/gpu.h"
+#include "model/model.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "model/node.h"
+#include "model/model.h"
 
 static uint64_t node_key(const void *node)
 {

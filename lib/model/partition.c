@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "model/partition.h"
+#include "model/model.h"
 
 struct partition *gputopo__partition_add(struct gputopo_gpu *gpu, size_t index)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "model/pci.h"
+#include "model/model.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "model/process.h"
+#include "model/model.h"
 
 #include <gputopo/process.h>
 

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* What a caller may know of a topology's vendor. */
-#include "model/vendor.h"
-
-#include "model/gpu.h"
+#include "model/model.h"
 
 bool gputopo__is_gpu_of(const struct vendor *vendor, const struct gputopo_pci *pci)
 {

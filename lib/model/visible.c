@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "model/visible.h"
+#include "model/model.h"
 
 #include <gputopo/place.h>
 #include <string.h>

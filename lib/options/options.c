@@ -2,8 +2,6 @@
 /* The object that holds the options' values, from the caller and from the defaults. */
 #include "options/options.h"
 
-#include "base/report.h"
-
 #include <stdlib.h>
 
 int gputopo_plan_options_new(struct gputopo_plan_options **options)

@@ -3,8 +3,7 @@
 #ifndef LIB_OPTIONS_OPTIONS_H
 #define LIB_OPTIONS_OPTIONS_H
 
-#include "base/environment.h"
-#include "base/set.h"
+#include "base/base.h"
 
 #include <gputopo/place.h>
 #include <gputopo/settings.h>

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The two spellings of settings: a file with one on each line, and words as on a command line. */
-#include "base/report.h"
-#include "base/text.h"
 #include "options/options.h"
 
 #include <string.h>

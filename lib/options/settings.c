@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Where settings come from. */
-#include "base/environment.h"
-#include "base/report.h"
-#include "base/text.h"
-#include "files/root.h"
+#include "files/files.h"
 #include "options/options.h"
 
 #include <stdlib.h>

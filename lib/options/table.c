@@ -5,8 +5,6 @@
  */
 #include "options/options.h"
 
-#include "base/text.h"
-
 #include <limits.h>
 #include <string.h>
 #include <strings.h>

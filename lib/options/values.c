@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* How the values of options are spelled. */
-#include "base/join.h"
-#include "base/report.h"
-#include "base/text.h"
 #include "options/options.h"
 
 #include <string.h>

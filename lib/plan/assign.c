@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Which GPUs each rank drives, where all ranks have the same ones to choose from. */
-#include "model/group.h"
 #include "plan/plan.h"
 
 #include <sys/param.h>

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* A warning is for what gputopo cannot mend. A note explains what is right but may surprise. */
-#include "derive/verdict.h"
+#include "derive/derive.h"
 #include "plan/plan.h"
 
 static bool has_usable_gpu(const struct gputopo_topology *topology)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* A rank's memory policy, and its nodes. */
-#include "derive/distance.h"
+#include "derive/derive.h"
 #include "plan/plan.h"
 
 /* NULL stands for all. */

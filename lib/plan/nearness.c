@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* How far CPUs are from GPUs. */
-#include "derive/distance.h"
-#include "model/group.h"
+#include "derive/derive.h"
 #include "plan/plan.h"
 
 #include <sys/param.h>

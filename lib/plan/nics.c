@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The variables that tell UCX and NCCL which NICs to use. */
-#include "base/join.h"
-#include "model/nic.h"
 #include "plan/plan.h"
 
 #define UCX_VARIABLE "UCX_NET_DEVICES"

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* A rank's row: its GPUs, CPUs and NICs, and what can be said of them beside the other ranks'. */
-#include "model/group.h"
 #include "plan/plan.h"
 
 #include <sys/param.h>

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* --scope, --reserve and --no-smt, which make a rank's CPUs more or fewer than its own cores. */
-#include "model/group.h"
 #include "plan/plan.h"
 
 bool gputopo__scope_is_wide(const struct request *request)

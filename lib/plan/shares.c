@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Question 3: what is a GPU's share? An even part of its node, and of the nodes that have no GPU.
  */
-#include "model/group.h"
 #include "plan/plan.h"
 
 /* A GPU that has a share. Its MIG instances or partitions divide that. */

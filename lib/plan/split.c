@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The one function that divides cores: among GPUs, among ranks and among threads. */
-#include "model/group.h"
 #include "plan/plan.h"
 
 #include <sys/param.h>

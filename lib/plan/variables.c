@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The variables of a rank's command. */
-#include "base/join.h"
-#include "base/text.h"
-#include "model/nic.h"
 #include "plan/plan.h"
 
 static const char *number_text(struct arena *arena, int number)

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Which devices a rank's command sees, and in which order. */
-#include "base/join.h"
-#include "base/text.h"
 #include "plan/plan.h"
 
 #include <string.h>

@@ -3,8 +3,7 @@
  * Which cores a rank must read. There is a file for each, so a rank that is sure to stay near its
  * GPU reads only those there.
  */
-#include "load/own-cores.h"
-#include "model/group.h"
+#include "load/load.h"
 #include "self/self.h"
 
 /* No processor has more threads in one core. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Loading the machine as the options say: the caller's, an outer run's and the defaults. */
 #include "self/self.h"
-#include "source/request.h"
+#include "source/source.h"
 
 #include <gputopo/nic.h>
 #include <string.h>

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* From a GPU to the CPUs near it, and back, each in one call. */
-#include "base/affinity.h"
 #include "bind/bind.h"
 #include "self/self.h"
 

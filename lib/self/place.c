@@ -2,7 +2,7 @@
 /* The one path from the defaults to a binding, which every front end takes. */
 #include "bind/bind.h"
 #include "self/self.h"
-#include "source/request.h"
+#include "source/source.h"
 
 #include <gputopo/settings.h>
 #include <string.h>

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/answers.h"
-
-#include "base/text.h"
+#include "source/source.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/gate.h"
-
-#include "base/text.h"
+#include "source/source.h"
 
 bool gputopo__is_suspended(struct load *load, const char *address)
 {

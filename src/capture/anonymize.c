@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Replacing what identifies a machine, the same way in names, links and contents. */
 #include "capture/capture.h"
-#include "support/report.h"
 
 #include <net/if.h>
 #include <regex.h>

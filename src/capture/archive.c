@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Writing a machine's files as a tar archive, compressed with gzip. */
 #include "capture/capture.h"
-#include "support/library.h"
-#include "support/report.h"
 
 #include <archive.h>
 #include <archive_entry.h>

@@ -3,8 +3,7 @@
 #ifndef SRC_CAPTURE_CAPTURE_H
 #define SRC_CAPTURE_CAPTURE_H
 
-#include "support/file.h"
-#include "support/memory.h"
+#include "support/support.h"
 
 #include <gputopo/snapshot.h>
 

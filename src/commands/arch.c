@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* gputopo arch */
 #include "commands/commands.h"
-#include "render/fields.h"
-#include "render/table.h"
-#include "render/words.h"
+#include "render/render.h"
 
 #include <gputopo/arch.h>
 

@@ -1,11 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* gputopo bench */
 #include "commands/commands.h"
-#include "render/json.h"
-#include "render/table.h"
-#include "render/words.h"
-#include "support/child.h"
-#include "support/driver.h"
+#include "render/render.h"
 
 #include <gputopo/cuda.h>
 #include <gputopo/place.h>

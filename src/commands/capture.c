@@ -3,8 +3,7 @@
 #include "capture/capture.h"
 #include "commands/commands.h"
 #include "export/export.h"
-#include "render/json.h"
-#include "support/pipe.h"
+#include "render/render.h"
 
 #include <sys/utsname.h>
 #include <unistd.h>

@@ -1,10 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* gputopo cuda */
 #include "commands/commands.h"
-#include "render/json.h"
-#include "render/table.h"
-#include "render/words.h"
-#include "support/driver.h"
+#include "render/render.h"
 
 #include <ctype.h>
 #include <gputopo/cuda.h>

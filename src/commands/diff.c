@@ -2,9 +2,7 @@
 /* gputopo diff */
 #include "commands/commands.h"
 #include "health/health.h"
-#include "render/json.h"
-#include "render/table.h"
-#include "render/words.h"
+#include "render/render.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -129,7 +127,7 @@ static void print_fleet_json(const struct vector *groups, const struct vector *u
 	doc_print(doc);
 }
 
-static void print_sources(const struct vector *sources, size_t most)
+static void print_group_sources(const struct vector *sources, size_t most)
 {
 	for (size_t i = 0; i < sources->count && i < most; i++)
 		printf("  %s\n", printable(sources->items[i]));
@@ -143,7 +141,7 @@ static void print_group(const struct vector *groups, size_t index)
 	struct vector differences = differences_from_largest(groups, index);
 
 	printf("Group %zu, %s:\n", index + 1, count_text((int64_t)group->sources.count, "machine"));
-	print_sources(&group->sources, index == 0 ? MOST_NAMED_OF_LARGEST : SIZE_MAX);
+	print_group_sources(&group->sources, index == 0 ? MOST_NAMED_OF_LARGEST : SIZE_MAX);
 	print_differences(&differences, "GROUP 1", format("GROUP %zu", index + 1));
 }
 
@@ -159,7 +157,7 @@ static void print_fleet_text(const struct vector *groups, const struct vector *u
 	if (groups->count)
 		putchar('\n');
 	puts("Unreadable:");
-	print_sources(unreadable, SIZE_MAX);
+	print_group_sources(unreadable, SIZE_MAX);
 }
 
 static int diff_many(const struct arguments *arguments)

@@ -2,10 +2,7 @@
 /* gputopo doctor */
 #include "commands/commands.h"
 #include "health/health.h"
-#include "render/json.h"
-#include "render/table.h"
-#include "render/words.h"
-#include "support/pipe.h"
+#include "render/render.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -3,12 +3,9 @@
 #include "export/export.h"
 
 #include "commands/commands.h"
-#include "export/prometheus.h"
 #include "health/health.h"
 #include "placement/placement.h"
-#include "render/json.h"
-#include "support/file.h"
-#include "support/pipe.h"
+#include "render/render.h"
 
 #include <string.h>
 

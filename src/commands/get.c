@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* gputopo get: it loads only what its one field needs. */
 #include "commands/commands.h"
-#include "render/device-fields.h"
+#include "render/render.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* gputopo matrix. Scripts parse nvidia-smi's table, so above the legend this has its very bytes. */
 #include "commands/commands.h"
-#include "render/json.h"
-#include "render/table.h"
-#include "render/words.h"
+#include "render/render.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -12,7 +10,7 @@
 
 #define UNDERLINE "\033[4m"
 
-struct device {
+struct matrix_device {
 	const char *label;
 	const struct gputopo_pci *pci;
 	const struct gputopo_gpu *gpu;
@@ -41,9 +39,9 @@ static int compare_names(const void *a, const void *b)
 			  (*(const struct named_nic *const *)b)->key);
 }
 
-static void add_device(struct vector *devices, struct device device)
+static void add_device(struct vector *devices, struct matrix_device device)
 {
-	*(struct device *)push_new(devices, sizeof(device)) = device;
+	*(struct matrix_device *)push_new(devices, sizeof(device)) = device;
 }
 
 /* nvidia-smi lists RDMA NICs alone, by name. */
@@ -56,8 +54,8 @@ static struct vector gather_devices(const struct gputopo_topology *topology,
 	for (size_t i = 0; i < gpus->count; i++) {
 		const struct gputopo_gpu *gpu = gpus->items[i];
 
-		add_device(&devices,
-			   (struct device){ format("GPU%zu", i), gputopo_gpu_pci(gpu), gpu, NULL });
+		add_device(&devices, (struct matrix_device){ format("GPU%zu", i),
+							     gputopo_gpu_pci(gpu), gpu, NULL });
 	}
 	for (size_t i = 0; i < gputopo_nic_count(topology); i++)
 		if (with_ethernet || gputopo_nic_is_rdma(gputopo_nic_at(topology, i)))
@@ -67,13 +65,13 @@ static struct vector gather_devices(const struct gputopo_topology *topology,
 	for (size_t i = 0; i < nics.count; i++) {
 		const struct gputopo_nic *nic = ((const struct named_nic *)nics.items[i])->nic;
 
-		add_device(&devices,
-			   (struct device){ format("NIC%zu", i), gputopo_nic_pci(nic), NULL, nic });
+		add_device(&devices, (struct matrix_device){ format("NIC%zu", i),
+							     gputopo_nic_pci(nic), NULL, nic });
 	}
 	return devices;
 }
 
-static struct gputopo_path path_of(const struct device *a, const struct device *b)
+static struct gputopo_path path_of(const struct matrix_device *a, const struct matrix_device *b)
 {
 	struct gputopo_path path = gputopo_path_between(a->pci, b->pci);
 
@@ -86,7 +84,7 @@ static struct gputopo_path path_of(const struct device *a, const struct device *
 	return path;
 }
 
-static const char *class_of(const struct device *a, const struct device *b)
+static const char *class_of(const struct matrix_device *a, const struct matrix_device *b)
 {
 	struct gputopo_path path = path_of(a, b);
 
@@ -98,7 +96,7 @@ static const char *or_not_available(const char *text)
 	return text && *text ? text : "N/A";
 }
 
-static void print_row(const struct vector *devices, const struct device *device)
+static void print_row(const struct vector *devices, const struct matrix_device *device)
 {
 	const struct gputopo_gpu *gpu = device->gpu;
 
@@ -130,7 +128,7 @@ static void print_text(const struct vector *devices, size_t gpu_count, bool know
 {
 	printf("\t%s", use_colour() ? UNDERLINE : "");
 	for (size_t i = 0; i < devices->count; i++)
-		printf("%s\t", ((const struct device *)devices->items[i])->label);
+		printf("%s\t", ((const struct matrix_device *)devices->items[i])->label);
 	printf("CPU Affinity\tNUMA Affinity\tGPU NUMA ID%s\n", use_colour() ? COLOUR_OFF : "");
 	for (size_t i = 0; i < devices->count; i++)
 		print_row(devices, devices->items[i]);
@@ -142,17 +140,18 @@ static void print_text(const struct vector *devices, size_t gpu_count, bool know
 	       "  PHB  = PCIe, through one host bridge\n"
 	       "  PXB  = PCIe, through several switches and no host bridge\n"
 	       "  PIX  = PCIe, through at most one switch\n");
-	print_link_legend(((const struct device *)devices->items[0])->gpu, knows_nvlinks);
+	print_link_legend(((const struct matrix_device *)devices->items[0])->gpu, knows_nvlinks);
 	if (devices->count > gpu_count)
 		puts("\nNIC Legend:\n");
 	for (size_t i = gpu_count; i < devices->count; i++) {
-		const struct device *device = devices->items[i];
+		const struct matrix_device *device = devices->items[i];
 
 		printf("  %s: %s\n", device->label, nic_label(device->nic));
 	}
 }
 
-static void add_path(struct json_t *object, const struct device *a, const struct device *b)
+static void add_path(struct json_t *object, const struct matrix_device *a,
+		     const struct matrix_device *b)
 {
 	struct gputopo_path path = path_of(a, b);
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* gputopo pick */
 #include "commands/commands.h"
-#include "render/json.h"
+#include "render/render.h"
 
 #include <gputopo/vendor.h>
 #include <stdio.h>

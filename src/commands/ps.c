@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* gputopo ps */
 #include "commands/commands.h"
-#include "render/json.h"
-#include "render/table.h"
-#include "render/words.h"
+#include "render/render.h"
 
 #include <gputopo/process.h>
 #include <limits.h>

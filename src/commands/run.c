@@ -2,8 +2,7 @@
 /* gputopo run. Wrong options stop it, and a machine or launcher that makes no sense does not. */
 #include "commands/commands.h"
 #include "placement/placement.h"
-#include "render/words.h"
-#include "support/pipe.h"
+#include "render/render.h"
 
 #include <gputopo/settings.h>
 #include <stdlib.h>

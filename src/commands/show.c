@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* gputopo show */
 #include "commands/commands.h"
-#include "render/machine.h"
+#include "render/render.h"
 
 #include <stdio.h>
 

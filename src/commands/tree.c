@@ -1,14 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* gputopo tree */
 #include "commands/commands.h"
-#include "picture/outline.h"
-#include "picture/svg.h"
+#include "picture/picture.h"
 #include "placement/placement.h"
-#include "render/cpus.h"
-#include "render/json.h"
-#include "render/table.h"
-#include "render/words.h"
-#include "support/file.h"
+#include "render/render.h"
 
 #include <ctype.h>
 #include <string.h>

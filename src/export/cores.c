@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "export/cores.h"
+#include "export/export.h"
 
-#include "render/walk.h"
-#include "support/report.h"
+#include "render/render.h"
 
 struct numbering {
 	const struct gputopo_topology *topology;

@@ -1,15 +1,32 @@
 /* SPDX-License-Identifier: Apache-2.0 */
+/* Writing the machine for other programs. */
+#ifndef SRC_EXPORT_EXPORT_H
+#define SRC_EXPORT_EXPORT_H
+
+#include "support/support.h"
+
+#include <gputopo.h>
+#include <gputopo/place.h>
+#include <gputopo/tree.h>
+#include <stdio.h>
+
+/*
+ * The logical numbers of cores. Slurm and Open MPI count in the tree's order, as hwloc does.
+ */
+
+/*
+ * For each CPU, the number of its core for a tool that sees only the CPUs `seen`, or -1. Ends the
+ * program if cores are unknown.
+ */
+const int *number_cores(const struct gputopo_topology *topology, const struct gputopo_set *seen);
+
+/* The numbers of the cores that hold some CPUs, as a list. */
+const char *logical_cores(const int *numbers, const struct gputopo_set *cpus);
+
 /*
  * Other tools' formats.
  * Each ends the program, before it writes, if a fact that it needs is unknown.
  */
-#ifndef SRC_EXPORT_EXPORT_H
-#define SRC_EXPORT_EXPORT_H
-
-#include "support/report.h"
-
-#include <gputopo/place.h>
-#include <stdio.h>
 
 void export_nccl(FILE *out, const struct gputopo_topology *topology);
 void export_hwloc(FILE *out, const struct gputopo_topology *topology);
@@ -20,5 +37,120 @@ void export_gres(FILE *out, const struct gputopo_topology *topology, const char 
 void export_slurm_mask(FILE *out, const struct gputopo_plan *plan);
 void export_rankfile(FILE *out, const struct gputopo_topology *topology,
 		     const struct gputopo_plan *plan, const char *host);
+
+/*
+ * What both XML formats say about a PCI function or bridge.
+ */
+
+/* Its first child of a kind, or NULL. */
+const struct gputopo_object *child_of_kind(const struct gputopo_object *object,
+					   enum gputopo_object_kind kind);
+
+/* Whether it is a bridge or a function, and not a device of one. */
+bool is_on_the_bus(const struct gputopo_object *object);
+
+/* False if nothing is below it, or if its GPU has fallen off the bus. */
+bool is_worth_writing(const struct gputopo_object *object);
+
+/* The name of a NIC's fabric, or "unknown". Neither format has a place for it, so we add one. */
+const char *fabric_word(const struct gputopo_nic *nic);
+
+/* The id and the class that a source gave, or else those of what it is known to be. */
+int pci_vendor(const struct gputopo_object *object);
+int pci_class(const struct gputopo_object *object);
+
+/*
+ * The lines of hwloc XML, and what its parts must remember of each other.
+ */
+
+/* An object that NVLinks may lead to: a GPU, a socket, or the switches. */
+struct link_end {
+	const char *name; /* in a matrix */
+	const struct gputopo_object *object;
+};
+
+struct hwloc_writer {
+	FILE *out;
+	const struct gputopo_topology *topology;
+	struct vector link_ends;
+	int last_index;
+	int depth;
+};
+
+/* Writes one indented line. A line that opens or closes an element moves the indentation. */
+void hwloc_line(struct hwloc_writer *writer, const char *pattern, ...) PRINTF_LIKE(2, 3);
+
+/* Writes nothing for a NULL value. */
+void hwloc_info(struct hwloc_writer *writer, const char *name, const char *value);
+
+/* Takes the next gp_index for an object that NVLinks may lead to. */
+void hwloc_add_link_end(struct hwloc_writer *writer, const char *type,
+			const struct gputopo_object *object);
+
+/*
+ * The PCI tree, and its devices, in hwloc XML.
+ */
+
+/* Writes the bridges and functions that hang off a node or off the machine. */
+void hwloc_write_devices(struct hwloc_writer *writer, const struct gputopo_object *object);
+
+/*
+ * The matrices of hwloc XML. Each is left out unless all of it is known.
+ */
+
+void hwloc_write_distances(struct hwloc_writer *writer);
+
+/* All objects must have been written. */
+void hwloc_write_nvlinks(struct hwloc_writer *writer);
+
+/*
+ * Sets of CPUs or nodes as hexadecimal masks.
+ */
+
+enum mask_style {
+	MASK_NUMBER, /* 0x100000000000000ff */
+	MASK_KERNEL, /* 00000001,00000000,000000ff */
+	MASK_HWLOC,  /* 0x00000001,,0x000000ff */
+};
+
+/* A large machine has thousands of long masks, so they are not allocated one by one. */
+struct mask {
+	char text[GPUTOPO_MAX_CPUS / 32 * sizeof("0x00000000,")];
+};
+
+/* Fills `mask` and returns its text. */
+const char *mask_text(struct mask *mask, const struct gputopo_set *set, enum mask_style style);
+
+/*
+ * Prometheus's text format: a metric, and then its samples.
+ */
+
+struct metric {
+	const char *name; /* one that ends in "_total" is a counter, and any other a gauge */
+	const char *help;
+	struct vector samples;
+	struct index places; /* of the samples, from 1, by their labels */
+};
+
+/* Makes `name="value"`, escaped. NULL if the value is. PHRASE(",", ...) joins labels. */
+const char *label(const char *name, const char *value);
+
+/* Leaves out a negative value, which is unknown, and a second sample with the same labels. */
+void add_sample(struct metric *metric, const char *labels, int64_t value);
+
+/* Adds one to the sample with these labels, which starts at zero. */
+void count_sample(struct metric *metric, const char *labels);
+
+/* Writes nothing for a metric that has no sample. */
+void write_metric(FILE *out, const struct metric *metric);
+
+/*
+ * The machine and its findings in Prometheus's text format, for the node exporter.
+ */
+
+/* The topology needs CHECKUP_LOAD_FLAGS. What is unknown has no sample. `other_vendor` may be NULL,
+ * and adds only findings. */
+void export_prometheus(FILE *out, const struct gputopo_topology *topology,
+		       const struct gputopo_topology *other_vendor);
 
 #endif

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "export/function.h"
+#include "export/export.h"
 
-#include "render/walk.h"
+#include "render/render.h"
 
 enum {
 	CLASS_NVME = 0x010802,

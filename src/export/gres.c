@@ -1,11 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Slurm's gres.conf. */
-#include "export/cores.h"
 #include "export/export.h"
 #include "machine.h"
-#include "render/machine.h"
-#include "render/walk.h"
-#include "render/words.h"
+#include "render/render.h"
 
 #include <ctype.h>
 #include <gputopo/health.h>
@@ -14,7 +11,7 @@
 #include <string.h>
 
 /* A line of the file: a GPU, or a partition of an AMD GPU. */
-struct device {
+struct gres_device {
 	const struct gputopo_gpu *gpu;
 	int minor;
 	const char *cores;
@@ -48,14 +45,14 @@ static const char *gres_cores(const struct gputopo_topology *topology, const int
 	return "";
 }
 
-static const char *gres_links(const struct vector *devices, const struct device *device)
+static const char *gres_links(const struct vector *devices, const struct gres_device *device)
 {
 	const struct gputopo_pci *pci = gputopo_gpu_pci(device->gpu);
 	char *text = allocate(devices->count, sizeof("2048,"));
 	char *end = text;
 
 	for (size_t i = 0; i < devices->count; i++) {
-		const struct device *other = devices->items[i];
+		const struct gres_device *other = devices->items[i];
 		int links = gputopo_path_between(pci, gputopo_gpu_pci(other->gpu)).nvlinks;
 
 		end += sprintf(end, "%s%d", i ? "," : "", other == device ? -1 : links);
@@ -94,20 +91,20 @@ static struct vector gres_gpus(const struct gputopo_topology *topology)
 	return gpus;
 }
 
-static void add_device(struct vector *devices, struct device device)
+static void add_device(struct vector *devices, struct gres_device device)
 {
 	if (device.minor < 0)
 		fail(EXIT_UNKNOWN,
 		     "gres.conf names device files, and the minor of GPU %s is unknown; "
 		     "export on the machine, or from a capture",
 		     gputopo_gpu_address(device.gpu));
-	*(struct device *)push_new(devices, sizeof(device)) = device;
+	*(struct gres_device *)push_new(devices, sizeof(device)) = device;
 }
 
 static int by_minor(const void *a, const void *b)
 {
-	return (*(const struct device *const *)a)->minor -
-	       (*(const struct device *const *)b)->minor;
+	return (*(const struct gres_device *const *)a)->minor -
+	       (*(const struct gres_device *const *)b)->minor;
 }
 
 static struct vector gres_devices(const struct gputopo_topology *topology,
@@ -118,8 +115,8 @@ static struct vector gres_devices(const struct gputopo_topology *topology,
 
 	for (size_t i = 0; i < gpus->count; i++) {
 		const struct gputopo_gpu *gpu = gpus->items[i];
-		struct device device = { gpu, gputopo_gpu_minor(gpu),
-					 gres_cores(topology, numbers, gpu) };
+		struct gres_device device = { gpu, gputopo_gpu_minor(gpu),
+					      gres_cores(topology, numbers, gpu) };
 
 		if (gputopo_gpu_partition_count(gpu) == 0)
 			add_device(&devices, device);
@@ -136,7 +133,7 @@ static struct vector gres_devices(const struct gputopo_topology *topology,
 }
 
 static void write_line(FILE *out, const struct gputopo_topology *topology,
-		       const struct device *device, const char *links)
+		       const struct gres_device *device, const char *links)
 {
 	const char *name = gputopo_gpu_name(device->gpu);
 
@@ -165,7 +162,7 @@ void export_gres(FILE *out, const struct gputopo_topology *topology, const char 
 	struct vector devices = gres_devices(topology, &gpus);
 	bool knows_links = check_nvlinks_known(topology, &gpus);
 	for (size_t i = 0; i < devices.count; i++) {
-		const struct device *device = devices.items[i];
+		const struct gres_device *device = devices.items[i];
 
 		if (host)
 			fprintf(out, "NodeName=%s ", host);

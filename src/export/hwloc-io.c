@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "export/hwloc-io.h"
+#include "export/export.h"
 
-#include "export/function.h"
-#include "render/walk.h"
-#include "render/words.h"
+#include "render/render.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "export/hwloc-matrix.h"
+#include "export/export.h"
 
-#include "render/walk.h"
-#include "render/words.h"
+#include "render/render.h"
 
 #include <inttypes.h>
 

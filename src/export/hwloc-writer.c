@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "export/hwloc-writer.h"
+#include "export/export.h"
 
-#include "render/words.h"
+#include "render/render.h"
 
 #include <string.h>
 

@@ -4,12 +4,7 @@
  * source serves.
  */
 #include "export/export.h"
-#include "export/function.h"
-#include "export/hwloc-io.h"
-#include "export/hwloc-matrix.h"
-#include "export/mask.h"
-#include "render/walk.h"
-#include "render/words.h"
+#include "render/render.h"
 
 /* hwloc has no level for nodes. It attaches each one to the object that has the CPUs near it. */
 struct attachment {

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Slurm's CPU masks, and Open MPI's rankfile. */
-#include "export/cores.h"
 #include "export/export.h"
-#include "export/mask.h"
 
 static const struct gputopo_set *cpus_of(const struct gputopo_plan *plan, size_t rank)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "export/metrics.h"
+#include "export/export.h"
 
 #include <inttypes.h>
 #include <string.h>

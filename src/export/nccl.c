@@ -4,11 +4,7 @@
  * attributes that it does not know, and finds out for itself those that are left out.
  */
 #include "export/export.h"
-#include "export/function.h"
-#include "export/mask.h"
-#include "render/walk.h"
-#include "render/words.h"
-#include "support/file.h"
+#include "render/render.h"
 
 #include <string.h>
 

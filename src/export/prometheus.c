@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "export/prometheus.h"
+#include "export/export.h"
 
-#include "export/metrics.h"
 #include "health/health.h"
-#include "render/words.h"
+#include "render/render.h"
 
 #include <gputopo/health.h>
 

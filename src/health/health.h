@@ -3,8 +3,7 @@
 #ifndef SRC_HEALTH_HEALTH_H
 #define SRC_HEALTH_HEALTH_H
 
-#include "support/index.h"
-#include "support/memory.h"
+#include "support/support.h"
 
 #include <gputopo.h>
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "health/health.h"
-#include "render/words.h"
+#include "render/render.h"
 
 #include <gputopo/health.h>
 

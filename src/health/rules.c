@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "health/health.h"
-#include "support/memory.h"
 
 #include <string.h>
 

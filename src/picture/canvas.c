@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "picture/canvas.h"
+#include "picture/picture.h"
 
-#include "render/words.h"
+#include "render/render.h"
 
 static const struct {
 	int size;

@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "picture/outline.h"
+#include "picture/picture.h"
 
-#include "render/cpus.h"
-#include "render/walk.h"
-#include "render/words.h"
+#include "render/render.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "picture/panel.h"
+#include "picture/picture.h"
 
-#include "render/cpus.h"
-#include "render/words.h"
+#include "render/render.h"
 
 enum {
 	HEADING = 30,

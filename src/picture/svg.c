@@ -3,14 +3,9 @@
  * The picture reads left to right: node, host bridge, switches, device, NVLinks. Each device has a
  * row of its own, so nothing can overlap, however large the machine.
  */
-#include "picture/svg.h"
+#include "picture/picture.h"
 
-#include "picture/fold.h"
-#include "picture/nvlinks.h"
-#include "picture/panel.h"
-#include "render/machine.h"
-#include "render/words.h"
-#include "support/file.h"
+#include "render/render.h"
 
 enum {
 	MARGIN = 16,

@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* A plan as a table or as JSON. */
 #include "placement/placement.h"
-#include "render/json.h"
-#include "render/table.h"
-#include "render/words.h"
+#include "render/render.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "render/cpus.h"
-
-#include "render/words.h"
+#include "render/render.h"
 
 /* Fewer ids are easier to read one by one. */
 #define SHORTEST_STRIDE 5

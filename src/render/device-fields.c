@@ -1,9 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "render/device-fields.h"
-
-#include "render/words.h"
-
-#include "render/value.h"
+#include "render/render.h"
 
 static const struct gputopo_pci *pci_of(const struct device *device)
 {
@@ -36,12 +32,12 @@ static struct value cpus(const struct device *device)
 
 static struct value usable(const struct device *device)
 {
-	return flag(gputopo_nic_usable(device->nic));
+	return yes_or_no(gputopo_nic_usable(device->nic));
 }
 
 static struct value is_rdma(const struct device *device)
 {
-	return flag(gputopo_nic_is_rdma(device->nic));
+	return yes_or_no(gputopo_nic_is_rdma(device->nic));
 }
 
 static struct value fabric(const struct device *device)
@@ -66,7 +62,7 @@ static struct value bond(const struct device *device)
 
 static struct value can_open(const struct device *device)
 {
-	return flag(gputopo_nic_can_open(device->nic));
+	return yes_or_no(gputopo_nic_can_open(device->nic));
 }
 
 static struct value standing(const struct device *device)

@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "render/fields.h"
-
-#include "render/value.h"
-#include "render/words.h"
+#include "render/render.h"
 
 #include <gputopo/arch.h>
 #include <gputopo/health.h>
@@ -132,11 +129,11 @@ static struct value disks(const struct gputopo_topology *topology, const struct 
 	  number(gputopo_gpu_memory_clock_mhz(gpu)))                                              \
 	X(managed, "concurrent_managed_access", MAKE | GPUTOPO_LOAD_CUDA,                         \
 	  GPUTOPO_FACT_CONCURRENT_MANAGED_ACCESS,                                                 \
-	  flag(gputopo_gpu_concurrent_managed_access(gpu)))                                       \
+	  yes_or_no(gputopo_gpu_concurrent_managed_access(gpu)))                                  \
 	X(own_node, "memory_node.id", MEMORY_NODE, GPUTOPO_FACT_MEMORY_NODE,                      \
 	  number(gputopo_gpu_memory_node(gpu)))                                                   \
 	X(own_online, "memory_node.online", MEMORY_NODE, GPUTOPO_FACT_MEMORY_NODE_ONLINE,         \
-	  flag(gputopo_gpu_memory_node_online(gpu)))                                              \
+	  yes_or_no(gputopo_gpu_memory_node_online(gpu)))                                         \
 	X(own_size, "memory_node.size", MEMORY_NODE, GPUTOPO_FACT_MEMORY_NODE_SIZE,               \
 	  number(gputopo_gpu_memory_node_size(gpu)))                                              \
 	X(domain, "nvlink_domain", GPUTOPO_LOAD_NVML, GPUTOPO_FACT_NVLINKS,                       \

@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "render/json.h"
-
-#include "support/library.h"
-#include "support/report.h"
+#include "render/render.h"
 
 #include <jansson.h>
 

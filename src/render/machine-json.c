@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "render/device-fields.h"
-#include "render/fields.h"
-#include "render/machine.h"
-#include "render/words.h"
+#include "render/render.h"
 
 #include <string.h>
 

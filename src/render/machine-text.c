@@ -1,9 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "render/cpus.h"
-#include "render/fields.h"
-#include "render/machine.h"
-#include "render/table.h"
-#include "render/words.h"
+#include "render/render.h"
 
 #include <stdio.h>
 

@@ -1,10 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "render/table.h"
-
-#include "render/words.h"
-#include "support/file.h"
-#include "support/library.h"
-#include "support/report.h"
+#include "render/render.h"
 
 #include <libsmartcols.h>
 #include <locale.h>

@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "render/walk.h"
-
-#include "support/memory.h"
-#include "support/report.h"
+#include "render/render.h"
 
 const struct gputopo_tree *tree_of(const struct gputopo_topology *topology)
 {

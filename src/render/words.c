@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "render/words.h"
+#include "render/render.h"
 
 #include <inttypes.h>
 #include <stdio.h>

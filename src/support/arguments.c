@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "support/arguments.h"
+#include "support/support.h"
 
 #include <getopt.h>
 #include <stdio.h>

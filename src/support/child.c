@@ -1,10 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "support/child.h"
-
-#include "support/file.h"
-#include "support/report.h"
-#include "support/stderr.h"
-#include "support/worker.h"
+#include "support/support.h"
 
 #include <fcntl.h>
 #include <poll.h>

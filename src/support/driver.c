@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "support/driver.h"
-
-#include "support/child.h"
+#include "support/support.h"
 
 #include <stdio.h>
 #include <stdlib.h>

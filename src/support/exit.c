@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "support/exit.h"
-
-#include "support/stderr.h"
+#include "support/support.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "support/file.h"
-
-#include "support/report.h"
+#include "support/support.h"
 
 #include <dirent.h>
 #include <fcntl.h>

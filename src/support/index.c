@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "support/index.h"
-
-#include "support/memory.h"
+#include "support/support.h"
 
 #include <search.h>
 #include <string.h>

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "support/library.h"
-
-#include "support/report.h"
+#include "support/support.h"
 
 #include <dlfcn.h>
 #include <internal/packages.h>

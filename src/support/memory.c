@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "support/memory.h"
-
-#include "support/exit.h"
+#include "support/support.h"
 
 #include <stdio.h>
 #include <stdlib.h>

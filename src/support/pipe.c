@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "support/pipe.h"
-
-#include "support/report.h"
+#include "support/support.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "support/report.h"
-
-#include "support/index.h"
-#include "support/stderr.h"
+#include "support/support.h"
 
 #include <stdio.h>
 #include <stdlib.h>

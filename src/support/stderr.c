@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "support/stderr.h"
+#include "support/support.h"
 
 #include <errno.h>
 #include <limits.h>

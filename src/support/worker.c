@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "support/worker.h"
+#include "support/support.h"
 
 #include <dirent.h>
 #include <errno.h>

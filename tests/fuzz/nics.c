@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The list and the map of NICs, the names of NICs and disks, and NCCL's file of settings. */
-#include "base/nccl-conf.h"
+#include "base/base.h"
 #include "fuzz.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* CPU lists and masks: whatever parses must print as a list that parses to the same. */
-#include "base/set.h"
+#include "base/base.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -37,6 +37,14 @@ test_includes_point_one_way() {
 	is_empty "$(grep -rE 'gputopo__|#include ".*\.\./' "$srcdir"/{src,include,examples} --include='*.[ch]' || true)"
 }
 
+test_a_folders_files_share_one_private_header() {
+	local headers
+	headers=$(cd "$srcdir" && find . -regextype posix-extended -regex './(common|lib|oci|slurm|src)/.*\.h')
+	(($(wc -l <<<"$headers") <= 40)) || fail "there are more than 40 private headers"
+	# A driver's declarations are apart, since the tests compile them beside NVIDIA's own.
+	is_empty "$(grep -v 'abi\.h$' <<<"$headers" | xargs dirname | sort | uniq -d)"
+}
+
 # circles: reads the output of "nm -A", and prints the files that call each other in a circle.
 circles() {
 	awk '{ file = $1; sub(/:[0-9a-f]*$/, "", file) }

@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Sets, addresses, text, snapshots and roots. */
-#include "base/address.h"
-#include "base/set.h"
-#include "base/text.h"
-#include "files/root.h"
+#include "base/base.h"
+#include "files/files.h"
 #include "unit.h"
 
 #include <fcntl.h>

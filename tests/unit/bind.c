@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The binder, on a made-up machine whose CPUs and node are ones that this process really has. */
 #include "bind/bind.h"
-#include "base/affinity.h"
+#include "base/base.h"
 #include "unit.h"
 
 #include <gputopo/place.h>

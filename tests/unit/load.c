@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* What goes into a load: its environment, its source, and the answers of drivers. */
-#include "model/fact.h"
+#include "model/model.h"
 #include "unit.h"
 
 #include <gputopo/driver.h>

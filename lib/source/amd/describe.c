@@ -1,11 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* No file that is read here wakes a GPU. */
-#include "source/amd/describe.h"
-
-#include "base/text.h"
-#include "source/amd/kfd.h"
-#include "source/amd/processes.h"
-#include "source/amd/products.h"
+#include "source/amd/amd.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* docs/amd.md lists these rules. They are those of ROCr's and HIP's source code. */
-#include "source/amd/filters.h"
-
-#include "base/text.h"
-#include "source/amd/uuid.h"
+#include "source/amd/amd.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,10 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/amd/find.h"
+#include "source/amd/amd.h"
 
-#include "base/text.h"
-#include "source/amd/kfd.h"
-#include "source/amd/products.h"
-#include "source/linux/pci.h"
+#include "source/linux/linux.h"
 
 #include <string.h>
 #include <unistd.h>

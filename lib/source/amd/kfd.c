@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/amd/kfd.h"
-
-#include "base/text.h"
-#include "source/amd/uuid.h"
+#include "source/amd/amd.h"
 
 #include <ctype.h>
 #include <stdlib.h>

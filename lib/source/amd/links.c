@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/amd/links.h"
-
-#include "source/amd/kfd.h"
+#include "source/amd/amd.h"
 
 #define TYPE_XGMI 11
 #define MEGABYTE INT64_C(1000000)

@@ -3,9 +3,7 @@
  * The runtime opens the device file of every GPU, even of those that a variable hides. A process
  * has queues only on the GPUs that it uses.
  */
-#include "source/amd/processes.h"
-
-#include "base/text.h"
+#include "source/amd/amd.h"
 
 #include <stdlib.h>
 #include <string.h>

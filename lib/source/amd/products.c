@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/amd/products.h"
+#include "source/amd/amd.h"
 
 #define VGA_CLASS 0x0300
 #define OTHER_DISPLAY_CLASS 0x0380

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/amd/uuid.h"
-
-#include "model/partition.h"
+#include "source/amd/amd.h"
 
 #include <inttypes.h>
 #include <string.h>

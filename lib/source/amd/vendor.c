@@ -1,15 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/amd/vendor.h"
-
-#include "source/amd/describe.h"
-#include "source/amd/filters.h"
-#include "source/amd/find.h"
-#include "source/amd/kfd.h"
-#include "source/amd/links.h"
-#include "source/amd/products.h"
-#include "source/amd/uuid.h"
-#include "source/amd/visible.h"
-#include "source/amd/xml.h"
+#include "source/amd/amd.h"
 
 static void complete_facts(struct gputopo_gpu *gpu)
 {

@@ -1,9 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/amd/visible.h"
-
-#include "base/join.h"
-#include "source/amd/filters.h"
-#include "source/amd/kfd.h"
+#include "source/amd/amd.h"
 
 #include <string.h>
 

@@ -1,10 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/amd/xml.h"
-
-#include "base/text.h"
-#include "model/partition.h"
-#include "source/amd/products.h"
-#include "source/amd/uuid.h"
+#include "source/amd/amd.h"
 
 #include <stdlib.h>
 #include <string.h>

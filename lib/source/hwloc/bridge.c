@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/hwloc/bridge.h"
-
-#include "base/library.h"
-#include "source/hwloc/xml.h"
+#include "source/hwloc/hwloc.h"
 
 #include <gputopo/hwloc.h>
 #include <stdlib.h>

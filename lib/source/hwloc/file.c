@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/hwloc/file.h"
-
-#include "base/text.h"
+#include "source/hwloc/hwloc.h"
 
 #include <strings.h>
 

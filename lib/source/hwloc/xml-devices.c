@@ -1,10 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/hwloc/xml-devices.h"
-
-#include "base/text.h"
-#include "model/disk.h"
-#include "model/fabric.h"
-#include "model/nic.h"
+#include "source/hwloc/hwloc.h"
 
 #include <string.h>
 

@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/hwloc/xml-io.h"
-
-#include "base/text.h"
-#include "source/hwloc/xml-devices.h"
+#include "source/hwloc/hwloc.h"
 
 #include <stdlib.h>
 #include <string.h>

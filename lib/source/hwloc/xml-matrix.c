@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/hwloc/xml-matrix.h"
-
-#include "base/text.h"
-#include "model/node.h"
+#include "source/hwloc/hwloc.h"
 
 #include <string.h>
 

@@ -4,10 +4,7 @@
  * other nodes then look like memory without CPUs. Their CPUs are unknown, and their devices are
  * known by a nodeset alone.
  */
-#include "source/hwloc/xml-nodes.h"
-
-#include "base/text.h"
-#include "model/node.h"
+#include "source/hwloc/hwloc.h"
 
 #include <string.h>
 

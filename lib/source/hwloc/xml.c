@@ -1,13 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The walk through the objects of hwloc XML, and its CPUs. */
-#include "source/hwloc/xml.h"
+#include "source/hwloc/hwloc.h"
 
-#include "base/text.h"
-#include "model/group.h"
-#include "source/hwloc/xml-io.h"
-#include "source/hwloc/xml-matrix.h"
-#include "source/hwloc/xml-nodes.h"
-#include "source/linux/host.h"
+#include "source/linux/linux.h"
 
 #include <string.h>
 

@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/linux/cgroup.h"
-
-#include "base/affinity.h"
-#include "base/text.h"
+#include "source/linux/linux.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,9 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/linux/cpu.h"
-
-#include "base/text.h"
-#include "model/group.h"
-#include "model/node.h"
+#include "source/linux/linux.h"
 
 #include <stdlib.h>
 #include <string.h>

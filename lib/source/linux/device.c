@@ -1,9 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/linux/device.h"
-
-#include "base/text.h"
-#include "model/fabric.h"
-#include "source/linux/pci.h"
+#include "source/linux/linux.h"
 
 #include <string.h>
 

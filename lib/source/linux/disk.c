@@ -1,9 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/linux/disk.h"
-
-#include "base/text.h"
-#include "model/disk.h"
-#include "source/linux/device.h"
+#include "source/linux/linux.h"
 
 #define NVME_DIR "/sys/class/nvme"
 #define BLOCK_DIR "/sys/class/block"

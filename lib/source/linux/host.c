@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/linux/host.h"
-
-#include "base/text.h"
+#include "source/linux/linux.h"
 
 #include <string.h>
 #include <sys/utsname.h>

@@ -1,9 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/linux/link.h"
-
-#include "base/text.h"
-#include "model/gpu.h"
-#include "source/gate.h"
+#include "source/linux/linux.h"
 
 #include <stdlib.h>
 #include <string.h>

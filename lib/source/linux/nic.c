@@ -1,12 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/linux/nic.h"
+#include "source/linux/linux.h"
 
-#include "derive/nic-pool.h"
-#include "derive/nic-screen.h"
-#include "model/fabric.h"
-#include "source/linux/interface.h"
-#include "source/linux/link.h"
-#include "source/linux/rdma.h"
+#include "derive/derive.h"
 
 #include <string.h>
 

@@ -1,9 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/linux/node.h"
-
-#include "base/text.h"
-#include "model/node.h"
-#include "source/linux/cpu.h"
+#include "source/linux/linux.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/linux/pci.h"
-
-#include "base/text.h"
-#include "model/node.h"
+#include "source/linux/linux.h"
 
 #include <string.h>
 #include <unistd.h>

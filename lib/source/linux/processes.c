@@ -1,10 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/linux/processes.h"
-
-#include "base/text.h"
-#include "model/node.h"
-#include "model/partition.h"
-#include "model/process.h"
+#include "source/linux/linux.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -183,7 +178,7 @@ static void audit(struct scan *scan, const char *pid, struct list gpus)
 		return;
 	}
 
-	struct process *process =
+	struct gpu_process *process =
 		gputopo__list_new(&topology->arena, &topology->processes, sizeof(*process));
 	if (!process)
 		return;

@@ -1,10 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/linux/rdma.h"
-
-#include "base/text.h"
-#include "model/fabric.h"
-#include "model/nic.h"
-#include "source/linux/device.h"
+#include "source/linux/linux.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,9 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Putting a table into the graph. It has no PCI tree, so each device keeps its stated paths. */
-#include "base/text.h"
-#include "model/nic.h"
-#include "model/node.h"
-#include "model/partition.h"
 #include "source/matrix/matrix.h"
 
 #include <stdio.h>

@@ -3,8 +3,8 @@
 #ifndef LIB_SOURCE_MATRIX_MATRIX_H
 #define LIB_SOURCE_MATRIX_MATRIX_H
 
-#include "files/input.h"
-#include "model/pci.h"
+#include "files/files.h"
+#include "model/model.h"
 
 /* A GPU or a NIC. */
 struct matrix_row {

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* What happens to a text on its way through terminals, mail, web pages and Windows. */
-#include "base/text.h"
 #include "source/matrix/matrix.h"
 
 #include <iconv.h>

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Finding the table in a text, and reading its cells. */
-#include "base/text.h"
 #include "source/matrix/matrix.h"
 
 #include <ctype.h>

@@ -1,15 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/nccl/hints.h"
+#include "source/nccl/nccl.h"
 
-#include "base/join.h"
-#include "base/nccl-conf.h"
-#include "base/text.h"
-#include "derive/locality.h"
-#include "model/disk.h"
-#include "model/nic.h"
-#include "model/node.h"
-#include "source/linux/pci.h"
-#include "source/nccl/xml.h"
+#include "derive/derive.h"
+#include "source/linux/linux.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,11 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/nccl/xml.h"
+#include "source/nccl/nccl.h"
 
-#include "base/text.h"
-#include "model/fabric.h"
-#include "model/nic.h"
-#include "model/node.h"
-#include "source/linux/link.h"
+#include "source/linux/linux.h"
 
 #include <string.h>
 #include <strings.h>

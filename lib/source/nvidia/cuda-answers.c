@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/nvidia/cuda-answers.h"
-
-#include "source/nvidia/visible.h"
+#include "source/nvidia/nvidia.h"
 
 #include <gputopo/cuda.h>
 #include <inttypes.h>

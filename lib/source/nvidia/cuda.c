@@ -1,12 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/nvidia/cuda.h"
-
-#include "base/text.h"
-#include "source/gate.h"
-#include "source/nvidia/cuda-answers.h"
-#include "source/nvidia/procfs.h"
-#include "source/nvidia/products.h"
-#include "source/nvidia/visible.h"
+#include "source/nvidia/nvidia.h"
 
 #include <string.h>
 #include <unistd.h>

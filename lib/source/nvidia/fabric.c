@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/nvidia/fabric.h"
+#include "source/nvidia/nvidia.h"
 
-#include "base/text.h"
 #include "source/nvidia/nvml-abi.h"
 
 #include <string.h>

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/nvidia/nvml-answers.h"
+#include "source/nvidia/nvidia.h"
 
-#include "base/library.h"
-#include "base/text.h"
 #include "source/nvidia/nvml-abi.h"
 
 #include <stdlib.h>

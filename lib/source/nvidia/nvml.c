@@ -1,15 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/nvidia/nvml.h"
+#include "source/nvidia/nvidia.h"
 
-#include "base/text.h"
-#include "derive/locality.h"
-#include "model/node.h"
-#include "source/gate.h"
-#include "source/nvidia/fabric.h"
+#include "derive/derive.h"
 #include "source/nvidia/nvml-abi.h"
-#include "source/nvidia/nvml-answers.h"
-#include "source/nvidia/uuid.h"
-#include "source/nvidia/visible.h"
 
 #include <string.h>
 

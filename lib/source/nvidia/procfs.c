@@ -1,13 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/nvidia/procfs.h"
+#include "source/nvidia/nvidia.h"
 
-#include "base/join.h"
-#include "base/text.h"
-#include "model/node.h"
-#include "source/answers.h"
-#include "source/gate.h"
-#include "source/linux/pci.h"
-#include "source/nvidia/visible.h"
+#include "source/linux/linux.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,9 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/nvidia/show.h"
-
-#include "base/join.h"
-#include "model/visible.h"
-#include "source/nvidia/visible.h"
+#include "source/nvidia/nvidia.h"
 
 #include <stdlib.h>
 

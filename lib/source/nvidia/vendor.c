@@ -1,16 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/nvidia/vendor.h"
-
-#include "source/nvidia/cuda-answers.h"
-#include "source/nvidia/cuda.h"
-#include "source/nvidia/nvml-answers.h"
-#include "source/nvidia/nvml.h"
-#include "source/nvidia/procfs.h"
-#include "source/nvidia/products.h"
-#include "source/nvidia/show.h"
-#include "source/nvidia/uuid.h"
-#include "source/nvidia/visible.h"
-#include "source/nvidia/xml.h"
+#include "source/nvidia/nvidia.h"
 
 #define VGA_CLASS 0x0300
 #define THREE_D_CLASS 0x0302

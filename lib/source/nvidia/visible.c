@@ -1,10 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The rules here are those that driver 580 was seen to follow; docs/gpus.md lists them. */
-#include "source/nvidia/visible.h"
-
-#include "base/text.h"
-#include "model/names.h"
-#include "source/nvidia/uuid.h"
+#include "source/nvidia/nvidia.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "source/nvidia/xml.h"
-
-#include "base/text.h"
+#include "source/nvidia/nvidia.h"
 
 #include <string.h>
 

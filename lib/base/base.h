@@ -1,0 +1,306 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* What every part of the library uses. */
+#ifndef LIB_BASE_BASE_H
+#define LIB_BASE_BASE_H
+
+#include <gputopo/base.h>
+#include <internal/dlopen-note.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+/*
+ * PCI addresses.
+ */
+
+/* Domain (32 bits), bus (8), slot (5) and function (3), so that numeric order is PCI order. */
+typedef uint64_t pci_address;
+
+#define ADDRESS_TEXT_SIZE sizeof("ffffffff:ff:1f.7")
+#define ADDRESS_DOMAIN(address) ((uint32_t)((address) >> 16))
+#define ADDRESS_BUS(address) ((address) & ~(pci_address)0xff)
+#define ADDRESS_SLOT(address) ((address) & ~(pci_address)0x07)
+
+/* Takes "[DOMAIN:]BUS:SLOT.FUNCTION" in any case. NULL is no address. */
+bool gputopo__address_parse(const char *text, pci_address *address);
+
+/* Takes "DOMAIN:BUS", which names a host bridge. */
+bool gputopo__address_parse_bus(const char *text, pci_address *address);
+
+/* Spells it as sysfs does. */
+void gputopo__address_format(pci_address address, char text[ADDRESS_TEXT_SIZE]);
+
+/*
+ * An arena owns everything that a topology or a plan allocates, and frees it at once. A failed
+ * allocation is remembered, so code may carry on without the object and check once, at the end.
+ */
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
+
+struct arena {
+	union arena_block *blocks;
+	bool failed;
+};
+
+/* Zeroed memory, or NULL. */
+void *gputopo__alloc(struct arena *arena, size_t count, size_t size);
+
+void gputopo__arena_free(struct arena *arena);
+
+/* These give an empty string, never NULL, when memory runs out. */
+const char *gputopo__format(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+const char *gputopo__vformat(struct arena *arena, const char *format, va_list arguments)
+	PRINTF_LIKE(2, 0);
+
+/* A copy of `length` bytes with a NUL after them, or NULL. */
+char *gputopo__copy(struct arena *arena, const char *text, size_t length);
+
+/*
+ * A growing array of pointers, in an arena.
+ */
+
+struct list {
+	void **items;
+	size_t count;
+	size_t capacity;
+};
+
+#define list_for_each(item, list)                                                    \
+	for (size_t item##_index = 0;                                                \
+	     item##_index < (list)->count && ((item) = (list)->items[item##_index]); \
+	     item##_index++)
+
+/* Adds an item, unless it is NULL or memory runs out. */
+bool gputopo__list_add(struct arena *arena, struct list *list, const void *item);
+
+/* Allocates a zeroed item and adds it. */
+void *gputopo__list_new(struct arena *arena, struct list *list, size_t size);
+
+/* NULL past the end. */
+void *gputopo__list_at(const struct list *list, size_t index);
+
+bool gputopo__list_has(const struct list *list, const void *item);
+
+/* A stable order needs a total `compare`, which is given the items themselves. */
+void gputopo__list_sort(struct list *list, int (*compare)(const void *a, const void *b));
+
+/* For a list that is kept in the order of a key. */
+typedef uint64_t key_function(const void *item);
+void *gputopo__sorted_find(const struct list *list, key_function *key_of, uint64_t key);
+bool gputopo__sorted_add(struct arena *arena, struct list *list, key_function *key_of, void *item);
+
+/*
+ * Sets of ids, as sorted ranges: no size is fixed, and a core's set is as small on 65,536 CPUs as
+ * on 4. Operations make a new set in an arena, and give the empty set when memory runs out.
+ */
+
+extern const struct gputopo_set gputopo__empty_set;
+
+/* Gathers ranges in any order. Start with only `arena` set, and always finish. */
+struct set_builder {
+	struct arena *arena;
+	struct set_range *ranges;
+	size_t count;
+	size_t capacity;
+};
+
+void gputopo__set_add_range(struct set_builder *builder, int first, int last);
+const struct gputopo_set *gputopo__set_finish(struct set_builder *builder);
+
+/* Copies a set into memory that the caller of the library owns, and frees the arena. -ENOMEM. */
+int gputopo__set_hand_over(struct arena *scratch, const struct gputopo_set *made,
+			   struct gputopo_set **set);
+
+/* Each gives 0, -EINVAL, or -E2BIG for an id of GPUTOPO_MAX_CPUS or more. */
+int gputopo__set_parse_list(struct arena *arena, const char *text, const struct gputopo_set **set);
+
+/* Hexadecimal, highest bit first. Commas part words of 32 bits; "0x" may start each. */
+int gputopo__set_parse_mask(struct arena *arena, const char *text, const struct gputopo_set **set);
+
+const struct gputopo_set *gputopo__set_of(struct arena *arena, const int *ids, size_t count);
+const struct gputopo_set *gputopo__set_single(struct arena *arena, int id);
+const struct gputopo_set *gputopo__set_and(struct arena *arena, const struct gputopo_set *a,
+					   const struct gputopo_set *b);
+const struct gputopo_set *gputopo__set_or(struct arena *arena, const struct gputopo_set *a,
+					  const struct gputopo_set *b);
+const struct gputopo_set *gputopo__set_minus(struct arena *arena, const struct gputopo_set *a,
+					     const struct gputopo_set *b);
+
+/* The union of a list of sets, in one pass. */
+const struct gputopo_set *gputopo__set_union(struct arena *arena, const struct list *sets);
+
+/* -1 for the empty set. */
+int gputopo__set_first(const struct gputopo_set *set);
+int gputopo__set_last(const struct gputopo_set *set);
+
+/* True for NULL too. */
+bool gputopo__set_is_empty(const struct gputopo_set *set);
+
+bool gputopo__set_equal(const struct gputopo_set *a, const struct gputopo_set *b);
+
+/* The kernel's form: `words` unsigned longs, lowest id first. */
+#define BITS_PER_WORD (8 * sizeof(unsigned long))
+const struct gputopo_set *gputopo__set_from_bits(struct arena *arena, const unsigned long *bits,
+						 size_t words);
+unsigned long *gputopo__set_to_bits(struct arena *arena, const struct gputopo_set *set,
+				    size_t words);
+
+/*
+ * Threads' CPU masks, of any size. Thread 0 is the caller. Each gives 0 or a negative errno.
+ */
+
+int gputopo__affinity_get(struct arena *arena, pid_t thread, const struct gputopo_set **cpus);
+int gputopo__affinity_set(struct arena *arena, pid_t thread, const struct gputopo_set *cpus);
+
+/*
+ * The environment as an input. Options hold one, and no other code calls getenv(). A zeroed one,
+ * like a NULL pointer to one, stands for the variables of the process.
+ */
+
+struct environment {
+	char **entries; /* "NAME=VALUE", and NULL after the last */
+};
+
+/* Replaces the variables with a copy of `entries`, or for NULL with the process's. -ENOMEM. */
+int gputopo__environment_copy(struct environment *environment, char *const *entries);
+
+/* Sets one variable, or unsets it for a NULL value. -EINVAL for a bad name, or -ENOMEM. */
+int gputopo__environment_put(struct environment *environment, const char *name, const char *value);
+
+void gputopo__environment_free(struct environment *environment);
+
+/* All variables, in the form of `environ`. Never NULL. */
+char *const *gputopo__environment_entries(const struct environment *environment);
+
+/* A variable's value, or NULL if it is unset. */
+const char *gputopo__variable(const struct environment *environment, const char *name);
+
+/* A variable that names a file. NULL too if it is empty, or if the program is set-uid. */
+const char *gputopo__path_variable(const struct environment *environment, const char *name);
+
+/*
+ * Making one string of many.
+ */
+
+/* The strings of a list, with `separator` between them. Empty when memory runs out. */
+const char *gputopo__join(struct arena *arena, const struct list *parts, const char *separator);
+
+/*
+ * Libraries that are loaded on first use, so that a caller pays only for those it needs. A module
+ * lists its functions once, in a macro, and gets a typed table and its names from that.
+ */
+
+#define MOST_LIBRARY_SYMBOLS 128
+
+struct library_symbol {
+	const char *name;
+	size_t offset; /* of its pointer in the table */
+};
+
+#define LIBRARY_POINTER(function) __typeof__(function) *(function);
+
+struct library {
+	const char *soname;
+	const char *directory; /* where configure found it; tried first */
+	const char *variable;  /* an environment variable that may name another file */
+	const struct library_symbol *symbols;
+	size_t symbol_count;
+	bool symbols_optional; /* drivers of any age are welcome; what they lack stays NULL */
+	void *table;
+	atomic_bool loaded;
+};
+
+/*
+ * Defines the static struct library `name`, and the ELF note that tells packagers about it. See
+ * DLOPEN_NOTE() for the strings. The remaining arguments initialise the other members.
+ */
+#define LAZY_LIBRARY(name, file, feature, priority, description, ...) \
+	DLOPEN_NOTE(name, file, feature, priority, description);      \
+	static struct library name = { .soname = (file), __VA_ARGS__ }
+
+/*
+ * Fills the table once. Returns 0 or -ELIBACC. It may be called from any thread, from a
+ * constructor, and in the child of a fork. The library is never unloaded.
+ */
+int gputopo__library_load(struct library *library, struct gputopo_error *error);
+
+/*
+ * NCCL's settings, which it takes from the environment and from two files.
+ */
+
+/* The value of the first line of `text` that reads NAME=VALUE, or NULL. */
+const char *gputopo__nccl_conf_value(struct arena *arena, const char *text, const char *name);
+
+/*
+ * The value that NCCL's files give a setting, or NULL. As in NCCL, the user's file
+ * ($NCCL_CONF_FILE, or else ~/.nccl.conf) wins over /etc/nccl.conf.
+ */
+const char *gputopo__nccl_file_setting(struct arena *arena, const struct environment *environment,
+				       const char *name);
+
+/* Where a file of this machine is: below GPUTOPO_SYSROOT, if that is set. */
+const char *gputopo__machine_path(struct arena *arena, const struct environment *environment,
+				  const char *path);
+
+/*
+ * Errors and warnings. Messages quote outside text, so all of them are made printable.
+ */
+
+/* Fills `error`, which may be NULL. */
+void gputopo__set_error(struct gputopo_error *error, int code, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+
+/* The same as an expression whose value is `code`. */
+#define FAIL(error, code, ...) (gputopo__set_error((error), (code), __VA_ARGS__), (code))
+#define FAIL_NO_MEMORY(error) FAIL((error), -ENOMEM, "out of memory")
+
+/* Adds a struct gputopo_warning to a list, unless it is there already or its code floods it. */
+void gputopo__warn(struct arena *arena, struct list *warnings, const char *code, const char *format,
+		   ...) PRINTF_LIKE(4, 5);
+
+/* Adds copies of the warnings from the one at `first` on, which may then outlive their owner. */
+void gputopo__carry_warnings(struct arena *arena, struct list *warnings, const struct list *others,
+			     size_t first);
+
+/* The words for a negative errno, safely from any thread. */
+const char *gputopo__error_text(int code);
+
+/*
+ * Small parsers for the text that kernels, drivers and launchers write.
+ */
+
+/* A whole string as a number from 0 to `most`, or -ENODATA. NULL is no number. */
+int64_t gputopo__parse_number(const char *text, int base, int64_t most);
+
+/* The same for a decimal int. */
+int gputopo__parse_int(const char *text);
+
+/* The bytes of a size such as "512KiB" or "2 GB", or -ENODATA. A bare number counts `unit`s. */
+int64_t gputopo__parse_size(const char *text, int64_t unit);
+
+/* The number at the start of `text`, such as "2.5 GT/s", times 1000. Ignores the locale. */
+int64_t gputopo__parse_thousandths(const char *text);
+
+/* What follows `prefix`, or NULL if `text` does not start with it. */
+const char *gputopo__after(const char *text, const char *prefix);
+
+/* The trimmed value of the first line that reads "KEY: VALUE", or NULL. `text` may be NULL. */
+const char *gputopo__field(struct arena *arena, const char *text, const char *key);
+
+/* The parts of `text` between any of `separators`, leaving out empty ones. `text` may be NULL. */
+struct list gputopo__split(struct arena *arena, const char *text, const char *separators);
+
+/* Replaces control characters and bytes that are not UTF-8 with '?'. */
+void gputopo__make_printable(char *text);
+
+/* A printable copy; NULL if `text` is NULL or empty. */
+const char *gputopo__printable(struct arena *arena, const char *text);
+
+/* `prefix` and a lower-case UUID, if that is what `text` is in any case. Otherwise NULL. */
+const char *gputopo__parse_uuid(struct arena *arena, const char *text, const char *prefix);
+
+#endif

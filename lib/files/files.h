@@ -1,0 +1,235 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Reading files: of this machine, a folder, an archive or XML. */
+#ifndef LIB_FILES_FILES_H
+#define LIB_FILES_FILES_H
+
+#include "base/base.h"
+
+#include <gputopo/base.h>
+#include <gputopo/snapshot.h>
+#include <limits.h>
+#include <stdio.h>
+
+/*
+ * A root is where a machine's files are: this machine, a folder or a snapshot. Paths are absolute
+ * as that machine would spell them, and no link leads out. All functions give 0 or -errno.
+ */
+
+struct root {
+	struct arena *arena;
+	int folder; /* a descriptor, or -1 */
+	const struct gputopo_snapshot *snapshot;
+	const char *top;		    /* the snapshot's folder that stands for "/" */
+	struct gputopo_snapshot *recording; /* gets a copy of all that is read */
+	bool resolves_links;		    /* without the kernel's help */
+
+	/* A caller's thread may have no room for these on its stack. */
+	char real[PATH_MAX]; /* the latest path, without links, "." or "..", and with the top */
+	char pending[PATH_MAX];
+	char target[PATH_MAX];
+};
+
+/* A buffer that grows. The caller frees `data`. */
+struct bytes {
+	char *data;
+	size_t size;
+	size_t capacity;
+};
+
+/* Makes room for `more` bytes after the present ones, and for a NUL. */
+int gputopo__bytes_make_room(struct bytes *content, size_t more);
+
+/*
+ * A stream that appends to the buffer, or NULL. Closing it gives -ENOMEM if anything was lost,
+ * which glibc's open_memstream() does not tell.
+ */
+FILE *gputopo__bytes_open(struct bytes *content);
+int gputopo__bytes_close(FILE *out);
+
+/* Reads up to `most` bytes of a regular file, and puts a NUL after them. */
+int gputopo__root_read(struct root *root, const char *path, size_t most, struct bytes *content);
+
+/* Gives all of a directory's names, sorted, or else leaves `names` as it is. */
+int gputopo__root_list(struct root *root, const char *path, struct list *names);
+
+/* Leaves a link's target in root->target. -EINVAL if the file is no link. */
+int gputopo__root_read_link(struct root *root, const char *path);
+
+/* Like access(2), which opens nothing. In a snapshot, whatever exists is accessible. */
+int gputopo__root_access(struct root *root, const char *path, int mode);
+
+/* Puts a file of our own making into the recording, if there is one. */
+void gputopo__root_record(struct root *root, const char *path, const char *text);
+
+/* The same for a file that could not be read. Reading it from the recording gives `status`. */
+void gputopo__root_record_failure(struct root *root, const char *path, int status);
+
+/* Puts `text` into the recording in place of a file that was read, wherever its links led. */
+void gputopo__root_record_instead(struct root *root, const char *path, const char *text);
+
+/* Reads a whole regular file from outside any root. -EBADFD for a FIFO or device, -E2BIG. */
+int gputopo__read_file(const char *path, struct bytes *content);
+
+/*
+ * Archives and compressed files, from memory into memory. Nothing is unpacked on disk, and no
+ * program is started. Functions give 0, or fill the error with the file's `name` and give its code.
+ */
+
+/* Whether these are the first bytes of a tar or zip archive. */
+bool gputopo__is_archive(const struct bytes *content);
+
+/* Fails with -E2BIG once there is more content than its kind may have. */
+int gputopo__check_size(const char *name, const struct bytes *content, struct gputopo_error *error);
+
+/*
+ * These replace compressed content with what it holds, and leave any other alone. The first is for
+ * gzip, and the second for bzip2, lz4, xz and zstd.
+ */
+int gputopo__gunzip(const char *name, struct bytes *content, struct gputopo_error *error);
+int gputopo__decompress(const char *name, struct bytes *content, struct gputopo_error *error);
+
+/* Adds an archive's members to a snapshot. */
+int gputopo__unpack(const char *name, const struct bytes *content, struct gputopo_snapshot *files,
+		    struct gputopo_error *error);
+
+/*
+ * Reading a file that a user named: text or an archive, compressed or not, from disk or a pipe.
+ */
+
+/* It holds either a text or an archive's files. */
+struct input {
+	const char *name;  /* for messages */
+	struct bytes text; /* with a NUL after it, and in UTF-16 also within it */
+	struct gputopo_snapshot *files;
+};
+
+/* `path` may be a pipe, or "-". Gives 0 or a negative errno. Free the input even on failure. */
+int gputopo__input_read(const char *path, struct input *input, struct gputopo_error *error);
+
+void gputopo__input_free(struct input *input);
+
+/*
+ * Reads XML, which the caller frees even on failure. A file that the user did not give may not be a
+ * pipe, since a job would wait for it.
+ */
+int gputopo__input_read_xml(const char *path, bool is_given, struct bytes *xml,
+			    struct gputopo_error *error);
+
+/*
+ * The one reader of sysfs and procfs: typed values from a root. A file that cannot be read or
+ * understood gives "unknown" and a warning that names it.
+ */
+
+struct reader {
+	struct root root;
+	struct list *warnings; /* may be NULL */
+	struct bytes buffer;
+	char path[PATH_MAX]; /* of the latest read */
+	int status;	     /* of the latest read: 0 or a negative errno */
+	size_t gaps;	     /* listings and links that failed, and may have hidden a device */
+};
+
+/* When a read warns. */
+enum need {
+	NEEDED,	  /* on any failure */
+	OPTIONAL, /* unless the file is absent, as it is on some kernels */
+	QUIET,	  /* only if descriptors have run out: other failures are normal */
+};
+
+/* The file's whole lines, without the last newline. Valid until the next read. NULL on failure. */
+const char *gputopo__read(struct reader *reader, enum need need, const char *path, ...)
+	PRINTF_LIKE(3, 4);
+
+/* The same for the first `most` bytes of a file that is costly to read whole. */
+const char *gputopo__read_start(struct reader *reader, enum need need, size_t most,
+				const char *path);
+
+/* A decimal number; -ENODATA on failure, and for the kernel's "-1". */
+int64_t gputopo__read_number(struct reader *reader, enum need need, const char *path, ...)
+	PRINTF_LIKE(3, 4);
+
+/* "0x" and exactly `digits` digits; -ENODATA on failure. */
+int gputopo__read_hex(struct reader *reader, enum need need, size_t digits, const char *path, ...)
+	PRINTF_LIKE(4, 5);
+
+struct set_file {
+	const char *name;
+	bool is_mask;
+};
+
+/* A set from the first of `files` that gives one, or NULL. A NULL name ends the array. */
+const struct gputopo_set *gputopo__read_set(struct reader *reader, enum need need,
+					    const struct set_file *files, const char *directory,
+					    ...) PRINTF_LIKE(4, 5);
+
+/* A list from one file; NULL on failure. */
+const struct gputopo_set *gputopo__read_list(struct reader *reader, enum need need,
+					     const char *path, ...) PRINTF_LIKE(3, 4);
+
+/* A directory's names, sorted. It warns of any failure, unless the directory is missing. */
+struct list gputopo__read_directory(struct reader *reader, const char *path, ...) PRINTF_LIKE(2, 3);
+
+/* A link's target, or NULL. It warns of any failure, unless there is no such link. */
+const char *gputopo__read_link(struct reader *reader, const char *path, ...) PRINTF_LIKE(2, 3);
+
+/* Whether access(2) with `mode` would succeed. It warns where that cannot be told. */
+bool gputopo__can_access(struct reader *reader, int mode, const char *path, ...) PRINTF_LIKE(3, 4);
+
+/* Warns that the file read last makes no sense. */
+void gputopo__reader_garbled(struct reader *reader);
+
+/*
+ * A reader of a folder, or for NULL of this machine. It lies in the arena, since it is too large
+ * for a small stack. NULL if memory runs out or the folder cannot be opened.
+ */
+struct reader *gputopo__reader_new(struct arena *arena, struct list *warnings, const char *folder);
+
+void gputopo__reader_close(struct reader *reader);
+
+/*
+ * What the reader needs of a snapshot beyond its public functions.
+ */
+
+/* Walks a directory's entries. The top of a snapshot is the directory at "". */
+const struct gputopo_entry *gputopo__entry_first_child(const struct gputopo_entry *directory);
+const struct gputopo_entry *gputopo__entry_next_sibling(const struct gputopo_entry *entry);
+
+/*
+ * XML as a small tree. expat reads it, so encodings, comments and quoting are its concern.
+ */
+
+struct xml_element {
+	const char *name;
+	const char **attributes; /* name, value, name, value, NULL */
+	const char *text;	 /* never NULL */
+	unsigned long line;
+	struct xml_element *parent;
+	struct xml_element *first_child;
+	struct xml_element *last_child;
+	struct xml_element *next;
+};
+
+#define xml_for_each_child(child, parent)                                        \
+	for (const struct xml_element *(child) = (parent)->first_child; (child); \
+	     (child) = (child)->next)
+
+/* Errors give `name`, the line and the cause: -EINVAL, -E2BIG, -ELIBACC or -ENOMEM. */
+int gputopo__xml_parse(struct arena *arena, const char *name, const char *data, size_t size,
+		       const struct xml_element **top, struct gputopo_error *error);
+
+/* Writes the elements and their attributes in UTF-8. Comments and text are left out. */
+void gputopo__xml_write(FILE *out, const struct xml_element *element);
+
+bool gputopo__starts_like_xml(const char *start);
+
+bool gputopo__xml_is(const struct xml_element *element, const char *name);
+
+bool gputopo__xml_has(const struct xml_element *element, const char *attribute, const char *value);
+
+/* An attribute's value, or NULL. */
+const char *gputopo__xml_get(const struct xml_element *element, const char *attribute);
+
+/* The value of a child <info name="NAME" value="VALUE"/>, as hwloc writes them, or NULL. */
+const char *gputopo__xml_info(const struct xml_element *object, const char *name);
+
+#endif

@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* What all sources share. */
+#ifndef LIB_SOURCE_SOURCE_H
+#define LIB_SOURCE_SOURCE_H
+
+#include "files/files.h"
+#include "model/model.h"
+
+#include <gputopo/driver.h>
+#include <gputopo/snapshot.h>
+#include <gputopo/vendor.h>
+#include <stdio.h>
+
+/*
+ * What a load is asked for. lib/load/options.c fills it, and the sources read it.
+ */
+
+struct gputopo_options {
+	unsigned int flags;
+	enum gputopo_vendor vendor;
+	struct environment environment;
+	char *source; /* a path, or the snapshot's name */
+	const struct gputopo_snapshot *snapshot;
+	struct gputopo_snapshot *recording;
+	struct hwloc_topology *hwloc;
+	char *hints;
+	char *nics;
+	char *nic_map;
+	bool is_for_rank; /* a job waits for it, and it reads its cores later */
+	bool has_only_gpu;
+	pci_address only_gpu;
+	int pid;
+	char *process_gpu;
+	gputopo_asker *ask;
+	void *ask_data;
+	void (*log)(const struct gputopo_warning *warning, void *data);
+	void *log_data;
+};
+
+/* New options that are the same. -ENOMEM. */
+int gputopo__options_copy(const struct gputopo_options *options, struct gputopo_options **copy);
+
+/*
+ * A load in progress: what its phases share. lib/load/phases.c lists them.
+ */
+
+#define CPU_DIR "/sys/devices/system/cpu"
+#define NODE_DIR "/sys/devices/system/node"
+#define PCI_DIR "/sys/bus/pci/devices"
+/* Where a recording keeps what is not a file of the machine. */
+#define CAPTURE_DIR "/gputopo"
+
+enum origin {
+	FROM_FILES =
+		1 << 0, /* sysfs and procfs, of this machine or another; the reader may be used */
+	FROM_XML = 1 << 1,
+	FROM_HWLOC = 1 << 2, /* the caller's topology of another machine */
+};
+
+struct load {
+	const struct gputopo_options *options;
+	const struct environment *environment;
+	unsigned int flags; /* the options', and those that they imply */
+	struct gputopo_topology *topology;
+	struct arena *arena;
+	struct reader *reader;
+	struct input input; /* what the source held, if it is a file */
+
+	enum origin origin;
+	bool is_live;	  /* the source is this machine */
+	bool is_complete; /* a missing driver file means a missing driver */
+	bool driver_lists_processes;
+	struct visibility visibility;
+
+	/* A phase ends the load by filling the error and setting the status to its code. */
+	struct gputopo_error *error;
+	int status;
+};
+
+#define WANTS(load, wanted) (((load)->flags & (wanted)) != 0)
+#define END_LOAD(load, code, ...) ((load)->status = FAIL((load)->error, (code), __VA_ARGS__))
+
+/*
+ * Drivers answer in text: records of "key: value" lines, with an empty line between records. A
+ * capture stores this same text, and a child process can pass it on, so neither can differ from an
+ * answer that was given in this process. docs/captures.md lists the keys.
+ */
+
+struct driver {
+	const char *name;
+	const char *file;	      /* where a capture keeps its answer */
+	const char *unavailable_code; /* of the warning that it did not answer */
+
+	/* Starts the driver in this process. The question is one record. */
+	void (*answer)(struct arena *scratch, const char *question, FILE *out);
+};
+
+/* Gives the driver's answer in memory that the caller frees. -ENOMEM. */
+int gputopo__driver_answer(const struct driver *driver, const char *question, char **answer);
+
+/* Asks on this machine, through the load's asker if it has one. The caller frees the answer. */
+int gputopo__ask(struct load *load, const struct driver *driver, const char *text, char **answer,
+		 struct gputopo_error *error);
+
+/* A driver's records: its answer to `question` on a live machine, or else the recorded one. */
+struct list gputopo__driver_records(struct load *load, const struct driver *driver,
+				    const char *question);
+
+/*
+ * Whether a record tells of a failure. If so it warns, with `loss` as the consequence. With
+ * `is_expected`, a driver that is merely unavailable gives no warning.
+ */
+bool gputopo__driver_failed(struct load *load, const struct driver *driver, const char *record,
+			    const char *loss, bool is_expected);
+
+/*
+ * The one place that decides whether a driver may be asked, and whether a device may be woken.
+ */
+
+enum urgency {
+	NOT_NEEDED,
+	NEEDED_FOR_A_FACT, /* the caller allowed it, for what nothing else can tell */
+	DEMANDED,	   /* the caller asked for this driver by name */
+};
+
+/* Starting a driver wakes every GPU, so only a demand gets past one that is asleep. */
+bool gputopo__may_ask_driver(struct load *load, enum urgency urgency);
+
+/* Whether a PCI function is suspended. Files that would wake it are then not to be read. */
+bool gputopo__is_suspended(struct load *load, const char *address);
+
+#endif

@@ -1,0 +1,275 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Words, tables and JSON. */
+#ifndef SRC_RENDER_RENDER_H
+#define SRC_RENDER_RENDER_H
+
+#include "support/support.h"
+
+#include <gputopo.h>
+#include <gputopo/tree.h>
+
+/*
+ * CPUs and their caches as people read them. Whatever is unknown comes out as NULL.
+ */
+
+/* "0-7,32-39", or "0-86:2" for every second one, which --cpus and taskset take too. */
+const char *cpus_text(const struct gputopo_set *cpus);
+
+/* The L3 caches of some CPUs: "8 x 32 MiB", or "60 MiB shared" if other CPUs use it too. */
+const char *l3_text(const struct gputopo_topology *topology, const struct gputopo_set *cpus);
+
+/*
+ * JSON output, through jansson. Each call adds to an object, or with a NULL key to an array.
+ */
+
+struct json_t;
+
+/* The top object, with its schema. */
+struct json_t *doc_begin(void);
+
+/* Adds the warnings and prints it. */
+void doc_print(struct json_t *doc);
+
+struct json_t *doc_object(struct json_t *parent, const char *key);
+struct json_t *doc_array(struct json_t *parent, const char *key);
+
+/* NULL, and any negative number or flag, is unknown and becomes null. */
+void doc_text(struct json_t *parent, const char *key, const char *text);
+void doc_set(struct json_t *parent, const char *key, const struct gputopo_set *set);
+void doc_number(struct json_t *parent, const char *key, int64_t number);
+void doc_flag(struct json_t *parent, const char *key, int flag);
+
+/* A number that may be negative. */
+void doc_signed(struct json_t *parent, const char *key, int64_t number);
+
+/* An array of GPUs' addresses. */
+void doc_gpus(struct json_t *parent, const char *key, const struct gputopo_gpu *const *gpus,
+	      size_t count);
+
+/*
+ * The facts that `show` and `get` print, in one table each for the host and for a GPU.
+ */
+
+struct value {
+	enum {
+		VALUE_NUMBER,
+		VALUE_FLAG,
+		VALUE_TEXT,
+		VALUE_LIST
+	} type;
+	int64_t number; /* negative if unknown */
+	const char *text;
+	struct vector list;
+};
+
+struct field {
+	const char *name;   /* dotted where the JSON is nested; NULL ends a table */
+	unsigned int needs; /* load flags */
+	int fact;	    /* whose source it has */
+	struct value (*get)(const struct gputopo_topology *topology, const struct gputopo_gpu *gpu);
+};
+
+extern const struct field host_fields[];
+extern const struct field gpu_fields[];
+
+/* The value as `get` prints it; NULL if it is unknown. */
+const char *value_text(struct value value);
+
+void doc_value(struct json_t *parent, const char *key, struct value value);
+
+/* Where a field's value came from. `gpu` is NULL for the host's fields. */
+const char *field_source(const struct field *field, const struct gputopo_topology *topology,
+			 const struct gputopo_gpu *gpu);
+
+/*
+ * The facts that `show` and `get` print about a NIC or a disk.
+ */
+
+/* One of `nic` and `disk` is NULL. */
+struct device {
+	const struct gputopo_nic *nic;
+	const struct gputopo_disk *disk;
+};
+
+struct device_field {
+	const char *name; /* NULL ends a table */
+	struct value (*get)(const struct device *device);
+};
+
+extern const struct device_field nic_fields[];
+extern const struct device_field disk_fields[];
+
+/* Adds the arrays "nics" and "disks". */
+void doc_devices(struct json_t *doc, const struct gputopo_topology *topology);
+
+/*
+ * The whole machine, as `show` prints it.
+ */
+
+/* "2 sockets, 32 cores, 64 CPUs, 2 NUMA nodes" */
+const char *host_totals(const struct gputopo_topology *topology);
+
+const char *node_kind_name(const struct gputopo_node *node);
+
+/* The one socket that holds all of `cpus`, or NULL. */
+const struct gputopo_group *socket_around(const struct gputopo_topology *topology,
+					  const struct gputopo_set *cpus);
+
+void print_machine(const struct gputopo_topology *topology);
+
+/* Every field, with its source. */
+void print_sources(const struct gputopo_topology *topology);
+
+void doc_machine(struct json_t *doc, const struct gputopo_topology *topology, bool with_sources);
+
+/*
+ * Tables and trees for the terminal, through libsmartcols.
+ */
+
+enum column_flag {
+	COLUMN_RIGHT = 1 << 0,
+	COLUMN_ELASTIC = 1 << 1, /* takes several lines where the table would pass 100 columns */
+	COLUMN_TREE = 1 << 2,
+	COLUMN_SPARSE = 1 << 3, /* an absent cell is blank, not unknown */
+	/* Key columns come first. A table that is too wide goes on in another that repeats them. */
+	COLUMN_KEY = 1 << 4,
+	COLUMN_NEW_TOPIC = 1 << 5, /* the next one may start here */
+};
+
+struct column {
+	const char *title; /* NULL in the first column prints no titles */
+	unsigned int flags;
+};
+
+struct table {
+	const struct column *columns;
+	size_t column_count;
+	struct vector rows;
+};
+
+#define TABLE(columns) ((struct table){ (columns), ARRAY_SIZE(columns), { 0 } })
+
+struct row {
+	const char **cells; /* NULL is unknown, and prints as "-" */
+	const char *colour; /* an escape sequence, or NULL */
+	struct row *parent; /* in a tree */
+	void *line;
+};
+
+#define COLOUR_DIM "\033[2m"
+#define COLOUR_RED "\033[31m"
+#define COLOUR_GREEN "\033[32m"
+#define COLOUR_YELLOW "\033[33m"
+#define COLOUR_BOLD "\033[1m"
+#define COLOUR_OFF "\033[0m"
+
+/* Takes one cell for each column. */
+struct row *table_add(struct table *table, const char *const *cells);
+#define TABLE_ADD(table, ...) table_add((table), (const char *const[]){ __VA_ARGS__ })
+
+/* Leaves out the columns that nothing fills. */
+void table_print(const struct table *table);
+
+/*
+ * Short names for making values, in the tables of fields.
+ */
+
+static inline struct value number(int64_t amount)
+{
+	return (struct value){ .type = VALUE_NUMBER, .number = amount };
+}
+
+static inline struct value yes_or_no(int state)
+{
+	return (struct value){ .type = VALUE_FLAG, .number = state };
+}
+
+static inline struct value text(const char *words)
+{
+	return (struct value){ .type = VALUE_TEXT, .text = words };
+}
+
+/*
+ * Walking the library's tree.
+ */
+
+/* The tree of a topology, which lasts until the program ends. */
+const struct gputopo_tree *tree_of(const struct gputopo_topology *topology);
+
+bool is_kind(const struct gputopo_object *object, enum gputopo_object_kind kind);
+
+bool is_amd(const struct gputopo_topology *topology);
+
+/* For each NIC, by its index, whether any GPU has it as its own. */
+const bool *find_dealt_nics(const struct gputopo_topology *topology,
+			    const struct gputopo_tree *tree);
+
+/* `child` must be declared before. */
+#define for_each_child(child, object)  \
+	for (size_t child##_index = 0; \
+	     ((child) = gputopo_object_child_at((object), child##_index)); child##_index++)
+
+/*
+ * Values as people read them. Whatever is unknown comes out as NULL.
+ */
+
+const char *number_text(int64_t number);
+
+/* "1 core", "16 cores" */
+const char *count_text(int64_t count, const char *noun);
+
+/* "48 KiB", "1.5 TiB" */
+const char *size_text(int64_t bytes);
+
+/* "63.0 GB/s" */
+const char *bandwidth_text(int64_t bytes_per_second);
+
+/* "400 Gb/s" */
+const char *rate_text(int64_t bytes_per_second);
+
+/* "9.0" */
+const char *capability_text(int capability);
+
+/* "Gen5" */
+const char *generation_text(int speed);
+
+/* "Gen5 x16", or else the bandwidth */
+const char *link_text(const struct gputopo_pci *pci);
+
+/* The number of a GPU's partitions, or -ENODATA. */
+int known_partitions(const struct gputopo_gpu *gpu);
+
+/* "No NVIDIA GPU was found." */
+const char *no_gpu_text(const struct gputopo_topology *topology);
+
+/* Its ordinal or those of its partitions, or why it has none. */
+const char *ordinal_text(const struct gputopo_gpu *gpu);
+
+/* NULL where the source is a pasted table, whose labels stand in for addresses. */
+const char *known_address(const struct gputopo_pci *pci);
+
+/* Its name, or else its address. Never NULL. */
+const char *nic_label(const struct gputopo_nic *nic);
+
+/* "LABEL VALUE" */
+const char *labelled(const char *label, const char *value);
+
+/* Joins those of the parts that are not NULL. */
+const char *phrase(const char *separator, const char *const *parts, size_t count);
+#define PHRASE(separator, ...)                                    \
+	phrase((separator), (const char *const[]){ __VA_ARGS__ }, \
+	       ARRAY_SIZE(((const char *const[]){ __VA_ARGS__ })))
+
+/* The most columns that a text can take: two for any character outside ASCII. */
+size_t text_width(const char *text);
+
+/* The text cut to a width with "...", after a comma if it is a list. */
+const char *shorten(const char *text, size_t width);
+
+/* The lines of a text that is broken at commas and spaces, so that each fits a width. */
+struct vector wrap(const char *text, size_t width);
+
+/* The text with XML's special characters escaped. */
+const char *xml_text(const char *text);
+
+#endif

@@ -1,0 +1,345 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* What every command uses. */
+#ifndef SRC_SUPPORT_SUPPORT_H
+#define SRC_SUPPORT_SUPPORT_H
+
+#include <gputopo.h>
+#include <gputopo/driver.h>
+#include <gputopo/options.h>
+#include <internal/dlopen-note.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+/*
+ * Exit codes, and the ways to end the program that need no memory.
+ */
+
+enum exit_code {
+	EXIT_DONE = 0,
+	EXIT_FAILED = 1, /* or a check found a fault */
+	EXIT_USAGE = 2,	 /* or no such GPU */
+	EXIT_UNKNOWN = 3,
+	/* run's own, as env(1) has them */
+	EXIT_RUN_FAILED = 125,
+	EXIT_CANNOT_EXECUTE = 126,
+	EXIT_NOT_FOUND = 127,
+};
+
+/* From now on, every failure exits with this code. */
+void override_failure_code(enum exit_code code);
+
+/* From now on, every failure ends the process through `leave`. */
+void override_exit(void (*leave)(int code));
+
+/* Exits with `code`, or with the one that overrides it. */
+_Noreturn void exit_failed(enum exit_code code);
+
+/* From now on, a lack of memory executes this command, where the process is. NULL undoes that. */
+void on_lack_of_memory(char **command);
+
+_Noreturn void fail_for_memory(void);
+
+/* Ends the program if a call whose only failure is -ENOMEM had it. */
+void check_memory(int status);
+
+/*
+ * The program is short-lived: what it allocates stays until it exits, and running out ends it.
+ */
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
+
+/* Keeps an object reachable until the end, and returns it. NULL means that memory ran out. */
+void *hold(void *object);
+
+/* Zeroed memory. */
+void *allocate(size_t count, size_t size);
+
+char *format(const char *pattern, ...) PRINTF_LIKE(1, 2);
+char *vformat(const char *pattern, va_list arguments) PRINTF_LIKE(1, 0);
+
+/* A growing array of pointers. */
+struct vector {
+	void **items;
+	size_t count;
+	size_t capacity;
+};
+
+void push(struct vector *vector, const void *item);
+
+/* Allocates a zeroed item and pushes it. */
+void *push_new(struct vector *vector, size_t size);
+
+/* Joins a vector of strings; NULL if it is empty. */
+const char *join(const struct vector *texts, const char *separator);
+
+/* The parts of `text` between commas, empty ones too. */
+struct vector split(const char *text);
+
+/* A copy without the spaces at either end. */
+char *trimmed(const char *text);
+
+const struct gputopo_set *make_set(const int *ids, size_t count);
+
+/*
+ * Errors and warnings on standard error.
+ */
+
+/* From now on, the message of a failure ends with this. */
+void add_to_failures(const char *text);
+
+_Noreturn void fail(enum exit_code code, const char *pattern, ...) PRINTF_LIKE(2, 3);
+
+/* Exits with the code that fits an error of gputopo_gpu_find() or of planning. */
+_Noreturn void fail_with(const struct gputopo_error *error);
+
+/* A copy with "?" for control characters, which a terminal would take as commands. */
+const char *printable(const char *text);
+
+/* Prints a line to standard error. */
+void inform(const char *pattern, ...) PRINTF_LIKE(1, 2);
+
+/* Prints a warning, unless it has been printed before, and keeps it for the JSON. */
+void report_warning(const char *code, const char *pattern, ...) PRINTF_LIKE(2, 3);
+
+/* The warnings so far, as struct gputopo_warning. */
+const struct vector *warnings(void);
+
+/* Whether standard output takes colour. */
+bool use_colour(void);
+
+/* Fails unless all that was printed has been written. */
+void flush_output(void);
+
+/* Commands and their command lines. The library's table of options drives the parser and the help.
+ */
+
+/* A command line, parsed. */
+struct arguments {
+	const struct command *command;
+	struct gputopo_plan_options *options;
+	char **operands; /* NULL follows the last */
+	size_t operand_count;
+	const char *from;
+	bool json;
+};
+
+struct command {
+	const char *name;
+	const char *operands; /* for the usage line */
+	size_t least_operands;
+	size_t most_operands;
+	const char *summary;
+	bool starts_command; /* its first operand ends the options */
+	void (*print_more_help)(void);
+	int (*run)(const struct arguments *arguments);
+};
+
+/*
+ * Exits on wrong usage, and after --help. Options match whole, since a prefix would break when the
+ * next option is added. An option's last value counts. `words` begins with the command's name.
+ */
+struct arguments parse_arguments(const struct command *command, char **words);
+
+/* Adds the defaults of the site and the user. */
+void add_defaults(struct arguments *arguments);
+
+/* An option's value, or false, NULL or `otherwise` if it has none. */
+bool flag(const struct arguments *arguments, const char *name);
+const char *option_text(const struct arguments *arguments, const char *name);
+int option_number(const struct arguments *arguments, const char *name, int otherwise);
+
+/* Where the default came from that gives an option its value. NULL if none does. */
+const char *default_origin(const struct arguments *arguments, const char *name);
+
+/* Whether a flag is on, unless it is only a default and the command line has its rival. */
+bool holds_against(const struct arguments *arguments, const char *name, const char *rival);
+
+/* The name of the first placement option on the command line, or NULL. */
+const char *first_placement_option(const struct arguments *arguments);
+
+_Noreturn void fail_usage(const struct arguments *arguments, const char *pattern, ...)
+	PRINTF_LIKE(2, 3);
+
+/* An operand as a whole number from `least` to `most`. `what` names it in the error. */
+int parse_count(const struct arguments *arguments, const char *what, const char *text, int least,
+		int most);
+
+/*
+ * Work that may hang or crash, done in a child process with a deadline. Afterwards the program has
+ * no new child, descriptor or signal disposition, even if the worker cannot be killed.
+ */
+
+enum child_end {
+	CHILD_FINISHED,
+	CHILD_TIMED_OUT,
+	CHILD_DIED,
+	CHILD_NOT_STARTED,
+};
+
+struct child_result {
+	enum child_end end;
+	const char *cause;  /* unless it finished: "it crashed (Segmentation fault)" */
+	int code;	    /* what it gave to finish_child() */
+	const char *text;   /* the same */
+	const char *output; /* its standard output; its standard error is passed on at once */
+};
+
+/* `work` runs in the child, and ends by calling finish_child(). */
+struct child_result run_in_child(void (*work)(const void *data), const void *data,
+				 int milliseconds);
+
+/*
+ * In the child: hands the result over and exits.
+ * No exit handler runs, since a driver's may hang.
+ */
+_Noreturn void finish_child(int code, const char *text);
+
+/* In the child: starts the time afresh, with this much more. */
+void renew_deadline(int extra_milliseconds);
+
+/*
+ * Asking a GPU driver in a child process, so that a hang or a crash costs only its answer.
+ */
+
+/* Takes the deadline from --driver-timeout, or else the command's default. */
+void set_driver_timeout(const struct arguments *arguments);
+
+/* The child has the environment that the load is about. */
+gputopo_asker ask_in_child;
+
+/*
+ * Runs a whole command that calls CUDA itself in a child, and returns its exit code. It prints
+ * nothing of the child's output, and ends the program, if the driver hangs or crashes.
+ */
+int run_with_cuda(int (*command)(const struct arguments *arguments),
+		  const struct arguments *arguments);
+
+/*
+ * Output that is whole or absent.
+ */
+
+/* A text that is being written in memory. */
+struct draft {
+	FILE *out;
+	char *data;
+	size_t size;
+};
+
+struct draft *draft_begin(void);
+
+/* Afterwards `data` and `size` are valid. */
+void draft_end(struct draft *draft);
+
+/* What is at the path that a user gave for output. */
+struct destination {
+	const char *path;
+	int fd; /* for "-", /dev/stdout and the like; otherwise -1 */
+	bool exists;
+	struct stat file;
+};
+
+/* These end the program on failure. */
+struct destination find_destination(const char *path);
+
+/* Whether writing would destroy what is there. It does not for a descriptor, pipe or terminal. */
+bool would_replace(const struct destination *destination);
+
+/* A regular file appears whole or not at all, and keeps the mode of one that it replaces. */
+void write_file(const struct destination *destination, const struct draft *content);
+
+/*
+ * Looking things up by a text, where a list would take too long.
+ */
+
+struct index {
+	void *tree;
+};
+
+/* The number that is kept under a key, which starts at 0. The key must stay valid. */
+int64_t *index_entry(struct index *index, const char *key);
+
+/*
+ * Libraries that are loaded on first use, so that `get` and `run` start with libc alone.
+ */
+
+struct symbol {
+	const char *name;
+	void *slot; /* the function pointer to fill */
+};
+
+#define FUNCTION_POINTER(function) __typeof__(function) *(function);
+
+struct library {
+	const char *soname;
+	const char *directory; /* where configure found it; tried first */
+	const struct symbol *symbols;
+	size_t symbol_count;
+};
+
+/*
+ * Defines the static struct library `name`, and the ELF note that tells packagers about it.
+ * `package` is the library's name in configure.ac, and `array` holds its symbols.
+ */
+#define LAZY_LIBRARY(name, package, array, feature, priority, description)                   \
+	DLOPEN_NOTE(name, package##_SONAME, feature, priority, description);                 \
+	static const struct library name = { package##_SONAME, package##_DIRECTORY, (array), \
+					     sizeof(array) / sizeof((array)[0]) }
+
+/* Fills the slots. Ends the program on failure. */
+void load_library(const struct library *library);
+
+/*
+ * Pipes that a command must read more than once.
+ */
+
+/*
+ * The path itself, or for a pipe or "-" the path of a copy in memory. Calling it again with the
+ * same argument gives the same copy. NULL stays NULL.
+ */
+const char *rereadable(const char *path);
+
+/*
+ * Writing to standard error without dying of it. A message must never cost a job its start.
+ */
+
+/* What cannot be written is lost. No signal comes of it, and no disposition stays changed. */
+void write_to_standard_error(const char *bytes, size_t size);
+
+/* From now on, messages are dropped if nobody reads them within half a second. */
+void never_wait_for_standard_error(void);
+
+/*
+ * The two processes behind run_in_child(). The worker does the work. Its parent, the keeper, kills
+ * it when the program hangs up. A worker that is stuck in the kernel outlives the keeper as an
+ * orphan, so it never becomes a child of the command that `run` executes.
+ */
+
+/* The worker writes to these pipes. They are its descriptors 1, 2 and 3. */
+enum channel {
+	CHANNEL_OUTPUT,
+	CHANNEL_ERRORS,
+	CHANNEL_REPORT,
+	CHANNEL_COUNT
+};
+
+#define WORKER_DESCRIPTOR(channel) ((int)(channel) + 1)
+
+/* The keeper exits with the number of the signal that ended the worker, with 0, or with this. */
+#define KEEPER_CANNOT_FORK 255
+
+struct assignment {
+	void (*work)(const void *data);
+	const void *data;
+	int channels[CHANNEL_COUNT]; /* the ends to write to */
+	int lifeline;		     /* a pipe that only the program holds open */
+};
+
+/* For a process that was just forked. */
+_Noreturn void become_keeper(const struct assignment *assignment);
+
+#endif
