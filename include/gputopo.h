@@ -31,8 +31,6 @@
  * Growth. A struct whose comment says that the library allocates it may gain members at its end.
  * Other structs never change.
  *
- * Versions. A function has been there since 1.0, unless its comment names a later version.
- *
  * The library never prints, exits, forks or changes the environment. It starts CUDA only when you
  * ask for that.
  */

@@ -71,7 +71,7 @@
 #define GPUTOPO_ARCH_TRAIT(capability, trait) \
 	(GPUTOPO_ARCH_TABLE(GPUTOPO_ARCH_TERM_, capability, GPUTOPO_ARCH_##trait##_) - 1)
 
-/* The same, but `fallback` in place of -1. Since 1.1. */
+/* The same, but `fallback` in place of -1. */
 #define GPUTOPO_ARCH_TRAIT_OR(capability, trait, fallback)                                         \
 	(GPUTOPO_ARCH_TABLE(GPUTOPO_ARCH_TERM_, capability, GPUTOPO_ARCH_##trait##_) > 0           \
 		 ? GPUTOPO_ARCH_TABLE(GPUTOPO_ARCH_TERM_, capability, GPUTOPO_ARCH_##trait##_) - 1 \
@@ -79,7 +79,7 @@
 
 /*
  * Whether a capability is known to have a flag, such as CLUSTER_SUPPORTED. Test flags with this:
- * the -1 that GPUTOPO_ARCH_TRAIT() gives for an unknown capability would count as true. Since 1.1.
+ * the -1 that GPUTOPO_ARCH_TRAIT() gives for an unknown capability would count as true.
  */
 #define GPUTOPO_ARCH_HAS(capability, flag) \
 	(GPUTOPO_ARCH_TABLE(GPUTOPO_ARCH_TERM_, capability, GPUTOPO_ARCH_##flag##_) > 1)

@@ -10,7 +10,7 @@
 
 /*
  * Build the static library with -DGPUTOPO_HIDE_API, and a shared object that contains it exports
- * none of its functions. Since 1.1.
+ * none of its functions.
  */
 #ifdef GPUTOPO_HIDE_API
 #define GPUTOPO_VISIBILITY_ __attribute__((visibility("hidden")))
@@ -60,8 +60,8 @@ struct gputopo_warning {
 struct gputopo_set;
 
 /*
- * Makes a set from a Linux list such as "0-7,32-39". The text "" gives the empty set. Since 1.1,
- * spaces may stand around the commas, and "0-15:2" means every second id. Returns 0,
+ * Makes a set from a Linux list such as "0-7,32-39". The text "" gives the empty set. Spaces
+ * may stand around the commas, and "0-15:2" means every second id. Returns 0,
  * -EINVAL if the text is not such a list, -E2BIG if an id is too large, or -ENOMEM.
  */
 GPUTOPO_API int gputopo_set_parse(const char *list, struct gputopo_set **set);
@@ -74,7 +74,7 @@ GPUTOPO_API int gputopo_set_from_ids(const int *ids, size_t count, struct gputop
 
 /*
  * Make a set of the ids that are in both sets, in either set, or in `a` but not in `b`. They return
- * 0, -ENODATA if either set is NULL, or -ENOMEM. Since 1.1.
+ * 0, -ENODATA if either set is NULL, or -ENOMEM.
  */
 GPUTOPO_API int gputopo_set_and(const struct gputopo_set *a, const struct gputopo_set *b,
 				struct gputopo_set **result);

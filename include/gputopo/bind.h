@@ -27,7 +27,7 @@ enum gputopo_bind_flag {
 	GPUTOPO_BIND_THREAD = 1 << 0,
 	/*
 	 * Leaves pinned threads where they are. A thread counts as pinned if it lacks some of the
-	 * CPUs that the calling thread had. Since 1.1.
+	 * CPUs that the calling thread had.
 	 */
 	GPUTOPO_BIND_SPARE_PINNED = 1 << 1,
 	/* Changes nothing. The binding says where the process is now. */
@@ -52,12 +52,12 @@ struct gputopo_binding {
 	/*
 	 * 1 if the threads now run and allocate near the rank's GPUs, and 0 if not. It is -ENODATA
 	 * if the rank has no GPU, or if a GPU's node is unknown. CPUs are near if they include some
-	 * of a GPU's node, and none outside the GPUs' sockets. Since 1.1.
+	 * of a GPU's node, and none outside the GPUs' sockets.
 	 */
 	int is_near;
 	/*
 	 * What gputopo_bind_self() loaded and planned; NULL after the other calls. The topology has
-	 * the rank's own cores, but may lack those of other nodes. Since 1.1.
+	 * the rank's own cores, but may lack those of other nodes.
 	 */
 	const struct gputopo_topology *topology;
 	const struct gputopo_rank *rank;
@@ -78,7 +78,6 @@ GPUTOPO_API int gputopo_bind(const struct gputopo_topology *topology,
 /*
  * Binds to the one row of a plan, such as gputopo_plan_self() makes. The binding carries the plan's
  * warnings. Returns 0, -EINVAL if the plan has more rows or none, or a failure of gputopo_bind().
- * Since 1.1.
  */
 GPUTOPO_API int gputopo_bind_plan(const struct gputopo_topology *topology,
 				  const struct gputopo_plan *plan, unsigned int flags,
@@ -120,7 +119,7 @@ GPUTOPO_API int gputopo_bind_near(const struct gputopo_gpu *gpu, unsigned int fl
 
 /*
  * Return the number of a binding's warnings, and one of them or NULL past the end. The plan's come
- * first. Binding adds "bind-failed", "mem-policy-refused" and "openmp-bound". Since 1.1.
+ * first. Binding adds "bind-failed", "mem-policy-refused" and "openmp-bound".
  */
 GPUTOPO_API size_t gputopo_binding_warning_count(const struct gputopo_binding *binding);
 GPUTOPO_API const struct gputopo_warning *
@@ -150,7 +149,7 @@ GPUTOPO_API int gputopo_gpu_nearest(const struct gputopo_topology *topology,
  * where they can. Free the set with gputopo_set_free().
  *
  * Returns 0, -EINVAL if `index` is not below `count`, -ERANGE if there are fewer cores than parts,
- * -ENODATA if the CPUs or their cores are unknown (see GPUTOPO_LOAD_CORES), or -ENOMEM. Since 1.1.
+ * -ENODATA if the CPUs or their cores are unknown (see GPUTOPO_LOAD_CORES), or -ENOMEM.
  */
 GPUTOPO_API int gputopo_cpus_part(const struct gputopo_topology *topology,
 				  const struct gputopo_set *cpus, int index, int count,
@@ -158,7 +157,7 @@ GPUTOPO_API int gputopo_cpus_part(const struct gputopo_topology *topology,
 
 /*
  * Makes a set of those of the CPUs that share core `index`, which counts from 0 up to
- * gputopo_core_count(). The order and the failures are those of gputopo_cpus_part(). Since 1.1.
+ * gputopo_core_count(). The order and the failures are those of gputopo_cpus_part().
  */
 GPUTOPO_API int gputopo_cpus_core(const struct gputopo_topology *topology,
 				  const struct gputopo_set *cpus, int index,
@@ -168,7 +167,6 @@ GPUTOPO_API int gputopo_cpus_core(const struct gputopo_topology *topology,
  * Binds the calling thread, which is worker `index` of `count`, to its part of some CPUs. Where
  * there are more workers than cores, neighbouring workers share a core. Returns 0, -EXDEV for
  * another machine's topology, or a failure of gputopo_cpus_part() or gputopo_bind_thread().
- * Since 1.1.
  */
 GPUTOPO_API int gputopo_bind_part(const struct gputopo_topology *topology,
 				  const struct gputopo_set *cpus, int index, int count);
@@ -179,14 +177,14 @@ GPUTOPO_API int gputopo_bind_part(const struct gputopo_topology *topology,
  * <gputopo/cpuset.h>.
  *
  * They return 0. They fail, and change nothing, with -EINVAL if the set is empty or the kernel does
- * not allow all of it, -ESRCH if nothing has that id, -EPERM, or -ENOMEM. Since 1.1.
+ * not allow all of it, -ESRCH if nothing has that id, -EPERM, or -ENOMEM.
  */
 GPUTOPO_API int gputopo_bind_thread(pid_t thread, const struct gputopo_set *cpus);
 GPUTOPO_API int gputopo_bind_process(pid_t process, const struct gputopo_set *cpus);
 
 /*
  * Makes a set of the CPUs that a thread may use now; 0 is the calling thread. Free it with
- * gputopo_set_free(). Returns 0, -ESRCH or -ENOMEM. Since 1.1.
+ * gputopo_set_free(). Returns 0, -ESRCH or -ENOMEM.
  */
 GPUTOPO_API int gputopo_thread_cpus(pid_t thread, struct gputopo_set **cpus);
 

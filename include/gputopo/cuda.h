@@ -282,7 +282,7 @@ GPUTOPO_API int gputopo_cuda_device_peer_attribute(struct gputopo_cuda_device de
 GPUTOPO_API int gputopo_cuda_device_supports_sm_affinity(struct gputopo_cuda_device device,
 							 bool *supported);
 
-/* The driver's CUexecAffinityType. Since 1.1. */
+/* The driver's CUexecAffinityType. */
 enum gputopo_cuda_affinity_type {
 	GPUTOPO_CUDA_AFFINITY_SM_COUNT = 0,
 };
@@ -290,7 +290,7 @@ enum gputopo_cuda_affinity_type {
 /*
  * Tells whether a device supports a type of execution affinity. `type` is an enum
  * gputopo_cuda_affinity_type, or the number of a type that a newer driver has. Returns 0 or a
- * status, which is GPUTOPO_CUDA_BAD_ARGUMENT if the driver refuses the type. Since 1.1.
+ * status, which is GPUTOPO_CUDA_BAD_ARGUMENT if the driver refuses the type.
  */
 GPUTOPO_API int gputopo_cuda_device_supports_affinity(struct gputopo_cuda_device device, int type,
 						      bool *supported);

@@ -9,7 +9,7 @@
 
 #include <gputopo/topology.h>
 
-/* The library allocates this. It is valid until the asker returns. Since 1.1. */
+/* The library allocates this. It is valid until the asker returns. */
 struct gputopo_question {
 	const char *driver; /* its name for messages, such as "CUDA" */
 	const char *text;   /* to pass to gputopo_driver_answer() of the same library version */
@@ -20,14 +20,14 @@ struct gputopo_question {
  * Gets a question answered. It returns 0 and sets `answer` to text from malloc(), which the library
  * frees. Otherwise it writes the cause into `error->message` and returns a negative errno:
  * -ETIMEDOUT if the driver did not answer in time, and -ECONNRESET if it crashed. Only -ENOMEM
- * ends the load; any other failure becomes a warning. Since 1.1.
+ * ends the load; any other failure becomes a warning.
  */
 typedef int gputopo_asker(const struct gputopo_question *question, char **answer,
 			  struct gputopo_error *error, void *data);
 
 /*
  * Makes the load call `ask`, on the loading thread, wherever it would start a driver. NULL restores
- * the default, which is to start the driver in this process. Since 1.1.
+ * the default, which is to start the driver in this process.
  */
 GPUTOPO_API void gputopo_options_set_asker(struct gputopo_options *options, gputopo_asker *ask,
 					   void *data);
@@ -35,7 +35,7 @@ GPUTOPO_API void gputopo_options_set_asker(struct gputopo_options *options, gput
 /*
  * Starts a driver in this process and puts its answer to the question's text into `answer`, which
  * the caller frees with free(). A driver that is missing or fails gives an answer too, which says
- * so. Returns 0, -EINVAL if the text is no question, or -ENOMEM. Since 1.1.
+ * so. Returns 0, -EINVAL if the text is no question, or -ENOMEM.
  */
 GPUTOPO_API int gputopo_driver_answer(const char *question, char **answer);
 

@@ -176,7 +176,7 @@ enum gputopo_gpu_fact {
 	GPUTOPO_FACT_CONCURRENT_MANAGED_ACCESS = 19,
 	GPUTOPO_FACT_NICS = 20,
 	GPUTOPO_FACT_NVLINKS = 21,
-	/* Since 1.1: see <gputopo/vendor.h>. */
+	/* See <gputopo/vendor.h>. */
 	GPUTOPO_FACT_COMPUTE_UNITS = 22,
 	GPUTOPO_FACT_GFX = 23,
 	GPUTOPO_FACT_PARTITIONS = 24,

@@ -5,31 +5,31 @@
 
 #include <gputopo/interconnect.h>
 
-/* Returns the host's name, or NULL if it is unknown. Needs GPUTOPO_LOAD_HOST. Since 1.1. */
+/* Returns the host's name, or NULL if it is unknown. Needs GPUTOPO_LOAD_HOST. */
 GPUTOPO_API const char *gputopo_host_name(const struct gputopo_topology *topology);
 
 /*
  * Returns 1 if the kernel moves pages between nodes by itself, 0 if it does not, or -ENODATA.
- * Needs GPUTOPO_LOAD_HOST. Since 1.1.
+ * Needs GPUTOPO_LOAD_HOST.
  */
 GPUTOPO_API int gputopo_host_numa_balancing(const struct gputopo_topology *topology);
 
 /*
  * Returns the version of a GPU's firmware, such as "96.00.89.00.01". Returns NULL if it is unknown,
- * as it is until the driver has first started the GPU. Needs GPUTOPO_LOAD_IDENTITY. Since 1.1.
+ * as it is until the driver has first started the GPU. Needs GPUTOPO_LOAD_IDENTITY.
  */
 GPUTOPO_API const char *gputopo_gpu_vbios(const struct gputopo_gpu *gpu);
 
 /*
  * Returns 1 if a GPU is in MIG mode, even with no instance, 0 if it is not, or -ENODATA. MIG mode
- * turns the GPU's NVLinks off. Needs GPUTOPO_LOAD_NVML. Since 1.1.
+ * turns the GPU's NVLinks off. Needs GPUTOPO_LOAD_NVML.
  */
 GPUTOPO_API int gputopo_gpu_mig_mode(const struct gputopo_gpu *gpu);
 
 /*
  * Returns the name of a GPU's NVLink domain, as "UUID.CLIQUE". GPUs with the same name can reach
  * each other over NVLink, even from different machines. Returns NULL if the GPU is in no such
- * domain, or if that is unknown. Needs GPUTOPO_LOAD_NVML. Since 1.1.
+ * domain, or if that is unknown. Needs GPUTOPO_LOAD_NVML.
  */
 GPUTOPO_API const char *gputopo_gpu_nvlink_domain(const struct gputopo_gpu *gpu);
 
@@ -43,12 +43,12 @@ enum gputopo_nvlink_health {
 	GPUTOPO_NVLINK_NOT_JOINED = 5, /* long after boot. Needs GPUTOPO_LOAD_LINKS too. */
 };
 
-/* Returns the state of a GPU's fabric. It cannot fail. Needs GPUTOPO_LOAD_NVML. Since 1.1. */
+/* Returns the state of a GPU's fabric. It cannot fail. Needs GPUTOPO_LOAD_NVML. */
 GPUTOPO_API enum gputopo_nvlink_health gputopo_gpu_nvlink_health(const struct gputopo_gpu *gpu);
 
 /*
  * Returns "healthy", "joining", "limited", "unhealthy" or "not-joined", or NULL for any other
- * value. Since 1.1.
+ * value.
  */
 GPUTOPO_API const char *gputopo_nvlink_health_name(enum gputopo_nvlink_health health);
 
@@ -62,7 +62,7 @@ enum gputopo_pcie_error {
 /*
  * Returns how many errors of a class the kernel has counted for a function since it found the
  * device. Returns -ENODATA if it does not count them, as in most virtual machines, and -EINVAL for
- * an unknown class. Needs GPUTOPO_LOAD_LINKS. Since 1.1.
+ * an unknown class. Needs GPUTOPO_LOAD_LINKS.
  */
 GPUTOPO_API int64_t gputopo_pci_error_count(const struct gputopo_pci *pci,
 					    enum gputopo_pcie_error error);

@@ -54,7 +54,7 @@ enum gputopo_host_fact {
 	GPUTOPO_HOST_PAGE_SIZE = 3,
 	GPUTOPO_HOST_HUGE_PAGE_SIZE = 4,
 	GPUTOPO_HOST_DRIVER_VERSION = 5,
-	GPUTOPO_HOST_NAME = 6, /* Since 1.1. */
+	GPUTOPO_HOST_NAME = 6,
 	/* The lists of devices. Where one is unknown, a count of 0 does not mean "none". */
 	GPUTOPO_HOST_GPUS = 7,
 	GPUTOPO_HOST_NICS = 8,

@@ -70,17 +70,17 @@ GPUTOPO_API int gputopo_pci_max_link_width(const struct gputopo_pci *pci);
 
 /*
  * These return the most that the port above can do, in MT/s and lanes, or -ENODATA if there is no
- * port or it does not say. Since 1.1.
+ * port or it does not say.
  */
 GPUTOPO_API int gputopo_pci_slot_link_speed(const struct gputopo_pci *pci);
 GPUTOPO_API int gputopo_pci_slot_link_width(const struct gputopo_pci *pci);
 
-/* Returns the top speed in MT/s that both ends of the link can do, or -ENODATA. Since 1.1. */
+/* Returns the top speed in MT/s that both ends of the link can do, or -ENODATA. */
 GPUTOPO_API int gputopo_pci_usable_link_speed(const struct gputopo_pci *pci);
 
 /*
  * Returns the lanes that the link uses. Where that is unknown, it returns the most that both ends
- * can do, or -ENODATA. Since 1.1.
+ * can do, or -ENODATA.
  */
 GPUTOPO_API int gputopo_pci_usable_link_width(const struct gputopo_pci *pci);
 
@@ -174,14 +174,14 @@ GPUTOPO_API const struct gputopo_nvlink *gputopo_gpu_nvlink_at(const struct gput
 
 /*
  * Returns the number of a GPU's links to one far end, and 0 if none are known. `peer` must be NULL
- * unless `kind` is GPUTOPO_NVLINK_TO_GPU. Since 1.1.
+ * unless `kind` is GPUTOPO_NVLINK_TO_GPU.
  */
 GPUTOPO_API int gputopo_gpu_nvlinks_to(const struct gputopo_gpu *gpu, enum gputopo_nvlink_kind kind,
 				       const struct gputopo_gpu *peer);
 
 /*
  * Returns the nominal bandwidth of one NVLink of the GPU's generation, or -ENODATA if the
- * generation is unknown. Since 1.1.
+ * generation is unknown.
  */
 GPUTOPO_API int64_t gputopo_gpu_nvlink_rate(const struct gputopo_gpu *gpu);
 

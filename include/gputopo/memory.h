@@ -28,7 +28,6 @@ enum gputopo_memory_policy {
  */
 GPUTOPO_API int gputopo_memory_near(const struct gputopo_gpu *gpu, size_t size, void **memory);
 
-/* Since 1.1. */
 enum gputopo_staging_flag {
 	/*
 	 * Writes to every page before returning, so that the first copy takes no page faults. Where
@@ -45,7 +44,7 @@ enum gputopo_staging_flag {
 /*
  * Maps a buffer for copies to and from a GPU. It is gputopo_memory_near(), but the memory starts at
  * the boundary of a transparent huge page, and asks the kernel for such pages. It can be passed to
- * cudaHostRegister(). Fails in the same ways, and with -EINVAL for an unknown flag. Since 1.1.
+ * cudaHostRegister(). Fails in the same ways, and with -EINVAL for an unknown flag.
  */
 GPUTOPO_API int gputopo_memory_staging(const struct gputopo_gpu *gpu, size_t size,
 				       unsigned int flags, void **memory);
@@ -65,24 +64,24 @@ GPUTOPO_API void gputopo_memory_free(void *memory, size_t size);
  * Move a buffer before registering it with CUDA, since pinned pages cannot move.
  *
  * Returns 0, -EIO if some pages stayed behind, -EFAULT if part of the range is not mapped, -ENODATA
- * or -EXDEV as gputopo_memory_near() does, or the kernel's refusal. Since 1.1.
+ * or -EXDEV as gputopo_memory_near() does, or the kernel's refusal.
  */
 GPUTOPO_API int gputopo_memory_move_near(const struct gputopo_gpu *gpu, void *memory, size_t size);
 
 /*
  * Makes a set of the nodes on which a range's pages lie. Pages that were never written to, or are
  * swapped out, lie nowhere. Free the set with gputopo_set_free(). Returns 0, -EFAULT if part of the
- * range is not mapped, -ENOMEM, or the kernel's refusal. Since 1.1.
+ * range is not mapped, -ENOMEM, or the kernel's refusal.
  */
 GPUTOPO_API int gputopo_memory_nodes(const void *memory, size_t size, struct gputopo_set **nodes);
 
-/* Returns how many bytes of a range lie on a node, or fails as the function above. Since 1.1. */
+/* Returns how many bytes of a range lie on a node, or fails as the function above. */
 GPUTOPO_API int64_t gputopo_memory_bytes_on(const void *memory, size_t size, int node);
 
 /*
  * Returns the bytes of the node with that id that are unused now. The kernel can often free more,
  * by dropping cached files. Unlike the topology's getters, this asks the kernel on every call.
- * Fails with -EXDEV for another machine's topology, or -ENODATA. Since 1.1.
+ * Fails with -EXDEV for another machine's topology, or -ENODATA.
  */
 GPUTOPO_API int64_t gputopo_node_free_memory(const struct gputopo_topology *topology, int node);
 

@@ -20,41 +20,41 @@ enum gputopo_fabric {
 
 /*
  * Returns "infiniband", "roce", "efa", "slingshot" or "ethernet". Returns NULL for
- * GPUTOPO_FABRIC_UNKNOWN and for other values. Since 1.1.
+ * GPUTOPO_FABRIC_UNKNOWN and for other values.
  */
 GPUTOPO_API const char *gputopo_fabric_name(enum gputopo_fabric fabric);
 
 /*
  * Returns the one fabric whose NICs are dealt to the GPUs. Returns GPUTOPO_FABRIC_UNKNOWN if no NIC
- * can be dealt, or if their fabric is unknown. Since 1.1.
+ * can be dealt, or if their fabric is unknown.
  */
 GPUTOPO_API enum gputopo_fabric gputopo_host_fabric(const struct gputopo_topology *topology);
 
-/* Returns the NIC with that name or PCI address, or else that interface, or NULL. Since 1.1. */
+/* Returns the NIC with that name or PCI address, or else that interface, or NULL. */
 GPUTOPO_API const struct gputopo_nic *gputopo_nic_find(const struct gputopo_topology *topology,
 						       const char *name);
 
-/* Returns the NIC's fabric, or GPUTOPO_FABRIC_UNKNOWN. Since 1.1. */
+/* Returns the NIC's fabric, or GPUTOPO_FABRIC_UNKNOWN. */
 GPUTOPO_API enum gputopo_fabric gputopo_nic_get_fabric(const struct gputopo_nic *nic);
 
-/* Returns the NIC's network interface, such as "ib0", or NULL if none is known. Since 1.1. */
+/* Returns the NIC's network interface, such as "ib0", or NULL if none is known. */
 GPUTOPO_API const char *gputopo_nic_netdev(const struct gputopo_nic *nic);
 
 /*
  * Returns the name of the bond that the NIC's interface is a member of, or NULL. A bond of plain
- * Ethernet NICs is a NIC too, which lies on the PCI function of its first member. Since 1.1.
+ * Ethernet NICs is a NIC too, which lies on the PCI function of its first member.
  */
 GPUTOPO_API const char *gputopo_nic_bond(const struct gputopo_nic *nic);
 
 /*
  * Returns 1 if this process may open the NIC's file in /dev/infiniband, and 0 if it may not.
- * Returns -ENODATA if that is unknown, or if the NIC is no RDMA device. Since 1.1.
+ * Returns -ENODATA if that is unknown, or if the NIC is no RDMA device.
  */
 GPUTOPO_API int gputopo_nic_can_open(const struct gputopo_nic *nic);
 
 /*
  * Returns the CPUs of the NIC's NUMA node, whether or not this process may use them, or NULL if
- * they are unknown. Needs GPUTOPO_LOAD_NODES too. Since 1.1.
+ * they are unknown. Needs GPUTOPO_LOAD_NODES too.
  */
 GPUTOPO_API const struct gputopo_set *gputopo_nic_cpus(const struct gputopo_nic *nic);
 
@@ -70,25 +70,24 @@ enum gputopo_nic_standing {
 	GPUTOPO_NIC_SLOW = 7, /* under a quarter of its fabric's best rate or PCIe bandwidth */
 };
 
-/* Returns the NIC's standing. It cannot fail. Since 1.1. */
+/* Returns the NIC's standing. It cannot fail. */
 GPUTOPO_API enum gputopo_nic_standing gputopo_nic_get_standing(const struct gputopo_nic *nic);
 
 /*
  * Returns "candidate", "ruled-out", "down", "closed", "bond-member", "virtual", "other-fabric" or
- * "slow", or NULL for a value that is not a standing. Since 1.1.
+ * "slow", or NULL for a value that is not a standing.
  */
 GPUTOPO_API const char *gputopo_nic_standing_name(enum gputopo_nic_standing standing);
 
 /*
  * Returns a NIC that is down, and that is nearer to the GPU than those which the GPU got, or that
  * the site's map gave to it. Returns NULL if there is none. Plain Ethernet counts only in a map.
- * Since 1.1.
  */
 GPUTOPO_API const struct gputopo_nic *gputopo_gpu_missed_nic(const struct gputopo_gpu *gpu);
 
 /*
  * Some machines hide which NIC belongs to which GPU. The GPU then has all that may be its own, and
- * this returns a sentence that says why and what to do. Otherwise it returns NULL. Since 1.1.
+ * this returns a sentence that says why and what to do. Otherwise it returns NULL.
  */
 GPUTOPO_API const char *gputopo_gpu_pairing_note(const struct gputopo_gpu *gpu);
 
@@ -97,7 +96,7 @@ GPUTOPO_API const char *gputopo_gpu_pairing_note(const struct gputopo_gpu *gpu);
  * with commas between them. After a leading "^", it holds the NICs that may not be dealt. NULL and
  * "" remove the limit. The load fails with -ENODEV if a list without "^" matches no NIC.
  *
- * Returns 0, -EINVAL if the text is no such list, or -ENOMEM. Since 1.1.
+ * Returns 0, -EINVAL if the text is no such list, or -ENOMEM.
  */
 GPUTOPO_API int gputopo_options_set_nics(struct gputopo_options *options, const char *list,
 					 struct gputopo_error *error);
@@ -108,7 +107,7 @@ GPUTOPO_API int gputopo_options_set_nics(struct gputopo_options *options, const 
  * NICs as usual, and so does a GPU whose own are all down or closed. NULL and "" remove the map.
  * The load fails with -ENODEV if the map names a GPU or a NIC that the machine lacks.
  *
- * Returns 0, -EINVAL if the text is no such map, or -ENOMEM. Since 1.1.
+ * Returns 0, -EINVAL if the text is no such map, or -ENOMEM.
  */
 GPUTOPO_API int gputopo_options_set_nic_map(struct gputopo_options *options, const char *map,
 					    struct gputopo_error *error);

@@ -27,14 +27,14 @@ GPUTOPO_API int gputopo_launcher_detect(struct gputopo_launcher *launcher,
 
 /*
  * Returns the load flags that a plan needs with these options, which may be NULL. They start no
- * driver. Since 1.1.
+ * driver.
  */
 GPUTOPO_API unsigned int gputopo_plan_needs(const struct gputopo_plan_options *options);
 
 /*
  * Gives a load the vendor, hints and rules for NICs of an outer run for the same rank, if there is
  * one. Without them, a second plan could undo the first. `plan` may be NULL. Call this before
- * setting values that are to win. Returns 0 or -ENOMEM. Since 1.1.
+ * setting values that are to win. Returns 0 or -ENOMEM.
  */
 GPUTOPO_API int gputopo_options_inherit(struct gputopo_options *options,
 					const struct gputopo_plan_options *plan);
@@ -57,7 +57,7 @@ enum gputopo_variable_kind {
 	GPUTOPO_VARIABLE_RECORD = 2,
 };
 
-/* An environment variable of a rank's command. The library allocates these. Since 1.1. */
+/* An environment variable of a rank's command. The library allocates these. */
 struct gputopo_variable {
 	const char *name;
 	const char *value; /* NULL means that it is to be unset */
@@ -79,7 +79,7 @@ struct gputopo_rank {
 	const struct gputopo_set *memory_nodes;
 	const struct gputopo_nic *const *nics;
 	size_t nic_count;
-	/* What `gputopo run` sets for its command. The library sets none of them. Since 1.1. */
+	/* What `gputopo run` sets for its command. The library sets none of them. */
 	const struct gputopo_variable *const *variables;
 	size_t variable_count;
 };
@@ -110,7 +110,7 @@ GPUTOPO_API int gputopo_plan_self(const struct gputopo_topology *topology,
 				  const struct gputopo_plan_options *options,
 				  struct gputopo_plan **plan, struct gputopo_error *error);
 
-/* How much of its job a process can see. Since 1.1. */
+/* How much of its job a process can see. */
 enum gputopo_view {
 	GPUTOPO_VIEW_WHOLE = 0,	  /* several ranks see the same GPUs */
 	GPUTOPO_VIEW_PART = 1,	  /* the launcher gave this rank some of the job's GPUs */
@@ -118,10 +118,10 @@ enum gputopo_view {
 	GPUTOPO_VIEW_UNCLEAR = 3, /* the number of ranks, or their GPUs, cannot be told */
 };
 
-/* Returns the view in which the plan was made. Since 1.1. */
+/* Returns the view in which the plan was made. */
 GPUTOPO_API enum gputopo_view gputopo_plan_view(const struct gputopo_plan *plan);
 
-/* Returns "whole", "part" and so on, or NULL for an unknown value. Since 1.1. */
+/* Returns "whole", "part" and so on, or NULL for an unknown value. */
 GPUTOPO_API const char *gputopo_view_name(enum gputopo_view view);
 
 /* Frees a plan, which may be NULL, with its rows, warnings and notes. */

@@ -33,7 +33,7 @@ struct gputopo_process {
 	enum gputopo_verdict verdict;
 	/*
 	 * 1 if the GPU processes that are bound within its CPUs outnumber the cores there, while
-	 * other cores of that node stay free. 0 if not, or -ENODATA. Since 1.1.
+	 * other cores of that node stay free. 0 if not, or -ENODATA.
 	 */
 	int crowded;
 };

@@ -30,7 +30,7 @@ GPUTOPO_API int gputopo_snapshot_new(struct gputopo_snapshot **snapshot);
 /*
  * Makes a snapshot of the files in an archive, such as a capture. Nothing is unpacked on disk.
  * Returns 0, -EINVAL if the file is no archive or is damaged, -E2BIG if it exceeds a limit,
- * -ELIBACC without libarchive, -ENOMEM, or the reason why the file cannot be found. Since 1.1.
+ * -ELIBACC without libarchive, -ENOMEM, or the reason why the file cannot be found.
  */
 GPUTOPO_API int gputopo_snapshot_read_archive(const char *path, struct gputopo_snapshot **snapshot,
 					      struct gputopo_error *error);

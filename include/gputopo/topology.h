@@ -53,9 +53,9 @@ enum gputopo_load_flag {
 	GPUTOPO_LOAD_NVML = 1 << 18,
 	/* Ask NVML only if CUDA_VISIBLE_DEVICES names a MIG instance or locality is unknown. */
 	GPUTOPO_LOAD_NVML_IF_NEEDED = 1 << 19,
-	/* NVMe drives, and each GPU's nearest ones: see <gputopo/disk.h>. Since 1.1. */
+	/* NVMe drives, and each GPU's nearest ones: see <gputopo/disk.h>. */
 	GPUTOPO_LOAD_DISKS = 1 << 20,
-	/* The NICs, with every rate, even where it decides nothing. Since 1.1. */
+	/* The NICs, with every rate, even where it decides nothing. */
 	GPUTOPO_LOAD_NIC_DETAILS = 1 << 21,
 };
 
@@ -82,7 +82,7 @@ GPUTOPO_API int gputopo_options_set_flags(struct gputopo_options *options, unsig
  * load takes CUDA_VISIBLE_DEVICES and all its other variables from there. NULL restores the
  * default, which is the environment of the process at the time of the load. A driver that is
  * started in this process still obeys the process's variables: see <gputopo/driver.h>.
- * Returns 0 or -ENOMEM. Since 1.1.
+ * Returns 0 or -ENOMEM.
  */
 GPUTOPO_API int gputopo_options_set_environment(struct gputopo_options *options,
 						char *const *variables);
@@ -90,7 +90,6 @@ GPUTOPO_API int gputopo_options_set_environment(struct gputopo_options *options,
 /*
  * Sets one variable of that environment, or unsets it if `value` is NULL. The other variables keep
  * the values that they have now. Returns 0, -EINVAL if `name` is empty or holds '=', or -ENOMEM.
- * Since 1.1.
  */
 GPUTOPO_API int gputopo_options_set_variable(struct gputopo_options *options, const char *name,
 					     const char *value);
@@ -116,7 +115,6 @@ enum gputopo_format {
 /*
  * Tells the format of a source by its content, as a load would. It does not check that a folder or
  * an archive holds a machine. It uses up a pipe. Returns 0, or fails as gputopo_load() does.
- * Since 1.1.
  */
 GPUTOPO_API int gputopo_source_format(const char *path, enum gputopo_format *format,
 				      struct gputopo_error *error);

@@ -21,8 +21,6 @@
  * the machine. A device is below its node. If that is unknown, it is with the other devices of its
  * root port, or else below the machine. A bridge is repeated below each node that has a device
  * behind it.
- *
- * All of this header is since 1.1.
  */
 #ifndef GPUTOPO_TREE_H
 #define GPUTOPO_TREE_H
@@ -35,12 +33,12 @@ struct gputopo_tree;
 
 /*
  * Builds the tree of a topology, which must outlive the tree. It reads no file, and a
- * tree never changes, so threads may share it. Returns 0 or -ENOMEM. Since 1.1.
+ * tree never changes, so threads may share it. Returns 0 or -ENOMEM.
  */
 GPUTOPO_API int gputopo_tree_new(const struct gputopo_topology *topology,
 				 struct gputopo_tree **tree);
 
-/* Frees a tree with its objects and edges. Accepts NULL. Since 1.1. */
+/* Frees a tree with its objects and edges. Accepts NULL. */
 GPUTOPO_API void gputopo_tree_free(struct gputopo_tree *tree);
 
 /* One place in the tree. It is valid until the tree is freed. */
@@ -66,34 +64,33 @@ enum gputopo_object_kind {
 	GPUTOPO_OBJECT_DISK = 15,
 };
 
-/* Returns a name such as "socket" or "host-bridge", or NULL if there is no such kind. Since 1.1. */
+/* Returns a name such as "socket" or "host-bridge", or NULL if there is no such kind. */
 GPUTOPO_API const char *gputopo_object_kind_name(enum gputopo_object_kind kind);
 
-/* Returns the object of the machine, which is never NULL. Since 1.1. */
+/* Returns the object of the machine, which is never NULL. */
 GPUTOPO_API const struct gputopo_object *gputopo_tree_root(const struct gputopo_tree *tree);
 
-/* Returns the object of a node, or NULL if the node is NULL or another topology's. Since 1.1. */
+/* Returns the object of a node, or NULL if the node is NULL or another topology's. */
 GPUTOPO_API const struct gputopo_object *gputopo_tree_find_node(const struct gputopo_tree *tree,
 								const struct gputopo_node *node);
 
 /*
  * Returns the object of a PCI function or bridge, and the first one if the bridge is repeated.
  * Returns NULL if it is not in the tree. The devices of a function are that object's children.
- * Since 1.1.
  */
 GPUTOPO_API const struct gputopo_object *gputopo_tree_find_pci(const struct gputopo_tree *tree,
 							       const struct gputopo_pci *pci);
 
-/* Returns what kind of thing an object is. Since 1.1. */
+/* Returns what kind of thing an object is. */
 GPUTOPO_API enum gputopo_object_kind gputopo_object_get_kind(const struct gputopo_object *object);
 
-/* Returns the object above, or NULL for the machine. Since 1.1. */
+/* Returns the object above, or NULL for the machine. */
 GPUTOPO_API const struct gputopo_object *gputopo_object_parent(const struct gputopo_object *object);
 
 /*
  * These return the number of an object's children, and one of them or NULL past the end. Those
  * with CPUs come first, by their lowest CPU. Then come other nodes by id, PCI functions and bridges
- * by address, and devices. Since 1.1.
+ * by address, and devices.
  */
 GPUTOPO_API size_t gputopo_object_child_count(const struct gputopo_object *object);
 GPUTOPO_API const struct gputopo_object *
@@ -101,7 +98,7 @@ gputopo_object_child_at(const struct gputopo_object *object, size_t index);
 
 /*
  * These return the number of GPUs at or below an object, such as a node or a switch, and one of
- * them or NULL past the end. They are in PCI order. Since 1.1.
+ * them or NULL past the end. They are in PCI order.
  */
 GPUTOPO_API size_t gputopo_object_gpu_count(const struct gputopo_object *object);
 GPUTOPO_API const struct gputopo_gpu *gputopo_object_gpu_at(const struct gputopo_object *object,
@@ -110,19 +107,19 @@ GPUTOPO_API const struct gputopo_gpu *gputopo_object_gpu_at(const struct gputopo
 /*
  * Returns the index that gputopo_gpu_at(), gputopo_nic_at(), gputopo_disk_at(), gputopo_node_at(),
  * gputopo_group_at() or gputopo_pci_at() takes for this object. For a CPU it is the CPU's id, and
- * for the machine and the NVSwitches it is 0. Since 1.1.
+ * for the machine and the NVSwitches it is 0.
  */
 GPUTOPO_API size_t gputopo_object_index(const struct gputopo_object *object);
 
 /*
  * Returns the CPUs of the machine or of a socket, node, cache, core or CPU. Returns NULL if they
- * are unknown, and for other kinds. Since 1.1.
+ * are unknown, and for other kinds.
  */
 GPUTOPO_API const struct gputopo_set *gputopo_object_cpus(const struct gputopo_object *object);
 
 /*
  * These return what an object stands for, or NULL if it is of another kind. Sockets, caches and
- * cores are groups. A device has the `pci` of its function too. Since 1.1.
+ * cores are groups. A device has the `pci` of its function too.
  */
 GPUTOPO_API const struct gputopo_group *gputopo_object_group(const struct gputopo_object *object);
 GPUTOPO_API const struct gputopo_node *gputopo_object_node(const struct gputopo_object *object);
@@ -143,7 +140,7 @@ struct gputopo_edge {
 /*
  * These return the number of an object's edges, and one of them or NULL past the end. A GPU has an
  * edge for each entry of gputopo_gpu_nvlink_at(). A far end that is no GPU has an edge back to each
- * of its GPUs. Since 1.1.
+ * of its GPUs.
  */
 GPUTOPO_API size_t gputopo_object_edge_count(const struct gputopo_object *object);
 GPUTOPO_API const struct gputopo_edge *gputopo_object_edge_at(const struct gputopo_object *object,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* Whose GPUs a topology describes, and the facts that only AMD's GPUs have. Since 1.1. */
+/* Whose GPUs a topology describes, and the facts that only AMD's GPUs have. */
 #ifndef GPUTOPO_VENDOR_H
 #define GPUTOPO_VENDOR_H
 
@@ -23,24 +23,24 @@ enum gputopo_vendor {
 /*
  * Chooses whose GPUs a load describes. The default is GPUTOPO_VENDOR_AUTO. If the machine has
  * GPUs, but none of the chosen vendor's, the load gives the warning "other-vendor". Returns 0, or
- * -EINVAL for a value that this version does not know. Since 1.1.
+ * -EINVAL for a value that this version does not know.
  */
 GPUTOPO_API int gputopo_options_set_vendor(struct gputopo_options *options,
 					   enum gputopo_vendor vendor);
 
 /*
  * Makes a load ignore all variables that choose or order GPUs, of any vendor. It removes them from
- * the options' environment, and leaves that of the process alone. Returns 0 or -ENOMEM. Since 1.1.
+ * the options' environment, and leaves that of the process alone. Returns 0 or -ENOMEM.
  */
 GPUTOPO_API int gputopo_options_unhide_gpus(struct gputopo_options *options);
 
-/* Returns "nvidia", "amd" or "auto", or NULL for any other value. Since 1.1. */
+/* Returns "nvidia", "amd" or "auto", or NULL for any other value. */
 GPUTOPO_API const char *gputopo_vendor_name(enum gputopo_vendor vendor);
 
-/* Finds the value that has one of those names. Returns 0 or -EINVAL. Since 1.1. */
+/* Finds the value that has one of those names. Returns 0 or -EINVAL. */
 GPUTOPO_API int gputopo_vendor_parse(const char *name, enum gputopo_vendor *vendor);
 
-/* These return the vendor of a topology or a GPU, and never GPUTOPO_VENDOR_AUTO. Since 1.1. */
+/* These return the vendor of a topology or a GPU, and never GPUTOPO_VENDOR_AUTO. */
 GPUTOPO_API enum gputopo_vendor gputopo_get_vendor(const struct gputopo_topology *topology);
 GPUTOPO_API enum gputopo_vendor gputopo_gpu_get_vendor(const struct gputopo_gpu *gpu);
 
@@ -59,30 +59,30 @@ enum gputopo_term {
 	GPUTOPO_TERM_DEVICE_FILE = 4, /* "/dev/nvidia", "/dev/dri/renderD": a minor follows */
 };
 
-/* Returns the vendor's word for a term, or NULL if this version does not know it. Since 1.1. */
+/* Returns the vendor's word for a term, or NULL if this version does not know it. */
 GPUTOPO_API const char *gputopo_vendor_term(const struct gputopo_topology *topology,
 					    enum gputopo_term term);
 
 /*
  * Returns the name of a variable that chooses among the vendor's GPUs, or NULL if `index` is past
  * the end. The runtime applies them in this order. The first is the one that a plan sets:
- * CUDA_VISIBLE_DEVICES or ROCR_VISIBLE_DEVICES. Since 1.1.
+ * CUDA_VISIBLE_DEVICES or ROCR_VISIBLE_DEVICES.
  */
 GPUTOPO_API const char *gputopo_vendor_variable_at(const struct gputopo_topology *topology,
 						   size_t index);
 
-/* Returns the number of compute units (CUs) of a whole AMD GPU, or -ENODATA. Since 1.1. */
+/* Returns the number of compute units (CUs) of a whole AMD GPU, or -ENODATA. */
 GPUTOPO_API int gputopo_gpu_compute_units(const struct gputopo_gpu *gpu);
 
-/* Returns the number of stream processors, which is 64 for each CU, or -ENODATA. Since 1.1. */
+/* Returns the number of stream processors, which is 64 for each CU, or -ENODATA. */
 GPUTOPO_API int gputopo_gpu_stream_processors(const struct gputopo_gpu *gpu);
 
-/* Returns an AMD GPU's instruction set, such as "gfx90a", or NULL if it is unknown. Since 1.1. */
+/* Returns an AMD GPU's instruction set, such as "gfx90a", or NULL if it is unknown. */
 GPUTOPO_API const char *gputopo_gpu_gfx(const struct gputopo_gpu *gpu);
 
 /*
  * A compute partition of an AMD GPU. HIP shows each one as a device with its own ordinal. A GPU
- * that is not divided has one. The library allocates these. Since 1.1.
+ * that is not divided has one. The library allocates these.
  */
 struct gputopo_partition {
 	int index;	   /* within its GPU */
@@ -100,11 +100,11 @@ struct gputopo_partition {
 /*
  * Returns the number of the GPU's partitions, with those that this process may not open. That is 0
  * for NVIDIA's GPUs, and where the source lists none. If GPUTOPO_FACT_PARTITIONS has no source, the
- * GPU may have more. Since 1.1.
+ * GPU may have more.
  */
 GPUTOPO_API size_t gputopo_gpu_partition_count(const struct gputopo_gpu *gpu);
 
-/* Returns a partition, or NULL if `index` is past the end. Since 1.1. */
+/* Returns a partition, or NULL if `index` is past the end. */
 GPUTOPO_API const struct gputopo_partition *gputopo_gpu_partition_at(const struct gputopo_gpu *gpu,
 								     size_t index);
 
