@@ -1,6 +1,6 @@
 ACLOCAL_AMFLAGS = -I build-aux/m4
 
-AM_CPPFLAGS = -include $(top_builddir)/config.h -I$(top_srcdir)/include
+AM_CPPFLAGS = -include $(top_builddir)/config.h -I$(top_srcdir)/include -I$(top_srcdir)/common
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wno-format-nonliteral \
 	-Wmissing-prototypes -Wstrict-prototypes -Wwrite-strings
 
@@ -10,6 +10,7 @@ noinst_LTLIBRARIES =
 noinst_PROGRAMS =
 
 include include/module.am
+include common/module.am
 include lib/module.am
 include src/module.am
 include python/module.am

@@ -62,7 +62,7 @@ def configuration() -> list[str]:
         strings[f"{prefix}_DIRECTORY"] = ""
     includes = run([*setting("PKG_CONFIG", "pkg-config"), "--cflags", *requirements])
     defines = [f'-D{name}="{value}"' for name, value in strings.items()]
-    return ["-std=c11", "-D_GNU_SOURCE", "-Iinclude", *defines, *shlex.split(includes)]
+    return ["-std=c11", "-D_GNU_SOURCE", "-Iinclude", "-Icommon", *defines, *shlex.split(includes)]
 
 
 def compile_folder(folder: str, flags: list[str]) -> list[str]:
@@ -94,7 +94,7 @@ class BuildNative(build_ext):
 
     def build_extension(self, extension: Extension) -> None:
         flags = configuration()
-        library = compile_folder("lib", flags)
+        library = compile_folder("common", flags) + compile_folder("lib", flags)
         program = compile_folder("src", flags)
 
         # Without -Bsymbolic, another libgputopo in the process could answer this one's own calls.

@@ -35,7 +35,7 @@ step_false() {
 
 step_lint() {
 	install_packages git clang clang-format clang-tidy shellcheck pyflakes3 pycodestyle mypy mandoc libopenmpi-dev libomp-dev
-	local flags=(-std=c11 -include build/config.h -Iinclude -Ilib -Isrc -Itests/support '-DSAMPLE_DIRECTORY=""' -isystem "$(pkg-config --variable=includedir ompi-c)")
+	local flags=(-std=c11 -include build/config.h -Iinclude -Icommon -Ilib -Isrc -Itests/support '-DSAMPLE_DIRECTORY=""' -isystem "$(pkg-config --variable=includedir ompi-c)")
 	flags+=(-isystem "$(pkg-config --variable=includedir smartcols)/libsmartcols")
 
 	git ls-files '*.[ch]' '*.cc' '*.cu' | xargs clang-format --dry-run --Werror
@@ -86,7 +86,7 @@ step_newest() {
 	variant newest check CC=gcc CFLAGS='-O2 -Werror' --with-cuda="$prefix" --with-nvml="$prefix" --with-slurm \
 		PKG_CONFIG_PATH="$prefix/hwloc-only" HWLOC_LIBS="-L$prefix/lib -Wl,-rpath,$prefix/lib -lhwloc"
 	for file in tests/headers/*; do
-		quietly build/tidy.out clang-tidy --quiet "$file" -- -Iinclude -Ilib -Itests/support -isystem "$prefix"/targets/*/include
+		quietly build/tidy.out clang-tidy --quiet "$file" -- -Iinclude -Icommon -Ilib -Itests/support -isystem "$prefix"/targets/*/include
 	done
 }
 

@@ -3,26 +3,18 @@
 #ifndef SLURM_PLUGIN_H
 #define SLURM_PLUGIN_H
 
-#include <gputopo/base.h>
+#include "common.h"
+
 #include <gputopo/options.h>
 #include <gputopo/vendor.h>
 #include <slurm/spank.h>
-#include <stdbool.h>
 
 /*
  * Messages for the user's terminal and Slurm's log.
  */
 
-#define PRINTF(pattern) __attribute__((format(printf, pattern, (pattern) + 1)))
-
-PRINTF(1) void inform(const char *pattern, ...);
-PRINTF(1) void report_warning(const char *pattern, ...);
-
-/* Fills the error, and returns the code. */
-PRINTF(3) int set_error(struct gputopo_error *error, int code, const char *pattern, ...);
-
-/* The same for -ENOMEM. */
-int set_memory_error(struct gputopo_error *error);
+void inform(const char *pattern, ...) PRINTF_LIKE(1, 2);
+void report_warning(const char *pattern, ...) PRINTF_LIKE(1, 2);
 
 /*
  * The value of --gputopo: "off", "on", or options, as in "visible=only,set-env=threads,ucx".

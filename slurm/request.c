@@ -61,11 +61,11 @@ static int read_option(const char *name, const char *value, struct gputopo_plan_
 	if (strcmp(name, "on") == 0 && !value)
 		return 0;
 	if (strcmp(name, "off") == 0)
-		return set_error(error, -EINVAL, "\"off\" must stand alone");
+		return FAIL(error, -EINVAL, "\"off\" must stand alone");
 	if (!*name)
-		return set_error(error, -EINVAL, "an option is empty");
+		return FAIL(error, -EINVAL, "an option is empty");
 	if (!is_option_name(name))
-		return set_error(error, -ENOENT, "the plugin has no option \"%s\"", name);
+		return FAIL(error, -ENOENT, "the plugin has no option \"%s\"", name);
 	return gputopo_plan_options_set(options, name, value, error);
 }
 
@@ -115,7 +115,7 @@ int check_request(const char *request, struct gputopo_error *error)
 	int status;
 
 	if (!copy || gputopo_plan_options_new(&options) < 0 || gputopo_options_new(&load) < 0)
-		status = set_memory_error(error);
+		status = FAIL_NO_MEMORY(error);
 	else
 		status = check_values(copy, options, load, error);
 	gputopo_options_free(load);

@@ -59,11 +59,11 @@ static int load_gpus(enum gputopo_vendor vendor, struct gputopo_topology **topol
 	int status;
 
 	if (gputopo_options_new(&options) < 0)
-		return set_memory_error(error);
+		return FAIL_NO_MEMORY(error);
 	gputopo_options_set_flags(options, 0);
 	gputopo_options_set_vendor(options, vendor);
 	if (gputopo_options_set_environment(options, no_variables) < 0)
-		status = set_memory_error(error);
+		status = FAIL_NO_MEMORY(error);
 	else
 		status = gputopo_load(options, topology, error);
 	gputopo_options_free(options);
@@ -132,10 +132,10 @@ int find_step_gpus(spank_t spank, struct step_gpus *gpus, struct gputopo_error *
 		return status;
 	gpus->vendor = gputopo_get_vendor(topology);
 	if (gputopo_gpu_count(topology) == 0)
-		status = set_error(error, -ENODEV, "none of the step's GPUs can be found");
+		status = FAIL(error, -ENODEV, "none of the step's GPUs can be found");
 	else if (gputopo_set_parse(step_variable(spank, "SLURM_STEP_GPUS"), &numbers) == 0 &&
 		 list_addresses(topology, numbers, gpus) < 0)
-		status = set_memory_error(error);
+		status = FAIL_NO_MEMORY(error);
 	gputopo_set_free(numbers);
 	gputopo_free(topology);
 	return status;

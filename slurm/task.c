@@ -35,7 +35,7 @@ static int set_options(spank_t spank, char *request, const struct step_gpus *gpu
 		return status;
 	if (gputopo_plan_options_set_environment(options, step_environment(spank)) < 0 ||
 	    gputopo_plan_options_read_defaults(options, "slurm") < 0)
-		return set_memory_error(error);
+		return FAIL_NO_MEMORY(error);
 	return 0;
 }
 
@@ -78,7 +78,7 @@ static int place(spank_t spank, struct gputopo_options *load,
 	gputopo_options_set_flags(load, 0);
 	gputopo_options_set_log(load, print_warning, NULL);
 	if (gputopo_options_set_environment(load, step_environment(spank)) < 0)
-		return set_memory_error(error);
+		return FAIL_NO_MEMORY(error);
 
 	/* Only this thread outlives the exec. */
 	int status = gputopo_place_self(load, options, GPUTOPO_BIND_THREAD, &binding, error);
@@ -100,7 +100,7 @@ void place_task(spank_t spank, char *request, const struct step_gpus *gpus)
 	int status;
 
 	if (gputopo_options_new(&load) < 0 || gputopo_plan_options_new(&options) < 0)
-		status = set_memory_error(&error);
+		status = FAIL_NO_MEMORY(&error);
 	else
 		status = set_options(spank, request, gpus, options, &error);
 	if (status == 0)

@@ -222,7 +222,7 @@ void warn_of_unknown_nvlinks(const struct gputopo_topology *topology)
 			       gputopo_vendor_term(topology, GPUTOPO_TERM_LINK));
 }
 
-bool check_nvlinks_known(const struct gputopo_topology *topology, const struct vector *gpus)
+bool check_nvlinks_known(const struct gputopo_topology *topology, const struct list *gpus)
 {
 	bool is_known = true;
 
@@ -234,10 +234,10 @@ bool check_nvlinks_known(const struct gputopo_topology *topology, const struct v
 	return is_known;
 }
 
-struct vector listed_gpus(const struct gputopo_topology *topology)
+struct list listed_gpus(const struct gputopo_topology *topology)
 {
-	struct vector usable = { 0 };
-	struct vector present = { 0 };
+	struct list usable = { 0 };
+	struct list present = { 0 };
 
 	for (size_t i = 0; i < gputopo_gpu_count(topology); i++) {
 		const struct gputopo_gpu *gpu = gputopo_gpu_at(topology, i);

@@ -63,10 +63,10 @@ const char *sample_notice(const struct arguments *arguments);
 void refuse_other_machines(const struct arguments *arguments);
 
 /* Whether the NVLinks of these GPUs are known. If not, it warns, unless the load has. */
-bool check_nvlinks_known(const struct gputopo_topology *topology, const struct vector *gpus);
+bool check_nvlinks_known(const struct gputopo_topology *topology, const struct list *gpus);
 void warn_of_unknown_nvlinks(const struct gputopo_topology *topology);
 
 /* The GPUs that nvidia-smi would list or, without a driver, all that are on the bus. */
-struct vector listed_gpus(const struct gputopo_topology *topology);
+struct list listed_gpus(const struct gputopo_topology *topology);
 
 #endif

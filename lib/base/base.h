@@ -3,13 +3,8 @@
 #ifndef LIB_BASE_BASE_H
 #define LIB_BASE_BASE_H
 
-#include <gputopo/base.h>
-#include <internal/dlopen-note.h>
-#include <stdarg.h>
-#include <stdatomic.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "common.h"
+
 #include <sys/types.h>
 
 /*
@@ -32,66 +27,6 @@ bool gputopo__address_parse_bus(const char *text, pci_address *address);
 
 /* Spells it as sysfs does. */
 void gputopo__address_format(pci_address address, char text[ADDRESS_TEXT_SIZE]);
-
-/*
- * An arena owns everything that a topology or a plan allocates, and frees it at once. A failed
- * allocation is remembered, so code may carry on without the object and check once, at the end.
- */
-
-#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
-#define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
-
-struct arena {
-	union arena_block *blocks;
-	bool failed;
-};
-
-/* Zeroed memory, or NULL. */
-void *gputopo__alloc(struct arena *arena, size_t count, size_t size);
-
-void gputopo__arena_free(struct arena *arena);
-
-/* These give an empty string, never NULL, when memory runs out. */
-const char *gputopo__format(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
-const char *gputopo__vformat(struct arena *arena, const char *format, va_list arguments)
-	PRINTF_LIKE(2, 0);
-
-/* A copy of `length` bytes with a NUL after them, or NULL. */
-char *gputopo__copy(struct arena *arena, const char *text, size_t length);
-
-/*
- * A growing array of pointers, in an arena.
- */
-
-struct list {
-	void **items;
-	size_t count;
-	size_t capacity;
-};
-
-#define list_for_each(item, list)                                                    \
-	for (size_t item##_index = 0;                                                \
-	     item##_index < (list)->count && ((item) = (list)->items[item##_index]); \
-	     item##_index++)
-
-/* Adds an item, unless it is NULL or memory runs out. */
-bool gputopo__list_add(struct arena *arena, struct list *list, const void *item);
-
-/* Allocates a zeroed item and adds it. */
-void *gputopo__list_new(struct arena *arena, struct list *list, size_t size);
-
-/* NULL past the end. */
-void *gputopo__list_at(const struct list *list, size_t index);
-
-bool gputopo__list_has(const struct list *list, const void *item);
-
-/* A stable order needs a total `compare`, which is given the items themselves. */
-void gputopo__list_sort(struct list *list, int (*compare)(const void *a, const void *b));
-
-/* For a list that is kept in the order of a key. */
-typedef uint64_t key_function(const void *item);
-void *gputopo__sorted_find(const struct list *list, key_function *key_of, uint64_t key);
-bool gputopo__sorted_add(struct arena *arena, struct list *list, key_function *key_of, void *item);
 
 /*
  * Sets of ids, as sorted ranges: no size is fixed, and a core's set is as small on 65,536 CPUs as
@@ -183,52 +118,6 @@ const char *gputopo__variable(const struct environment *environment, const char 
 const char *gputopo__path_variable(const struct environment *environment, const char *name);
 
 /*
- * Making one string of many.
- */
-
-/* The strings of a list, with `separator` between them. Empty when memory runs out. */
-const char *gputopo__join(struct arena *arena, const struct list *parts, const char *separator);
-
-/*
- * Libraries that are loaded on first use, so that a caller pays only for those it needs. A module
- * lists its functions once, in a macro, and gets a typed table and its names from that.
- */
-
-#define MOST_LIBRARY_SYMBOLS 128
-
-struct library_symbol {
-	const char *name;
-	size_t offset; /* of its pointer in the table */
-};
-
-#define LIBRARY_POINTER(function) __typeof__(function) *(function);
-
-struct library {
-	const char *soname;
-	const char *directory; /* where configure found it; tried first */
-	const char *variable;  /* an environment variable that may name another file */
-	const struct library_symbol *symbols;
-	size_t symbol_count;
-	bool symbols_optional; /* drivers of any age are welcome; what they lack stays NULL */
-	void *table;
-	atomic_bool loaded;
-};
-
-/*
- * Defines the static struct library `name`, and the ELF note that tells packagers about it. See
- * DLOPEN_NOTE() for the strings. The remaining arguments initialise the other members.
- */
-#define LAZY_LIBRARY(name, file, feature, priority, description, ...) \
-	DLOPEN_NOTE(name, file, feature, priority, description);      \
-	static struct library name = { .soname = (file), __VA_ARGS__ }
-
-/*
- * Fills the table once. Returns 0 or -ELIBACC. It may be called from any thread, from a
- * constructor, and in the child of a fork. The library is never unloaded.
- */
-int gputopo__library_load(struct library *library, struct gputopo_error *error);
-
-/*
  * NCCL's settings, which it takes from the environment and from two files.
  */
 
@@ -247,16 +136,8 @@ const char *gputopo__machine_path(struct arena *arena, const struct environment 
 				  const char *path);
 
 /*
- * Errors and warnings. Messages quote outside text, so all of them are made printable.
+ * Warnings. Messages quote outside text, so all of them are made printable.
  */
-
-/* Fills `error`, which may be NULL. */
-void gputopo__set_error(struct gputopo_error *error, int code, const char *format, ...)
-	PRINTF_LIKE(3, 4);
-
-/* The same as an expression whose value is `code`. */
-#define FAIL(error, code, ...) (gputopo__set_error((error), (code), __VA_ARGS__), (code))
-#define FAIL_NO_MEMORY(error) FAIL((error), -ENOMEM, "out of memory")
 
 /* Adds a struct gputopo_warning to a list, unless it is there already or its code floods it. */
 void gputopo__warn(struct arena *arena, struct list *warnings, const char *code, const char *format,
@@ -293,12 +174,6 @@ const char *gputopo__field(struct arena *arena, const char *text, const char *ke
 
 /* The parts of `text` between any of `separators`, leaving out empty ones. `text` may be NULL. */
 struct list gputopo__split(struct arena *arena, const char *text, const char *separators);
-
-/* Replaces control characters and bytes that are not UTF-8 with '?'. */
-void gputopo__make_printable(char *text);
-
-/* A printable copy; NULL if `text` is NULL or empty. */
-const char *gputopo__printable(struct arena *arena, const char *text);
 
 /* `prefix` and a lower-case UUID, if that is what `text` is in any case. Otherwise NULL. */
 const char *gputopo__parse_uuid(struct arena *arena, const char *text, const char *prefix);

@@ -7,19 +7,6 @@
 /* A tree without topology/ folders would otherwise give one warning a CPU. */
 #define MOST_WARNINGS_OF_A_CODE 32
 
-void gputopo__set_error(struct gputopo_error *error, int code, const char *format, ...)
-{
-	va_list arguments;
-
-	if (!error)
-		return;
-	error->code = code;
-	va_start(arguments, format);
-	vsnprintf(error->message, sizeof(error->message), format, arguments);
-	va_end(arguments);
-	gputopo__make_printable(error->message);
-}
-
 void gputopo__warn(struct arena *arena, struct list *warnings, const char *code, const char *format,
 		   ...)
 {

@@ -14,16 +14,7 @@
 	X(mbind)          \
 	X(move_pages)
 
-static struct numa {
-	NUMA_FUNCTIONS(LIBRARY_POINTER)
-} numa;
-
-#define SYMBOL(function) { #function, offsetof(struct numa, function) },
-static const struct library_symbol symbols[] = { NUMA_FUNCTIONS(SYMBOL) };
-
-LAZY_LIBRARY(library, NUMA_SONAME, "numa", "recommended", "Places, finds and moves pages",
-	     .directory = NUMA_DIRECTORY, .symbols = symbols, .symbol_count = ARRAY_SIZE(symbols),
-	     .table = &numa);
+LAZY_LIBRARY(library, numa, NUMA, "numa", "recommended", "Places, finds and moves pages");
 
 /* The bytes of a range that lie on each node. */
 struct census {

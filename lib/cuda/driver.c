@@ -8,13 +8,20 @@
 
 struct cuda_driver gputopo__cuda;
 
-#define SYMBOL(function, ...) { #function, offsetof(struct cuda_driver, function) },
-static const struct library_symbol symbols[] = { CU_FUNCTIONS(SYMBOL) };
+#define SONAME "libcuda.so.1"
+DLOPEN_NOTE(library, SONAME, "cuda", "suggested", "Asks the CUDA driver about GPUs");
 
-LAZY_LIBRARY(library, "libcuda.so.1", "cuda", "suggested", "Asks the CUDA driver about GPUs",
-	     .variable = "GPUTOPO_CUDA_LIBRARY", .symbols = symbols,
-	     .symbol_count = ARRAY_SIZE(symbols), .symbols_optional = true,
-	     .table = &gputopo__cuda);
+#define NAME(function, ...) #function,
+static const char *const names[] = { CU_FUNCTIONS(NAME) };
+
+static struct library library = {
+	.soname = SONAME,
+	.variable = "GPUTOPO_CUDA_LIBRARY",
+	.names = names,
+	.name_count = ARRAY_SIZE(names),
+	.names_are_optional = true,
+	.table = &gputopo__cuda,
+};
 
 static _Thread_local struct gputopo_cuda_error last_error = { .message = "" };
 static _Thread_local char last_message[512];

@@ -34,16 +34,7 @@
 	X(archive_entry_size)                       \
 	X(archive_entry_filetype)
 
-static struct libarchive {
-	ARCHIVE_FUNCTIONS(LIBRARY_POINTER)
-} api;
-
-#define SYMBOL(function) { #function, offsetof(struct libarchive, function) },
-static const struct library_symbol symbols[] = { ARCHIVE_FUNCTIONS(SYMBOL) };
-
-LAZY_LIBRARY(library, ARCHIVE_SONAME, "archive", "recommended", "Reads captures and compressed XML",
-	     .directory = ARCHIVE_DIRECTORY, .symbols = symbols,
-	     .symbol_count = ARRAY_SIZE(symbols), .table = &api);
+LAZY_LIBRARY(library, api, ARCHIVE, "archive", "recommended", "Reads captures and compressed XML");
 
 /* libarchive knows more kinds, but for those it starts a program or has no checksum. */
 static const struct compression {

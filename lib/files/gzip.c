@@ -18,16 +18,7 @@
 	X(inflateReset)   \
 	X(inflateEnd)
 
-static struct zlib {
-	ZLIB_FUNCTIONS(LIBRARY_POINTER)
-} zlib;
-
-#define SYMBOL(function) { #function, offsetof(struct zlib, function) },
-static const struct library_symbol symbols[] = { ZLIB_FUNCTIONS(SYMBOL) };
-
-LAZY_LIBRARY(library, ZLIB_SONAME, "gzip", "recommended", "Reads captures",
-	     .directory = ZLIB_DIRECTORY, .symbols = symbols, .symbol_count = ARRAY_SIZE(symbols),
-	     .table = &zlib);
+LAZY_LIBRARY(library, zlib, ZLIB, "gzip", "recommended", "Reads captures");
 
 static bool is_at_gzip_header(const z_stream *stream)
 {

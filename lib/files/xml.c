@@ -25,16 +25,7 @@
 	X(XML_ErrorString)             \
 	X(XML_GetCurrentLineNumber)
 
-static struct expat {
-	EXPAT_FUNCTIONS(LIBRARY_POINTER)
-} expat;
-
-#define SYMBOL(function) { #function, offsetof(struct expat, function) },
-static const struct library_symbol symbols[] = { EXPAT_FUNCTIONS(SYMBOL) };
-
-LAZY_LIBRARY(library, EXPAT_SONAME, "xml", "recommended", "Reads hwloc and NCCL XML files",
-	     .directory = EXPAT_DIRECTORY, .symbols = symbols, .symbol_count = ARRAY_SIZE(symbols),
-	     .table = &expat);
+LAZY_LIBRARY(library, expat, EXPAT, "xml", "recommended", "Reads hwloc and NCCL XML files");
 
 struct parse {
 	XML_Parser parser;

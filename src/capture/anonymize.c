@@ -44,7 +44,7 @@ static const struct {
 
 struct anonymizer {
 	regex_t patterns[ARRAY_SIZE(rules)];
-	struct vector seen;
+	struct list seen;
 	struct cgroup_names cgroups;
 };
 
@@ -99,7 +99,7 @@ static bool find_match(struct anonymizer *anonymizer, size_t rule, const char *t
 
 static const char *apply_rule(struct anonymizer *anonymizer, size_t rule, const char *text)
 {
-	struct vector parts = { 0 };
+	struct list parts = { 0 };
 	regmatch_t groups[GROUP_COUNT];
 	const regmatch_t *secret = &groups[2];
 	int flags = 0;

@@ -6,7 +6,7 @@
 #include <archive_entry.h>
 #include <string.h>
 
-#define LIBARCHIVE_FUNCTIONS(X)                  \
+#define ARCHIVE_FUNCTIONS(X)                     \
 	X(archive_write_new)                     \
 	X(archive_write_add_filter_gzip)         \
 	X(archive_write_set_format_gnutar)       \
@@ -26,13 +26,7 @@
 	X(archive_entry_set_mtime)
 
 /* It takes 3 ms to load, so only commands that write an archive pay for it. */
-static struct {
-	LIBARCHIVE_FUNCTIONS(FUNCTION_POINTER)
-} libarchive;
-
-#define SYMBOL(function) { #function, &libarchive.function },
-static const struct symbol symbols[] = { LIBARCHIVE_FUNCTIONS(SYMBOL) };
-LAZY_LIBRARY(library, ARCHIVE, symbols, "archive", "recommended", "Writes captures");
+LAZY_LIBRARY(library, libarchive, ARCHIVE, "archive", "recommended", "Writes captures");
 
 struct gputopo_snapshot *new_snapshot(void)
 {

@@ -18,8 +18,8 @@ void add_text_file(struct gputopo_snapshot *snapshot, const char *path, const ch
 
 /* The names of cgroups tell of users, jobs and containers. */
 struct cgroup_names {
-	struct vector names;  /* the nth becomes "group" and n */
-	struct vector mounts; /* where their folders are, without the first slash */
+	struct list names;  /* the nth becomes "group" and n */
+	struct list mounts; /* where their folders are, without the first slash */
 };
 
 struct cgroup_names find_cgroup_names(const struct gputopo_snapshot *snapshot);

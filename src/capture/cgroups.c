@@ -5,9 +5,9 @@
 #include <fnmatch.h>
 #include <string.h>
 
-static struct vector split_at(const char *text, const char *separator)
+static struct list split_at(const char *text, const char *separator)
 {
-	struct vector parts = { 0 };
+	struct list parts = { 0 };
 
 	for (char *rest = format("%s", text); rest;)
 		push(&parts, strsep(&rest, separator));
@@ -26,7 +26,7 @@ static bool lists_cgroups(const struct gputopo_entry *entry)
 }
 
 /* Counts from 1, and is 0 for a name that is not there. */
-static size_t number_of(const struct vector *names, const char *name)
+static size_t number_of(const struct list *names, const char *name)
 {
 	for (size_t i = 0; i < names->count; i++)
 		if (strcmp(names->items[i], name) == 0)
@@ -45,12 +45,12 @@ static bool is_personal(const char *name)
 	return true;
 }
 
-static void gather_names(struct vector *names, const char *text)
+static void gather_names(struct list *names, const char *text)
 {
-	struct vector lines = split_at(text, "\n");
+	struct list lines = split_at(text, "\n");
 
 	for (size_t line = 0; line < lines.count; line++) {
-		struct vector parts = split_at(lines.items[line], "/");
+		struct list parts = split_at(lines.items[line], "/");
 
 		for (size_t i = 1; i < parts.count; i++)
 			if (is_personal(parts.items[i]) && !number_of(names, parts.items[i]))
@@ -59,9 +59,9 @@ static void gather_names(struct vector *names, const char *text)
 }
 
 /* A capture keeps only the line of the cgroups' mount, which reads "SOURCE /FOLDER TYPE ...". */
-static void gather_mount(struct vector *mounts, const char *line)
+static void gather_mount(struct list *mounts, const char *line)
 {
-	struct vector words = split_at(line, " ");
+	struct list words = split_at(line, " ");
 	const char *folder = words.count > 1 ? words.items[1] : "";
 
 	if (*folder == '/')
@@ -84,9 +84,9 @@ struct cgroup_names find_cgroup_names(const struct gputopo_snapshot *snapshot)
 	return cgroups;
 }
 
-static const char *rename_folders(const struct vector *names, const char *path, bool ends_in_file)
+static const char *rename_folders(const struct list *names, const char *path, bool ends_in_file)
 {
-	struct vector parts = split_at(path, "/");
+	struct list parts = split_at(path, "/");
 	size_t folder_count = ends_in_file ? parts.count - 1 : parts.count;
 
 	for (size_t i = 0; i < folder_count; i++) {
@@ -121,7 +121,7 @@ const char *rename_cgroups_in_data(const struct cgroup_names *cgroups,
 	if (!lists_cgroups(entry))
 		return entry->data;
 
-	struct vector lines = split_at(entry->data, "\n");
+	struct list lines = split_at(entry->data, "\n");
 	for (size_t i = 0; i < lines.count; i++) {
 		const char *line = lines.items[i];
 		int start = (int)strcspn(line, "/");

@@ -10,32 +10,32 @@ struct trait {
 	struct value value;
 };
 
-static void add_trait(struct vector *traits, const char *key, struct value value)
+static void add_trait(struct list *traits, const char *key, struct value value)
 {
 	struct trait *trait = push_new(traits, sizeof(*trait));
 
 	*trait = (struct trait){ key, value };
 }
 
-static void add_text(struct vector *traits, const char *key, const char *text)
+static void add_text(struct list *traits, const char *key, const char *text)
 {
 	add_trait(traits, key, (struct value){ .type = VALUE_TEXT, .text = text });
 }
 
-static void add_number(struct vector *traits, const char *key, int64_t number)
+static void add_number(struct list *traits, const char *key, int64_t number)
 {
 	add_trait(traits, key, (struct value){ .type = VALUE_NUMBER, .number = number });
 }
 
-static void add_flag(struct vector *traits, const char *key, int flag)
+static void add_flag(struct list *traits, const char *key, int flag)
 {
 	add_trait(traits, key, (struct value){ .type = VALUE_FLAG, .number = flag });
 }
 
-/* A vector of struct trait. */
-static struct vector list_traits(const struct gputopo_arch *arch)
+/* A list of struct trait. */
+static struct list list_traits(const struct gputopo_arch *arch)
 {
-	struct vector traits = { 0 };
+	struct list traits = { 0 };
 
 	add_text(&traits, "compute_capability", capability_text(arch->capability));
 	add_text(&traits, "architecture", arch->name);
@@ -61,7 +61,7 @@ static struct vector list_traits(const struct gputopo_arch *arch)
 
 static void add_arch(struct json_t *object, const struct gputopo_arch *arch)
 {
-	struct vector traits = list_traits(arch);
+	struct list traits = list_traits(arch);
 
 	for (size_t i = 0; i < traits.count; i++) {
 		const struct trait *trait = traits.items[i];
@@ -85,7 +85,7 @@ static void print_one(const struct gputopo_arch *arch)
 {
 	static const struct column columns[] = { { NULL, 0 }, { NULL, 0 } };
 	struct table table = TABLE(columns);
-	struct vector traits = list_traits(arch);
+	struct list traits = list_traits(arch);
 
 	for (size_t i = 0; i < traits.count; i++) {
 		const struct trait *trait = traits.items[i];

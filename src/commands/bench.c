@@ -52,7 +52,7 @@ static int64_t link_limit(const struct gputopo_gpu *gpu)
 	return limit;
 }
 
-static void add_pair(struct vector *results, const struct gputopo_gpu *gpu, int node)
+static void add_pair(struct list *results, const struct gputopo_gpu *gpu, int node)
 {
 	struct result *result = push_new(results, sizeof(*result));
 
@@ -70,10 +70,10 @@ static bool can_hold_buffer(const struct gputopo_topology *topology,
 }
 
 /* One result for each visible GPU and each allowed node with CPUs and memory. */
-static struct vector list_pairs(const struct gputopo_topology *topology,
-				const struct gputopo_gpu *only)
+static struct list list_pairs(const struct gputopo_topology *topology,
+			      const struct gputopo_gpu *only)
 {
-	struct vector results = { 0 };
+	struct list results = { 0 };
 
 	for (size_t g = 0; g < gputopo_gpu_count(topology); g++) {
 		const struct gputopo_gpu *gpu = gputopo_gpu_at(topology, g);
@@ -151,7 +151,7 @@ static const char *place_text(const struct result *result)
 }
 
 /* Over the local pairs or over the remote ones; 0 if there are none. */
-static double mean_bandwidth(const struct vector *results, int local)
+static double mean_bandwidth(const struct list *results, int local)
 {
 	double sum = 0;
 	int count = 0;
@@ -167,7 +167,7 @@ static double mean_bandwidth(const struct vector *results, int local)
 	return count ? sum / count : 0;
 }
 
-static void print_json(const struct vector *results)
+static void print_json(const struct list *results)
 {
 	struct json_t *doc = doc_begin(), *list = doc_array(doc, "results");
 
@@ -185,7 +185,7 @@ static void print_json(const struct vector *results)
 	doc_print(doc);
 }
 
-static void print_text(const struct vector *results)
+static void print_text(const struct list *results)
 {
 	static const struct column columns[] = {
 		{ "GPU", 0 },
@@ -214,7 +214,7 @@ static void print_text(const struct vector *results)
 		       100 * remote / local);
 }
 
-static void measure_all(const struct gputopo_topology *topology, const struct vector *results,
+static void measure_all(const struct gputopo_topology *topology, const struct list *results,
 			int milliseconds)
 {
 	for (size_t i = 0; i < results->count; i++) {
@@ -235,7 +235,7 @@ static int measure_and_print(const struct arguments *arguments)
 		fail(EXIT_FAILED, "%s", gputopo_cuda_last_error()->message);
 
 	const struct gputopo_topology *topology = load_in_this_process(arguments, LOAD_FLAGS);
-	struct vector results = list_pairs(topology, name ? find_gpu(topology, name) : NULL);
+	struct list results = list_pairs(topology, name ? find_gpu(topology, name) : NULL);
 	measure_all(topology, &results, option_number(arguments, "time", DEFAULT_MILLISECONDS));
 	if (arguments->json)
 		print_json(&results);

@@ -39,7 +39,7 @@ static struct description *describe_source(const struct arguments *arguments, co
 	return description;
 }
 
-static void add_differences(struct json_t *parent, const struct vector *differences)
+static void add_differences(struct json_t *parent, const struct list *differences)
 {
 	struct json_t *list = doc_array(parent, "differences");
 
@@ -54,7 +54,7 @@ static void add_differences(struct json_t *parent, const struct vector *differen
 	}
 }
 
-static void print_differences(const struct vector *differences, const char *a, const char *b)
+static void print_differences(const struct list *differences, const char *a, const char *b)
 {
 	const struct column columns[] = { { "SUBJECT", 0 }, { "PROPERTY", 0 }, { a, 0 }, { b, 0 } };
 	struct table table = TABLE(columns);
@@ -83,7 +83,7 @@ static int diff_two(const struct arguments *arguments)
 	const char *second = arguments->operands[1] ? arguments->operands[1] : arguments->from;
 	const struct description *a = describe_side(arguments, arguments->operands[0]);
 	const struct description *b = describe_side(arguments, second);
-	struct vector differences = find_differences(a, b);
+	struct list differences = find_differences(a, b);
 
 	if (arguments->json) {
 		struct json_t *doc = doc_begin();
@@ -96,7 +96,7 @@ static int diff_two(const struct arguments *arguments)
 	return differences.count ? EXIT_FAILED : EXIT_DONE;
 }
 
-static struct vector differences_from_largest(const struct vector *groups, size_t index)
+static struct list differences_from_largest(const struct list *groups, size_t index)
 {
 	const struct group *largest = groups->items[0];
 	const struct group *group = groups->items[index];
@@ -104,20 +104,20 @@ static struct vector differences_from_largest(const struct vector *groups, size_
 	return find_differences(largest->description, group->description);
 }
 
-static void add_sources(struct json_t *list, const struct vector *sources)
+static void add_sources(struct json_t *list, const struct list *sources)
 {
 	for (size_t i = 0; i < sources->count; i++)
 		doc_text(list, NULL, printable(sources->items[i]));
 }
 
-static void print_fleet_json(const struct vector *groups, const struct vector *unreadable)
+static void print_fleet_json(const struct list *groups, const struct list *unreadable)
 {
 	struct json_t *doc = doc_begin();
 	struct json_t *list = doc_array(doc, "groups");
 
 	for (size_t i = 0; i < groups->count; i++) {
 		const struct group *group = groups->items[i];
-		struct vector differences = differences_from_largest(groups, i);
+		struct list differences = differences_from_largest(groups, i);
 		struct json_t *object = doc_object(list, NULL);
 
 		add_sources(doc_array(object, "sources"), &group->sources);
@@ -127,7 +127,7 @@ static void print_fleet_json(const struct vector *groups, const struct vector *u
 	doc_print(doc);
 }
 
-static void print_group_sources(const struct vector *sources, size_t most)
+static void print_group_sources(const struct list *sources, size_t most)
 {
 	for (size_t i = 0; i < sources->count && i < most; i++)
 		printf("  %s\n", printable(sources->items[i]));
@@ -135,17 +135,17 @@ static void print_group_sources(const struct vector *sources, size_t most)
 		printf("  and %zu more\n", sources->count - most);
 }
 
-static void print_group(const struct vector *groups, size_t index)
+static void print_group(const struct list *groups, size_t index)
 {
 	const struct group *group = groups->items[index];
-	struct vector differences = differences_from_largest(groups, index);
+	struct list differences = differences_from_largest(groups, index);
 
 	printf("Group %zu, %s:\n", index + 1, count_text((int64_t)group->sources.count, "machine"));
 	print_group_sources(&group->sources, index == 0 ? MOST_NAMED_OF_LARGEST : SIZE_MAX);
 	print_differences(&differences, "GROUP 1", format("GROUP %zu", index + 1));
 }
 
-static void print_fleet_text(const struct vector *groups, const struct vector *unreadable)
+static void print_fleet_text(const struct list *groups, const struct list *unreadable)
 {
 	for (size_t i = 0; i < groups->count; i++) {
 		if (i > 0)
@@ -162,8 +162,8 @@ static void print_fleet_text(const struct vector *groups, const struct vector *u
 
 static int diff_many(const struct arguments *arguments)
 {
-	struct vector members = { 0 };
-	struct vector unreadable = { 0 };
+	struct list members = { 0 };
+	struct list unreadable = { 0 };
 
 	for (char **source = arguments->operands; *source; source++) {
 		struct gputopo_error error;
@@ -179,7 +179,7 @@ static int diff_many(const struct arguments *arguments)
 		*member = (struct member){ *source, description };
 	}
 
-	struct vector groups = sort_into_groups(&members);
+	struct list groups = sort_into_groups(&members);
 	if (arguments->json)
 		print_fleet_json(&groups, &unreadable);
 	else

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static void print_json(const struct vector *findings, const struct vector *gaps)
+static void print_json(const struct list *findings, const struct list *gaps)
 {
 	struct json_t *doc = doc_begin();
 	struct json_t *list = doc_array(doc, "findings");
@@ -46,14 +46,14 @@ static void print_finding(const struct finding *finding)
 
 static void print_remedy(const struct finding *finding)
 {
-	struct vector lines = wrap(format("Remedy: %s.", finding->remedy), 92);
+	struct list lines = wrap(format("Remedy: %s.", finding->remedy), 92);
 
 	for (size_t i = 0; i < lines.count; i++)
 		printf("        %s\n", (const char *)lines.items[i]);
 }
 
 /* Findings in a row that have the same remedy share it. */
-static void print_findings(const struct vector *findings)
+static void print_findings(const struct list *findings)
 {
 	struct finding *const *all = (struct finding *const *)findings->items;
 
@@ -66,9 +66,9 @@ static void print_findings(const struct vector *findings)
 	}
 }
 
-static void print_text(const struct vector *findings, const struct vector *gaps)
+static void print_text(const struct list *findings, const struct list *gaps)
 {
-	struct vector counts = { 0 };
+	struct list counts = { 0 };
 
 	print_findings(findings);
 	for (size_t i = 0; i < gaps->count; i++)
@@ -83,10 +83,10 @@ static void print_text(const struct vector *findings, const struct vector *gaps)
 	printf("\n%s.\n", join(&counts, ", "));
 }
 
-static struct vector read_codes(const struct arguments *arguments, const char *list)
+static struct list read_codes(const struct arguments *arguments, const char *list)
 {
-	struct vector given = list ? split(list) : (struct vector){ 0 };
-	struct vector codes = { 0 };
+	struct list given = list ? split(list) : (struct list){ 0 };
+	struct list codes = { 0 };
 
 	for (size_t i = 0; i < given.count; i++) {
 		const char *code = trimmed(given.items[i]);
@@ -152,8 +152,8 @@ static int doctor(const struct arguments *arguments)
 	checkup.other_vendor =
 		load_other_vendor(arguments, load_options, load_flags(arguments), topology);
 
-	struct vector findings = examine(topology, &checkup);
-	struct vector gaps = find_gaps(topology);
+	struct list findings = examine(topology, &checkup);
+	struct list gaps = find_gaps(topology);
 	if (arguments->json)
 		print_json(&findings, &gaps);
 	else

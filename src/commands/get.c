@@ -12,7 +12,7 @@
 
 static const char *names_of(const struct device_field *fields)
 {
-	struct vector names = { 0 };
+	struct list names = { 0 };
 
 	for (const struct device_field *field = fields; field->name; field++)
 		push(&names, field->name);

@@ -23,7 +23,7 @@ struct named_nic {
 };
 
 /* Without regard to case, "rocep1s0f0" goes before "roceP2p1s0f0", as their PCI domains do. */
-static void add_named_nic(struct vector *nics, const struct gputopo_nic *nic)
+static void add_named_nic(struct list *nics, const struct gputopo_nic *nic)
 {
 	struct named_nic *named = push_new(nics, sizeof(*named));
 	char *key = format("%s", nic_label(nic));
@@ -39,17 +39,17 @@ static int compare_names(const void *a, const void *b)
 			  (*(const struct named_nic *const *)b)->key);
 }
 
-static void add_device(struct vector *devices, struct matrix_device device)
+static void add_device(struct list *devices, struct matrix_device device)
 {
 	*(struct matrix_device *)push_new(devices, sizeof(device)) = device;
 }
 
 /* nvidia-smi lists RDMA NICs alone, by name. */
-static struct vector gather_devices(const struct gputopo_topology *topology,
-				    const struct vector *gpus, bool with_ethernet)
+static struct list gather_devices(const struct gputopo_topology *topology, const struct list *gpus,
+				  bool with_ethernet)
 {
-	struct vector devices = { 0 };
-	struct vector nics = { 0 };
+	struct list devices = { 0 };
+	struct list nics = { 0 };
 
 	for (size_t i = 0; i < gpus->count; i++) {
 		const struct gputopo_gpu *gpu = gpus->items[i];
@@ -96,7 +96,7 @@ static const char *or_not_available(const char *text)
 	return text && *text ? text : "N/A";
 }
 
-static void print_row(const struct vector *devices, const struct matrix_device *device)
+static void print_row(const struct list *devices, const struct matrix_device *device)
 {
 	const struct gputopo_gpu *gpu = device->gpu;
 
@@ -124,7 +124,7 @@ static void print_link_legend(const struct gputopo_gpu *gpu, bool is_known)
 		       is_known ? "" : " (unknown here: this matrix lacks NVLink data)");
 }
 
-static void print_text(const struct vector *devices, size_t gpu_count, bool knows_nvlinks)
+static void print_text(const struct list *devices, size_t gpu_count, bool knows_nvlinks)
 {
 	printf("\t%s", use_colour() ? UNDERLINE : "");
 	for (size_t i = 0; i < devices->count; i++)
@@ -167,7 +167,7 @@ static void add_path(struct json_t *object, const struct matrix_device *a,
 	doc_number(object, "bandwidth", path.bandwidth);
 }
 
-static void print_json(const struct vector *devices, bool knows_nvlinks)
+static void print_json(const struct list *devices, bool knows_nvlinks)
 {
 	struct json_t *doc = doc_begin(), *paths = doc_array(doc, "paths");
 
@@ -184,9 +184,9 @@ static int compare_ordinals(const void *a, const void *b)
 }
 
 /* ROCm cannot be asked for PCI order, and "GPU0" should mean its GPU 0. */
-static struct vector gpus_in_order(const struct gputopo_topology *topology)
+static struct list gpus_in_order(const struct gputopo_topology *topology)
 {
-	struct vector gpus = listed_gpus(topology);
+	struct list gpus = listed_gpus(topology);
 
 	if (gputopo_get_vendor(topology) == GPUTOPO_VENDOR_AMD && gputopo_visible_count(topology))
 		qsort(gpus.items, gpus.count, sizeof(*gpus.items), compare_ordinals);
@@ -207,8 +207,8 @@ static int matrix(const struct arguments *arguments)
 	number_gpus_by_address(load_options);
 
 	const struct gputopo_topology *topology = load_and_warn(load_options);
-	struct vector gpus = gpus_in_order(topology);
-	struct vector devices = gather_devices(topology, &gpus, as_json);
+	struct list gpus = gpus_in_order(topology);
+	struct list devices = gather_devices(topology, &gpus, as_json);
 	bool knows_nvlinks = check_nvlinks_known(topology, &gpus);
 
 	if (as_json)

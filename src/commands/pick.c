@@ -12,7 +12,7 @@
 	 GPUTOPO_LOAD_CUDA_FOR_ORDER)
 
 /* Adds what selects the GPU, or each of its visible partitions. False if that is unknown. */
-static bool add_names(struct vector *names, const struct gputopo_gpu *gpu)
+static bool add_names(struct list *names, const struct gputopo_gpu *gpu)
 {
 	size_t before = names->count;
 
@@ -32,7 +32,7 @@ static bool add_names(struct vector *names, const struct gputopo_gpu *gpu)
 /* A pasted table has no UUIDs, and numbers its GPUs as PCI_BUS_ID order or ROCm does. */
 static void print_numbers(const struct gputopo_gpu **picked, size_t count)
 {
-	struct vector numbers = { 0 };
+	struct list numbers = { 0 };
 
 	for (size_t i = 0; i < count; i++)
 		push(&numbers, gputopo_gpu_address(picked[i]) + strlen("GPU"));
@@ -41,8 +41,8 @@ static void print_numbers(const struct gputopo_gpu **picked, size_t count)
 
 static void print_uuids(const struct gputopo_gpu **picked, size_t count)
 {
-	struct vector uuids = { 0 };
-	struct vector addresses = { 0 };
+	struct list uuids = { 0 };
+	struct list addresses = { 0 };
 	bool are_known = true;
 
 	for (size_t i = 0; i < count; i++) {

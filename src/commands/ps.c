@@ -10,7 +10,7 @@
 /* The command that would move a running process, and its pages, home. */
 static const char *remedy(const struct gputopo_process *process)
 {
-	struct vector commands = { 0 };
+	struct list commands = { 0 };
 
 	if (process->verdict != GPUTOPO_VERDICT_UNBOUND &&
 	    process->verdict != GPUTOPO_VERDICT_REMOTE)
@@ -51,7 +51,7 @@ static void print_json(const struct gputopo_topology *topology)
 static void add_row(struct table *table, const struct gputopo_process *process)
 {
 	static const char *const colours[] = { NULL, COLOUR_GREEN, COLOUR_YELLOW, COLOUR_RED };
-	struct vector gpus = { 0 };
+	struct list gpus = { 0 };
 
 	for (size_t i = 0; i < process->gpu_count; i++)
 		push(&gpus, gputopo_gpu_address(process->gpus[i]));
@@ -76,7 +76,7 @@ static void print_text(const struct gputopo_topology *topology)
 		{ "CROWDED", COLUMN_SPARSE },
 	};
 	struct table table = TABLE(columns);
-	struct vector remedies = { 0 };
+	struct list remedies = { 0 };
 
 	for (size_t i = 0; i < gputopo_process_count(topology); i++) {
 		const struct gputopo_process *process = gputopo_process_at(topology, i);

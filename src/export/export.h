@@ -72,7 +72,7 @@ struct link_end {
 struct hwloc_writer {
 	FILE *out;
 	const struct gputopo_topology *topology;
-	struct vector link_ends;
+	struct list link_ends;
 	int last_index;
 	int depth;
 };
@@ -128,7 +128,7 @@ const char *mask_text(struct mask *mask, const struct gputopo_set *set, enum mas
 struct metric {
 	const char *name; /* one that ends in "_total" is a counter, and any other a gauge */
 	const char *help;
-	struct vector samples;
+	struct list samples;
 	struct index places; /* of the samples, from 1, by their labels */
 };
 

@@ -45,7 +45,7 @@ static const char *gres_cores(const struct gputopo_topology *topology, const int
 	return "";
 }
 
-static const char *gres_links(const struct vector *devices, const struct gres_device *device)
+static const char *gres_links(const struct list *devices, const struct gres_device *device)
 {
 	const struct gputopo_pci *pci = gputopo_gpu_pci(device->gpu);
 	char *text = allocate(devices->count, sizeof("2048,"));
@@ -74,9 +74,9 @@ static const char *reason_to_leave_out(const struct gputopo_gpu *gpu)
 	return NULL;
 }
 
-static struct vector gres_gpus(const struct gputopo_topology *topology)
+static struct list gres_gpus(const struct gputopo_topology *topology)
 {
-	struct vector gpus = { 0 };
+	struct list gpus = { 0 };
 
 	for (size_t i = 0; i < gputopo_gpu_count(topology); i++) {
 		const struct gputopo_gpu *gpu = gputopo_gpu_at(topology, i);
@@ -91,7 +91,7 @@ static struct vector gres_gpus(const struct gputopo_topology *topology)
 	return gpus;
 }
 
-static void add_device(struct vector *devices, struct gres_device device)
+static void add_device(struct list *devices, struct gres_device device)
 {
 	if (device.minor < 0)
 		fail(EXIT_UNKNOWN,
@@ -107,11 +107,10 @@ static int by_minor(const void *a, const void *b)
 	       (*(const struct gres_device *const *)b)->minor;
 }
 
-static struct vector gres_devices(const struct gputopo_topology *topology,
-				  const struct vector *gpus)
+static struct list gres_devices(const struct gputopo_topology *topology, const struct list *gpus)
 {
 	const int *numbers = number_cores(topology, gputopo_host_cpus(topology));
-	struct vector devices = { 0 };
+	struct list devices = { 0 };
 
 	for (size_t i = 0; i < gpus->count; i++) {
 		const struct gputopo_gpu *gpu = gpus->items[i];
@@ -151,7 +150,7 @@ static void write_line(FILE *out, const struct gputopo_topology *topology,
 
 void export_gres(FILE *out, const struct gputopo_topology *topology, const char *host)
 {
-	struct vector gpus = gres_gpus(topology);
+	struct list gpus = gres_gpus(topology);
 
 	if (gpus.count == 0) {
 		fprintf(out, "# No usable %s GPU was found.\n",
@@ -159,7 +158,7 @@ void export_gres(FILE *out, const struct gputopo_topology *topology, const char 
 		return;
 	}
 
-	struct vector devices = gres_devices(topology, &gpus);
+	struct list devices = gres_devices(topology, &gpus);
 	bool knows_links = check_nvlinks_known(topology, &gpus);
 	for (size_t i = 0; i < devices.count; i++) {
 		const struct gres_device *device = devices.items[i];

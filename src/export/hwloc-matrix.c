@@ -132,7 +132,7 @@ static bool knows_all_nvlinks(const struct gputopo_topology *topology)
 
 void hwloc_write_nvlinks(struct hwloc_writer *writer)
 {
-	const struct vector *ends = &writer->link_ends;
+	const struct list *ends = &writer->link_ends;
 	struct words indexes = { .writer = writer, .element = "indexes" };
 	struct words values = { .writer = writer, .element = "u64values" };
 

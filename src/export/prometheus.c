@@ -106,7 +106,7 @@ static void add_bridges(const struct gputopo_topology *topology)
 
 static const char *nic_names(const struct gputopo_gpu *gpu)
 {
-	struct vector names = { 0 };
+	struct list names = { 0 };
 
 	for (size_t i = 0; i < gputopo_gpu_nic_count(gpu); i++)
 		push(&names, nic_label(gputopo_gpu_nic_at(gpu, i)));
@@ -168,7 +168,7 @@ static void add_findings(const struct gputopo_topology *topology,
 			 const struct gputopo_topology *other_vendor)
 {
 	struct checkup_options options = { .other_vendor = other_vendor };
-	struct vector findings = examine(topology, &options);
+	struct list findings = examine(topology, &options);
 
 	for (enum severity severity = SEVERITY_FAULT; severity < SEVERITY_COUNT; severity++)
 		add_sample(&metrics[FINDINGS], label("severity", severity_name(severity)),
@@ -185,7 +185,7 @@ static void add_findings(const struct gputopo_topology *topology,
 
 static void add_gaps(const struct gputopo_topology *topology)
 {
-	struct vector gaps = find_gaps(topology);
+	struct list gaps = find_gaps(topology);
 
 	for (size_t i = 0; i < gaps.count; i++) {
 		const struct gap *gap = gaps.items[i];

@@ -31,9 +31,9 @@ static bool differ(const struct property *a, const struct property *b)
 	return (double)llabs(a->amount - b->amount) > MEMORY_TOLERANCE * (double)a->amount;
 }
 
-/* Where differences go. Without a vector, they are only counted. */
+/* Where differences go. Without a list, they are only counted. */
 struct tally {
-	struct vector *differences;
+	struct list *differences;
 	size_t count;
 };
 
@@ -91,9 +91,9 @@ static void compare(struct tally *tally, const struct description *a, const stru
 	}
 }
 
-struct vector find_differences(const struct description *a, const struct description *b)
+struct list find_differences(const struct description *a, const struct description *b)
 {
-	struct vector differences = { 0 };
+	struct list differences = { 0 };
 	struct tally tally = { .differences = &differences };
 
 	compare(&tally, a, b);

@@ -50,9 +50,8 @@ static const char *difference_text(const struct difference *difference)
 
 static void check_expected(struct checkup *checkup, const struct gputopo_topology *expected)
 {
-	struct vector differences =
-		find_differences(describe(expected, DESCRIBE_HARDWARE),
-				 describe(checkup->topology, DESCRIBE_HARDWARE));
+	struct list differences = find_differences(describe(expected, DESCRIBE_HARDWARE),
+						   describe(checkup->topology, DESCRIBE_HARDWARE));
 
 	for (size_t i = 0; i < differences.count; i++) {
 		const struct difference *difference = differences.items[i];
@@ -72,10 +71,9 @@ static bool is_ignored(const struct checkup_options *options, const struct findi
 	return false;
 }
 
-static struct vector gravest_first(const struct vector *findings,
-				   const struct checkup_options *options)
+static struct list gravest_first(const struct list *findings, const struct checkup_options *options)
 {
-	struct vector sorted = { 0 };
+	struct list sorted = { 0 };
 
 	for (enum severity severity = SEVERITY_FAULT; severity < SEVERITY_COUNT; severity++) {
 		for (size_t i = 0; i < findings->count; i++) {
@@ -88,8 +86,7 @@ static struct vector gravest_first(const struct vector *findings,
 	return sorted;
 }
 
-struct vector examine(const struct gputopo_topology *topology,
-		      const struct checkup_options *options)
+struct list examine(const struct gputopo_topology *topology, const struct checkup_options *options)
 {
 	struct checkup checkup = { .topology = topology, .is_deep = options->is_deep };
 
@@ -105,7 +102,7 @@ struct vector examine(const struct gputopo_topology *topology,
 	return gravest_first(&checkup.findings, options);
 }
 
-int count_findings(const struct vector *findings, enum severity severity)
+int count_findings(const struct list *findings, enum severity severity)
 {
 	int count = 0;
 

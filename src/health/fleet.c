@@ -162,11 +162,11 @@ static size_t fill_piles(struct entry *entries, size_t entry_count, struct pile 
 	return pile_count;
 }
 
-struct vector sort_into_groups(const struct vector *members)
+struct list sort_into_groups(const struct list *members)
 {
 	struct entry *entries = allocate(members->count, sizeof(*entries));
 	struct pile *piles = allocate(members->count, sizeof(*piles));
-	struct vector groups = { 0 };
+	struct list groups = { 0 };
 
 	for (size_t i = 0; i < members->count; i++) {
 		const struct member *member = members->items[i];

@@ -91,14 +91,13 @@ struct checkup_options {
 	bool is_deep;				     /* the load has read ACS */
 	const struct gputopo_topology *expected;     /* a good machine of the same type, or NULL */
 	const struct gputopo_topology *other_vendor; /* this machine with its other GPUs, or NULL */
-	struct vector ignored_codes;
+	struct list ignored_codes;
 };
 
-/* A vector of struct finding, the gravest first. */
-struct vector examine(const struct gputopo_topology *topology,
-		      const struct checkup_options *options);
+/* A list of struct finding, the gravest first. */
+struct list examine(const struct gputopo_topology *topology, const struct checkup_options *options);
 
-int count_findings(const struct vector *findings, enum severity severity);
+int count_findings(const struct list *findings, enum severity severity);
 
 /* unchecked.c: what `doctor` could not check, because the source does not tell. */
 
@@ -107,15 +106,15 @@ struct gap {
 	const char *message; /* "the PCIe link of 8 GPUs" */
 };
 
-/* A vector of struct gap. */
-struct vector find_gaps(const struct gputopo_topology *topology);
+/* A list of struct gap. */
+struct list find_gaps(const struct gputopo_topology *topology);
 
 /* checkup.c: what the checks share: the machine under examination, and the findings so far. */
 
 struct checkup {
 	const struct gputopo_topology *topology;
 	bool is_deep;
-	struct vector findings;
+	struct list findings;
 	struct index times_found;
 };
 
@@ -187,11 +186,11 @@ struct subject {
 	const char *name;  /* "host", "node 1", "GPU 0000:1a:00.0" */
 	bool is_optional;  /* some sources do not show it, so its absence is no difference */
 	unsigned int kind; /* an enum device_kind, or 0 */
-	struct vector properties;
+	struct list properties;
 };
 
 struct description {
-	struct vector subjects;
+	struct list subjects;
 	unsigned int unknown_kinds;
 };
 
@@ -224,10 +223,10 @@ struct difference {
 	const char *b;
 };
 
-/* A vector of struct difference. What either side does not know is no difference. */
-struct vector find_differences(const struct description *a, const struct description *b);
+/* A list of struct difference. What either side does not know is no difference. */
+struct list find_differences(const struct description *a, const struct description *b);
 
-/* Whether that vector would be empty. It allocates nothing. */
+/* Whether that list would be empty. It allocates nothing. */
 bool are_alike(const struct description *a, const struct description *b);
 
 /* Adds to a description what only another, which must be alike, knows. */
@@ -244,14 +243,14 @@ struct member {
 };
 
 struct group {
-	struct vector sources;		 /* in the order in which they were given */
+	struct list sources;		 /* in the order in which they were given */
 	struct description *description; /* all that any of its machines knows */
 };
 
 /*
- * Takes a vector of struct member, and changes their descriptions. Returns a vector of struct
+ * Takes a list of struct member, and changes their descriptions. Returns a list of struct
  * group, the largest first. Of two of one size, that with the earlier source comes first.
  */
-struct vector sort_into_groups(const struct vector *members);
+struct list sort_into_groups(const struct list *members);
 
 #endif

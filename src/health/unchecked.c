@@ -38,14 +38,14 @@ static bool is_in_use(const struct gputopo_gpu *gpu)
 	       state == GPUTOPO_GPU_INACCESSIBLE;
 }
 
-static void add_gap(struct vector *gaps, const char *check, const char *message)
+static void add_gap(struct list *gaps, const char *check, const char *message)
 {
 	struct gap *gap = push_new(gaps, sizeof(*gap));
 
 	*gap = (struct gap){ check, message };
 }
 
-static void add_gpu_gap(struct vector *gaps, const struct gputopo_topology *topology,
+static void add_gpu_gap(struct list *gaps, const struct gputopo_topology *topology,
 			const char *check, const char *what,
 			bool (*lacks)(const struct gputopo_gpu *))
 {
@@ -61,7 +61,7 @@ static void add_gpu_gap(struct vector *gaps, const struct gputopo_topology *topo
 		add_gap(gaps, check, format("the %s of %s", what, count_text(count, "GPU")));
 }
 
-static void add_nic_gap(struct vector *gaps, const struct gputopo_topology *topology)
+static void add_nic_gap(struct list *gaps, const struct gputopo_topology *topology)
 {
 	int count = 0;
 
@@ -72,10 +72,10 @@ static void add_nic_gap(struct vector *gaps, const struct gputopo_topology *topo
 		add_gap(gaps, "nic-states", format("the ports of %s", count_text(count, "NIC")));
 }
 
-struct vector find_gaps(const struct gputopo_topology *topology)
+struct list find_gaps(const struct gputopo_topology *topology)
 {
 	const char *links = format("%ss", gputopo_vendor_term(topology, GPUTOPO_TERM_LINK));
-	struct vector gaps = { 0 };
+	struct list gaps = { 0 };
 
 	if (!gputopo_host_source(topology, GPUTOPO_HOST_GPUS))
 		add_gap(&gaps, "gpus", "the GPUs, which could not be listed");

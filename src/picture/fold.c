@@ -21,7 +21,7 @@ static bool are_alike(const struct part *a, const struct part *b)
 }
 
 /* How many children from `first` on go into one box. A GPU's pair of NICs is worth two boxes. */
-static size_t run_length(const struct vector *children, size_t first)
+static size_t run_length(const struct list *children, size_t first)
 {
 	const struct part *part = children->items[first];
 	size_t length = 1;
@@ -33,7 +33,7 @@ static size_t run_length(const struct vector *children, size_t first)
 
 static const char *names_text(struct part *const *run, size_t length)
 {
-	struct vector names = { 0 };
+	struct list names = { 0 };
 
 	for (size_t i = 0; i < length; i++)
 		push(&names, run[i]->name);
@@ -61,7 +61,7 @@ struct part *fold(const struct part *part)
 	struct part *copy = allocate(1, sizeof(*copy));
 
 	*copy = *part;
-	copy->children = (struct vector){ 0 };
+	copy->children = (struct list){ 0 };
 	for (size_t first = 0; first < part->children.count;) {
 		size_t length = run_length(&part->children, first);
 

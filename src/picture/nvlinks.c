@@ -16,13 +16,13 @@ struct stop {
 
 struct lane {
 	const char *far_end; /* NULL for a pair */
-	struct vector stops;
+	struct list stops;
 	int top;
 	int bottom;
 	size_t column;
 };
 
-static struct lane *add_lane(struct vector *lanes, const char *far_end)
+static struct lane *add_lane(struct list *lanes, const char *far_end)
 {
 	struct lane *lane = push_new(lanes, sizeof(*lane));
 
@@ -55,9 +55,9 @@ static int by_far_end(const void *a, const void *b)
 	return (first > second) - (first < second);
 }
 
-static struct vector edges_to(const struct drawn_gpu *gpu, enum gputopo_object_kind kind)
+static struct list edges_to(const struct drawn_gpu *gpu, enum gputopo_object_kind kind)
 {
-	struct vector edges = { 0 };
+	struct list edges = { 0 };
 
 	for (size_t i = 0; i < gputopo_object_edge_count(gpu->object); i++) {
 		const struct gputopo_edge *edge = gputopo_object_edge_at(gpu->object, i);
@@ -78,7 +78,7 @@ static int links_of_full_mesh(const struct drawn_gpu *gpus, size_t count)
 	if (count <= 2)
 		return 0;
 	for (size_t gpu = 0; gpu < count; gpu++) {
-		struct vector edges = edges_to(&gpus[gpu], GPUTOPO_OBJECT_GPU);
+		struct list edges = edges_to(&gpus[gpu], GPUTOPO_OBJECT_GPU);
 
 		if (edges.count != count - 1)
 			return 0;
@@ -93,9 +93,9 @@ static int links_of_full_mesh(const struct drawn_gpu *gpus, size_t count)
 	return links;
 }
 
-static void add_pair_lanes(struct vector *lanes, const struct drawn_gpu *gpus, size_t gpu)
+static void add_pair_lanes(struct list *lanes, const struct drawn_gpu *gpus, size_t gpu)
 {
-	struct vector edges = edges_to(&gpus[gpu], GPUTOPO_OBJECT_GPU);
+	struct list edges = edges_to(&gpus[gpu], GPUTOPO_OBJECT_GPU);
 
 	for (size_t i = 0; i < edges.count; i++) {
 		const struct gputopo_edge *edge = edges.items[i];
@@ -110,7 +110,7 @@ static void add_pair_lanes(struct vector *lanes, const struct drawn_gpu *gpus, s
 	}
 }
 
-static void add_switch_lane(struct vector *lanes, const struct drawn_gpu *gpus, size_t count)
+static void add_switch_lane(struct list *lanes, const struct drawn_gpu *gpus, size_t count)
 {
 	struct lane *lane = NULL;
 
@@ -126,10 +126,10 @@ static void add_switch_lane(struct vector *lanes, const struct drawn_gpu *gpus, 
 	}
 }
 
-static struct vector gather_lanes(const struct drawn_gpu *gpus, size_t count)
+static struct list gather_lanes(const struct drawn_gpu *gpus, size_t count)
 {
 	int mesh_links = links_of_full_mesh(gpus, count);
-	struct vector lanes = { 0 };
+	struct list lanes = { 0 };
 
 	if (mesh_links) {
 		const char *far_end = mesh_links > 0 ? "to each other GPU" : "among these GPUs";
@@ -170,7 +170,7 @@ static int by_top(const void *a, const void *b)
 }
 
 /* Lanes that do not meet share a column. Returns the number of columns. */
-static size_t arrange(struct vector *lanes, const struct drawn_gpu *gpus)
+static size_t arrange(struct list *lanes, const struct drawn_gpu *gpus)
 {
 	int *bottoms = allocate(lanes->count, sizeof(*bottoms));
 	size_t columns = 0;
@@ -240,7 +240,7 @@ static void draw_title(FILE *out, const char *title, int x, int middle)
 	fputs("</g>\n", out);
 }
 
-static const char *title_of(const struct gputopo_topology *topology, const struct vector *lanes)
+static const char *title_of(const struct gputopo_topology *topology, const struct list *lanes)
 {
 	const struct lane *first = lanes->items[0];
 	const char *links = format("%ss", gputopo_vendor_term(topology, GPUTOPO_TERM_LINK));
@@ -256,7 +256,7 @@ static const char *title_of(const struct gputopo_topology *topology, const struc
 int draw_nvlinks(FILE *out, const struct gputopo_topology *topology, const struct drawn_gpu *gpus,
 		 int x)
 {
-	struct vector lanes = gather_lanes(gpus, gputopo_gpu_count(topology));
+	struct list lanes = gather_lanes(gpus, gputopo_gpu_count(topology));
 	int bottom = 0;
 
 	if (lanes.count == 0)

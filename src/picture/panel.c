@@ -64,11 +64,11 @@ static const char *memory_of(const struct part *node)
 	return size_text(gputopo_node_memory(gputopo_object_node(node->object)));
 }
 
-static struct vector cpu_lines(const struct part *node)
+static struct list cpu_lines(const struct part *node)
 {
 	const char *text = labelled("CPUs", cpus_text(cpus_of(node)));
 
-	return text ? wrap(text, columns_in(ROOM, FONT_SMALL)) : (struct vector){ 0 };
+	return text ? wrap(text, columns_in(ROOM, FONT_SMALL)) : (struct list){ 0 };
 }
 
 static int square_rows(const struct squares *squares, const struct part *node)
@@ -109,7 +109,7 @@ static void draw_squares(FILE *out, const struct squares *squares, const struct 
 
 void draw_panel(FILE *out, const struct squares *squares, const struct part *node, struct box box)
 {
-	struct vector lines = cpu_lines(node);
+	struct list lines = cpu_lines(node);
 	int left = box.x + PADDING;
 	int y = box.y + HEADING;
 

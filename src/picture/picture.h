@@ -80,7 +80,7 @@ struct part {
 	bool is_idle;  /* a hidden GPU, a NIC that is down */
 	bool is_spare; /* a disk, or a NIC that no GPU has */
 	size_t order;  /* among its siblings */
-	struct vector children;
+	struct list children;
 };
 
 /* `plan` may be NULL. */

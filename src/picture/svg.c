@@ -255,7 +255,7 @@ static int draw_legend(const struct picture *picture, const char *notice, int y)
 	if (!legend)
 		return y;
 
-	struct vector lines = wrap(legend, columns_in(room, FONT_SMALL));
+	struct list lines = wrap(legend, columns_in(room, FONT_SMALL));
 	for (size_t i = 0; i < lines.count; i++) {
 		draw_text(picture->out, MARGIN, y + 8, room, FONT_SMALL, ANCHOR_START, FAINT_INK,
 			  lines.items[i]);

@@ -21,7 +21,7 @@ const char *memory_text(enum gputopo_memory_policy policy, const struct gputopo_
 
 const char *rank_gpus_text(const struct gputopo_rank *rank, bool as_addresses)
 {
-	struct vector names = { 0 };
+	struct list names = { 0 };
 
 	for (size_t i = 0; i < rank->gpu_count; i++) {
 		if (as_addresses)
@@ -36,7 +36,7 @@ const char *rank_gpus_text(const struct gputopo_rank *rank, bool as_addresses)
 
 const char *rank_nics_text(const struct gputopo_rank *rank)
 {
-	struct vector names = { 0 };
+	struct list names = { 0 };
 
 	for (size_t i = 0; i < rank->nic_count; i++)
 		push(&names, nic_label(rank->nics[i]));

@@ -10,7 +10,7 @@ struct cache_count {
 	int count;
 };
 
-static void count_cache(struct vector *counts, int64_t size)
+static void count_cache(struct list *counts, int64_t size)
 {
 	for (size_t i = 0; i < counts->count; i++) {
 		struct cache_count *known = counts->items[i];
@@ -34,8 +34,8 @@ static int first_in_both(const struct gputopo_set *a, const struct gputopo_set *
 
 const char *l3_text(const struct gputopo_topology *topology, const struct gputopo_set *cpus)
 {
-	struct vector counts = { 0 };
-	struct vector texts = { 0 };
+	struct list counts = { 0 };
+	struct list texts = { 0 };
 	bool is_shared = false;
 
 	gputopo_set_for_each(cpu, cpus) {
@@ -60,7 +60,7 @@ const char *l3_text(const struct gputopo_topology *topology, const struct gputop
 }
 
 /* Adds the run of evenly spaced ids that starts at `first` to a list, and returns its last id. */
-static int add_run(struct vector *runs, const struct gputopo_set *set, int first)
+static int add_run(struct list *runs, const struct gputopo_set *set, int first)
 {
 	int step = gputopo_set_next(set, first) - first;
 	int last = first;
@@ -81,7 +81,7 @@ static int add_run(struct vector *runs, const struct gputopo_set *set, int first
 
 const char *cpus_text(const struct gputopo_set *cpus)
 {
-	struct vector runs = { 0 };
+	struct list runs = { 0 };
 
 	for (int cpu = gputopo_set_next(cpus, -1); cpu >= 0; cpu = gputopo_set_next(cpus, cpu))
 		cpu = add_run(&runs, cpus, cpu);

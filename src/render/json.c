@@ -17,13 +17,7 @@
 	X(json_array_append_new) \
 	X(json_dumpf)
 
-static struct {
-	JANSSON_FUNCTIONS(FUNCTION_POINTER)
-} jansson;
-
-#define SYMBOL(function) { #function, &jansson.function },
-static const struct symbol symbols[] = { JANSSON_FUNCTIONS(SYMBOL) };
-LAZY_LIBRARY(library, JANSSON, symbols, "json", "recommended", "Prints JSON");
+LAZY_LIBRARY(library, jansson, JANSSON, "json", "recommended", "Prints JSON");
 
 static json_t *add(json_t *parent, const char *key, json_t *value)
 {

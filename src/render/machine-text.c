@@ -42,7 +42,7 @@ static void print_line(const char *label, const char *text)
 	if (!text)
 		return;
 
-	struct vector lines = wrap(text, 91);
+	struct list lines = wrap(text, 91);
 	for (size_t i = 0; i < lines.count; i++)
 		printf("%-8s %s\n", i ? "" : label, (const char *)lines.items[i]);
 }
@@ -51,7 +51,7 @@ static void print_line(const char *label, const char *text)
 static const char *cpu_kinds(const struct gputopo_topology *topology)
 {
 	size_t count = gputopo_group_count(topology, GPUTOPO_GROUP_CPU_KIND);
-	struct vector kinds = { 0 };
+	struct list kinds = { 0 };
 
 	if (count < 2)
 		return NULL;
@@ -151,7 +151,7 @@ static const char *memory_node_text(const struct gputopo_gpu *gpu)
 
 static const char *nics_text(const struct gputopo_gpu *gpu)
 {
-	struct vector names = { 0 };
+	struct list names = { 0 };
 
 	for (size_t i = 0; i < gputopo_gpu_nic_count(gpu); i++)
 		push(&names, nic_label(gputopo_gpu_nic_at(gpu, i)));

@@ -59,7 +59,7 @@ struct value {
 	} type;
 	int64_t number; /* negative if unknown */
 	const char *text;
-	struct vector list;
+	struct list list;
 };
 
 struct field {
@@ -144,7 +144,7 @@ struct column {
 struct table {
 	const struct column *columns;
 	size_t column_count;
-	struct vector rows;
+	struct list rows;
 };
 
 #define TABLE(columns) ((struct table){ (columns), ARRAY_SIZE(columns), { 0 } })
@@ -267,7 +267,7 @@ size_t text_width(const char *text);
 const char *shorten(const char *text, size_t width);
 
 /* The lines of a text that is broken at commas and spaces, so that each fits a width. */
-struct vector wrap(const char *text, size_t width);
+struct list wrap(const char *text, size_t width);
 
 /* The text with XML's special characters escaped. */
 const char *xml_text(const char *text);

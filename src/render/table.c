@@ -31,13 +31,7 @@
 	X(scols_table_set_stream)           \
 	X(scols_print_table)
 
-static struct {
-	SMARTCOLS_FUNCTIONS(FUNCTION_POINTER)
-} scols;
-
-#define SYMBOL(function) { #function, &scols.function },
-static const struct symbol symbols[] = { SMARTCOLS_FUNCTIONS(SYMBOL) };
-LAZY_LIBRARY(library, SMARTCOLS, symbols, "tables", "required", "Prints tables");
+LAZY_LIBRARY(library, scols, SMARTCOLS, "tables", "required", "Prints tables");
 
 struct row *table_add(struct table *table, const char *const *cells)
 {
@@ -146,7 +140,7 @@ static const char *cell_text(const struct column *column, const char *cell, size
 	if (text_width(cell) <= width)
 		return cell;
 
-	struct vector lines = wrap(cell, width);
+	struct list lines = wrap(cell, width);
 	return join(&lines, "\n");
 }
 

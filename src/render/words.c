@@ -119,7 +119,7 @@ const char *labelled(const char *label, const char *value)
 
 const char *phrase(const char *separator, const char *const *parts, size_t count)
 {
-	struct vector known = { 0 };
+	struct list known = { 0 };
 
 	for (size_t i = 0; i < count; i++)
 		if (parts[i])
@@ -177,9 +177,9 @@ static size_t first_line_length(const char *text, size_t width)
 	return length;
 }
 
-struct vector wrap(const char *text, size_t width)
+struct list wrap(const char *text, size_t width)
 {
-	struct vector lines = { 0 };
+	struct list lines = { 0 };
 
 	do {
 		size_t length = first_line_length(text, width);

@@ -119,7 +119,7 @@ static const char *opposite_of(const char *name)
 static struct option *list_long_options(const struct command *command)
 {
 	const struct gputopo_option *option;
-	struct vector options = { 0 };
+	struct list options = { 0 };
 
 	for_each_option(option, command) push(&options, option);
 
@@ -173,7 +173,7 @@ static void take_option(const struct arguments *arguments, const struct option *
 static void take_words(struct arguments *arguments, char **words)
 {
 	const char *letters = arguments->command->starts_command ? "+:h" : "-:h";
-	struct vector operands = { 0 };
+	struct list operands = { 0 };
 	const struct option *list = NULL;
 	int count = 1;
 
@@ -228,10 +228,10 @@ struct arguments parse_arguments(const struct command *command, char **words)
 }
 
 /* Such as "--mem bind from /etc/gputopo.conf:3". */
-static struct vector describe_defaults(const struct arguments *arguments)
+static struct list describe_defaults(const struct arguments *arguments)
 {
 	const struct gputopo_option *option;
-	struct vector texts = { 0 };
+	struct list texts = { 0 };
 
 	for_each_option(option, arguments->command)
 	{
@@ -258,7 +258,7 @@ void add_defaults(struct arguments *arguments)
 
 	check_memory(gputopo_plan_options_read_defaults(arguments->options, command->name));
 	if (flag(arguments, "verbose")) {
-		struct vector texts = describe_defaults(arguments);
+		struct list texts = describe_defaults(arguments);
 
 		for (size_t i = 0; i < texts.count; i++)
 			inform("default: %s", (const char *)texts.items[i]);
@@ -271,7 +271,7 @@ void add_defaults(struct arguments *arguments)
 	for (size_t i = 0; (mistake = gputopo_plan_options_warning_at(arguments->options, i)); i++)
 		report_warning(mistake->code, "%s", mistake->message);
 
-	struct vector texts = describe_defaults(arguments);
+	struct list texts = describe_defaults(arguments);
 	if (texts.count)
 		add_to_failures(format("the defaults in effect are %s", join(&texts, ", ")));
 }

@@ -1,36 +1,40 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "support/support.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-static struct held {
-	void *object;
-	struct held *next;
-} *volatile all_held;
+static struct arena arena;
+static struct list held;
+
+static void check_arena(void)
+{
+	if (arena.failed)
+		fail_for_memory();
+}
 
 void *hold(void *object)
 {
-	struct held *held = object ? malloc(sizeof(*held)) : NULL;
-
-	if (!held)
+	if (!gputopo__list_add(&arena, &held, object))
 		fail_for_memory();
-	*held = (struct held){ object, all_held };
-	all_held = held;
 	return object;
 }
 
 void *allocate(size_t count, size_t size)
 {
-	return hold(calloc(count ? count : 1, size));
+	void *memory = gputopo__alloc(&arena, count, size);
+
+	check_arena();
+	return memory;
 }
 
 char *vformat(const char *pattern, va_list arguments)
 {
-	char *text;
+	const char *text = gputopo__vformat(&arena, pattern, arguments);
 
-	return hold(vasprintf(&text, pattern, arguments) < 0 ? NULL : text);
+	check_arena();
+
+	/* Only the text that stands in for a failed allocation is a constant. */
+	return (char *)text;
 }
 
 char *format(const char *pattern, ...)
@@ -43,46 +47,33 @@ char *format(const char *pattern, ...)
 	return text;
 }
 
-void push(struct vector *vector, const void *item)
+void push(struct list *list, const void *item)
 {
-	if (vector->count == vector->capacity) {
-		size_t capacity = 2 * vector->capacity + 4;
-		void **items = allocate(capacity, sizeof(*items));
-
-		for (size_t i = 0; i < vector->count; i++)
-			items[i] = vector->items[i];
-		vector->items = items;
-		vector->capacity = capacity;
-	}
-	vector->items[vector->count++] = (void *)item;
+	gputopo__list_append(&arena, list, item);
+	check_arena();
 }
 
-void *push_new(struct vector *vector, size_t size)
+void *push_new(struct list *list, size_t size)
 {
 	void *item = allocate(1, size);
 
-	push(vector, item);
+	push(list, item);
 	return item;
 }
 
-const char *join(const struct vector *texts, const char *separator)
+const char *join(const struct list *texts, const char *separator)
 {
-	size_t size = 1;
-
 	if (texts->count == 0)
 		return NULL;
-	for (size_t i = 0; i < texts->count; i++)
-		size += strlen(texts->items[i]) + strlen(separator);
 
-	char *joined = allocate(size, 1), *end = joined;
-	for (size_t i = 0; i < texts->count; i++)
-		end = stpcpy(stpcpy(end, i ? separator : ""), texts->items[i]);
+	const char *joined = gputopo__join(&arena, texts, separator);
+	check_arena();
 	return joined;
 }
 
-struct vector split(const char *text)
+struct list split(const char *text)
 {
-	struct vector parts = { 0 };
+	struct list parts = { 0 };
 
 	for (char *rest = format("%s", text); rest;)
 		push(&parts, strsep(&rest, ","));

@@ -7,19 +7,14 @@
 #include <unistd.h>
 
 static const char *end_of_failures;
-static struct vector all_warnings;
+static struct list all_warnings;
 static struct index times_warned;
 
 const char *printable(const char *text)
 {
 	char *copy = format("%s", text);
 
-	for (unsigned char *c = (unsigned char *)copy; *c; c++) {
-		if (c[0] == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0)
-			c[0] = c[1] = '?';
-		else if (*c < 0x20 || *c == 0x7f)
-			*c = '?';
-	}
+	gputopo__make_printable(copy);
 	return copy;
 }
 
@@ -59,6 +54,14 @@ void fail_with(const struct gputopo_error *error)
 	fail(error->code == -ENODATA ? EXIT_UNKNOWN : EXIT_USAGE, "%s", error->message);
 }
 
+void load_library(struct library *library)
+{
+	struct gputopo_error error;
+
+	if (gputopo__library_load(library, &error) < 0)
+		fail(EXIT_FAILED, "this needs a library that is not installed: %s", error.message);
+}
+
 void report_warning(const char *code, const char *pattern, ...)
 {
 	va_list arguments;
@@ -74,7 +77,7 @@ void report_warning(const char *code, const char *pattern, ...)
 	inform("warning: %s", message);
 }
 
-const struct vector *warnings(void)
+const struct list *warnings(void)
 {
 	return &all_warnings;
 }

@@ -3,14 +3,11 @@
 #ifndef SRC_SUPPORT_SUPPORT_H
 #define SRC_SUPPORT_SUPPORT_H
 
+#include "common.h"
+
 #include <gputopo.h>
 #include <gputopo/driver.h>
 #include <gputopo/options.h>
-#include <internal/dlopen-note.h>
-#include <stdarg.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -50,9 +47,6 @@ void check_memory(int status);
  * The program is short-lived: what it allocates stays until it exits, and running out ends it.
  */
 
-#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
-#define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
-
 /* Keeps an object reachable until the end, and returns it. NULL means that memory ran out. */
 void *hold(void *object);
 
@@ -62,23 +56,16 @@ void *allocate(size_t count, size_t size);
 char *format(const char *pattern, ...) PRINTF_LIKE(1, 2);
 char *vformat(const char *pattern, va_list arguments) PRINTF_LIKE(1, 0);
 
-/* A growing array of pointers. */
-struct vector {
-	void **items;
-	size_t count;
-	size_t capacity;
-};
-
-void push(struct vector *vector, const void *item);
+void push(struct list *list, const void *item);
 
 /* Allocates a zeroed item and pushes it. */
-void *push_new(struct vector *vector, size_t size);
+void *push_new(struct list *list, size_t size);
 
-/* Joins a vector of strings; NULL if it is empty. */
-const char *join(const struct vector *texts, const char *separator);
+/* Joins a list of strings; NULL if it is empty. */
+const char *join(const struct list *texts, const char *separator);
 
 /* The parts of `text` between commas, empty ones too. */
-struct vector split(const char *text);
+struct list split(const char *text);
 
 /* A copy without the spaces at either end. */
 char *trimmed(const char *text);
@@ -94,6 +81,9 @@ void add_to_failures(const char *text);
 
 _Noreturn void fail(enum exit_code code, const char *pattern, ...) PRINTF_LIKE(2, 3);
 
+/* Ends the program on failure. */
+void load_library(struct library *library);
+
 /* Exits with the code that fits an error of gputopo_gpu_find() or of planning. */
 _Noreturn void fail_with(const struct gputopo_error *error);
 
@@ -107,7 +97,7 @@ void inform(const char *pattern, ...) PRINTF_LIKE(1, 2);
 void report_warning(const char *code, const char *pattern, ...) PRINTF_LIKE(2, 3);
 
 /* The warnings so far, as struct gputopo_warning. */
-const struct vector *warnings(void);
+const struct list *warnings(void);
 
 /* Whether standard output takes colour. */
 bool use_colour(void);
@@ -262,36 +252,6 @@ struct index {
 
 /* The number that is kept under a key, which starts at 0. The key must stay valid. */
 int64_t *index_entry(struct index *index, const char *key);
-
-/*
- * Libraries that are loaded on first use, so that `get` and `run` start with libc alone.
- */
-
-struct symbol {
-	const char *name;
-	void *slot; /* the function pointer to fill */
-};
-
-#define FUNCTION_POINTER(function) __typeof__(function) *(function);
-
-struct library {
-	const char *soname;
-	const char *directory; /* where configure found it; tried first */
-	const struct symbol *symbols;
-	size_t symbol_count;
-};
-
-/*
- * Defines the static struct library `name`, and the ELF note that tells packagers about it.
- * `package` is the library's name in configure.ac, and `array` holds its symbols.
- */
-#define LAZY_LIBRARY(name, package, array, feature, priority, description)                   \
-	DLOPEN_NOTE(name, package##_SONAME, feature, priority, description);                 \
-	static const struct library name = { package##_SONAME, package##_DIRECTORY, (array), \
-					     sizeof(array) / sizeof((array)[0]) }
-
-/* Fills the slots. Ends the program on failure. */
-void load_library(const struct library *library);
 
 /*
  * Pipes that a command must read more than once.

@@ -69,7 +69,7 @@ test_the_static_library_works_inside_a_shared_object_that_hides_it() {
 
 # One folder stands for the library, which takes too long to build again.
 test_the_library_can_be_built_to_export_nothing() {
-	local arguments=(-shared -fPIC -fvisibility=hidden -include "$builddir/config.h" -I"$srcdir/lib" "$srcdir"/lib/base/{set,arena,list,text}.c)
+	local arguments=(-shared -fPIC -fvisibility=hidden -include "$builddir/config.h" -I"$srcdir"/{common,lib} "$srcdir"/{lib/base/set,common/{arena,list}}.c)
 	compile "${arguments[@]}" -o open.so
 	has "$(exported open.so)" gputopo_set_count
 	compile -DGPUTOPO_HIDE_API "${arguments[@]}" -o hidden.so

@@ -32,9 +32,18 @@ test_includes_point_one_way() {
 	for layer in "$srcdir"/lib/*/; do
 		layer=$(basename "$layer")
 		[[ -v may_include[$layer] ]] || fail "lib/$layer has no rule"
-		is_empty "$(grep -r '#include "' "$srcdir/lib/$layer" --include='*.[ch]' | grep -vE "\"(${may_include[$layer]})/" || true)"
+		is_empty "$(grep -r '#include "' "$srcdir/lib/$layer" --include='*.[ch]' | grep -vE "\"((${may_include[$layer]})/|common\.h)" || true)"
 	done
-	is_empty "$(grep -rE 'gputopo__|#include ".*\.\./' "$srcdir"/{src,include,examples} --include='*.[ch]' || true)"
+	is_empty "$(grep -r '#include "' "$srcdir/common" --include='*.[ch]' | grep -v '"common\.h"' || true)"
+	is_empty "$(grep -rE 'gputopo__' "$srcdir"/{include,examples} --include='*.[ch]' || true)"
+}
+
+# They are compiled without lib/ in their path, so only a relative one could lead there.
+test_the_front_ends_use_only_public_headers_and_common() {
+	local files
+	mapfile -t files < <(find "$srcdir" -regextype posix-extended -regex "$srcdir/(oci|slurm|src)/.*\.[ch]")
+	is_empty "$(grep -E '#include ".*\.\./' "${files[@]}" || true)"
+	is_empty "$(grep -ohE 'gputopo__\w+' "${files[@]}" | grep -vxFf <(grep -oE 'gputopo__\w+' "$srcdir/common/common.h") || true)"
 }
 
 test_a_folders_files_share_one_private_header() {

@@ -20,16 +20,8 @@
 	X(hwloc_bitmap_zero)               \
 	X(hwloc_bitmap_set)
 
-static struct hwloc {
-	HWLOC_FUNCTIONS(LIBRARY_POINTER)
-} api;
-
-#define SYMBOL(function) { #function, offsetof(struct hwloc, function) },
-static const struct library_symbol symbols[] = { HWLOC_FUNCTIONS(SYMBOL) };
-
-LAZY_LIBRARY(library, HWLOC_SONAME, "hwloc", "suggested",
-	     "Finds CPU kinds, and works with hwloc topologies", .directory = HWLOC_DIRECTORY,
-	     .symbols = symbols, .symbol_count = ARRAY_SIZE(symbols), .table = &api);
+LAZY_LIBRARY(library, api, HWLOC, "hwloc", "suggested",
+	     "Finds CPU kinds, and works with hwloc topologies");
 
 int gputopo__hwloc_is_this_machine(struct hwloc_topology *hwloc, struct gputopo_error *error)
 {

@@ -17,18 +17,25 @@
 
 #define POINTER(function, ...) nvml_result (*(function))(__VA_ARGS__);
 static struct nvml {
-	NV_FUNCTIONS(POINTER)
 	nvml_error_string *nvmlErrorString;
+	NV_FUNCTIONS(POINTER)
 } nvml;
 
-#define SYMBOL(function, ...) { #function, offsetof(struct nvml, function) },
-static const struct library_symbol symbols[] = { NV_FUNCTIONS(SYMBOL)
-							 SYMBOL(nvmlErrorString, void) };
+#define SONAME "libnvidia-ml.so.1"
+DLOPEN_NOTE(library, SONAME, "nvml", "suggested",
+	    "Asks the NVIDIA driver about NVLinks, MIG and processes");
 
-LAZY_LIBRARY(library, "libnvidia-ml.so.1", "nvml", "suggested",
-	     "Asks the NVIDIA driver about NVLinks, MIG and processes",
-	     .variable = "GPUTOPO_NVML_LIBRARY", .symbols = symbols,
-	     .symbol_count = ARRAY_SIZE(symbols), .symbols_optional = true, .table = &nvml);
+#define NAME(function, ...) #function,
+static const char *const names[] = { "nvmlErrorString", NV_FUNCTIONS(NAME) };
+
+static struct library library = {
+	.soname = SONAME,
+	.variable = "GPUTOPO_NVML_LIBRARY",
+	.names = names,
+	.name_count = ARRAY_SIZE(names),
+	.names_are_optional = true,
+	.table = &nvml,
+};
 
 /* Whether the driver has the function and it succeeds. */
 #define ANSWERS(function, ...) (nvml.function && nvml.function(__VA_ARGS__) == 0)

@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "base/base.h"
+#include "common.h"
 
 #include <dlfcn.h>
-#include <internal/packages.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#define MOST_FUNCTIONS 128
 
 /*
  * A constructor runs with the dynamic loader's lock held, and may call us. So no lock of ours is
@@ -69,10 +70,34 @@ __attribute__((constructor(101))) static void watch_forks(void)
 	pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
+#define INSTALL(debian, red_hat) \
+	"; install the package " debian " (Debian, Ubuntu) or " red_hat " (RHEL, Fedora)"
+
+/* Words to put after the loader's message. There are none for a GPU driver. */
+static const char *install_advice(const char *soname)
+{
+	static const struct {
+		const char *soname;
+		const char *advice;
+	} packages[] = {
+		{ ARCHIVE_SONAME, INSTALL("libarchive13", "libarchive") },
+		{ EXPAT_SONAME, INSTALL("libexpat1", "expat") },
+		{ HWLOC_SONAME, INSTALL("libhwloc15", "hwloc-libs") },
+		{ JANSSON_SONAME, INSTALL("libjansson4", "jansson") },
+		{ NUMA_SONAME, INSTALL("libnuma1", "numactl-libs") },
+		{ SMARTCOLS_SONAME, INSTALL("libsmartcols1", "libsmartcols") },
+		{ ZLIB_SONAME, INSTALL("zlib1g", "zlib") },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(packages); i++)
+		if (strcmp(packages[i].soname, soname) == 0)
+			return packages[i].advice;
+	return "";
+}
+
 static void *open_library(const struct library *library)
 {
-	const char *chosen =
-		library->variable ? gputopo__path_variable(NULL, library->variable) : NULL;
+	const char *chosen = library->variable ? secure_getenv(library->variable) : NULL;
 	char path[PATH_MAX];
 	void *handle = NULL;
 
@@ -95,11 +120,11 @@ static int find_functions(const struct library *library, void **functions,
 
 	if (!handle)
 		return FAIL(error, -ELIBACC, "%s%s", dlerror(), install_advice(library->soname));
-	for (size_t i = 0; i < library->symbol_count; i++) {
-		const char *name = library->symbols[i].name;
+	for (size_t i = 0; i < library->name_count; i++) {
+		const char *name = library->names[i];
 
 		functions[i] = dlsym(handle, name);
-		if (!functions[i] && !library->symbols_optional)
+		if (!functions[i] && !library->names_are_optional)
 			return FAIL(error, -ELIBACC, "%s is too old: it lacks %s", library->soname,
 				    name);
 	}
@@ -111,11 +136,7 @@ static void fill_table(struct library *library, void *const *functions)
 {
 	pthread_mutex_lock(&table_lock);
 	if (!atomic_load(&library->loaded)) {
-		for (size_t i = 0; i < library->symbol_count; i++) {
-			char *slot = (char *)library->table + library->symbols[i].offset;
-
-			memcpy(slot, &functions[i], sizeof(functions[i]));
-		}
+		memcpy(library->table, functions, library->name_count * sizeof(*functions));
 		atomic_store(&library->loaded, true);
 	}
 	pthread_mutex_unlock(&table_lock);
@@ -123,11 +144,11 @@ static void fill_table(struct library *library, void *const *functions)
 
 int gputopo__library_load(struct library *library, struct gputopo_error *error)
 {
-	void *functions[MOST_LIBRARY_SYMBOLS];
+	void *functions[MOST_FUNCTIONS];
 
 	if (atomic_load(&library->loaded))
 		return 0;
-	if (library->symbol_count > MOST_LIBRARY_SYMBOLS)
+	if (library->name_count > MOST_FUNCTIONS)
 		return FAIL(error, -ELIBACC, "too many functions are wanted from %s",
 			    library->soname);
 

@@ -1,13 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "base/base.h"
+#include "common.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-bool gputopo__list_add(struct arena *arena, struct list *list, const void *item)
+bool gputopo__list_append(struct arena *arena, struct list *list, const void *item)
 {
-	if (!item)
-		return false;
 	if (list->count == list->capacity) {
 		size_t capacity = list->capacity ? list->capacity * 2 : 4;
 		void **items = gputopo__alloc(arena, capacity, sizeof(*items));
@@ -21,6 +19,11 @@ bool gputopo__list_add(struct arena *arena, struct list *list, const void *item)
 	}
 	list->items[list->count++] = (void *)item;
 	return true;
+}
+
+bool gputopo__list_add(struct arena *arena, struct list *list, const void *item)
+{
+	return item && gputopo__list_append(arena, list, item);
 }
 
 void *gputopo__list_new(struct arena *arena, struct list *list, size_t size)
@@ -89,4 +92,25 @@ bool gputopo__sorted_add(struct arena *arena, struct list *list, key_function *k
 		(list->count - 1 - place) * sizeof(item));
 	list->items[place] = item;
 	return true;
+}
+
+const char *gputopo__join(struct arena *arena, const struct list *parts, const char *separator)
+{
+	const char *part;
+	size_t size = 1;
+
+	list_for_each(part, parts)
+		size += strlen(part) + strlen(separator);
+
+	char *text = gputopo__alloc(arena, size, 1);
+	if (!text)
+		return "";
+
+	char *end = text;
+	for (size_t i = 0; i < parts->count; i++) {
+		if (i > 0)
+			end = stpcpy(end, separator);
+		end = stpcpy(end, parts->items[i]);
+	}
+	return text;
 }
