@@ -174,7 +174,7 @@ TEST(a_refused_policy_leaves_the_cpus_bound)
 	rank.cpus = set_of("65535");
 	ck_assert_int_eq(gputopo_bind(topology, &rank, 0, &binding, NULL), -EINVAL);
 	rank.cpus = set_of(last_cpu);
-	ck_assert_int_eq(gputopo_bind(topology, &rank, 4, &binding, NULL), -EINVAL);
+	ck_assert_int_eq(gputopo_bind(topology, &rank, 1 << 20, &binding, NULL), -EINVAL);
 }
 
 TEST(memory_near_a_gpu)
