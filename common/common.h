@@ -115,6 +115,10 @@ struct library {
  */
 int gputopo__library_load(struct library *library, struct gputopo_error *error);
 
+/* Other uses of the dynamic loader go between these. */
+void gputopo__hold_forks(void);
+void gputopo__release_forks(void);
+
 #define LIBRARY_POINTER(function) __typeof__(function) *(function);
 #define LIBRARY_NAME(function) #function,
 

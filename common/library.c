@@ -28,14 +28,14 @@ static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_int loads_in_progress;
 static atomic_int forks_in_progress;
 
-static void begin_load(void)
+void gputopo__hold_forks(void)
 {
 	loads_in_progress++;
 	for (int pauses = 0; pauses < MOST_PAUSES && forks_in_progress > 0; pauses++)
 		usleep(PAUSE_MICROSECONDS);
 }
 
-static void end_load(void)
+void gputopo__release_forks(void)
 {
 	loads_in_progress--;
 }
@@ -152,10 +152,10 @@ int gputopo__library_load(struct library *library, struct gputopo_error *error)
 		return FAIL(error, -ELIBACC, "too many functions are wanted from %s",
 			    library->soname);
 
-	begin_load();
+	gputopo__hold_forks();
 	int status = find_functions(library, functions, error);
 	if (status == 0)
 		fill_table(library, functions);
-	end_load();
+	gputopo__release_forks();
 	return status;
 }

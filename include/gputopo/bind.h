@@ -119,7 +119,7 @@ GPUTOPO_API int gputopo_bind_near(const struct gputopo_gpu *gpu, unsigned int fl
 
 /*
  * Return the number of a binding's warnings, and one of them or NULL past the end. The plan's come
- * first. Binding adds "bind-failed", "mem-policy-refused" and "openmp-bound".
+ * first. Binding adds "bind-failed" and "mem-policy-refused".
  */
 GPUTOPO_API size_t gputopo_binding_warning_count(const struct gputopo_binding *binding);
 GPUTOPO_API const struct gputopo_warning *

@@ -2,6 +2,8 @@
 #include "base/base.h"
 
 #include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
 
 int gputopo__affinity_get(struct arena *arena, pid_t thread, const struct gputopo_set **cpus)
 {
@@ -29,4 +31,58 @@ int gputopo__affinity_set(struct arena *arena, pid_t thread, const struct gputop
 	if (!bits)
 		return -ENOMEM;
 	return sched_setaffinity(thread, words * sizeof(*bits), (cpu_set_t *)bits) < 0 ? -errno : 0;
+}
+
+/* One for each different set. Any thread may be reading them, so they are never freed. */
+struct note {
+	struct gputopo_set *cpus;
+	struct note *next;
+};
+
+static _Atomic(struct note *) notes;
+static _Atomic(const struct gputopo_set *) bound_cpus;
+
+static const struct note *find_note(const struct gputopo_set *cpus)
+{
+	const struct note *note = notes;
+
+	while (note && !gputopo__set_equal(note->cpus, cpus))
+		note = note->next;
+	return note;
+}
+
+static const struct note *add_note(const struct gputopo_set *cpus)
+{
+	struct note *note = malloc(sizeof(*note));
+
+	if (!note || gputopo__set_hand_over(&(struct arena){ 0 }, cpus, &note->cpus) < 0) {
+		free(note);
+		return NULL;
+	}
+	do
+		note->next = notes;
+	while (!atomic_compare_exchange_weak(&notes, &note->next, note));
+	return note;
+}
+
+int gputopo__note_bound_cpus(const struct gputopo_set *cpus)
+{
+	const struct note *note = find_note(cpus);
+
+	if (!note)
+		note = add_note(cpus);
+	if (!note)
+		return -ENOMEM;
+	bound_cpus = note->cpus;
+	return 0;
+}
+
+const struct gputopo_set *gputopo__bound_cpus(void)
+{
+	return bound_cpus;
+}
+
+bool gputopo__was_bound_to(const struct gputopo_set *cpus)
+{
+	return find_note(cpus);
 }

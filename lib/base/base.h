@@ -5,6 +5,7 @@
 
 #include "common.h"
 
+#include <link.h>
 #include <sys/types.h>
 
 /*
@@ -90,6 +91,32 @@ unsigned long *gputopo__set_to_bits(struct arena *arena, const struct gputopo_se
 
 int gputopo__affinity_get(struct arena *arena, pid_t thread, const struct gputopo_set **cpus);
 int gputopo__affinity_set(struct arena *arena, pid_t thread, const struct gputopo_set *cpus);
+
+/* Notes that the library has bound this whole process. Returns 0 or -ENOMEM. */
+int gputopo__note_bound_cpus(const struct gputopo_set *cpus);
+
+/* The CPUs of the latest such note, or NULL, and whether any note had these. */
+const struct gputopo_set *gputopo__bound_cpus(void);
+bool gputopo__was_bound_to(const struct gputopo_set *cpus);
+
+/*
+ * The OpenMP runtimes that this process has loaded, privately too.
+ */
+
+struct openmp {
+	const char *path;
+	void *handle;
+	uintptr_t base;
+	const ElfW(Phdr) * segments;
+	size_t segment_count;
+};
+
+typedef void openmp_visitor(const struct openmp *runtime, void *data);
+void gputopo__visit_openmp(struct arena *arena, openmp_visitor *visit, void *data);
+
+/* All of OpenMP's places if `mask` is the first, where it pins the main thread. Else `mask`. */
+const struct gputopo_set *gputopo__cpus_before_openmp(struct arena *arena,
+						      const struct gputopo_set *mask);
 
 /*
  * The environment as an input. Options hold one, and no other code calls getenv(). A zeroed one,

@@ -102,33 +102,12 @@ static void warn_of_refusals(struct binding *binding)
 				  : "");
 }
 
-/* Returns the CPUs on which the process's threads will run, OpenMP's included. */
-static const struct gputopo_set *check_openmp(struct binding *binding)
-{
-	const struct gputopo_set *cpus = binding->public.cpus;
-	const char *variable = gputopo__openmp_pinning_variable();
-
-	if (!variable)
-		return cpus;
-
-	const struct gputopo_set *places = gputopo__openmp_cpus(&binding->arena);
-	if (!places || gputopo_set_includes(cpus, places))
-		return cpus;
-	BIND_WARN(binding, "openmp-bound",
-		  "%s made OpenMP choose CPUs %s for its threads before this binding to %s; start "
-		  "the program with \"gputopo run\", or unset %s",
-		  variable, gputopo_set_text(places), gputopo_set_text(cpus), variable);
-	return gputopo__set_or(&binding->arena, cpus, places);
-}
-
 static void judge(struct binding *binding, const struct bind_request *request)
 {
 	struct gputopo_binding *outcome = &binding->public;
 	const struct gputopo_set *cpus = outcome->cpus;
 	struct policy policy = { 0 };
 
-	if (!(request->flags & GPUTOPO_BIND_THREAD) && !is_dry(request))
-		cpus = check_openmp(binding);
 	if (outcome->cpu_status < 0)
 		cpus = gputopo__set_or(&binding->arena, cpus, binding->threads.usual_cpus);
 

@@ -38,6 +38,7 @@ struct threads {
 	 * Threads that start during or after the binding return to it.
 	 */
 	const struct gputopo_set *usual_cpus;
+	const struct gputopo_set *cpus_before_openmp; /* the same, if OpenMP had pinned nothing */
 	bool spares_pinned; /* leave alone the threads that lack some of those CPUs */
 	struct list known;
 };
@@ -63,16 +64,10 @@ int gputopo__pages_place(void *start, size_t size, enum gputopo_memory_policy ki
 /* Has the pages that hold a range prefer a node, and moves them there. -EIO if some stay. */
 int gputopo__pages_move(void *memory, size_t size, int node);
 
-/*
- * openmp.c: a runtime that was told to pin its threads chooses their CPUs when it starts, which for
- * GNU's is before main(). It puts every new thread there, however the process was bound since.
- */
+/* openmp.c */
 
-/* The variable that asks OpenMP to pin its threads, or NULL if none does. */
-const char *gputopo__openmp_pinning_variable(void);
-
-/* The CPUs that this process's runtime pins threads to. NULL if there is none, or it pins none. */
-const struct gputopo_set *gputopo__openmp_cpus(struct arena *arena);
+/* Keeps the threads and children that OpenMP starts from now on within these CPUs. */
+int gputopo__openmp_confine(struct arena *arena, const struct gputopo_set *cpus);
 
 /* outcome.c */
 

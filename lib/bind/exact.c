@@ -3,6 +3,7 @@
 #include "bind/bind.h"
 
 #include <gputopo/bind.h>
+#include <unistd.h>
 
 /* The kernel leaves out CPUs that are offline or outside the cpuset, and still reports success. */
 static int bind_exactly(struct arena *arena, pid_t thread, const struct gputopo_set *cpus,
@@ -38,7 +39,7 @@ int gputopo_bind_thread(pid_t thread, const struct gputopo_set *cpus)
 
 static int bind_all_threads(struct arena *arena, pid_t process, const struct gputopo_set *cpus)
 {
-	struct threads threads = { .process = process };
+	struct threads threads = { .process = process == getpid() ? 0 : process };
 	int status = gputopo__affinity_get(arena, process, &threads.usual_cpus);
 
 	if (status < 0)

@@ -1,94 +1,202 @@
 /* SPDX-License-Identifier: Apache-2.0 */
+/*
+ * An OpenMP runtime remembers the CPUs of its start, and puts new threads and forked children back
+ * there. No call changes them: omp_pause_resource_all() leaves GNU's as they are, and LLVM's
+ * runtime crashes in a critical section after it. So we point the runtime's own references to
+ * libc's affinity calls at the functions here, which correct a mask that is out of date.
+ */
 #include "bind/bind.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
+#include <stdarg.h>
 #include <string.h>
-#include <strings.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
-/* The functions of OpenMP 4.5 that describe its places. */
-struct runtime {
-	int (*get_proc_bind)(void);
-	int (*get_num_places)(void);
-	int (*get_place_num_procs)(int place);
-	void (*get_place_proc_ids)(int place, int *cpus);
-};
-
-const char *gputopo__openmp_pinning_variable(void)
+/* The CPUs to give in place of those that a runtime asks for, or NULL. */
+static const struct gputopo_set *correction(struct arena *arena, const void *mask, size_t size)
 {
-	static const char *const names[] = { "OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY",
-					     "KMP_AFFINITY" };
+	const struct gputopo_set *bound = gputopo__bound_cpus();
+	const struct gputopo_set *callers;
 
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		const char *value = gputopo__variable(NULL, names[i]);
+	if (!mask || gputopo__affinity_get(arena, 0, &callers) < 0)
+		return NULL;
 
-		if (value && *value)
-			return strcasecmp(value, "false") == 0 ? NULL : names[i];
-	}
+	/* Somebody else has moved this thread since. */
+	if (!gputopo_set_includes(bound, callers))
+		return NULL;
+
+	const struct gputopo_set *asked = gputopo__set_from_bits(arena, mask, size / sizeof(long));
+	if (gputopo_set_includes(bound, asked) && !gputopo__was_bound_to(asked))
+		return NULL;
+	return bound;
+}
+
+/* The mask to pass on. It has the same size. */
+static const void *corrected(struct arena *arena, const void *mask, size_t size)
+{
+	const struct gputopo_set *cpus = correction(arena, mask, size);
+	size_t words = size / sizeof(long);
+
+	if (!cpus || size % sizeof(long) || gputopo__set_last(cpus) >= (int)(words * BITS_PER_WORD))
+		return mask;
+
+	const unsigned long *bits = gputopo__set_to_bits(arena, cpus, words);
+	return bits ? bits : mask;
+}
+
+/* LLVM's and Intel's runtimes make the system call by its number. */
+static long syscall_for_openmp(long number, ...)
+{
+	struct arena scratch = { 0 };
+	void *words[6];
+	va_list arguments;
+
+	va_start(arguments, number);
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		words[i] = va_arg(arguments, void *);
+	va_end(arguments);
+	if (number != SYS_sched_setaffinity)
+		return syscall(number, words[0], words[1], words[2], words[3], words[4], words[5]);
+
+	long result = syscall(number, words[0], words[1],
+			      corrected(&scratch, words[2], (size_t)words[1]));
+	int cause = errno;
+	gputopo__arena_free(&scratch);
+	errno = cause;
+	return result;
+}
+
+/* GNU's runtime pins a thread that starts a team, and gives the team's threads an attribute. */
+static int set_thread_for_openmp(pthread_t thread, size_t size, const cpu_set_t *mask)
+{
+	struct arena scratch = { 0 };
+	int status = pthread_setaffinity_np(thread, size, corrected(&scratch, mask, size));
+
+	gputopo__arena_free(&scratch);
+	return status;
+}
+
+#ifdef __GLIBC__
+static int set_attribute_for_openmp(pthread_attr_t *attribute, size_t size, const cpu_set_t *mask)
+{
+	struct arena scratch = { 0 };
+	int status = pthread_attr_setaffinity_np(attribute, size, corrected(&scratch, mask, size));
+
+	gputopo__arena_free(&scratch);
+	return status;
+}
+#endif
+
+static uintptr_t replacement_for(const char *name)
+{
+#ifdef __GLIBC__
+	if (strcmp(name, "pthread_attr_setaffinity_np") == 0)
+		return (uintptr_t)set_attribute_for_openmp;
+#endif
+	if (strcmp(name, "pthread_setaffinity_np") == 0)
+		return (uintptr_t)set_thread_for_openmp;
+	return strcmp(name, "syscall") == 0 ? (uintptr_t)syscall_for_openmp : 0;
+}
+
+/* glibc has added the base to some of a loaded object's addresses already. */
+static void *address_in(const struct openmp *runtime, uintptr_t address)
+{
+	if (address < runtime->base)
+		address += runtime->base;
+	return (void *)address; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+static const ElfW(Phdr) * segment_of(const struct openmp *runtime, unsigned int type)
+{
+	for (size_t i = 0; i < runtime->segment_count; i++)
+		if (runtime->segments[i].p_type == type)
+			return &runtime->segments[i];
 	return NULL;
 }
 
-static bool find(void *handle, const char *name, void *slot)
+static uintptr_t dynamic_value(const struct openmp *runtime, int tag)
 {
-	void *function = dlsym(handle, name);
+	const ElfW(Dyn) *entry = address_in(runtime, segment_of(runtime, PT_DYNAMIC)->p_vaddr);
 
-	memcpy(slot, &function, sizeof(function));
-	return function != NULL;
+	while (entry->d_tag != DT_NULL && entry->d_tag != tag)
+		entry++;
+	return entry->d_tag == tag ? entry->d_un.d_val : 0;
 }
 
-static bool find_runtime(void *handle, struct runtime *runtime)
+/* The loader protects the pages of this segment, except one that the segment does not fill. */
+static bool is_read_only(const struct openmp *runtime, uintptr_t offset)
 {
-	return find(handle, "omp_get_proc_bind", &runtime->get_proc_bind) &&
-	       find(handle, "omp_get_num_places", &runtime->get_num_places) &&
-	       find(handle, "omp_get_place_num_procs", &runtime->get_place_num_procs) &&
-	       find(handle, "omp_get_place_proc_ids", &runtime->get_place_proc_ids);
+	const ElfW(Phdr) *segment = segment_of(runtime, PT_GNU_RELRO);
+
+	if (!segment)
+		return false;
+
+	uintptr_t end = segment->p_vaddr + segment->p_memsz;
+	return offset >= segment->p_vaddr && offset < end - end % gputopo__page_size();
 }
 
-static const struct gputopo_set *read_places(struct arena *arena, const struct runtime *runtime)
+static int write_reference(const struct openmp *runtime, uintptr_t offset, uintptr_t function)
 {
-	struct list places = { 0 };
+	_Atomic uintptr_t *reference = address_in(runtime, offset);
+	void *page = address_in(runtime, offset - offset % gputopo__page_size());
+	bool is_protected = is_read_only(runtime, offset);
 
-	if (!runtime->get_proc_bind())
-		return NULL;
-	for (int place = 0; place < runtime->get_num_places(); place++) {
-		size_t count = (size_t)runtime->get_place_num_procs(place);
-		int *cpus = gputopo__alloc(arena, count, sizeof(*cpus));
+	if (*reference == function)
+		return 0;
+	if (is_protected && mprotect(page, 1, PROT_READ | PROT_WRITE) < 0)
+		return -errno;
+	*reference = function;
+	if (is_protected)
+		mprotect(page, 1, PROT_READ);
+	return 0;
+}
 
-		if (!cpus)
-			return NULL;
-		runtime->get_place_proc_ids(place, cpus);
-		gputopo__list_add(arena, &places, gputopo__set_of(arena, cpus, count));
+static void redirect_table(const struct openmp *runtime, int table_tag, int size_tag, int *status)
+{
+	const ElfW(Sym) *symbols = address_in(runtime, dynamic_value(runtime, DT_SYMTAB));
+	const char *names = address_in(runtime, dynamic_value(runtime, DT_STRTAB));
+	const ElfW(Rela) *table = address_in(runtime, dynamic_value(runtime, table_tag));
+	size_t count = dynamic_value(runtime, size_tag) / sizeof(*table);
+
+	for (size_t i = 0; i < count && *status == 0; i++) {
+		const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM((uint64_t)table[i].r_info)];
+		uintptr_t function = replacement_for(names + symbol->st_name);
+
+		if (function)
+			*status = write_reference(runtime, table[i].r_offset, function);
 	}
-	return places.count ? gputopo__set_union(arena, &places) : NULL;
 }
 
-static const struct gputopo_set *ask(struct arena *arena, void *handle)
+static pthread_mutex_t protection_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* The runtime will call us for as long as the process lives, so dlclose() must not unload us. */
+static void stay_loaded(void)
 {
-	const struct gputopo_set *own_cpus;
-	struct runtime runtime;
+	Dl_info own;
 
-	if (!find_runtime(handle, &runtime))
-		return NULL;
-	if (gputopo__affinity_get(arena, 0, &own_cpus) < 0)
-		return NULL;
-
-	/* LLVM's runtime starts at the first question, and then pins the thread that asked. */
-	const struct gputopo_set *cpus = read_places(arena, &runtime);
-	gputopo__affinity_set(arena, 0, own_cpus);
-	return cpus;
+	if (dladdr(&protection_lock, &own))
+		dlopen(own.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
-const struct gputopo_set *gputopo__openmp_cpus(struct arena *arena)
+static void redirect(const struct openmp *runtime, void *status)
 {
-	const struct gputopo_set *cpus = ask(arena, RTLD_DEFAULT);
+	stay_loaded();
+	pthread_mutex_lock(&protection_lock);
+	redirect_table(runtime, DT_JMPREL, DT_PLTRELSZ, status);
+	redirect_table(runtime, DT_RELA, DT_RELASZ, status);
+	pthread_mutex_unlock(&protection_lock);
+}
 
-	if (cpus)
-		return cpus;
+int gputopo__openmp_confine(struct arena *arena, const struct gputopo_set *cpus)
+{
+	int status = gputopo__note_bound_cpus(cpus);
 
-	/* Python loads its modules' libraries privately. RTLD_NOLOAD finds one, and loads none. */
-	void *handle = dlopen("libgomp.so.1", RTLD_LAZY | RTLD_NOLOAD);
-	if (!handle)
-		return NULL;
-	cpus = ask(arena, handle);
-	dlclose(handle);
-	return cpus;
+	if (status < 0)
+		arena->failed = true;
+	else
+		gputopo__visit_openmp(arena, redirect, &status);
+	return status;
 }

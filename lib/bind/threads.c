@@ -66,6 +66,10 @@ void gputopo__threads_remember(struct arena *arena, struct threads *threads)
 	struct list ids = { 0 };
 	const pid_t *id;
 
+	if (!threads->process)
+		threads->cpus_before_openmp =
+			gputopo__cpus_before_openmp(arena, threads->usual_cpus);
+
 	/* If the list cannot be read, gputopo__threads_bind() finds that too, and reports it. */
 	list_ids(arena, threads->process, &ids);
 	list_for_each(id, &ids) {
@@ -101,8 +105,8 @@ static void move_thread(struct arena *arena, pid_t id, const struct gputopo_set 
 int gputopo__threads_bind(struct arena *arena, struct threads *threads,
 			  const struct gputopo_set *cpus)
 {
+	int failure = threads->process ? 0 : gputopo__openmp_confine(arena, cpus);
 	size_t done = 0;
-	int failure = 0;
 
 	for (int sweep = 0; sweep < MOST_SWEEPS; sweep++) {
 		for (; done < threads->known.count; done++) {
@@ -130,6 +134,8 @@ int gputopo__threads_restore(struct arena *arena, const struct threads *threads)
 		return 0;
 
 	int failure = list_ids(arena, threads->process, &ids);
+	if (failure == 0 && !threads->process)
+		failure = gputopo__openmp_confine(arena, threads->cpus_before_openmp);
 	list_for_each(id, &ids) {
 		const struct thread *thread = find_thread(threads, *id);
 

@@ -89,10 +89,10 @@ noted() {
 	jq -r '.[] | select(.feature and .description and .priority) | .soname[]' notes.json | sort -u
 }
 
-# named FILE: the libraries that its code can open. libgomp is only looked for, and never loaded.
+# named FILE: the libraries that its code can open.
 named() {
 	objcopy -O binary --only-section=.rodata "$1" constants
-	strings constants | grep -xE 'lib[-a-z0-9_]+\.so\.[0-9]+' | grep -v ^libgomp | sort -u
+	strings constants | grep -xE 'lib[-a-z0-9_]+\.so\.[0-9]+' | sort -u
 }
 
 test_the_library_notes_every_library_that_it_loads() {

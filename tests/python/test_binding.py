@@ -143,20 +143,6 @@ class Binding(Case):
         """
         self.assertEqual(self.python(code), "{0}")
 
-    @unittest.skipUnless(ctypes.util.find_library("gomp"), "libgomp is not installed")
-    def test_openmp_that_chose_its_cpus_already_is_reported(self):
-        os.environ["OMP_PROC_BIND"] = "true"
-        code = """
-            import ctypes, gputopo, warnings
-            warnings.simplefilter("ignore")
-            placement = gputopo.load().place(gpu=1, mem="none")
-            with placement.bind() as early:
-                pass
-            ctypes.CDLL("libgomp.so.1")
-            print(early.warnings, placement.bind().warnings[0].code)
-        """
-        self.assertEqual(self.python(code), "() openmp-bound")
-
 
 class Memory(Case):
     def setUp(self):

@@ -150,10 +150,15 @@ static void record_masks(struct load *load)
 	gputopo__root_record_instead(&load->reader->root, "/proc/self/status", kept);
 }
 
+static bool has_real_masks(const struct load *load)
+{
+	return load->is_live && load->reader->root.folder < 0;
+}
+
 /* It asks about the main thread, which is also the one that /proc/self describes. */
 static bool ask_kernel_for_cpus(struct load *load)
 {
-	if (!load->is_live || load->reader->root.folder >= 0)
+	if (!has_real_masks(load))
 		return false;
 	return gputopo__affinity_get(load->arena, getpid(), &load->topology->allowed_cpus) == 0;
 }
@@ -209,6 +214,9 @@ void gputopo__read_allowed(struct load *load)
 	/* A file that gave nothing stays recorded as it failed, so that a replay warns too. */
 	if (read_masks(load) && load->reader->root.recording)
 		record_masks(load);
+	if (has_real_masks(load))
+		topology->allowed_cpus =
+			gputopo__cpus_before_openmp(load->arena, topology->allowed_cpus);
 	topology->allowed_cpus = online_part(load, topology->allowed_cpus);
 
 	/* A mask never exceeds the cpuset, so a mask of every CPU says all. */
