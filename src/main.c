@@ -23,8 +23,7 @@ static void print_overview(void)
 	puts("\nWith no command it is show. Every command takes --from, --hints, --json and "
 	     "--help.\n"
 	     "No GPU here? Try: gputopo --from sample:server");
-	printf("Defaults come from %s and GPUTOPO_OPTIONS. --no-NAME undoes one.\n",
-	       gputopo_settings_path());
+	printf("Defaults come from %s and GPUTOPO_OPTIONS. --no-NAME undoes one.\n", SETTINGS_PATH);
 }
 
 static bool is_word(const char *word, const char *expected)

@@ -182,10 +182,4 @@ GPUTOPO_API int gputopo_bind_part(const struct gputopo_topology *topology,
 GPUTOPO_API int gputopo_bind_thread(pid_t thread, const struct gputopo_set *cpus);
 GPUTOPO_API int gputopo_bind_process(pid_t process, const struct gputopo_set *cpus);
 
-/*
- * Makes a set of the CPUs that a thread may use now; 0 is the calling thread. Free it with
- * gputopo_set_free(). Returns 0, -ESRCH or -ENOMEM.
- */
-GPUTOPO_API int gputopo_thread_cpus(pid_t thread, struct gputopo_set **cpus);
-
 #endif

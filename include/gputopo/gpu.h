@@ -41,14 +41,6 @@ GPUTOPO_API const struct gputopo_gpu *gputopo_visible_at(const struct gputopo_to
 							 size_t ordinal);
 
 /*
- * Returns the text that names that device in CUDA_VISIBLE_DEVICES: the name of its MIG instance, or
- * else its UUID. Returns NULL if there is no such device, if its UUID is unknown, or if it is a
- * partition of an AMD GPU that has no UUID of its own.
- */
-GPUTOPO_API const char *gputopo_visible_uuid(const struct gputopo_topology *topology,
-					     size_t ordinal);
-
-/*
  * Finds a GPU by one of its names: a CUDA ordinal ("0"), a PCI address (in any case, with or
  * without a domain), a UUID or a unique start of one ("GPU-5f"), a MIG name, or "minor:N".
  *
@@ -60,7 +52,8 @@ GPUTOPO_API int gputopo_gpu_find(const struct gputopo_topology *topology, const 
 
 /*
  * Returns the PCI address as sysfs spells it, such as "0000:1a:00.0". It is never NULL. A source of
- * GPUTOPO_FORMAT_MATRIX has no addresses, and its labels, such as "GPU0", stand in for them.
+ * The text of "nvidia-smi topo -m" has no addresses, and its labels, such as "GPU0", stand in for
+ * them.
  */
 GPUTOPO_API const char *gputopo_gpu_address(const struct gputopo_gpu *gpu);
 

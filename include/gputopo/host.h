@@ -28,17 +28,17 @@ gputopo_host_allowed_cpus(const struct gputopo_topology *topology);
 GPUTOPO_API const struct gputopo_set *
 gputopo_host_allowed_nodes(const struct gputopo_topology *topology);
 
-/*
- * Returns the CPUs of this process's cpuset, or NULL if they are unknown. The process could widen
- * its own mask to these.
- */
-GPUTOPO_API const struct gputopo_set *gputopo_host_cpuset(const struct gputopo_topology *topology);
+/* What this process's cgroup and resource limits allow. */
+struct gputopo_host_limits {
+	const struct gputopo_set *cpuset; /* it could widen its mask to these; NULL if unknown */
+	int64_t cpu_quota; /* in thousandths of a CPU; -ENODATA if there is none, or it is unknown
+			    */
+	/* In bytes, INT64_MAX or -ENODATA. Needs GPUTOPO_LOAD_HOST and GPUTOPO_LOAD_LINKS. */
+	int64_t locked_memory;
+};
 
-/*
- * Returns the cgroup's CPU quota in thousandths of a CPU. Returns -ENODATA if there is no quota, or
- * if it is unknown.
- */
-GPUTOPO_API int64_t gputopo_host_cpu_quota(const struct gputopo_topology *topology);
+GPUTOPO_API struct gputopo_host_limits
+gputopo_host_get_limits(const struct gputopo_topology *topology);
 
 /*
  * Writes the CPU model, the cache sizes and the page sizes, one on each line. Like snprintf(), it

@@ -38,64 +38,40 @@ GPUTOPO_API const char *gputopo_pci_address(const struct gputopo_pci *pci);
 /* Returns the bridge above. Returns NULL for a host bridge, and where the source does not say. */
 GPUTOPO_API const struct gputopo_pci *gputopo_pci_parent(const struct gputopo_pci *pci);
 
-/*
- * For an SR-IOV virtual function, returns the address of its physical function. Otherwise it
- * returns NULL.
- */
-GPUTOPO_API const char *gputopo_pci_physical_function(const struct gputopo_pci *pci);
+/* What an endpoint is. A number is -ENODATA if it is unknown. */
+struct gputopo_pci_identity {
+	int vendor;
+	int device;
+	int class_code;		       /* 24 bits */
+	const char *physical_function; /* its address, for an SR-IOV virtual function; else NULL */
+};
 
-/* Returns an endpoint's vendor id, or -ENODATA. */
-GPUTOPO_API int gputopo_pci_vendor(const struct gputopo_pci *pci);
-
-/* Returns an endpoint's device id, or -ENODATA. */
-GPUTOPO_API int gputopo_pci_device(const struct gputopo_pci *pci);
-
-/* Returns an endpoint's 24-bit class, or -ENODATA. */
-GPUTOPO_API int gputopo_pci_class(const struct gputopo_pci *pci);
+GPUTOPO_API struct gputopo_pci_identity gputopo_pci_get_identity(const struct gputopo_pci *pci);
 
 /* Returns the id of the host's NUMA node that is nearest the object, or -ENODATA. */
 GPUTOPO_API int gputopo_pci_numa_node(const struct gputopo_pci *pci);
 
-/* Returns the link's present speed in MT/s, or -ENODATA. An idle device may lower its speed. */
-GPUTOPO_API int gputopo_pci_link_speed(const struct gputopo_pci *pci);
+/* The PCIe link above an object, in MT/s and lanes. A member is -ENODATA if it is unknown. */
+struct gputopo_pci_link {
+	/* As it is now. An idle device may lower its speed. */
+	int speed;
+	int width;
+	/* The most that this end can do. */
+	int max_speed;
+	int max_width;
+	/* The most that the port above can do. */
+	int slot_speed;
+	int slot_width;
+	/* The top speed of the slower end, and the lanes in use or else those that both ends have.
+	 */
+	int usable_speed;
+	int usable_width;
+	/* What it carries under load. hwloc XML has only the figure of the moment when it was
+	 * written. */
+	int64_t bandwidth;
+};
 
-/* Returns the link's present width in lanes, or -ENODATA. */
-GPUTOPO_API int gputopo_pci_link_width(const struct gputopo_pci *pci);
-
-/* Returns the highest speed that this end of the link can do, in MT/s, or -ENODATA. */
-GPUTOPO_API int gputopo_pci_max_link_speed(const struct gputopo_pci *pci);
-
-/* Returns the most lanes that this end of the link can use, or -ENODATA. */
-GPUTOPO_API int gputopo_pci_max_link_width(const struct gputopo_pci *pci);
-
-/*
- * These return the most that the port above can do, in MT/s and lanes, or -ENODATA if there is no
- * port or it does not say.
- */
-GPUTOPO_API int gputopo_pci_slot_link_speed(const struct gputopo_pci *pci);
-GPUTOPO_API int gputopo_pci_slot_link_width(const struct gputopo_pci *pci);
-
-/* Returns the top speed in MT/s that both ends of the link can do, or -ENODATA. */
-GPUTOPO_API int gputopo_pci_usable_link_speed(const struct gputopo_pci *pci);
-
-/*
- * Returns the lanes that the link uses. Where that is unknown, it returns the most that both ends
- * can do, or -ENODATA.
- */
-GPUTOPO_API int gputopo_pci_usable_link_width(const struct gputopo_pci *pci);
-
-/*
- * Returns what the link above an endpoint or a switch carries under load, or -ENODATA. That is the
- * top speed of its slower end, over the lanes in use. hwloc XML has only the figure of the moment
- * when it was written.
- */
-GPUTOPO_API int64_t gputopo_pci_bandwidth(const struct gputopo_pci *pci);
-
-/*
- * Returns 1 if ACS on this port sends peer-to-peer traffic up to the CPU, 0 if it does not, or
- * -ENODATA.
- */
-GPUTOPO_API int gputopo_pci_acs_redirects(const struct gputopo_pci *pci);
+GPUTOPO_API struct gputopo_pci_link gputopo_pci_get_link(const struct gputopo_pci *pci);
 
 /* An RDMA device, an interface of a PCI function that has no RDMA device, or a bond of such. */
 struct gputopo_nic;
@@ -116,21 +92,12 @@ GPUTOPO_API const struct gputopo_pci *gputopo_nic_pci(const struct gputopo_nic *
 /* Returns whether the NIC is an RDMA device. */
 GPUTOPO_API bool gputopo_nic_is_rdma(const struct gputopo_nic *nic);
 
-/* Returns 1 if a port is up, 0 if all are down, or -ENODATA. */
-GPUTOPO_API int gputopo_nic_usable(const struct gputopo_nic *nic);
-
-/* Returns the rate of the fastest port that is up, or -ENODATA. */
-GPUTOPO_API int64_t gputopo_nic_rate(const struct gputopo_nic *nic);
-
 /* A port of a NIC. The library allocates these. */
 struct gputopo_port {
 	int number;
 	int up; /* 0, 1 or -ENODATA */
 	int64_t rate;
 };
-
-/* Returns the number of the NIC's ports. That is 0 if they are unknown. */
-GPUTOPO_API size_t gputopo_nic_port_count(const struct gputopo_nic *nic);
 
 /* Returns a port, or NULL if `index` is past the end. */
 GPUTOPO_API const struct gputopo_port *gputopo_nic_port_at(const struct gputopo_nic *nic,
@@ -171,13 +138,6 @@ GPUTOPO_API size_t gputopo_gpu_nvlink_count(const struct gputopo_gpu *gpu);
 /* Returns the links to one far end, or NULL if `index` is past the end. */
 GPUTOPO_API const struct gputopo_nvlink *gputopo_gpu_nvlink_at(const struct gputopo_gpu *gpu,
 							       size_t index);
-
-/*
- * Returns the number of a GPU's links to one far end, and 0 if none are known. `peer` must be NULL
- * unless `kind` is GPUTOPO_NVLINK_TO_GPU.
- */
-GPUTOPO_API int gputopo_gpu_nvlinks_to(const struct gputopo_gpu *gpu, enum gputopo_nvlink_kind kind,
-				       const struct gputopo_gpu *peer);
 
 /*
  * Returns the nominal bandwidth of one NVLink of the GPU's generation, or -ENODATA if the

@@ -24,33 +24,12 @@ enum gputopo_fabric {
  */
 GPUTOPO_API const char *gputopo_fabric_name(enum gputopo_fabric fabric);
 
-/*
- * Returns the one fabric whose NICs are dealt to the GPUs. Returns GPUTOPO_FABRIC_UNKNOWN if no NIC
- * can be dealt, or if their fabric is unknown.
- */
-GPUTOPO_API enum gputopo_fabric gputopo_host_fabric(const struct gputopo_topology *topology);
-
 /* Returns the NIC with that name or PCI address, or else that interface, or NULL. */
 GPUTOPO_API const struct gputopo_nic *gputopo_nic_find(const struct gputopo_topology *topology,
 						       const char *name);
 
 /* Returns the NIC's fabric, or GPUTOPO_FABRIC_UNKNOWN. */
 GPUTOPO_API enum gputopo_fabric gputopo_nic_get_fabric(const struct gputopo_nic *nic);
-
-/* Returns the NIC's network interface, such as "ib0", or NULL if none is known. */
-GPUTOPO_API const char *gputopo_nic_netdev(const struct gputopo_nic *nic);
-
-/*
- * Returns the name of the bond that the NIC's interface is a member of, or NULL. A bond of plain
- * Ethernet NICs is a NIC too, which lies on the PCI function of its first member.
- */
-GPUTOPO_API const char *gputopo_nic_bond(const struct gputopo_nic *nic);
-
-/*
- * Returns 1 if this process may open the NIC's file in /dev/infiniband, and 0 if it may not.
- * Returns -ENODATA if that is unknown, or if the NIC is no RDMA device.
- */
-GPUTOPO_API int gputopo_nic_can_open(const struct gputopo_nic *nic);
 
 /*
  * Returns the CPUs of the NIC's NUMA node, whether or not this process may use them, or NULL if
@@ -70,20 +49,25 @@ enum gputopo_nic_standing {
 	GPUTOPO_NIC_SLOW = 7, /* under a quarter of its fabric's best rate or PCIe bandwidth */
 };
 
-/* Returns the NIC's standing. It cannot fail. */
-GPUTOPO_API enum gputopo_nic_standing gputopo_nic_get_standing(const struct gputopo_nic *nic);
+/* How a NIC is set up, and whether it works. What is unknown is -ENODATA or NULL. */
+struct gputopo_nic_status {
+	const char *netdev; /* its network interface, such as "ib0" */
+	/*
+	 * The bond that its interface is a member of. A bond of plain Ethernet NICs is a NIC too,
+	 * which lies on the PCI function of its first member.
+	 */
+	const char *bond;
+	size_t port_count; /* 0 if they are unknown */
+	int usable;	   /* 1 if a port is up, 0 if all are down */
+	int can_open; /* whether this process may open an RDMA device's file in /dev/infiniband */
+	int64_t rate; /* of the fastest port that is up */
+	/* How often its worst RDMA port has gone down. Needs GPUTOPO_LOAD_LINKS. */
+	int64_t times_down;
+	enum gputopo_nic_standing standing;
+	const char *standing_name; /* "candidate", "ruled-out", "down" and so on; never NULL */
+};
 
-/*
- * Returns "candidate", "ruled-out", "down", "closed", "bond-member", "virtual", "other-fabric" or
- * "slow", or NULL for a value that is not a standing.
- */
-GPUTOPO_API const char *gputopo_nic_standing_name(enum gputopo_nic_standing standing);
-
-/*
- * Returns a NIC that is down, and that is nearer to the GPU than those which the GPU got, or that
- * the site's map gave to it. Returns NULL if there is none. Plain Ethernet counts only in a map.
- */
-GPUTOPO_API const struct gputopo_nic *gputopo_gpu_missed_nic(const struct gputopo_gpu *gpu);
+GPUTOPO_API struct gputopo_nic_status gputopo_nic_get_status(const struct gputopo_nic *nic);
 
 /*
  * Some machines hide which NIC belongs to which GPU. The GPU then has all that may be its own, and

@@ -121,9 +121,6 @@ enum gputopo_view {
 /* Returns the view in which the plan was made. */
 GPUTOPO_API enum gputopo_view gputopo_plan_view(const struct gputopo_plan *plan);
 
-/* Returns "whole", "part" and so on, or NULL for an unknown value. */
-GPUTOPO_API const char *gputopo_view_name(enum gputopo_view view);
-
 /* Frees a plan, which may be NULL, with its rows, warnings and notes. */
 GPUTOPO_API void gputopo_plan_free(struct gputopo_plan *plan);
 

@@ -33,9 +33,6 @@ enum gputopo_settings_flag {
 	GPUTOPO_SETTINGS_OTHER_MACHINE = 1 << 0,
 };
 
-/* Returns the path of this machine's own file, such as "/etc/gputopo.conf". */
-GPUTOPO_API const char *gputopo_settings_path(void);
-
 /*
  * Reads this machine's file, or the one that GPUTOPO_CONFIG names, and then GPUTOPO_OPTIONS.
  * A mistake in them, such as a name that no option has, is no failure: that one setting is left
@@ -47,18 +44,12 @@ GPUTOPO_API int gputopo_settings_load(char *const *environment, unsigned int fla
 /* Frees the settings, and all that they have handed out. */
 GPUTOPO_API void gputopo_settings_free(struct gputopo_settings *settings);
 
-/* Returns the number of settings. */
-GPUTOPO_API size_t gputopo_settings_count(const struct gputopo_settings *settings);
-
 /*
  * Returns a setting, or NULL past the end. They are in the order in which they were read, and a
  * later one wins.
  */
 GPUTOPO_API const struct gputopo_setting *
 gputopo_settings_at(const struct gputopo_settings *settings, size_t index);
-
-/* Returns the number of mistakes that were found. */
-GPUTOPO_API size_t gputopo_settings_warning_count(const struct gputopo_settings *settings);
 
 /* Returns a mistake, or NULL past the end. Its message begins with its origin. */
 GPUTOPO_API const struct gputopo_warning *

@@ -27,14 +27,6 @@ struct gputopo_entry {
 /* Makes an empty snapshot. Returns 0 or -ENOMEM. */
 GPUTOPO_API int gputopo_snapshot_new(struct gputopo_snapshot **snapshot);
 
-/*
- * Makes a snapshot of the files in an archive, such as a capture. Nothing is unpacked on disk.
- * Returns 0, -EINVAL if the file is no archive or is damaged, -E2BIG if it exceeds a limit,
- * -ELIBACC without libarchive, -ENOMEM, or the reason why the file cannot be found.
- */
-GPUTOPO_API int gputopo_snapshot_read_archive(const char *path, struct gputopo_snapshot **snapshot,
-					      struct gputopo_error *error);
-
 /* Frees a snapshot and its entries. */
 GPUTOPO_API void gputopo_snapshot_free(struct gputopo_snapshot *snapshot);
 
@@ -45,9 +37,6 @@ GPUTOPO_API void gputopo_snapshot_free(struct gputopo_snapshot *snapshot);
  */
 GPUTOPO_API int gputopo_snapshot_add(struct gputopo_snapshot *snapshot, const char *path,
 				     enum gputopo_entry_kind kind, const void *data, size_t size);
-
-/* Returns the number of entries. */
-GPUTOPO_API size_t gputopo_snapshot_count(const struct gputopo_snapshot *snapshot);
 
 /* Returns an entry, or NULL past the end. Each directory comes before what it holds. */
 GPUTOPO_API const struct gputopo_entry *gputopo_snapshot_at(const struct gputopo_snapshot *snapshot,

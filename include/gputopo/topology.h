@@ -104,21 +104,6 @@ GPUTOPO_API int gputopo_options_set_variable(struct gputopo_options *options, co
  */
 GPUTOPO_API int gputopo_options_set_source(struct gputopo_options *options, const char *path);
 
-enum gputopo_format {
-	GPUTOPO_FORMAT_FOLDER = 0,
-	GPUTOPO_FORMAT_ARCHIVE = 1,
-	GPUTOPO_FORMAT_HWLOC_XML = 2,
-	GPUTOPO_FORMAT_NCCL_XML = 3,
-	GPUTOPO_FORMAT_MATRIX = 4, /* the text of "nvidia-smi topo -m" */
-};
-
-/*
- * Tells the format of a source by its content, as a load would. It does not check that a folder or
- * an archive holds a machine. It uses up a pipe. Returns 0, or fails as gputopo_load() does.
- */
-GPUTOPO_API int gputopo_source_format(const char *path, enum gputopo_format *format,
-				      struct gputopo_error *error);
-
 /*
  * Names a file of NCCL XML that supplies the nodes and switches that a hypervisor hides. It may be
  * compressed or a pipe, as a source may. Without this call, NCCL's own topology file is used on a

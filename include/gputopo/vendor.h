@@ -37,16 +37,13 @@ GPUTOPO_API int gputopo_options_unhide_gpus(struct gputopo_options *options);
 /* Returns "nvidia", "amd" or "auto", or NULL for any other value. */
 GPUTOPO_API const char *gputopo_vendor_name(enum gputopo_vendor vendor);
 
-/* Finds the value that has one of those names. Returns 0 or -EINVAL. */
-GPUTOPO_API int gputopo_vendor_parse(const char *name, enum gputopo_vendor *vendor);
-
 /* These return the vendor of a topology or a GPU, and never GPUTOPO_VENDOR_AUTO. */
 GPUTOPO_API enum gputopo_vendor gputopo_get_vendor(const struct gputopo_topology *topology);
 GPUTOPO_API enum gputopo_vendor gputopo_gpu_get_vendor(const struct gputopo_gpu *gpu);
 
 /*
  * Returns whether a GPU is a processor's integrated graphics, on a machine that has other GPUs of
- * its vendor. It has an ordinal, but no work should be given to it unasked. Since 2.0.
+ * its vendor. It has an ordinal, but no work should be given to it unasked.
  */
 GPUTOPO_API bool gputopo_gpu_is_display_only(const struct gputopo_gpu *gpu);
 
@@ -62,14 +59,6 @@ enum gputopo_term {
 /* Returns the vendor's word for a term, or NULL if this version does not know it. */
 GPUTOPO_API const char *gputopo_vendor_term(const struct gputopo_topology *topology,
 					    enum gputopo_term term);
-
-/*
- * Returns the name of a variable that chooses among the vendor's GPUs, or NULL if `index` is past
- * the end. The runtime applies them in this order. The first is the one that a plan sets:
- * CUDA_VISIBLE_DEVICES or ROCR_VISIBLE_DEVICES.
- */
-GPUTOPO_API const char *gputopo_vendor_variable_at(const struct gputopo_topology *topology,
-						   size_t index);
 
 /* Returns the number of compute units (CUs) of a whole AMD GPU, or -ENODATA. */
 GPUTOPO_API int gputopo_gpu_compute_units(const struct gputopo_gpu *gpu);

@@ -70,16 +70,3 @@ int gputopo_bind_process(pid_t process, const struct gputopo_set *cpus)
 	gputopo__arena_free(&scratch);
 	return status;
 }
-
-int gputopo_thread_cpus(pid_t thread, struct gputopo_set **cpus)
-{
-	struct arena scratch = { 0 };
-	const struct gputopo_set *found;
-	int status = gputopo__affinity_get(&scratch, thread, &found);
-
-	if (status < 0) {
-		gputopo__arena_free(&scratch);
-		return status;
-	}
-	return gputopo__set_hand_over(&scratch, found, cpus);
-}

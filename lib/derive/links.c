@@ -10,46 +10,29 @@ static const struct gputopo_pci *slot_of(const struct gputopo_pci *pci)
 	return pci->parent;
 }
 
-int gputopo_pci_slot_link_speed(const struct gputopo_pci *pci)
-{
-	const struct gputopo_pci *slot = slot_of(pci);
-
-	return slot ? slot->link.max_speed : UNKNOWN;
-}
-
-int gputopo_pci_slot_link_width(const struct gputopo_pci *pci)
-{
-	const struct gputopo_pci *slot = slot_of(pci);
-
-	return slot ? slot->link.max_width : UNKNOWN;
-}
-
 static int limited_by_slot(int own, int slot)
 {
 	return slot > 0 && slot < own ? slot : own;
 }
 
-int gputopo_pci_usable_link_speed(const struct gputopo_pci *pci)
+struct gputopo_pci_link gputopo_pci_get_link(const struct gputopo_pci *pci)
 {
-	return limited_by_slot(pci->link.max_speed, gputopo_pci_slot_link_speed(pci));
-}
+	const struct gputopo_pci *slot = slot_of(pci);
+	struct gputopo_pci_link link = {
+		.speed = pci->link.speed,
+		.width = pci->link.width,
+		.max_speed = pci->link.max_speed,
+		.max_width = pci->link.max_width,
+		.slot_speed = slot ? slot->link.max_speed : UNKNOWN,
+		.slot_width = slot ? slot->link.max_width : UNKNOWN,
+		.usable_width = pci->link.width,
+		.bandwidth = gputopo__pci_bandwidth(pci),
+	};
 
-int gputopo_pci_usable_link_width(const struct gputopo_pci *pci)
-{
-	if (pci->link.width > 0)
-		return pci->link.width;
-	return limited_by_slot(pci->link.max_width, gputopo_pci_slot_link_width(pci));
-}
-
-int gputopo_gpu_nvlinks_to(const struct gputopo_gpu *gpu, enum gputopo_nvlink_kind kind,
-			   const struct gputopo_gpu *peer)
-{
-	const struct gputopo_nvlink *links;
-
-	list_for_each(links, &gpu->nvlinks)
-		if (links->kind == kind && links->peer == peer)
-			return links->count;
-	return 0;
+	link.usable_speed = limited_by_slot(link.max_speed, link.slot_speed);
+	if (link.width <= 0)
+		link.usable_width = limited_by_slot(link.max_width, link.slot_width);
+	return link;
 }
 
 int64_t gputopo_gpu_nvlink_rate(const struct gputopo_gpu *gpu)

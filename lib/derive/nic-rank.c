@@ -12,12 +12,12 @@ int64_t gputopo__nic_true_rate(const struct gputopo_nic *nic)
 	/* Many versions of EFA's driver report the same rate for every model. */
 	if (nic->fabric == GPUTOPO_FABRIC_EFA)
 		return UNKNOWN;
-	return gputopo_nic_rate(nic);
+	return gputopo__nic_rate(nic);
 }
 
 int64_t gputopo__nic_bandwidth(const struct gputopo_nic *nic)
 {
-	return gputopo_pci_bandwidth(nic->pci);
+	return gputopo__pci_bandwidth(nic->pci);
 }
 
 struct reach gputopo__nic_reach(const struct gputopo_gpu *gpu, const struct gputopo_nic *nic)
@@ -30,7 +30,7 @@ struct reach gputopo__nic_reach(const struct gputopo_gpu *gpu, const struct gput
 	list_for_each(member, &nic->members) {
 		struct reach reach = gputopo__reach(gpu, member->pci);
 
-		if (gputopo_nic_usable(member) != 0 && gputopo__reach_compare(reach, best) < 0)
+		if (gputopo__nic_usable(member) != 0 && gputopo__reach_compare(reach, best) < 0)
 			best = reach;
 	}
 	return best;

@@ -31,7 +31,7 @@ static enum gputopo_nic_standing own_standing(const struct gputopo_nic *nic)
 {
 	if (nic->is_ruled_out)
 		return GPUTOPO_NIC_RULED_OUT;
-	if (gputopo_nic_usable(nic) == 0)
+	if (gputopo__nic_usable(nic) == 0)
 		return GPUTOPO_NIC_DOWN;
 	if (nic->can_open == 0)
 		return GPUTOPO_NIC_CLOSED;
@@ -56,7 +56,7 @@ static bool yields_to_card(const struct list *candidates, const struct gputopo_n
 
 bool gputopo__is_up_on_unknown_fabric(const struct gputopo_nic *nic)
 {
-	return nic->fabric == GPUTOPO_FABRIC_UNKNOWN && gputopo_nic_usable(nic) > 0;
+	return nic->fabric == GPUTOPO_FABRIC_UNKNOWN && gputopo__nic_usable(nic) > 0;
 }
 
 static bool beats_ethernet(const struct gputopo_nic *nic)

@@ -17,7 +17,7 @@ static void take_mapped_nics(struct deal *deal, struct gputopo_gpu *gpu)
 	list_for_each(nic, &gpu->mapped_nics) {
 		if (gputopo__nic_works(nic))
 			gputopo__list_add(deal->arena, &gpu->nics, nic);
-		else if (gputopo_nic_usable(nic) == 0)
+		else if (gputopo__nic_usable(nic) == 0)
 			gpu->missed_nic = nic;
 	}
 }

@@ -29,8 +29,8 @@ static int climb(struct gputopo_path *path, const struct gputopo_pci *pci,
 		path->hops++;
 
 		/* UNKNOWN is negative, so one unknown link makes the narrowest unknown. */
-		if (gputopo_pci_bandwidth(pci) < path->bandwidth)
-			path->bandwidth = gputopo_pci_bandwidth(pci);
+		if (gputopo__pci_bandwidth(pci) < path->bandwidth)
+			path->bandwidth = gputopo__pci_bandwidth(pci);
 	}
 	return switches;
 }

@@ -46,7 +46,7 @@ static int64_t host_bandwidth(const struct gputopo_gpu *gpu)
 		bool is_gpus = pci == gpu->pci || pci->vendor == gpu->topology->vendor->pci_id;
 		if (pci == gpu->pci || pci->kind == GPUTOPO_PCI_SWITCH)
 			bandwidth = is_gpus ? gputopo__pci_top_bandwidth(pci)
-					    : gputopo_pci_bandwidth(pci);
+					    : gputopo__pci_bandwidth(pci);
 		if (bandwidth > 0 && bandwidth < narrowest)
 			narrowest = bandwidth;
 	}

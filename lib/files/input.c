@@ -93,7 +93,7 @@ static const struct gputopo_entry *lone_xml_file(const struct gputopo_snapshot *
 {
 	const struct gputopo_entry *found = NULL;
 
-	for (size_t i = 0; i < gputopo_snapshot_count(files); i++) {
+	for (size_t i = 0; gputopo_snapshot_at(files, i); i++) {
 		const struct gputopo_entry *entry = gputopo_snapshot_at(files, i);
 
 		if (entry->kind != GPUTOPO_ENTRY_FILE)
@@ -166,21 +166,5 @@ int gputopo__input_read_xml(const char *path, bool is_given, struct bytes *xml,
 		status = FAIL(error, -EINVAL, "%s: it is an archive, and not XML", input.name);
 	*xml = input.text;
 	gputopo_snapshot_free(input.files);
-	return status;
-}
-
-int gputopo_snapshot_read_archive(const char *path, struct gputopo_snapshot **snapshot,
-				  struct gputopo_error *error)
-{
-	struct input input;
-	int status = gputopo__input_read(path, &input, error);
-
-	if (status == 0 && !input.files)
-		status = FAIL(error, -EINVAL, "%s: it is not an archive", input.name);
-	if (status == 0) {
-		*snapshot = input.files;
-		input.files = NULL;
-	}
-	gputopo__input_free(&input);
 	return status;
 }

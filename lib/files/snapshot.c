@@ -162,11 +162,6 @@ void gputopo_snapshot_free(struct gputopo_snapshot *snapshot)
 	free(snapshot);
 }
 
-size_t gputopo_snapshot_count(const struct gputopo_snapshot *snapshot)
-{
-	return snapshot->entries.count;
-}
-
 const struct gputopo_entry *gputopo_snapshot_at(const struct gputopo_snapshot *snapshot,
 						size_t index)
 {

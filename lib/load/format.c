@@ -14,7 +14,13 @@ struct parsed {
 	struct matrix matrix;
 };
 
-/* These give an enum gputopo_format, or a negative errno. */
+enum format {
+	FORMAT_HWLOC_XML,
+	FORMAT_NCCL_XML,
+	FORMAT_MATRIX, /* the text of "nvidia-smi topo -m" */
+};
+
+/* These give an enum format, or a negative errno. */
 static int parse_xml(struct arena *arena, const struct input *input, struct parsed *parsed,
 		     struct gputopo_error *error)
 {
@@ -25,9 +31,9 @@ static int parse_xml(struct arena *arena, const struct input *input, struct pars
 	if (status < 0)
 		return status;
 	if (gputopo__xml_is(parsed->top, "topology"))
-		return GPUTOPO_FORMAT_HWLOC_XML;
+		return FORMAT_HWLOC_XML;
 	if (gputopo__xml_is(parsed->top, "system"))
-		return GPUTOPO_FORMAT_NCCL_XML;
+		return FORMAT_NCCL_XML;
 	return FAIL(error, -EINVAL,
 		    "%s:%lu: no topology here: <%.40s> is neither hwloc's <topology> nor NCCL's "
 		    "<system>",
@@ -60,7 +66,7 @@ static int parse_source(struct arena *arena, const struct input *input, struct p
 	if (!header || strstr(text, "<topology") || strstr(text, "<system"))
 		return result;
 	result = gputopo__parse_matrix(arena, input->name, text, header, &parsed->matrix, error);
-	return result < 0 ? result : GPUTOPO_FORMAT_MATRIX;
+	return result < 0 ? result : FORMAT_MATRIX;
 }
 
 static void read_matrix(struct load *load, const struct matrix *matrix)
@@ -87,9 +93,9 @@ void gputopo__read_xml_source(struct load *load)
 
 	if (format < 0)
 		load->status = format;
-	else if (format == GPUTOPO_FORMAT_MATRIX)
+	else if (format == FORMAT_MATRIX)
 		read_matrix(load, &parsed.matrix);
-	else if (format == GPUTOPO_FORMAT_HWLOC_XML)
+	else if (format == FORMAT_HWLOC_XML)
 		load->status = gputopo__read_hwloc_xml(load, name, parsed.top, false);
 	else
 		load->status =
@@ -102,34 +108,4 @@ bool gputopo__is_folder(const char *path)
 	struct stat file;
 
 	return strcmp(path, "-") != 0 && stat(path, &file) == 0 && S_ISDIR(file.st_mode);
-}
-
-static int format_of(const char *path, struct gputopo_error *error)
-{
-	struct arena scratch = { 0 };
-	struct parsed parsed;
-	struct input input;
-
-	if (gputopo__is_folder(path))
-		return GPUTOPO_FORMAT_FOLDER;
-
-	int result = gputopo__input_read(path, &input, error);
-	if (result == 0 && input.files)
-		result = GPUTOPO_FORMAT_ARCHIVE;
-	else if (result == 0)
-		result = parse_source(&scratch, &input, &parsed, error);
-	gputopo__arena_free(&scratch);
-	gputopo__input_free(&input);
-	return result;
-}
-
-int gputopo_source_format(const char *path, enum gputopo_format *format,
-			  struct gputopo_error *error)
-{
-	int found = format_of(path, error);
-
-	if (found < 0)
-		return found;
-	*format = (enum gputopo_format)found;
-	return 0;
 }

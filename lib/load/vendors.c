@@ -32,17 +32,6 @@ const char *gputopo_vendor_name(enum gputopo_vendor vendor)
 	return (size_t)vendor < ARRAY_SIZE(names) ? names[vendor] : NULL;
 }
 
-int gputopo_vendor_parse(const char *name, enum gputopo_vendor *vendor)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (strcmp(name, names[i]) == 0) {
-			*vendor = (enum gputopo_vendor)i;
-			return 0;
-		}
-	}
-	return -EINVAL;
-}
-
 int gputopo_options_set_vendor(struct gputopo_options *options, enum gputopo_vendor vendor)
 {
 	if (!gputopo_vendor_name(vendor))

@@ -79,8 +79,3 @@ bool gputopo__is_data_direct(int vendor, int device)
 {
 	return vendor == MELLANOX && device == DATA_DIRECT_DEVICE;
 }
-
-enum gputopo_fabric gputopo_host_fabric(const struct gputopo_topology *topology)
-{
-	return topology->fabric;
-}

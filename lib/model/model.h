@@ -234,6 +234,9 @@ void gputopo__pci_set_node(struct gputopo_pci *pci, int node, enum gputopo_sourc
 /* For a node that turns out to be a hypervisor's invention. */
 void gputopo__pci_forget_node(struct gputopo_pci *pci);
 
+/* What the link above a function carries over the lanes in use, or UNKNOWN. */
+int64_t gputopo__pci_bandwidth(const struct gputopo_pci *pci);
+
 /* What the link above a function carries if it uses all its lanes, or UNKNOWN. */
 int64_t gputopo__pci_top_bandwidth(const struct gputopo_pci *pci);
 
@@ -432,6 +435,10 @@ void gputopo__nics_sort(struct gputopo_topology *topology);
 
 /* The NIC's name, or else its address. */
 const char *gputopo__nic_label(const struct gputopo_nic *nic);
+
+/* As in struct gputopo_nic_status. */
+int gputopo__nic_usable(const struct gputopo_nic *nic);
+int64_t gputopo__nic_rate(const struct gputopo_nic *nic);
 
 /* Whether the NIC is neither known to be down, nor known to be closed to this process. */
 bool gputopo__nic_works(const struct gputopo_nic *nic);

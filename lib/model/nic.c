@@ -79,7 +79,7 @@ const char *gputopo__nic_label(const struct gputopo_nic *nic)
 
 bool gputopo__nic_works(const struct gputopo_nic *nic)
 {
-	return gputopo_nic_usable(nic) != 0 && nic->can_open != 0;
+	return gputopo__nic_usable(nic) != 0 && nic->can_open != 0;
 }
 
 const struct gputopo_nic *gputopo_nic_find(const struct gputopo_topology *topology,
@@ -131,40 +131,31 @@ enum gputopo_fabric gputopo_nic_get_fabric(const struct gputopo_nic *nic)
 	return nic->fabric;
 }
 
-const char *gputopo_nic_netdev(const struct gputopo_nic *nic)
-{
-	return nic->netdev;
-}
-
-const char *gputopo_nic_bond(const struct gputopo_nic *nic)
-{
-	return nic->bond;
-}
-
-int gputopo_nic_can_open(const struct gputopo_nic *nic)
-{
-	return nic->can_open;
-}
-
 const struct gputopo_set *gputopo_nic_cpus(const struct gputopo_nic *nic)
 {
 	return nic->cpus;
 }
 
-enum gputopo_nic_standing gputopo_nic_get_standing(const struct gputopo_nic *nic)
+struct gputopo_nic_status gputopo_nic_get_status(const struct gputopo_nic *nic)
 {
-	return nic->standing;
+	static const char *const standings[] = { "candidate",	 "ruled-out",	"down",
+						 "closed",	 "bond-member", "virtual",
+						 "other-fabric", "slow" };
+
+	return (struct gputopo_nic_status){
+		.netdev = nic->netdev,
+		.bond = nic->bond,
+		.port_count = nic->ports.count,
+		.usable = gputopo__nic_usable(nic),
+		.can_open = nic->can_open,
+		.rate = gputopo__nic_rate(nic),
+		.times_down = nic->times_down,
+		.standing = nic->standing,
+		.standing_name = standings[nic->standing],
+	};
 }
 
-const char *gputopo_nic_standing_name(enum gputopo_nic_standing standing)
-{
-	static const char *const names[] = { "candidate",   "ruled-out", "down",	 "closed",
-					     "bond-member", "virtual",	 "other-fabric", "slow" };
-
-	return (size_t)standing < ARRAY_SIZE(names) ? names[standing] : NULL;
-}
-
-int gputopo_nic_usable(const struct gputopo_nic *nic)
+int gputopo__nic_usable(const struct gputopo_nic *nic)
 {
 	int usable = nic->ports.count ? 0 : UNKNOWN;
 	const struct gputopo_port *port;
@@ -178,7 +169,7 @@ int gputopo_nic_usable(const struct gputopo_nic *nic)
 	return usable;
 }
 
-int64_t gputopo_nic_rate(const struct gputopo_nic *nic)
+int64_t gputopo__nic_rate(const struct gputopo_nic *nic)
 {
 	int64_t rate = UNKNOWN;
 	const struct gputopo_port *port;
@@ -187,11 +178,6 @@ int64_t gputopo_nic_rate(const struct gputopo_nic *nic)
 		if (port->up != 0 && port->rate > rate)
 			rate = port->rate;
 	return rate;
-}
-
-size_t gputopo_nic_port_count(const struct gputopo_nic *nic)
-{
-	return nic->ports.count;
 }
 
 const struct gputopo_port *gputopo_nic_port_at(const struct gputopo_nic *nic, size_t index)
@@ -207,11 +193,6 @@ size_t gputopo_gpu_nic_count(const struct gputopo_gpu *gpu)
 const struct gputopo_nic *gputopo_gpu_nic_at(const struct gputopo_gpu *gpu, size_t index)
 {
 	return gputopo__list_at(&gpu->nics, index);
-}
-
-const struct gputopo_nic *gputopo_gpu_missed_nic(const struct gputopo_gpu *gpu)
-{
-	return gpu->missed_nic;
 }
 
 const char *gputopo_gpu_pairing_note(const struct gputopo_gpu *gpu)

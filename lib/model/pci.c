@@ -123,7 +123,7 @@ static int64_t bandwidth_over(const struct gputopo_pci *pci, int width)
 	return raw / 256 * 242;
 }
 
-int64_t gputopo_pci_bandwidth(const struct gputopo_pci *pci)
+int64_t gputopo__pci_bandwidth(const struct gputopo_pci *pci)
 {
 	int64_t bandwidth = bandwidth_over(pci, lesser_known(pci->link.width, pci->link.max_width));
 
@@ -160,52 +160,17 @@ const struct gputopo_pci *gputopo_pci_parent(const struct gputopo_pci *pci)
 	return pci->parent;
 }
 
-const char *gputopo_pci_physical_function(const struct gputopo_pci *pci)
+struct gputopo_pci_identity gputopo_pci_get_identity(const struct gputopo_pci *pci)
 {
-	return pci->physical_function;
-}
-
-int gputopo_pci_vendor(const struct gputopo_pci *pci)
-{
-	return pci->vendor;
-}
-
-int gputopo_pci_device(const struct gputopo_pci *pci)
-{
-	return pci->device;
-}
-
-int gputopo_pci_class(const struct gputopo_pci *pci)
-{
-	return pci->class;
+	return (struct gputopo_pci_identity){
+		.vendor = pci->vendor,
+		.device = pci->device,
+		.class_code = pci->class,
+		.physical_function = pci->physical_function,
+	};
 }
 
 int gputopo_pci_numa_node(const struct gputopo_pci *pci)
 {
 	return pci->node;
-}
-
-int gputopo_pci_link_speed(const struct gputopo_pci *pci)
-{
-	return pci->link.speed;
-}
-
-int gputopo_pci_link_width(const struct gputopo_pci *pci)
-{
-	return pci->link.width;
-}
-
-int gputopo_pci_max_link_speed(const struct gputopo_pci *pci)
-{
-	return pci->link.max_speed;
-}
-
-int gputopo_pci_max_link_width(const struct gputopo_pci *pci)
-{
-	return pci->link.max_width;
-}
-
-int gputopo_pci_acs_redirects(const struct gputopo_pci *pci)
-{
-	return pci->acs_redirects;
 }

@@ -87,14 +87,13 @@ const struct gputopo_set *gputopo_host_allowed_nodes(const struct gputopo_topolo
 	return topology->allowed_nodes;
 }
 
-const struct gputopo_set *gputopo_host_cpuset(const struct gputopo_topology *topology)
+struct gputopo_host_limits gputopo_host_get_limits(const struct gputopo_topology *topology)
 {
-	return topology->cpuset;
-}
-
-int64_t gputopo_host_cpu_quota(const struct gputopo_topology *topology)
-{
-	return topology->cpu_quota;
+	return (struct gputopo_host_limits){
+		.cpuset = topology->cpuset,
+		.cpu_quota = topology->cpu_quota,
+		.locked_memory = topology->locked_memory,
+	};
 }
 
 enum gputopo_source gputopo_host_source(const struct gputopo_topology *topology,

@@ -37,12 +37,3 @@ const char *gputopo_vendor_term(const struct gputopo_topology *topology, enum gp
 
 	return (size_t)term < ARRAY_SIZE(words) ? words[term] : NULL;
 }
-
-const char *gputopo_vendor_variable_at(const struct gputopo_topology *topology, size_t index)
-{
-	const char *const *variable = topology->vendor->variables;
-
-	for (size_t i = 0; i < index && *variable; i++)
-		variable++;
-	return *variable;
-}

@@ -66,19 +66,6 @@ const struct gputopo_gpu *gputopo_visible_at(const struct gputopo_topology *topo
 	return device ? device->gpu : NULL;
 }
 
-const char *gputopo_visible_uuid(const struct gputopo_topology *topology, size_t ordinal)
-{
-	const struct visible *device = gputopo__list_at(&topology->visible, ordinal);
-
-	if (!device)
-		return NULL;
-	if (device->partition)
-		return device->partition->selector == device->partition->uuid
-			       ? device->partition->uuid
-			       : NULL;
-	return device->mig_name ? device->mig_name : device->gpu->uuid;
-}
-
 void gputopo__add_variable(struct arena *arena, struct list *variables, const char *name,
 			   const char *value)
 {

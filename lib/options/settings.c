@@ -66,11 +66,6 @@ static void read_chosen_file(struct gputopo_settings *settings, char *const *env
 	read_file(settings, path, true);
 }
 
-const char *gputopo_settings_path(void)
-{
-	return SETTINGS_PATH;
-}
-
 int gputopo_settings_load(char *const *environment, unsigned int flags,
 			  struct gputopo_settings **settings)
 {
@@ -101,20 +96,10 @@ void gputopo_settings_free(struct gputopo_settings *settings)
 	free(settings);
 }
 
-size_t gputopo_settings_count(const struct gputopo_settings *settings)
-{
-	return settings->entries.count;
-}
-
 const struct gputopo_setting *gputopo_settings_at(const struct gputopo_settings *settings,
 						  size_t index)
 {
 	return gputopo__list_at(&settings->entries, index);
-}
-
-size_t gputopo_settings_warning_count(const struct gputopo_settings *settings)
-{
-	return settings->warnings.count;
 }
 
 const struct gputopo_warning *gputopo_settings_warning_at(const struct gputopo_settings *settings,

@@ -109,13 +109,6 @@ enum gputopo_view gputopo_plan_view(const struct gputopo_plan *plan)
 	return plan->view;
 }
 
-const char *gputopo_view_name(enum gputopo_view view)
-{
-	static const char *const names[] = { "whole", "part", "alone", "unclear" };
-
-	return (size_t)view < ARRAY_SIZE(names) ? names[view] : NULL;
-}
-
 size_t gputopo_plan_rank_count(const struct gputopo_plan *plan)
 {
 	return plan->rows.count;

@@ -76,6 +76,29 @@ class Path(Structure):
     )
 
 
+class GpuHealth(Structure):
+    _fields_ = (
+        ("vbios", c_char_p),
+        ("mig_mode", c_int),
+        ("nvlink_health", c_int),
+        ("nvlink_domain", c_char_p),
+    )
+
+
+class NicStatus(Structure):
+    _fields_ = (
+        ("netdev", c_char_p),
+        ("bond", c_char_p),
+        ("port_count", c_size_t),
+        ("usable", c_int),
+        ("can_open", c_int),
+        ("rate", c_int64),
+        ("times_down", c_int64),
+        ("standing", c_int),
+        ("standing_name", c_char_p),
+    )
+
+
 class Question(Structure):
     _fields_ = (("driver", c_char_p), ("text", c_char_p), ("environment", POINTER(c_char_p)))
 
@@ -179,6 +202,8 @@ TYPES: dict[str, type | None] = {
     "int64_t": c_int64,
     "size_t": c_size_t,
     "struct gputopo_cuda_device": CudaDevice,
+    "struct gputopo_gpu_health": GpuHealth,
+    "struct gputopo_nic_status": NicStatus,
     "struct gputopo_path": Path,
 }
 
@@ -267,7 +292,7 @@ const struct gputopo_mig *gputopo_gpu_mig_at(const struct gputopo_gpu *, size_t)
 
 enum gputopo_source gputopo_host_source(const struct gputopo_topology *, enum gputopo_host_fact);
 const char *gputopo_host_name(const struct gputopo_topology *);
-const char *gputopo_gpu_nvlink_domain(const struct gputopo_gpu *);
+struct gputopo_gpu_health gputopo_gpu_get_health(const struct gputopo_gpu *);
 
 const struct gputopo_set *gputopo_host_cpus(const struct gputopo_topology *);
 const char *gputopo_host_cpu_model(const struct gputopo_topology *);
@@ -300,8 +325,6 @@ const struct gputopo_nic *gputopo_nic_at(const struct gputopo_topology *, size_t
 const char *gputopo_nic_name(const struct gputopo_nic *);
 const struct gputopo_pci *gputopo_nic_pci(const struct gputopo_nic *);
 bool gputopo_nic_is_rdma(const struct gputopo_nic *);
-int gputopo_nic_usable(const struct gputopo_nic *);
-int64_t gputopo_nic_rate(const struct gputopo_nic *);
 size_t gputopo_gpu_nic_count(const struct gputopo_gpu *);
 const struct gputopo_nic *gputopo_gpu_nic_at(const struct gputopo_gpu *, size_t);
 const char *gputopo_path_class_name(enum gputopo_path_class);
@@ -318,12 +341,8 @@ int64_t gputopo_node_free_memory(const struct gputopo_topology *, int);
 
 const char *gputopo_fabric_name(enum gputopo_fabric);
 enum gputopo_fabric gputopo_nic_get_fabric(const struct gputopo_nic *);
-const char *gputopo_nic_netdev(const struct gputopo_nic *);
-const char *gputopo_nic_bond(const struct gputopo_nic *);
-int gputopo_nic_can_open(const struct gputopo_nic *);
+struct gputopo_nic_status gputopo_nic_get_status(const struct gputopo_nic *);
 const struct gputopo_set *gputopo_nic_cpus(const struct gputopo_nic *);
-enum gputopo_nic_standing gputopo_nic_get_standing(const struct gputopo_nic *);
-const char *gputopo_nic_standing_name(enum gputopo_nic_standing);
 
 int gputopo_plan_options_new(struct gputopo_plan_options **);
 void gputopo_plan_options_free(struct gputopo_plan_options *);

@@ -98,12 +98,12 @@ class Nic(Device):
     @property
     def usable(self) -> bool | None:
         """Whether one of its ports is up."""
-        return flag(lib.gputopo_nic_usable(self))
+        return flag(lib.gputopo_nic_get_status(self).usable)
 
     @property
     def rate(self) -> int | None:
         """Bytes a second over its fastest port that is up."""
-        return number(lib.gputopo_nic_rate(self))
+        return number(lib.gputopo_nic_get_status(self).rate)
 
     @property
     def fabric(self) -> str | None:
@@ -114,25 +114,22 @@ class Nic(Device):
     @property
     def netdev(self) -> str | None:
         """The name of its network interface."""
-        netdev: str | None = lib.gputopo_nic_netdev(self)
-        return netdev
+        return text(lib.gputopo_nic_get_status(self).netdev)
 
     @property
     def bond(self) -> str | None:
         """The name of the bond that it is a member of."""
-        bond: str | None = lib.gputopo_nic_bond(self)
-        return bond
+        return text(lib.gputopo_nic_get_status(self).bond)
 
     @property
     def can_open(self) -> bool | None:
         """Whether this process may open it, if it is an RDMA device."""
-        return flag(lib.gputopo_nic_can_open(self))
+        return flag(lib.gputopo_nic_get_status(self).can_open)
 
     @property
     def standing(self) -> str | None:
         """It is "candidate" if GPUs may be given this NIC, and otherwise says why not."""
-        standing: str | None = lib.gputopo_nic_standing_name(lib.gputopo_nic_get_standing(self))
-        return standing
+        return text(lib.gputopo_nic_get_status(self).standing_name)
 
     @property
     def cpus(self) -> frozenset[int] | None:
@@ -344,8 +341,7 @@ class Gpu(Device):
     @property
     def nvlink_domain(self) -> str | None:
         """GPUs with the same text share an NVLink fabric. It needs a load with `nvml=True`."""
-        domain: str | None = lib.gputopo_gpu_nvlink_domain(self)
-        return domain
+        return text(lib.gputopo_gpu_get_health(self).nvlink_domain)
 
     @property
     def nics(self) -> tuple[Nic, ...]:

@@ -164,7 +164,7 @@ struct gputopo_snapshot *anonymize(const struct gputopo_snapshot *snapshot)
 
 	for (size_t rule = 0; rule < ARRAY_SIZE(rules); rule++)
 		compile(&anonymizer, rule);
-	for (size_t i = 0; i < gputopo_snapshot_count(snapshot); i++) {
+	for (size_t i = 0; gputopo_snapshot_at(snapshot, i); i++) {
 		const struct gputopo_entry *entry = gputopo_snapshot_at(snapshot, i);
 
 		if (!is_needless_interface(snapshot, entry->path))

@@ -83,7 +83,7 @@ const struct draft *pack_archive(const struct gputopo_snapshot *snapshot)
 	check(archive, libarchive.archive_write_set_format_gnutar(archive));
 	check(archive, libarchive.archive_write_set_bytes_in_last_block(archive, 1));
 	check(archive, libarchive.archive_write_open_FILE(archive, draft->out));
-	for (size_t i = 0; i < gputopo_snapshot_count(snapshot); i++)
+	for (size_t i = 0; gputopo_snapshot_at(snapshot, i); i++)
 		add_member(archive, gputopo_snapshot_at(snapshot, i));
 	check(archive, libarchive.archive_write_close(archive));
 	libarchive.archive_write_free(archive);

@@ -73,7 +73,7 @@ struct cgroup_names find_cgroup_names(const struct gputopo_snapshot *snapshot)
 	struct cgroup_names cgroups = { 0 };
 
 	push(&cgroups.mounts, "sys/fs/cgroup/");
-	for (size_t i = 0; i < gputopo_snapshot_count(snapshot); i++) {
+	for (size_t i = 0; gputopo_snapshot_at(snapshot, i); i++) {
 		const struct gputopo_entry *entry = gputopo_snapshot_at(snapshot, i);
 
 		if (lists_cgroups(entry))

@@ -33,7 +33,7 @@ struct result {
 static int64_t link_limit(const struct gputopo_gpu *gpu)
 {
 	const struct gputopo_pci *pci = gputopo_gpu_pci(gpu);
-	int64_t limit = gputopo_pci_bandwidth(pci);
+	int64_t limit = gputopo_pci_get_link(pci).bandwidth;
 
 	for (size_t i = 0; i < gputopo_gpu_nvlink_count(gpu); i++) {
 		const struct gputopo_nvlink *link = gputopo_gpu_nvlink_at(gpu, i);
@@ -42,7 +42,7 @@ static int64_t link_limit(const struct gputopo_gpu *gpu)
 			return link->bandwidth;
 	}
 	for (; pci; pci = gputopo_pci_parent(pci)) {
-		int64_t bandwidth = gputopo_pci_bandwidth(pci);
+		int64_t bandwidth = gputopo_pci_get_link(pci).bandwidth;
 
 		if (gputopo_pci_get_kind(pci) != GPUTOPO_PCI_SWITCH)
 			continue;

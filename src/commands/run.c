@@ -96,7 +96,7 @@ static void tell_of_rank(const struct arguments *arguments)
 
 static void explain(const struct gputopo_binding *binding)
 {
-	inform("view of the job: %s", gputopo_view_name(gputopo_plan_view(binding->plan)));
+	inform("view of the job: %s", view_name(binding->plan));
 	for (size_t i = 0; i < gputopo_plan_note_count(binding->plan); i++)
 		inform("%s", gputopo_plan_note_at(binding->plan, i)->message);
 	inform("%s", PHRASE(", ", labelled("GPU", rank_gpus_text(binding->rank, true)),

@@ -45,11 +45,13 @@ static void print_text(const struct part *machine, const struct gputopo_plan *pl
 
 static void add_link(struct json_t *object, const struct gputopo_pci *pci)
 {
-	doc_number(object, "speed", gputopo_pci_link_speed(pci));
-	doc_number(object, "width", gputopo_pci_link_width(pci));
-	doc_number(object, "max_speed", gputopo_pci_max_link_speed(pci));
-	doc_number(object, "max_width", gputopo_pci_max_link_width(pci));
-	doc_number(object, "bandwidth", gputopo_pci_bandwidth(pci));
+	struct gputopo_pci_link link = gputopo_pci_get_link(pci);
+
+	doc_number(object, "speed", link.speed);
+	doc_number(object, "width", link.width);
+	doc_number(object, "max_speed", link.max_speed);
+	doc_number(object, "max_width", link.max_width);
+	doc_number(object, "bandwidth", link.bandwidth);
 }
 
 static void add_part(struct json_t *object, const struct part *part)

@@ -65,13 +65,13 @@ int pci_vendor(const struct gputopo_object *object)
 	const struct gputopo_object *gpu = child_of_kind(object, GPUTOPO_OBJECT_GPU);
 
 	if (!gpu)
-		return gputopo_pci_vendor(gputopo_object_pci(object));
+		return gputopo_pci_get_identity(gputopo_object_pci(object)).vendor;
 	return is_made_by_amd(gpu) ? AMD_ID : NVIDIA_ID;
 }
 
 int pci_class(const struct gputopo_object *object)
 {
-	int known = gputopo_pci_class(gputopo_object_pci(object));
+	int known = gputopo_pci_get_identity(gputopo_object_pci(object)).class_code;
 	const struct gputopo_object *gpu = child_of_kind(object, GPUTOPO_OBJECT_GPU);
 	const struct gputopo_object *nic = child_of_kind(object, GPUTOPO_OBJECT_NIC);
 

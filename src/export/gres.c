@@ -67,7 +67,7 @@ static const char *reason_to_leave_out(const struct gputopo_gpu *gpu)
 
 	if (state != GPUTOPO_GPU_OK && state != GPUTOPO_GPU_INACCESSIBLE)
 		return format("its state is %s", gputopo_gpu_state_name(state));
-	if (gputopo_gpu_mig_mode(gpu) == 1)
+	if (gputopo_gpu_get_health(gpu).mig_mode == 1)
 		return "it is in MIG mode, and Slurm finds its instances only with AutoDetect=nvml";
 	if (gputopo_gpu_is_display_only(gpu))
 		return "it is integrated graphics";

@@ -106,6 +106,7 @@ static void write_gpu(struct hwloc_writer *writer, const struct gputopo_object *
 
 static void write_nic(struct hwloc_writer *writer, const struct gputopo_nic *nic)
 {
+	struct gputopo_nic_status status = gputopo_nic_get_status(nic);
 	int type = gputopo_nic_is_rdma(nic) ? OSDEV_OPENFABRICS : OSDEV_NETWORK;
 	const char *name = "";
 
@@ -113,7 +114,7 @@ static void write_nic(struct hwloc_writer *writer, const struct gputopo_nic *nic
 		name = format(" name=\"%s\"", xml_text(gputopo_nic_name(nic)));
 	hwloc_line(writer, "<object type=\"OSDev\" gp_index=\"%d\"%s osdev_type=\"%d\">",
 		   ++writer->last_index, name, type);
-	for (size_t i = 0; i < gputopo_nic_port_count(nic); i++) {
+	for (size_t i = 0; i < status.port_count; i++) {
 		const struct gputopo_port *port = gputopo_nic_port_at(nic, i);
 
 		if (port->up >= 0)
@@ -121,10 +122,10 @@ static void write_nic(struct hwloc_writer *writer, const struct gputopo_nic *nic
 				   port->up ? PORT_ACTIVE : PORT_DOWN);
 	}
 	hwloc_info(writer, "Fabric", fabric_word(nic));
-	hwloc_info(writer, "Bond", gputopo_nic_bond(nic));
+	hwloc_info(writer, "Bond", status.bond);
 	hwloc_line(writer, "</object>");
 	if (gputopo_nic_is_rdma(nic))
-		write_bare_device(writer, gputopo_nic_netdev(nic), OSDEV_NETWORK);
+		write_bare_device(writer, status.netdev, OSDEV_NETWORK);
 }
 
 static void write_disk(struct hwloc_writer *writer, const struct gputopo_disk *disk)
@@ -190,7 +191,7 @@ static const char *pci_type(const struct gputopo_object *object)
 	const struct gputopo_pci *pci = gputopo_object_pci(object);
 	unsigned int class = or_zero(pci_class(object)) >> 8;
 	unsigned int vendor = or_zero(pci_vendor(object));
-	unsigned int device = or_zero(gputopo_pci_device(pci));
+	unsigned int device = or_zero(gputopo_pci_get_identity(pci).device);
 
 	return format("%04x [%04x:%04x] [0000:0000] 00", class & 0xffff, vendor & 0xffff,
 		      device & 0xffff);
@@ -212,7 +213,7 @@ static void write_children(struct hwloc_writer *writer, const struct gputopo_obj
 static void write_function(struct hwloc_writer *writer, const struct gputopo_object *object,
 			   int depth)
 {
-	int64_t bandwidth = gputopo_pci_bandwidth(gputopo_object_pci(object));
+	int64_t bandwidth = gputopo_pci_get_link(gputopo_object_pci(object)).bandwidth;
 	double gigabytes = bandwidth < 0 ? 0 : (double)bandwidth / 1e9;
 
 	hwloc_line(writer,

@@ -24,7 +24,7 @@ void export_slurm_mask(FILE *out, const struct gputopo_plan *plan)
 void export_rankfile(FILE *out, const struct gputopo_topology *topology,
 		     const struct gputopo_plan *plan, const char *host)
 {
-	const struct gputopo_set *seen = gputopo_host_cpuset(topology);
+	const struct gputopo_set *seen = gputopo_host_get_limits(topology).cpuset;
 
 	/* Open MPI counts within its cpuset. A plan that goes beyond ours is for some other job. */
 	for (size_t i = 0; i < gputopo_plan_rank_count(plan); i++)

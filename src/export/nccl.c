@@ -64,7 +64,7 @@ static void write_link(const struct writer *writer, const struct gputopo_edge *e
 static bool says_nothing_new(const struct gputopo_gpu *gpu)
 {
 	return !gputopo_gpu_source(gpu, GPUTOPO_FACT_NVLINKS) &&
-	       gputopo_pci_vendor(gputopo_gpu_pci(gpu)) >= 0 &&
+	       gputopo_pci_get_identity(gputopo_gpu_pci(gpu)).vendor >= 0 &&
 	       gputopo_gpu_source(gpu, GPUTOPO_FACT_CAPABILITY) == GPUTOPO_SOURCE_TABLE;
 }
 
@@ -106,20 +106,20 @@ static void write_gpu(const struct writer *writer, const struct gputopo_object *
 
 static void write_net(struct writer *writer, const struct gputopo_nic *nic, int indent)
 {
+	struct gputopo_nic_status status = gputopo_nic_get_status(nic);
 	const char *name = attribute_text(gputopo_nic_name(nic));
 
 	fprintf(writer->out, "%*s<net name=\"%s\" dev=\"%d\"", indent, "", name,
 		writer->net_count++);
-	if (gputopo_nic_rate(nic) > 0)
-		fprintf(writer->out, " speed=\"%lld\"",
-			(long long)(gputopo_nic_rate(nic) / 125000));
+	if (status.rate > 0)
+		fprintf(writer->out, " speed=\"%lld\"", (long long)(status.rate / 125000));
 	if (!gputopo_nic_is_rdma(nic))
 		fputs(" guid=\"0x0\"", writer->out);
-	if (gputopo_nic_usable(nic) != 1)
-		fprintf(writer->out, " up=\"%s\"", gputopo_nic_usable(nic) ? "unknown" : "0");
+	if (status.usable != 1)
+		fprintf(writer->out, " up=\"%s\"", status.usable ? "unknown" : "0");
 	fprintf(writer->out, " fabric=\"%s\"", fabric_word(nic));
-	if (gputopo_nic_bond(nic))
-		fprintf(writer->out, " bond=\"%s\"", attribute_text(gputopo_nic_bond(nic)));
+	if (status.bond)
+		fprintf(writer->out, " bond=\"%s\"", attribute_text(status.bond));
 	fputs("/>\n", writer->out);
 }
 
@@ -140,16 +140,17 @@ static void write_nics(struct writer *writer, const struct gputopo_object *funct
 static void write_attributes(FILE *out, const struct gputopo_object *object)
 {
 	const struct gputopo_pci *pci = gputopo_object_pci(object);
+	struct gputopo_pci_identity identity = gputopo_pci_get_identity(pci);
+	struct gputopo_pci_link link = gputopo_pci_get_link(pci);
 	int class = pci_class(object);
-	int speed = gputopo_pci_usable_link_speed(pci);
-	int width = gputopo_pci_usable_link_width(pci);
+	int speed = link.usable_speed;
+	int width = link.usable_width;
 
 	if (class >= 0)
 		fprintf(out, " class=\"0x%06x\"", (unsigned int)class);
-	if (gputopo_pci_vendor(pci) >= 0 && gputopo_pci_device(pci) >= 0)
-		fprintf(out, " vendor=\"0x%04x\" device=\"0x%04x\"",
-			(unsigned int)gputopo_pci_vendor(pci),
-			(unsigned int)gputopo_pci_device(pci));
+	if (identity.vendor >= 0 && identity.device >= 0)
+		fprintf(out, " vendor=\"0x%04x\" device=\"0x%04x\"", (unsigned int)identity.vendor,
+			(unsigned int)identity.device);
 	if (speed > 0 && width > 0)
 		fprintf(out, " link_speed=\"%d.%d GT/s PCIe\" link_width=\"%d\"", speed / 1000,
 			speed % 1000 / 100, width);
@@ -172,7 +173,7 @@ static bool is_chosen(const struct writer *writer, const struct gputopo_object *
 		return true;
 	if (writer->choice == NO_SPARE_NICS)
 		return false;
-	return !gputopo_pci_physical_function(gputopo_object_pci(nic));
+	return !gputopo_pci_get_identity(gputopo_object_pci(nic)).physical_function;
 }
 
 /* Whether there is a GPU or a chosen NIC at or below an object. */

@@ -75,20 +75,19 @@ static int64_t transfers_per_second(int megatransfers)
 
 static void add_link(const struct gputopo_pci *pci, const char *kind)
 {
+	struct gputopo_pci_link link = gputopo_pci_get_link(pci);
 	static const char *const classes[] = { "correctable", "nonfatal", "fatal" };
 	const char *device =
 		PHRASE(",", label("pci", gputopo_pci_address(pci)), label("kind", kind));
 
-	add_sample(&metrics[LINK_WIDTH_NOW], device, gputopo_pci_link_width(pci));
-	add_sample(&metrics[LINK_WIDTH_MOST], device, gputopo_pci_max_link_width(pci));
-	add_sample(&metrics[LINK_SPEED_NOW], device,
-		   transfers_per_second(gputopo_pci_link_speed(pci)));
-	add_sample(&metrics[LINK_SPEED_MOST], device,
-		   transfers_per_second(gputopo_pci_max_link_speed(pci)));
+	add_sample(&metrics[LINK_WIDTH_NOW], device, link.width);
+	add_sample(&metrics[LINK_WIDTH_MOST], device, link.max_width);
+	add_sample(&metrics[LINK_SPEED_NOW], device, transfers_per_second(link.speed));
+	add_sample(&metrics[LINK_SPEED_MOST], device, transfers_per_second(link.max_speed));
 	for (enum gputopo_pcie_error error = 0; error < ARRAY_SIZE(classes); error++)
 		add_sample(&metrics[LINK_ERRORS],
 			   PHRASE(",", device, label("class", classes[error])),
-			   gputopo_pci_error_count(pci, error));
+			   gputopo_pci_get_health(pci).errors[error]);
 }
 
 static void add_bridges(const struct gputopo_topology *topology)
@@ -115,7 +114,14 @@ static const char *nic_names(const struct gputopo_gpu *gpu)
 
 static void add_gpu_states(const struct gputopo_gpu *gpu, const char *device)
 {
-	enum gputopo_nvlink_health health = gputopo_gpu_nvlink_health(gpu);
+	static const char *const healths[] = {
+		[GPUTOPO_NVLINK_HEALTHY] = "healthy",
+		[GPUTOPO_NVLINK_JOINING] = "joining",
+		[GPUTOPO_NVLINK_LIMITED] = "limited",
+		[GPUTOPO_NVLINK_UNHEALTHY] = "unhealthy",
+		[GPUTOPO_NVLINK_NOT_JOINED] = "not-joined",
+	};
+	enum gputopo_nvlink_health health = gputopo_gpu_get_health(gpu).nvlink_health;
 
 	for (enum gputopo_gpu_state state = GPUTOPO_GPU_OK; state <= GPUTOPO_GPU_LOST; state++)
 		add_sample(&metrics[GPU_STATE],
@@ -126,20 +132,19 @@ static void add_gpu_states(const struct gputopo_gpu *gpu, const char *device)
 	for (enum gputopo_nvlink_health state = GPUTOPO_NVLINK_HEALTHY;
 	     state <= GPUTOPO_NVLINK_NOT_JOINED; state++)
 		add_sample(&metrics[GPU_FABRIC],
-			   PHRASE(",", device, label("state", gputopo_nvlink_health_name(state))),
-			   state == health);
+			   PHRASE(",", device, label("state", healths[state])), state == health);
 }
 
 static void add_gpu(const struct gputopo_gpu *gpu)
 {
+	struct gputopo_gpu_health health = gputopo_gpu_get_health(gpu);
 	const char *device = label("pci", gputopo_gpu_address(gpu));
 	const char *facts =
 		PHRASE(",", device, label("uuid", gputopo_gpu_uuid(gpu)),
-		       label("name", gputopo_gpu_name(gpu)), label("vbios", gputopo_gpu_vbios(gpu)),
+		       label("name", gputopo_gpu_name(gpu)), label("vbios", health.vbios),
 		       label("socket", number_text(gputopo_gpu_socket(gpu))),
 		       label("cpus", gputopo_set_text(gputopo_gpu_cpus(gpu))),
-		       label("nics", nic_names(gpu)),
-		       label("nvlink_domain", gputopo_gpu_nvlink_domain(gpu)));
+		       label("nics", nic_names(gpu)), label("nvlink_domain", health.nvlink_domain));
 
 	add_sample(&metrics[GPU_INFO], facts, 1);
 	add_gpu_states(gpu, device);
@@ -150,16 +155,17 @@ static void add_gpu(const struct gputopo_gpu *gpu)
 
 static void add_nic(const struct gputopo_nic *nic)
 {
+	struct gputopo_nic_status status = gputopo_nic_get_status(nic);
 	const struct gputopo_pci *pci = gputopo_nic_pci(nic);
 	const char *device =
 		PHRASE(",", label("pci", gputopo_pci_address(pci)), label("nic", nic_label(nic)));
 	const char *fabric = gputopo_fabric_name(gputopo_nic_get_fabric(nic));
 
 	add_sample(&metrics[NIC_INFO], PHRASE(",", device, label("fabric", fabric)), 1);
-	add_sample(&metrics[NIC_UP], device, gputopo_nic_usable(nic));
+	add_sample(&metrics[NIC_UP], device, status.usable);
 	add_sample(&metrics[NIC_NODE], device, gputopo_pci_numa_node(pci));
-	add_sample(&metrics[NIC_RATE], device, gputopo_nic_rate(nic));
-	add_sample(&metrics[NIC_TIMES_DOWN], device, gputopo_nic_times_down(nic));
+	add_sample(&metrics[NIC_RATE], device, status.rate);
+	add_sample(&metrics[NIC_TIMES_DOWN], device, status.times_down);
 	add_link(pci, "nic");
 }
 

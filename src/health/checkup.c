@@ -22,9 +22,11 @@ void find(struct checkup *checkup, enum rule_id id, const char *subject, const c
 
 const char *model_of(const struct gputopo_pci *pci)
 {
-	if (gputopo_pci_device(pci) < 0)
+	struct gputopo_pci_identity identity = gputopo_pci_get_identity(pci);
+
+	if (identity.device < 0)
 		return NULL;
-	return format("%d:%d", gputopo_pci_vendor(pci), gputopo_pci_device(pci));
+	return format("%d:%d", identity.vendor, identity.device);
 }
 
 struct index find_bonds(const struct gputopo_topology *topology)
@@ -32,7 +34,7 @@ struct index find_bonds(const struct gputopo_topology *topology)
 	struct index bonds = { 0 };
 
 	for (size_t i = 0; i < gputopo_nic_count(topology); i++) {
-		const char *bond = gputopo_nic_bond(gputopo_nic_at(topology, i));
+		const char *bond = gputopo_nic_get_status(gputopo_nic_at(topology, i)).bond;
 
 		if (bond)
 			++*index_entry(&bonds, bond);

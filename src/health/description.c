@@ -67,7 +67,7 @@ static const char *threads_per_core(const struct gputopo_set *cpus, int cores)
 
 static const char *device_id(const struct gputopo_pci *pci)
 {
-	int device = gputopo_pci_device(pci);
+	int device = gputopo_pci_get_identity(pci).device;
 
 	return device < 0 ? NULL : format("0x%04x", (unsigned int)device);
 }
@@ -161,10 +161,10 @@ static void describe_nvlinks(struct writer *writer, const struct gputopo_gpu *gp
 	int64_t instances = -ENODATA;
 
 	if (gputopo_gpu_source(gpu, GPUTOPO_FACT_NVLINKS) == GPUTOPO_SOURCE_NVML) {
-		c2c_links = gputopo_gpu_nvlinks_to(gpu, GPUTOPO_NVLINK_C2C, NULL);
+		c2c_links = nvlinks_to(gpu, GPUTOPO_NVLINK_C2C, NULL);
 		instances = (int64_t)gputopo_gpu_mig_count(gpu);
 	}
-	if (writer->is_hardware_only && gputopo_gpu_mig_mode(gpu) > 0)
+	if (writer->is_hardware_only && gputopo_gpu_get_health(gpu).mig_mode > 0)
 		nvlinks = -ENODATA;
 	add_ranked(writer, "nvlinks", number_text(nvlinks), nvlinks);
 	add_ranked(writer, "c2c_links", number_text(c2c_links), c2c_links);
@@ -181,10 +181,11 @@ static const char *partition_count(const struct gputopo_gpu *gpu)
 static void describe_gpu(struct writer *writer, const struct gputopo_gpu *gpu)
 {
 	const struct gputopo_pci *pci = gputopo_gpu_pci(gpu);
+	struct gputopo_pci_link link = gputopo_pci_get_link(pci);
 	enum gputopo_gpu_state state = gputopo_gpu_get_state(gpu);
 	bool has_own_name = gputopo_gpu_source(gpu, GPUTOPO_FACT_NAME) != GPUTOPO_SOURCE_TABLE;
 	int online = gputopo_gpu_memory_node_online(gpu);
-	int width = gputopo_pci_usable_link_width(pci);
+	int width = link.usable_width;
 
 	/* Which GPUs a process may see says nothing of the machine. */
 	if (state == GPUTOPO_GPU_HIDDEN || state == GPUTOPO_GPU_INACCESSIBLE)
@@ -205,8 +206,8 @@ static void describe_gpu(struct writer *writer, const struct gputopo_gpu *gpu)
 	add(writer, "gfx", gputopo_gpu_gfx(gpu));
 	add(writer, "compute_units", number_text(gputopo_gpu_compute_units(gpu)));
 	add_setting(writer, "partitions", partition_count(gpu));
-	add_setting(writer, "vbios", gputopo_gpu_vbios(gpu));
-	describe_place(writer, pci, width, gputopo_pci_usable_link_speed(pci));
+	add_setting(writer, "vbios", gputopo_gpu_get_health(gpu).vbios);
+	describe_place(writer, pci, width, link.usable_speed);
 	describe_nvlinks(writer, gpu);
 	add_ranked(writer, "memory_node", flag_text(online, "online", "offline"), online);
 }
@@ -228,18 +229,20 @@ static const char *shared_name(const struct gputopo_nic *nic)
 /* `number` counts the NICs of one function, from 1. */
 static void describe_nic(struct writer *writer, const struct gputopo_nic *nic, size_t number)
 {
+	struct gputopo_nic_status status = gputopo_nic_get_status(nic);
 	const struct gputopo_pci *pci = gputopo_nic_pci(nic);
+	struct gputopo_pci_link link = gputopo_pci_get_link(pci);
 	const char *name = labelled("NIC", gputopo_pci_address(pci));
-	int is_up = gputopo_nic_usable(nic);
-	int64_t rate = gputopo_nic_rate(nic);
-	int speed = gputopo_pci_usable_link_speed(pci);
+	int is_up = status.usable;
+	int64_t rate = status.rate;
+	int speed = link.usable_speed;
 
 	/* A NIC that runs slower than it can is worth showing, but is no certain fault. */
-	if (is_up > 0 && !writer->is_hardware_only && gputopo_pci_link_speed(pci) > 0)
-		speed = gputopo_pci_link_speed(pci);
+	if (is_up > 0 && !writer->is_hardware_only && link.speed > 0)
+		speed = link.speed;
 
 	/* Virtual functions come and go with the containers and guests that use them. */
-	if (writer->is_hardware_only && gputopo_pci_physical_function(pci))
+	if (writer->is_hardware_only && gputopo_pci_get_identity(pci).physical_function)
 		return;
 
 	begin(writer, number > 1 ? format("%s #%zu", name, number) : name);
@@ -249,7 +252,7 @@ static void describe_nic(struct writer *writer, const struct gputopo_nic *nic, s
 	add(writer, "fabric", gputopo_fabric_name(gputopo_nic_get_fabric(nic)));
 	add_ranked(writer, "state", flag_text(is_up, "up", "down"), is_up);
 	add_ranked(writer, "rate", rate_text(rate), rate);
-	describe_place(writer, pci, gputopo_pci_usable_link_width(pci), speed);
+	describe_place(writer, pci, link.usable_width, speed);
 }
 
 static void describe_nics(struct writer *writer, const struct gputopo_topology *topology)
@@ -278,12 +281,12 @@ static void describe_switches(struct writer *writer, const struct gputopo_topolo
 		if (gputopo_pci_get_kind(pci) != GPUTOPO_PCI_SWITCH)
 			continue;
 
-		int width = gputopo_pci_usable_link_width(pci);
+		int width = gputopo_pci_get_link(pci).usable_width;
 		if (is_inside_gpu(pci) && may_be_saving_lanes(pci))
 			width = -ENODATA;
 		begin(writer, labelled("switch", gputopo_pci_address(pci)));
 		writer->subject->is_optional = true;
-		describe_place(writer, pci, width, gputopo_pci_usable_link_speed(pci));
+		describe_place(writer, pci, width, gputopo_pci_get_link(pci).usable_speed);
 	}
 }
 

@@ -9,7 +9,7 @@
 /* These keep a device for a guest: Linux's vfio-pci and its variants, pci-stub, and Xen's. */
 bool is_set_aside(const struct gputopo_gpu *gpu)
 {
-	const char *driver = gputopo_pci_driver(gputopo_gpu_pci(gpu));
+	const char *driver = gputopo_pci_get_health(gputopo_gpu_pci(gpu)).other_driver;
 
 	if (!driver)
 		return false;
@@ -20,7 +20,7 @@ bool is_set_aside(const struct gputopo_gpu *gpu)
 static void report_no_driver(struct checkup *checkup, const struct gputopo_gpu *gpu)
 {
 	const char *address = gputopo_gpu_address(gpu);
-	const char *driver = gputopo_pci_driver(gputopo_gpu_pci(gpu));
+	const char *driver = gputopo_pci_get_health(gputopo_gpu_pci(gpu)).other_driver;
 	const char *module = gputopo_vendor_term(checkup->topology, GPUTOPO_TERM_MODULE);
 
 	if (is_set_aside(gpu))
@@ -77,9 +77,10 @@ static void check_node_memory(struct checkup *checkup, const struct gputopo_gpu 
 /* -ENODATA if the GPU could not be asked, or if MIG mode has turned its links off. */
 static int switch_links(const struct gputopo_gpu *gpu)
 {
-	if (!gputopo_gpu_source(gpu, GPUTOPO_FACT_NVLINKS) || gputopo_gpu_mig_mode(gpu) > 0)
+	if (!gputopo_gpu_source(gpu, GPUTOPO_FACT_NVLINKS) ||
+	    gputopo_gpu_get_health(gpu).mig_mode > 0)
 		return -ENODATA;
-	return gputopo_gpu_nvlinks_to(gpu, GPUTOPO_NVLINK_TO_SWITCH, NULL);
+	return nvlinks_to(gpu, GPUTOPO_NVLINK_TO_SWITCH, NULL);
 }
 
 /* The most links to the switches that a GPU of each model has. */
@@ -108,7 +109,7 @@ static void check_switch_links(struct checkup *checkup, const struct gputopo_gpu
 	const char *evidence = format(
 		"this GPU has %s to the switches, and others of its model have %d",
 		count_text(links, gputopo_vendor_term(checkup->topology, GPUTOPO_TERM_LINK)), most);
-	if (links == 0 && gputopo_gpu_mig_mode(gpu) < 0)
+	if (links == 0 && gputopo_gpu_get_health(gpu).mig_mode < 0)
 		find(checkup, NVLINKS_MAYBE_OFF, address,
 		     "%s; it is unknown whether MIG mode turned them off", evidence);
 	else
@@ -118,9 +119,9 @@ static void check_switch_links(struct checkup *checkup, const struct gputopo_gpu
 static void check_fabric(struct checkup *checkup, const struct gputopo_gpu *gpu)
 {
 	const char *address = gputopo_gpu_address(gpu);
-	enum gputopo_nvlink_health health = gputopo_gpu_nvlink_health(gpu);
+	enum gputopo_nvlink_health health = gputopo_gpu_get_health(gpu).nvlink_health;
 
-	if (gputopo_gpu_mig_mode(gpu) > 0)
+	if (gputopo_gpu_get_health(gpu).mig_mode > 0)
 		return;
 	if (health == GPUTOPO_NVLINK_UNHEALTHY)
 		find(checkup, FABRIC_UNHEALTHY, address,

@@ -31,7 +31,7 @@ static bool has_infiniband_up(const struct gputopo_topology *topology)
 		const struct gputopo_nic *nic = gputopo_nic_at(topology, i);
 
 		if (gputopo_nic_get_fabric(nic) == GPUTOPO_FABRIC_INFINIBAND &&
-		    gputopo_nic_usable(nic) != 0)
+		    gputopo_nic_get_status(nic).usable != 0)
 			return true;
 	}
 	return false;
@@ -70,7 +70,7 @@ static const char *kind_of(const struct gputopo_nic *nic)
 	if (!model)
 		return NULL;
 	return format("%s %d x%d", model, (int)gputopo_nic_get_fabric(nic),
-		      gputopo_pci_max_link_width(pci));
+		      gputopo_pci_get_link(pci).max_width);
 }
 
 static struct index best_rates(const struct gputopo_topology *topology)
@@ -85,8 +85,8 @@ static struct index best_rates(const struct gputopo_topology *topology)
 		/* A bond has the rate of all its members together. */
 		if (!kind || is_bond(&bonds, nic))
 			continue;
-		if (gputopo_nic_rate(nic) > *index_entry(&best, kind))
-			*index_entry(&best, kind) = gputopo_nic_rate(nic);
+		if (gputopo_nic_get_status(nic).rate > *index_entry(&best, kind))
+			*index_entry(&best, kind) = gputopo_nic_get_status(nic).rate;
 	}
 	return best;
 }
@@ -94,7 +94,7 @@ static struct index best_rates(const struct gputopo_topology *topology)
 static void check_rate(struct checkup *checkup, const struct gputopo_nic *nic, struct index *rates)
 {
 	const char *kind = kind_of(nic);
-	int64_t rate = gputopo_nic_rate(nic);
+	int64_t rate = gputopo_nic_get_status(nic).rate;
 
 	if (!kind || rate <= 0)
 		return;
@@ -109,16 +109,16 @@ static void check_rate(struct checkup *checkup, const struct gputopo_nic *nic, s
 /* What the whole network went through shows on the other ports too. */
 static void check_times_down(struct checkup *checkup, const struct gputopo_nic *nic)
 {
-	int64_t count = gputopo_nic_times_down(nic);
+	int64_t count = gputopo_nic_get_status(nic).times_down;
 	int64_t usual = -ENODATA;
 
 	if (count <= USUAL_TIMES_DOWN)
 		return;
 	for (size_t i = 0; i < gputopo_nic_count(checkup->topology); i++) {
 		const struct gputopo_nic *other = gputopo_nic_at(checkup->topology, i);
-		int64_t its_count = gputopo_nic_times_down(other);
+		int64_t its_count = gputopo_nic_get_status(other).times_down;
 
-		if (other == nic || its_count < 0 || gputopo_nic_usable(other) == 0)
+		if (other == nic || its_count < 0 || gputopo_nic_get_status(other).usable == 0)
 			continue;
 		if (gputopo_nic_get_fabric(other) != gputopo_nic_get_fabric(nic))
 			continue;
@@ -152,7 +152,7 @@ void check_nics(struct checkup *checkup)
 		const struct gputopo_nic *nic = gputopo_nic_at(topology, i);
 
 		check_times_down(checkup, nic);
-		if (gputopo_nic_usable(nic) == 0)
+		if (gputopo_nic_get_status(nic).usable == 0)
 			report_down(checkup, nic, has_infiniband);
 		else
 			check_rate(checkup, nic, &rates);

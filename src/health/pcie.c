@@ -12,7 +12,7 @@
 /* A virtual function has no link of its own. */
 static const char *link_owner(const struct gputopo_pci *pci)
 {
-	const char *physical = gputopo_pci_physical_function(pci);
+	const char *physical = gputopo_pci_get_identity(pci).physical_function;
 
 	return physical ? physical : gputopo_pci_address(pci);
 }
@@ -20,24 +20,25 @@ static const char *link_owner(const struct gputopo_pci *pci)
 /* The lanes that both ends allow, as far as the ends are known. */
 static int possible_width(const struct gputopo_pci *pci)
 {
-	int own = gputopo_pci_max_link_width(pci);
-	int slot = gputopo_pci_slot_link_width(pci);
+	struct gputopo_pci_link link = gputopo_pci_get_link(pci);
 
-	return slot > 0 && slot < own ? slot : own;
+	if (link.slot_width > 0 && link.slot_width < link.max_width)
+		return link.slot_width;
+	return link.max_width;
 }
 
 static bool is_narrow(const struct gputopo_pci *pci)
 {
-	int width = gputopo_pci_link_width(pci);
+	int width = gputopo_pci_get_link(pci).width;
 
 	return width > 0 && width < possible_width(pci);
 }
 
 static bool is_slow(const struct gputopo_pci *pci)
 {
-	int speed = gputopo_pci_link_speed(pci);
+	struct gputopo_pci_link link = gputopo_pci_get_link(pci);
 
-	return speed > 0 && speed < gputopo_pci_usable_link_speed(pci);
+	return link.speed > 0 && link.speed < link.usable_speed;
 }
 
 bool may_be_saving_lanes(const struct gputopo_pci *pci)
@@ -52,7 +53,7 @@ bool is_inside_gpu(const struct gputopo_pci *bridge)
 
 	if (kind != GPUTOPO_PCI_SWITCH && kind != GPUTOPO_PCI_DOWNSTREAM_PORT)
 		return false;
-	return gputopo_pci_vendor(bridge) == AMD_GRAPHICS_VENDOR;
+	return gputopo_pci_get_identity(bridge).vendor == AMD_GRAPHICS_VENDOR;
 }
 
 /* The function whose link is the card's own, which the slot carries. */
@@ -65,36 +66,35 @@ static const struct gputopo_pci *card_edge(const struct gputopo_pci *pci)
 
 static bool is_radeon(const struct gputopo_pci *pci)
 {
-	return gputopo_pci_vendor(pci) == AMD_GRAPHICS_VENDOR &&
-	       gputopo_pci_class(pci) / 0x100 == VGA_CLASS;
+	struct gputopo_pci_identity identity = gputopo_pci_get_identity(pci);
+
+	return identity.vendor == AMD_GRAPHICS_VENDOR && identity.class_code / 0x100 == VGA_CLASS;
 }
 
 static const char *width_evidence(const struct gputopo_pci *pci)
 {
 	return format("the PCIe link runs at x%d, and could run at x%d",
-		      gputopo_pci_link_width(pci), possible_width(pci));
+		      gputopo_pci_get_link(pci).width, possible_width(pci));
 }
 
 static void check_slot(struct checkup *checkup, const struct gputopo_pci *pci)
 {
-	int own_width = gputopo_pci_max_link_width(pci);
-	int own_speed = gputopo_pci_max_link_speed(pci);
+	struct gputopo_pci_link link = gputopo_pci_get_link(pci);
 	bool is_limited =
-		possible_width(pci) < own_width || gputopo_pci_usable_link_speed(pci) < own_speed;
+		possible_width(pci) < link.max_width || link.usable_speed < link.max_speed;
 
-	if (own_width <= 0 || !is_limited)
+	if (link.max_width <= 0 || !is_limited)
 		return;
 	find(checkup, SLOT_LIMITED, link_owner(pci), "the device can do %s, and its slot only %s",
-	     PHRASE(" ", generation_text(own_speed), format("x%d", own_width)),
-	     PHRASE(" ", generation_text(gputopo_pci_usable_link_speed(pci)),
-		    format("x%d", possible_width(pci))));
+	     PHRASE(" ", generation_text(link.max_speed), format("x%d", link.max_width)),
+	     PHRASE(" ", generation_text(link.usable_speed), format("x%d", possible_width(pci))));
 }
 
 static void check_width(struct checkup *checkup, const struct gputopo_pci *pci)
 {
 	if (!is_narrow(pci))
 		check_slot(checkup, pci);
-	else if (gputopo_pci_slot_link_width(pci) > 0)
+	else if (gputopo_pci_get_link(pci).slot_width > 0)
 		find(checkup, LINK_WIDTH, link_owner(pci), "%s", width_evidence(pci));
 	else
 		find(checkup, LINK_WIDTH_NO_PORT, link_owner(pci),
@@ -103,11 +103,12 @@ static void check_width(struct checkup *checkup, const struct gputopo_pci *pci)
 
 static void check_speed(struct checkup *checkup, const struct gputopo_pci *pci)
 {
-	if (gputopo_pci_slot_link_speed(pci) > 0 && is_slow(pci))
+	struct gputopo_pci_link link = gputopo_pci_get_link(pci);
+
+	if (link.slot_speed > 0 && is_slow(pci))
 		find(checkup, LINK_SPEED, link_owner(pci),
-		     "the PCIe link runs at %s, and could run at %s",
-		     generation_text(gputopo_pci_link_speed(pci)),
-		     generation_text(gputopo_pci_usable_link_speed(pci)));
+		     "the PCIe link runs at %s, and could run at %s", generation_text(link.speed),
+		     generation_text(link.usable_speed));
 }
 
 static bool is_above(const struct gputopo_pci *bridge, const struct gputopo_pci *pci)
@@ -123,14 +124,14 @@ static bool may_rest_with_gpus(const struct gputopo_topology *topology,
 {
 	bool has_gpus = false;
 
-	if (gputopo_pci_link_speed(bridge) != GEN1_SPEED)
+	if (gputopo_pci_get_link(bridge).speed != GEN1_SPEED)
 		return false;
 	for (size_t i = 0; i < gputopo_gpu_count(topology); i++) {
 		const struct gputopo_pci *pci = gputopo_gpu_pci(gputopo_gpu_at(topology, i));
 
 		if (!is_above(bridge, pci))
 			continue;
-		if (gputopo_pci_link_speed(card_edge(pci)) > GEN1_SPEED)
+		if (gputopo_pci_get_link(card_edge(pci)).speed > GEN1_SPEED)
 			return false;
 		has_gpus = true;
 	}
@@ -145,7 +146,7 @@ static void check_switches_above(struct checkup *checkup, const struct gputopo_p
 			continue;
 
 		/* AWS's GB200 has 2 GB/s here by design: see p6e-gb200's XML in NIXL's tests. */
-		if (gputopo_pci_vendor(pci) == AMAZON_VENDOR)
+		if (gputopo_pci_get_identity(pci).vendor == AMAZON_VENDOR)
 			continue;
 		check_width(checkup, pci);
 		if (!may_rest_with_gpus(checkup->topology, pci))
@@ -155,7 +156,7 @@ static void check_switches_above(struct checkup *checkup, const struct gputopo_p
 
 static void check_errors(struct checkup *checkup, const struct gputopo_pci *pci)
 {
-	int64_t count = gputopo_pci_error_count(pci, GPUTOPO_PCIE_FATAL);
+	int64_t count = gputopo_pci_get_health(pci).errors[GPUTOPO_PCIE_FATAL];
 
 	if (count > 0)
 		find(checkup, PCIE_ERRORS, gputopo_pci_address(pci), "the kernel has counted %s",
@@ -177,7 +178,7 @@ static void check_gpu_link(struct checkup *checkup, const struct gputopo_pci *gp
 {
 	const struct gputopo_pci *edge = card_edge(gpu);
 
-	if (!may_be_saving_lanes(edge) || gputopo_pci_slot_link_width(edge) <= 0)
+	if (!may_be_saving_lanes(edge) || gputopo_pci_get_link(edge).slot_width <= 0)
 		check_width(checkup, edge);
 	else if (is_radeon(gpu))
 		find(checkup, LINK_WIDTH_RADEON, link_owner(gpu), "%s; an idle Radeon does that",
@@ -195,7 +196,7 @@ static void check_gpu_pcie(struct checkup *checkup, const struct gputopo_gpu *gp
 	check_errors_on_path(checkup, pci);
 
 	/* Beside Grace, the data goes over C2C and the PCIe link only controls the GPU. */
-	if (gputopo_gpu_nvlinks_to(gpu, GPUTOPO_NVLINK_C2C, NULL) > 0)
+	if (nvlinks_to(gpu, GPUTOPO_NVLINK_C2C, NULL) > 0)
 		return;
 	check_gpu_link(checkup, pci);
 	check_switches_above(checkup, card_edge(pci));
@@ -218,7 +219,7 @@ static void check_nic_pcie(struct checkup *checkup, const struct gputopo_nic *ni
 	const struct gputopo_pci *pci = gputopo_nic_pci(nic);
 
 	check_errors(checkup, pci);
-	if (gputopo_nic_usable(nic) > 0)
+	if (gputopo_nic_get_status(nic).usable > 0)
 		check_speed(checkup, pci);
 
 	/* A narrow link to a port that only manages the machine slows no job. */
@@ -236,7 +237,7 @@ static void check_acs_from(struct checkup *checkup, const struct gputopo_pci *fr
 	for (const struct gputopo_pci *port = from; port && !is_above(port, to);
 	     port = gputopo_pci_parent(port)) {
 		const char *address = gputopo_pci_address(port);
-		int redirects = gputopo_pci_acs_redirects(port);
+		int redirects = gputopo_pci_get_health(port).acs_redirects;
 
 		if (gputopo_pci_get_kind(port) != GPUTOPO_PCI_DOWNSTREAM_PORT ||
 		    is_inside_gpu(port))
@@ -264,9 +265,8 @@ static void check_acs_from(struct checkup *checkup, const struct gputopo_pci *fr
  */
 static bool iommu_implies_acs(const struct gputopo_gpu *gpu)
 {
-	return gputopo_pci_iommu_translates(gputopo_gpu_pci(gpu)) > 0 &&
-	       gputopo_gpu_memory_node(gpu) < 0 &&
-	       gputopo_gpu_nvlinks_to(gpu, GPUTOPO_NVLINK_C2C, NULL) == 0;
+	return gputopo_pci_get_health(gputopo_gpu_pci(gpu)).iommu_translates > 0 &&
+	       gputopo_gpu_memory_node(gpu) < 0 && nvlinks_to(gpu, GPUTOPO_NVLINK_C2C, NULL) == 0;
 }
 
 static void check_acs_between(struct checkup *checkup, const struct gputopo_gpu *gpu,

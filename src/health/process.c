@@ -55,7 +55,7 @@ static void check_allowed_near(struct checkup *checkup, const struct gputopo_gpu
 static void check_quota(struct checkup *checkup)
 {
 	const struct gputopo_set *cpus = gputopo_host_allowed_cpus(checkup->topology);
-	int64_t thousandths = gputopo_host_cpu_quota(checkup->topology);
+	int64_t thousandths = gputopo_host_get_limits(checkup->topology).cpu_quota;
 
 	if (thousandths < 0 || !cpus)
 		return;
@@ -89,7 +89,7 @@ static void check_mask(struct checkup *checkup)
 {
 	const struct gputopo_topology *topology = checkup->topology;
 	const struct gputopo_set *allowed = gputopo_host_allowed_cpus(topology);
-	int job_cores = gputopo_core_count(topology, gputopo_host_cpuset(topology));
+	int job_cores = gputopo_core_count(topology, gputopo_host_get_limits(topology).cpuset);
 	const char *variable = pinning_variable();
 
 	if (variable && job_cores > 1 && gputopo_core_count(topology, allowed) == 1)
@@ -149,7 +149,7 @@ static bool may_use_rdma(const struct gputopo_topology *topology)
 		const struct gputopo_nic *nic = gputopo_nic_at(topology, i);
 
 		if (gputopo_nic_is_rdma(nic) &&
-		    gputopo_nic_get_standing(nic) == GPUTOPO_NIC_CANDIDATE)
+		    gputopo_nic_get_status(nic).standing == GPUTOPO_NIC_CANDIDATE)
 			return true;
 	}
 	return false;
@@ -158,7 +158,7 @@ static bool may_use_rdma(const struct gputopo_topology *topology)
 /* Linux's Documentation/infiniband/user_verbs.rst: registered memory counts against this limit. */
 static void check_locked_memory(struct checkup *checkup)
 {
-	int64_t limit = gputopo_host_locked_memory(checkup->topology);
+	int64_t limit = gputopo_host_get_limits(checkup->topology).locked_memory;
 
 	if (limit >= 0 && limit < ENOUGH_LOCKED_MEMORY && may_use_rdma(checkup->topology))
 		find(checkup, MEMLOCK_LOW, "environment",

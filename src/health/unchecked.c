@@ -16,12 +16,12 @@ static bool lacks_state(const struct gputopo_gpu *gpu)
 
 static bool lacks_link(const struct gputopo_gpu *gpu)
 {
-	return gputopo_pci_link_width(gputopo_gpu_pci(gpu)) < 0;
+	return gputopo_pci_get_link(gputopo_gpu_pci(gpu)).width < 0;
 }
 
 static bool lacks_errors(const struct gputopo_gpu *gpu)
 {
-	return gputopo_pci_error_count(gputopo_gpu_pci(gpu), GPUTOPO_PCIE_FATAL) < 0;
+	return gputopo_pci_get_health(gputopo_gpu_pci(gpu)).errors[GPUTOPO_PCIE_FATAL] < 0;
 }
 
 static bool lacks_gpu_links(const struct gputopo_gpu *gpu)
@@ -66,7 +66,7 @@ static void add_nic_gap(struct list *gaps, const struct gputopo_topology *topolo
 	int count = 0;
 
 	for (size_t i = 0; i < gputopo_nic_count(topology); i++)
-		if (gputopo_nic_usable(gputopo_nic_at(topology, i)) < 0)
+		if (gputopo_nic_get_status(gputopo_nic_at(topology, i)).usable < 0)
 			count++;
 	if (count > 0)
 		add_gap(gaps, "nic-states", format("the ports of %s", count_text(count, "NIC")));

@@ -115,8 +115,8 @@ static void add_switch_lane(struct list *lanes, const struct drawn_gpu *gpus, si
 	struct lane *lane = NULL;
 
 	for (size_t gpu = 0; gpu < count; gpu++) {
-		int links = gputopo_gpu_nvlinks_to(gputopo_object_gpu(gpus[gpu].object),
-						   GPUTOPO_NVLINK_TO_SWITCH, NULL);
+		int links = nvlinks_to(gputopo_object_gpu(gpus[gpu].object),
+				       GPUTOPO_NVLINK_TO_SWITCH, NULL);
 
 		if (links == 0)
 			continue;

@@ -119,26 +119,29 @@ static const char *fabric_text(const struct gputopo_nic *nic)
 /* Why a job cannot use a NIC, or NULL. */
 static const char *hindrance_of(const struct gputopo_nic *nic)
 {
-	if (gputopo_nic_usable(nic) == 0)
+	struct gputopo_nic_status status = gputopo_nic_get_status(nic);
+
+	if (status.usable == 0)
 		return "down";
-	if (gputopo_nic_can_open(nic) == 0)
+	if (status.can_open == 0)
 		return "inaccessible";
-	return gputopo_nic_get_standing(nic) == GPUTOPO_NIC_RULED_OUT ? "ruled out" : NULL;
+	return status.standing == GPUTOPO_NIC_RULED_OUT ? "ruled out" : NULL;
 }
 
 static void label_nic(const struct outliner *outliner, struct part *part)
 {
 	const struct gputopo_nic *nic = gputopo_object_nic(part->object);
+	struct gputopo_nic_status status = gputopo_nic_get_status(nic);
 	const char *hindrance = hindrance_of(nic);
-	const char *card = gputopo_pci_physical_function(part->pci);
+	const char *card = gputopo_pci_get_identity(part->pci).physical_function;
 
 	part->is_idle = hindrance;
 	part->is_spare = !outliner->is_dealt[gputopo_object_index(part->object)];
 	part->name = nic_label(nic);
 	part->title = PHRASE(" ", "NIC", gputopo_nic_name(nic));
-	part->detail = PHRASE(", ", fabric_text(nic),
-			      hindrance ? hindrance : rate_text(gputopo_nic_rate(nic)),
-			      labelled("in", gputopo_nic_bond(nic)), labelled("VF of", card));
+	part->detail =
+		PHRASE(", ", fabric_text(nic), hindrance ? hindrance : rate_text(status.rate),
+		       labelled("in", status.bond), labelled("VF of", card));
 	if (!part->is_spare)
 		part->ranks = ranks_of(outliner->plan, nic);
 }

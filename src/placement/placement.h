@@ -16,6 +16,7 @@ const struct gputopo_plan *make_plan(const struct arguments *arguments,
 /* print.c */
 void print_plan(const struct arguments *arguments, const struct gputopo_plan *plan);
 const char *policy_name(enum gputopo_memory_policy policy);
+const char *view_name(const struct gputopo_plan *plan);
 /* "preferred 0" */
 const char *memory_text(enum gputopo_memory_policy policy, const struct gputopo_set *nodes);
 /* Ordinals or addresses, and NIC names, joined by commas. */

@@ -43,6 +43,13 @@ const char *rank_nics_text(const struct gputopo_rank *rank)
 	return join(&names, ",");
 }
 
+const char *view_name(const struct gputopo_plan *plan)
+{
+	static const char *const names[] = { "whole", "part", "alone", "unclear" };
+
+	return names[gputopo_plan_view(plan)];
+}
+
 static void add_variables(struct json_t *object, const struct gputopo_rank *rank,
 			  enum gputopo_variable_kind kind)
 {
@@ -77,7 +84,7 @@ static void print_json(const struct gputopo_plan *plan)
 	struct json_t *ranks = doc_array(doc, "ranks");
 	struct json_t *notes = doc_array(doc, "notes");
 
-	doc_text(doc, "view", gputopo_view_name(gputopo_plan_view(plan)));
+	doc_text(doc, "view", view_name(plan));
 	for (size_t i = 0; i < gputopo_plan_rank_count(plan); i++)
 		add_rank(doc_object(ranks, NULL), gputopo_plan_rank_at(plan, i));
 	for (size_t i = 0; i < gputopo_plan_note_count(plan); i++) {

@@ -32,7 +32,7 @@ static struct value cpus(const struct device *device)
 
 static struct value usable(const struct device *device)
 {
-	return yes_or_no(gputopo_nic_usable(device->nic));
+	return yes_or_no(gputopo_nic_get_status(device->nic).usable);
 }
 
 static struct value is_rdma(const struct device *device)
@@ -47,27 +47,27 @@ static struct value fabric(const struct device *device)
 
 static struct value rate(const struct device *device)
 {
-	return number(gputopo_nic_rate(device->nic));
+	return number(gputopo_nic_get_status(device->nic).rate);
 }
 
 static struct value netdev(const struct device *device)
 {
-	return text(gputopo_nic_netdev(device->nic));
+	return text(gputopo_nic_get_status(device->nic).netdev);
 }
 
 static struct value bond(const struct device *device)
 {
-	return text(gputopo_nic_bond(device->nic));
+	return text(gputopo_nic_get_status(device->nic).bond);
 }
 
 static struct value can_open(const struct device *device)
 {
-	return yes_or_no(gputopo_nic_can_open(device->nic));
+	return yes_or_no(gputopo_nic_get_status(device->nic).can_open);
 }
 
 static struct value standing(const struct device *device)
 {
-	return text(gputopo_nic_standing_name(gputopo_nic_get_standing(device->nic)));
+	return text(gputopo_nic_get_status(device->nic).standing_name);
 }
 
 static struct value block_devices(const struct device *device)

@@ -137,7 +137,7 @@ static struct value disks(const struct gputopo_topology *topology, const struct 
 	X(own_size, "memory_node.size", MEMORY_NODE, GPUTOPO_FACT_MEMORY_NODE_SIZE,               \
 	  number(gputopo_gpu_memory_node_size(gpu)))                                              \
 	X(domain, "nvlink_domain", GPUTOPO_LOAD_NVML, GPUTOPO_FACT_NVLINKS,                       \
-	  text(gputopo_gpu_nvlink_domain(gpu)))                                                   \
+	  text(gputopo_gpu_get_health(gpu).nvlink_domain))                                        \
 	X(nics, "nics", GPUTOPO_LOAD_NICS | GPUTOPO_LOAD_NODES | GPUTOPO_LOAD_CUDA_FOR_ORDER,     \
 	  GPUTOPO_FACT_NICS, nics(topology, gpu))                                                 \
 	X(disks, "disks", GPUTOPO_LOAD_DISKS | GPUTOPO_LOAD_NODES, GPUTOPO_FACT_NICS,             \

@@ -204,6 +204,10 @@ bool is_amd(const struct gputopo_topology *topology);
 const bool *find_dealt_nics(const struct gputopo_topology *topology,
 			    const struct gputopo_tree *tree);
 
+/* The number of a GPU's known links to one far end. `peer` is NULL unless that is a GPU. */
+int nvlinks_to(const struct gputopo_gpu *gpu, enum gputopo_nvlink_kind kind,
+	       const struct gputopo_gpu *peer);
+
 /* `child` must be declared before. */
 #define for_each_child(child, object)  \
 	for (size_t child##_index = 0; \

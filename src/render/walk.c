@@ -19,6 +19,18 @@ bool is_amd(const struct gputopo_topology *topology)
 	return gputopo_get_vendor(topology) == GPUTOPO_VENDOR_AMD;
 }
 
+int nvlinks_to(const struct gputopo_gpu *gpu, enum gputopo_nvlink_kind kind,
+	       const struct gputopo_gpu *peer)
+{
+	for (size_t i = 0; i < gputopo_gpu_nvlink_count(gpu); i++) {
+		const struct gputopo_nvlink *links = gputopo_gpu_nvlink_at(gpu, i);
+
+		if (links->kind == kind && links->peer == peer)
+			return links->count;
+	}
+	return 0;
+}
+
 static size_t index_of_nic(const struct gputopo_tree *tree, const struct gputopo_nic *nic)
 {
 	const struct gputopo_object *function = gputopo_tree_find_pci(tree, gputopo_nic_pci(nic));

@@ -59,12 +59,11 @@ const char *generation_text(int speed)
 
 const char *link_text(const struct gputopo_pci *pci)
 {
-	int speed = gputopo_pci_usable_link_speed(pci);
-	int width = gputopo_pci_usable_link_width(pci);
+	struct gputopo_pci_link link = gputopo_pci_get_link(pci);
 
-	if (speed < 0 || width < 0)
-		return bandwidth_text(gputopo_pci_bandwidth(pci));
-	return format("%s x%d", generation_text(speed), width);
+	if (link.usable_speed < 0 || link.usable_width < 0)
+		return bandwidth_text(link.bandwidth);
+	return format("%s x%d", generation_text(link.usable_speed), link.usable_width);
 }
 
 int known_partitions(const struct gputopo_gpu *gpu)

@@ -50,7 +50,7 @@ struct gputopo_snapshot *copy_of_recorded(enum gputopo_vendor vendor)
 	struct gputopo_snapshot *copy;
 
 	REQUIRE(gputopo_snapshot_new(&copy) == 0);
-	for (size_t i = 0; i < gputopo_snapshot_count(machine); i++) {
+	for (size_t i = 0; gputopo_snapshot_at(machine, i); i++) {
 		const struct gputopo_entry *entry = gputopo_snapshot_at(machine, i);
 
 		gputopo_snapshot_add(copy, entry->path, entry->kind, entry->data, entry->size);

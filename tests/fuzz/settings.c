@@ -18,7 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	gputopo__settings_parse_file(&settings, "file", text, size);
 	gputopo__settings_parse_variable(&settings, "VARIABLE", text);
-	for (size_t i = 0; i < gputopo_settings_count(&settings); i++) {
+	for (size_t i = 0; gputopo_settings_at(&settings, i); i++) {
 		const struct gputopo_setting *setting = gputopo_settings_at(&settings, i);
 		struct setting value;
 		enum option option;
@@ -30,7 +30,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		gputopo__read_option(&settings.arena, setting->name, setting->value, &option,
 				     &value, NULL);
 	}
-	for (size_t i = 0; i < gputopo_settings_warning_count(&settings); i++)
+	for (size_t i = 0; gputopo_settings_warning_at(&settings, i); i++)
 		require_plain(gputopo_settings_warning_at(&settings, i)->message);
 	gputopo__arena_free(&settings.arena);
 	free(text);

@@ -10,6 +10,7 @@ declared() {
 test_the_library_exports_what_the_headers_declare() {
 	[[ -e $builddir/lib/.libs/libgputopo.so ]] || skip "the shared library is not built"
 	(($(declared | wc -l) > 100))
+	(($(declared | wc -l) <= 290)) || fail "there are more than 290 functions"
 	same <(declared) <(nm -D --defined-only "$builddir/lib/.libs/libgputopo.so" | awk '$2 != "A" { print $3 }' | sed -E 's/@@GPUTOPO_[0-9.]+$//; t; s/$/ has no version/' | sort)
 }
 

@@ -146,7 +146,7 @@ TEST(snapshots)
 	ck_assert_int_eq(gputopo_snapshot_add(snapshot, "/a//./b", GPUTOPO_ENTRY_FILE, "old", 3),
 			 0);
 	ck_assert_int_eq(gputopo_snapshot_add(snapshot, "a/b", GPUTOPO_ENTRY_FILE, "new", 3), 0);
-	ck_assert_uint_eq(gputopo_snapshot_count(snapshot), 2);
+	ck_assert(gputopo_snapshot_at(snapshot, 1) && !gputopo_snapshot_at(snapshot, 2));
 	ck_assert_int_eq(gputopo_snapshot_at(snapshot, 0)->kind, GPUTOPO_ENTRY_DIRECTORY);
 	ck_assert_str_eq(gputopo_snapshot_find(snapshot, "a/b")->data, "new");
 	ck_assert_int_eq(gputopo_snapshot_add(snapshot, "a/../c", GPUTOPO_ENTRY_FILE, "", 0),

@@ -264,7 +264,6 @@ TEST(a_pinned_thread_can_be_spared)
 
 TEST(a_set_is_bound_wholly_or_not_at_all)
 {
-	struct gputopo_set *now;
 	struct sleeper other;
 
 	load_our_cpus();
@@ -279,9 +278,7 @@ TEST(a_set_is_bound_wholly_or_not_at_all)
 	assert_set(own_cpus, cpus_of(0));
 
 	ck_assert_int_eq(gputopo_bind_process(getpid(), set_of(last_cpu)), 0);
-	ck_assert_int_eq(gputopo_thread_cpus(other.id, &now), 0);
-	assert_set(now, last_cpu);
-	gputopo_set_free(now);
+	assert_set(set_of(last_cpu), cpus_of(other.id));
 	stop(&other);
 }
 

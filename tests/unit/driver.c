@@ -184,7 +184,7 @@ TEST(between_devices_and_gpus)
 	const struct gputopo_topology *topology = load(GPUTOPO_LOAD_NVML_IF_NEEDED);
 	ck_assert(gputopo_cuda_device_is_mig(device_at(0), &is_slice) == 0 && is_slice);
 	ck_assert(gputopo_cuda_device_uuid_text(device_at(0), uuid, sizeof(uuid)) == 0 &&
-		  strcmp(uuid, gputopo_visible_uuid(topology, 0)) == 0);
+		  strcmp(uuid, getenv("CUDA_VISIBLE_DEVICES")) == 0);
 	ck_assert(gputopo_cuda_device_gpu(device_at(0), topology, &gpu) == 0 &&
 		  gpu == gputopo_gpu_at(topology, 2));
 	ck_assert(gputopo_cuda_device_of_gpu(gpu, &device) == 0 && device.ordinal == 0);

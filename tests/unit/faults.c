@@ -372,10 +372,10 @@ static void add_gpu(struct facts *facts, const struct gputopo_topology *topology
 		gputopo_gpu_memory_node(gpu),
 		gputopo_gpu_memory_node_online(gpu),
 		gputopo_gpu_memory_node_size(gpu),
-		gputopo_pci_device(pci),
-		gputopo_pci_link_speed(pci),
-		gputopo_pci_link_width(pci),
-		gputopo_pci_max_link_width(pci),
+		gputopo_pci_get_identity(pci).device,
+		gputopo_pci_get_link(pci).speed,
+		gputopo_pci_get_link(pci).width,
+		gputopo_pci_get_link(pci).max_width,
 	};
 
 	for (size_t i = 0; i < sizeof(numbers) / sizeof(numbers[0]); i++)
@@ -397,7 +397,7 @@ static void gather(struct facts *facts, const struct gputopo_topology *topology)
 			 ? NULL
 			 : gputopo_set_text(gputopo_host_allowed_cpus(topology)));
 	add_number(facts, gputopo_host_huge_page_size(topology));
-	add_number(facts, gputopo_host_cpu_quota(topology));
+	add_number(facts, gputopo_host_get_limits(topology).cpu_quota);
 	for (size_t i = 0; i < gputopo_node_count(topology); i++) {
 		add_text(facts, gputopo_set_text(gputopo_node_cpus(gputopo_node_at(topology, i))));
 		add_number(facts, gputopo_node_memory(gputopo_node_at(topology, i)));
@@ -407,8 +407,8 @@ static void gather(struct facts *facts, const struct gputopo_topology *topology)
 	for (size_t i = 0; i < gputopo_gpu_count(topology); i++)
 		add_gpu(facts, topology, gputopo_gpu_at(topology, i));
 	for (size_t i = 0; i < gputopo_nic_count(topology); i++) {
-		add_number(facts, gputopo_nic_usable(gputopo_nic_at(topology, i)));
-		add_number(facts, gputopo_nic_rate(gputopo_nic_at(topology, i)));
+		add_number(facts, gputopo_nic_get_status(gputopo_nic_at(topology, i)).usable);
+		add_number(facts, gputopo_nic_get_status(gputopo_nic_at(topology, i)).rate);
 		add_number(facts,
 			   gputopo_pci_numa_node(gputopo_nic_pci(gputopo_nic_at(topology, i))));
 	}
@@ -565,11 +565,11 @@ static void damage_each_file(bool is_amd, void (*apply)(const struct damage *dam
 	struct gputopo_topology *topology = load_damaged(damage.root, files, damage.flags);
 	ck_assert(topology && gputopo_warning_count(topology) == 0);
 	ck_assert_uint_eq(gputopo_gpu_count(topology), 2);
-	ck_assert_uint_gt(gputopo_snapshot_count(files), 150);
+	ck_assert_ptr_nonnull(gputopo_snapshot_at(files, 150));
 	gather(&damage.healthy, topology);
 	gputopo_free(topology);
 
-	for (size_t i = 0; i < gputopo_snapshot_count(files); i++) {
+	for (size_t i = 0; gputopo_snapshot_at(files, i); i++) {
 		const struct gputopo_entry *entry = gputopo_snapshot_at(files, i);
 
 		snprintf(damage.path, sizeof(damage.path), "%s/%s", damage.root, entry->path);

@@ -36,18 +36,6 @@ static const char *sample(void)
 	return path;
 }
 
-static const char *write_file(const char *root, const char *content)
-{
-	static char path[4096];
-
-	snprintf(path, sizeof(path), "%s/file", root);
-	FILE *file = fopen(path, "w");
-	ck_assert_ptr_nonnull(file);
-	fputs(content, file);
-	fclose(file);
-	return path;
-}
-
 TEST(a_load_takes_its_variables_from_the_options)
 {
 	char sysroot[4096];
@@ -130,40 +118,11 @@ TEST(a_caller_can_carry_questions_to_the_drivers)
 
 TEST(a_capture_is_a_source)
 {
-	struct gputopo_snapshot *snapshot = NULL;
-
 	begin(GPUTOPO_LOAD_DEFAULT);
 	ck_assert_int_eq(gputopo_options_set_source(options, sample()), 0);
 	load_again();
 	ck_assert_uint_eq(gputopo_gpu_count(topology), 8);
 	ck_assert(!gputopo_is_this_machine(topology));
-
-	ck_assert_int_eq(gputopo_snapshot_read_archive("/nowhere", &snapshot, NULL), -ENOENT);
-	ck_assert_int_eq(gputopo_snapshot_read_archive(sample(), &snapshot, NULL), 0);
-	ck_assert_ptr_nonnull(gputopo_snapshot_find(snapshot, "gputopo/format"));
-	gputopo_snapshot_free(snapshot);
-}
-
-static int format_of(const char *path)
-{
-	enum gputopo_format format;
-	int status = gputopo_source_format(path, &format, NULL);
-
-	return status < 0 ? status : (int)format;
-}
-
-TEST(a_format_is_told_by_the_content)
-{
-	const char *root = use_machine(small_machine);
-
-	ck_assert_int_eq(format_of(root), GPUTOPO_FORMAT_FOLDER);
-	ck_assert_int_eq(format_of(sample()), GPUTOPO_FORMAT_ARCHIVE);
-	ck_assert_int_eq(format_of(write_file(root, "\xef\xbb\xbf<topology/>")),
-			 GPUTOPO_FORMAT_HWLOC_XML);
-	ck_assert_int_eq(format_of(write_file(root, "\n<system/>")), GPUTOPO_FORMAT_NCCL_XML);
-	ck_assert_int_eq(format_of(write_file(root, "<html/>")), -EINVAL);
-	ck_assert_int_eq(format_of(write_file(root, "a letter")), -EINVAL);
-	ck_assert_int_eq(format_of("/nowhere"), -ENOENT);
 }
 
 TEST(the_runtime_knows_the_device_and_the_kernel_knows_the_nodes)

@@ -85,8 +85,9 @@ TEST(the_interconnect)
 		load(GPUTOPO_LOAD_DEFAULT | GPUTOPO_LOAD_LINKS | GPUTOPO_LOAD_NVML);
 	const struct gputopo_pci *pci = gputopo_gpu_pci(gputopo_gpu_at(topology, 0)),
 				 *bridge = gputopo_pci_parent(gputopo_pci_parent(pci));
-	ck_assert(gputopo_pci_link_speed(pci) == 2500 && gputopo_pci_max_link_speed(pci) == 32000 &&
-		  gputopo_pci_link_width(pci) == 16);
+	ck_assert(gputopo_pci_get_link(pci).speed == 2500 &&
+		  gputopo_pci_get_link(pci).max_speed == 32000 &&
+		  gputopo_pci_get_link(pci).width == 16);
 	ck_assert_int_eq(gputopo_pci_get_kind(bridge), GPUTOPO_PCI_SWITCH);
 	ck_assert_str_eq(gputopo_pci_address(gputopo_pci_parent(gputopo_pci_parent(bridge))),
 			 "0000:16");
@@ -109,8 +110,7 @@ TEST(past_the_end_is_null)
 
 	const struct gputopo_topology *topology = load(GPUTOPO_LOAD_DEFAULT);
 	ck_assert(!gputopo_gpu_at(topology, 4) && !gputopo_visible_at(topology, 4) &&
-		  !gputopo_visible_uuid(topology, 4) && !gputopo_node_at(topology, 3) &&
-		  !gputopo_node_find(topology, -ENODATA));
+		  !gputopo_node_at(topology, 3) && !gputopo_node_find(topology, -ENODATA));
 	ck_assert(!gputopo_group_at(topology, (enum gputopo_group_kind)99, 0) &&
 		  !gputopo_group_of(topology, GPUTOPO_GROUP_CORE, 16) &&
 		  !gputopo_warning_at(topology, 0));

@@ -168,7 +168,7 @@ TEST(a_rank_can_be_given_inside_a_step_of_one_task)
 	setenv("SLURM_STEP_TASKS_PER_NODE", "1", 1);
 	ck_assert_int_eq(gputopo_plan_options_set_rank(options, 1), 0);
 	ck_assert_int_eq(own_row()->ordinals[0], 1);
-	ck_assert_str_eq(gputopo_view_name(gputopo_plan_view(plan)), "unclear");
+	ck_assert_int_eq(gputopo_plan_view(plan), GPUTOPO_VIEW_UNCLEAR);
 	end();
 }
 

@@ -37,7 +37,7 @@ TEST(only_the_given_environment_counts)
 	ck_assert_ptr_null(second->file);
 
 	ck_assert_ptr_null(gputopo_settings_at(settings, 2));
-	ck_assert_uint_eq(gputopo_settings_warning_count(settings), 1);
+	ck_assert_ptr_null(gputopo_settings_warning_at(settings, 1));
 	ck_assert_str_eq(gputopo_settings_warning_at(settings, 0)->code, "bad-default");
 	gputopo_settings_free(settings);
 }

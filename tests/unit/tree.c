@@ -216,12 +216,11 @@ TEST(a_link_is_as_good_as_its_lesser_end)
 
 	const struct gputopo_gpu *gpu = gputopo_gpu_at(topology, 0);
 	const struct gputopo_pci *pci = gputopo_gpu_pci(gpu);
-	ck_assert_int_eq(gputopo_pci_slot_link_speed(pci), 16000);
-	ck_assert_int_eq(gputopo_pci_slot_link_width(pci), 8);
-	ck_assert_int_eq(gputopo_pci_usable_link_speed(pci), 16000);
-	ck_assert_int_eq(gputopo_pci_usable_link_width(pci), 4);
-	ck_assert_int_eq(gputopo_pci_slot_link_width(gputopo_pci_at(topology, 0)), -ENODATA);
-	ck_assert_int_eq(gputopo_gpu_nvlinks_to(gpu, GPUTOPO_NVLINK_TO_SWITCH, NULL), 18);
-	ck_assert_int_eq(gputopo_gpu_nvlinks_to(gpu, GPUTOPO_NVLINK_TO_CPU, NULL), 0);
+	ck_assert_int_eq(gputopo_pci_get_link(pci).slot_speed, 16000);
+	ck_assert_int_eq(gputopo_pci_get_link(pci).slot_width, 8);
+	ck_assert_int_eq(gputopo_pci_get_link(pci).usable_speed, 16000);
+	ck_assert_int_eq(gputopo_pci_get_link(pci).usable_width, 4);
+	ck_assert_int_eq(gputopo_pci_get_link(gputopo_pci_at(topology, 0)).slot_width, -ENODATA);
+	ck_assert_int_eq(gputopo_gpu_nvlink_at(gpu, 0)->count, 18);
 	ck_assert_int_eq(gputopo_gpu_nvlink_rate(gpu), 25000000000);
 }

@@ -39,8 +39,11 @@ static void add_link(const struct kfd *kfd, struct gputopo_gpu *gpu, const char 
 		return;
 
 	/* Each partition of the peer repeats the same links. */
-	if (gputopo_gpu_nvlinks_to(gpu, links.kind, links.peer) == 0)
-		gputopo__gpu_add_nvlinks(gpu->topology, gpu, links);
+	const struct gputopo_nvlink *known;
+	list_for_each(known, &gpu->nvlinks)
+		if (known->kind == links.kind && known->peer == links.peer && known->count != 0)
+			return;
+	gputopo__gpu_add_nvlinks(gpu->topology, gpu, links);
 }
 
 static bool is_whole(const char *text)

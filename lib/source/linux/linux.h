@@ -90,7 +90,7 @@ void gputopo__read_acs(struct load *load);
 /* Learns whether an endpoint is a virtual function, and whose. That touches no hardware. */
 void gputopo__read_physical_function(struct load *load, struct gputopo_pci *pci);
 
-/* Reads only what gputopo_pci_bandwidth() needs. The function must be awake. */
+/* Reads only what gputopo__pci_bandwidth() needs. The function must be awake. */
 void gputopo__read_bandwidth(struct load *load, struct gputopo_pci *pci);
 
 /* "8.0 GT/s PCIe" in MT/s, or UNKNOWN. `text` may be NULL. */

@@ -88,7 +88,7 @@ static void add_port(struct load *load, struct gputopo_nic *nic, const char *nam
 {
 	bool is_first = nic->ports.count == 0;
 	bool is_up = port.up != 0;
-	bool earlier_is_up = !is_first && gputopo_nic_usable(nic) != 0;
+	bool earlier_is_up = !is_first && gputopo__nic_usable(nic) != 0;
 
 	if (is_up)
 		port.rate = read_rate(load, name, port.number);

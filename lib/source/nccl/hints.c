@@ -103,7 +103,7 @@ static bool take_hint(const struct overlay *overlay, struct gputopo_pci *pci)
 	struct gputopo_pci *above = copy_switches(overlay, hint->parent);
 	if (above)
 		pci->parent = above;
-	if (gputopo_pci_bandwidth(pci) < 0)
+	if (gputopo__pci_bandwidth(pci) < 0)
 		pci->link = hint->link;
 	return true;
 }
