@@ -17,7 +17,7 @@ from ctypes import (
     c_void_p,
 )
 
-SONAME = "libgputopo.so.1"
+SONAME = "libgputopo.so.2"
 
 GPUTOPO_BIND_BEST_EFFORT = 1 << 3
 GPUTOPO_BIND_DRY = 1 << 2

@@ -31,7 +31,7 @@ install_and_use() {
 			has "$(./locality-$kind)" "CUDA cores: 16896"
 			has "$(./list-devices-$kind)" "Device 3: NVIDIA H100"
 		done
-		has "$(ldd locality-shared)" "$PWD/prefix/lib/libgputopo.so.1"
+		has "$(ldd locality-shared)" "$PWD/prefix/lib/libgputopo.so.2"
 		lacks "$(ldd locality-static)" libgputopo
 	done
 

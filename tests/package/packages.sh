@@ -29,7 +29,7 @@ test_lintian_finds_no_error() {
 
 test_debs_depend_on_what_they_load() {
 	local package depends name
-	for package in gputopo:usr/bin/gputopo libgputopo1:'usr/lib/*/libgputopo.so.1'; do
+	for package in gputopo:usr/bin/gputopo libgputopo2:'usr/lib/*/libgputopo.so.2'; do
 		dpkg -x "$debs/${package%:*}"_*.deb .
 		depends=$(dpkg -f "$debs/${package%:*}"_*.deb Depends)
 		for name in $(loaded_by "$(compgen -G "${package#*:}")"); do
@@ -48,7 +48,7 @@ test_rpms_have_every_part_and_require_what_they_load() {
 	is "$(rpm -qp --queryformat '%{name}\n' "$rpms"/*.rpm | grep -v debug | sort -u | xargs)" \
 		"gputopo gputopo-devel gputopo-libs gputopo-slurm python3-gputopo"
 	files=$(rpm -qlp "$rpms"/*.rpm)
-	for name in bin/gputopo libgputopo.so.1 include/gputopo.h gputopo.pc gputopo/__init__.py gputopo/spank-gputopo.so; do
+	for name in bin/gputopo libgputopo.so.2 include/gputopo.h gputopo.pc gputopo/__init__.py gputopo/spank-gputopo.so; do
 		has "$files" "/$name"
 	done
 	for name in $(loaded_by "$program"); do
@@ -90,7 +90,7 @@ test_debs_work_in_a_fresh_root() {
 	has "$err" "--mem none from /m/etc/gputopo.conf:1"
 
 	is "$("${here[@]}" python3 -c 'import gputopo, os; gputopo.bind(); print(*os.sched_getaffinity(0))')" 1
-	has "$(inside sh -c 'ldd /usr/lib/*/gputopo/spank-gputopo.so')" "libgputopo.so.1 => /"
+	has "$(inside sh -c 'ldd /usr/lib/*/gputopo/spank-gputopo.so')" "libgputopo.so.2 => /"
 
 	${CC:-cc} -Iroot/usr/include "$srcdir/examples/locality.c" -o root/locality root/usr/lib/*/libgputopo.so
 	has "$("${here[@]}" /locality)" "CUDA cores: 16896"
