@@ -15,6 +15,7 @@ include lib/module.am
 include src/module.am
 include python/module.am
 include slurm/module.am
+include oci/module.am
 include data/module.am
 include docs/module.am
 include examples/module.am

@@ -8,6 +8,7 @@ AC_DEFUN([GPUTOPO_LAZY_LIBRARY], [
   $1_CFLAGS=`echo " ${$1_CFLAGS}" | sed 's/ -I/ -isystem /g'`
   lazy_directory=`$PKG_CONFIG --variable=libdir $2`
   AS_CASE([$lazy_directory], [/lib|/lib64|/lib/*-linux-*|/usr/lib|/usr/lib64|/usr/lib/*-linux-*], [lazy_directory=])
+  AC_SUBST([$1_RPATH], [${lazy_directory:+-R$lazy_directory}])
   AC_DEFINE([$1_SONAME], ["$4"], [The file name of $2.])
   AC_DEFINE_UNQUOTED([$1_DIRECTORY], ["$lazy_directory"], [Where $2 is, or nothing for the system's places.])
 ])

@@ -55,8 +55,8 @@ GPUTOPO_API int gputopo_plan_options_set_environment(struct gputopo_plan_options
 						     char *const *variables);
 
 /*
- * The rest is for front ends. A `user` is the name of one of the program's commands, "python" or
- * "slurm".
+ * The rest is for front ends. A `user` is the name of one of the program's commands, "python",
+ * "slurm" or "runc".
  */
 
 enum gputopo_option_group {

@@ -3,6 +3,7 @@
  */
 #include "job/job.h"
 
+#include <string.h>
 #include <sys/param.h>
 
 /* Counts the CPUs of all the cores that a set touches, which needs no other core to be known. */
@@ -53,12 +54,22 @@ static bool is_below_own_task(const struct process *process)
 	return slurm->masks_are_disjoint || (slurm->tasks == 1 && slurm->gpus_per_task);
 }
 
+/* gputopo-runc gives a container its GPUs' whole nodes, which it shares with their other GPUs. */
+static bool was_given_by_wrapper(const struct process *process, const struct gputopo_set *cpus)
+{
+	const char *given = gputopo__variable(process->request.environment, "GPUTOPO_CPUSET");
+
+	return given && strcmp(given, gputopo_set_text(cpus)) == 0;
+}
+
 static bool is_container_with_own_cpus(const struct job *job)
 {
 	const struct process *process = job->process;
 	const struct gputopo_topology *topology = process->topology;
 
 	if (!topology->cpuset || process->devices.openable.count == process->devices.all.count)
+		return false;
+	if (was_given_by_wrapper(process, topology->cpuset))
 		return false;
 	return 4 * count_with_siblings(topology, topology->cpuset) <=
 	       3 * (int64_t)gputopo_set_count(topology->cpus);
@@ -68,7 +79,7 @@ static bool were_cpus_sized(const struct job *job)
 {
 	const struct gputopo_topology *topology = job->process->topology;
 
-	if (is_whole_nodes(topology, job->cpus))
+	if (is_whole_nodes(topology, job->cpus) || was_given_by_wrapper(job->process, job->cpus))
 		return false;
 	return 2 * count_with_siblings(topology, job->cpus) <= gputopo_set_count(topology->cpus);
 }

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
-/* Who takes an option: commands by name, all of them, "python" and "slurm". */
+/* Who takes an option: commands by name, all of them, "python", "slurm" and "runc". */
 #define ALL_COMMANDS "*"
 #define PLANNERS "plan run tree export"
 #define LIBRARY ""
@@ -194,7 +194,7 @@ const struct option_row gputopo__options[OPTION_COUNT] = {
 	[OPTION_HINTS] = {
 		{ "hints", "FILE", COMMON,
 		  "NCCL topology XML with the locality that a hypervisor hides", NULL },
-		ALL_COMMANDS " python slurm", KIND_TEXT, .heir = SAME_RANK },
+		ALL_COMMANDS " python slurm runc", KIND_TEXT, .heir = SAME_RANK },
 	[OPTION_VENDOR] = {
 		{ "vendor", "auto|nvidia|amd", COMMON, "whose GPUs to describe",
 		  "With auto, they are those that this process can use, and NVIDIA's if it can use "
@@ -210,7 +210,7 @@ const struct option_row gputopo__options[OPTION_COUNT] = {
 	[OPTION_DRIVER_TIMEOUT] = {
 		{ "driver-timeout", "SECONDS", COMMON,
 		  "how long a driver may take (default: 60, and 10 for run)", NULL },
-		ALL_COMMANDS " python", KIND_SECONDS, .least = 1, .most = MOST_MILLISECONDS,
+		ALL_COMMANDS " python runc", KIND_SECONDS, .least = 1, .most = MOST_MILLISECONDS,
 		.heir = SAME_RANK },
 	[OPTION_JSON] = {
 		{ "json", NULL, COMMON, "print one JSON object", NULL },
@@ -226,6 +226,11 @@ const struct option_row gputopo__options[OPTION_COUNT] = {
 	[OPTION_HELP] = {
 		{ "help", NULL, COMMON, "print this help", NULL },
 		ALL_COMMANDS, KIND_FLAG, .has_no_default = true },
+
+	[OPTION_RUNTIME] = {
+		{ "runtime", "PROGRAM", OF_COMMAND,
+		  "the OCI runtime that gputopo-runc executes (default: runc, or else crun)", NULL },
+		"runc", KIND_TEXT },
 
 	/* <gputopo/options.h> describes these. */
 	[OPTION_JOB_GPUS] = {
@@ -279,7 +284,7 @@ int gputopo__place_of_word(const char *words, const char *word)
 bool gputopo__is_option_for(enum option option, const char *user)
 {
 	const char *users = gputopo__options[option].users;
-	bool is_command = strcmp(user, "python") != 0 && strcmp(user, "slurm") != 0;
+	bool is_command = gputopo__place_of_word("python slurm runc", user) < 0;
 
 	if (is_command && gputopo__after(users, ALL_COMMANDS))
 		return true;

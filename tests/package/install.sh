@@ -17,7 +17,8 @@ install_and_use() {
 
 	is "$(gputopo get cpus 3)" 16-31,48-63
 	is "$(gputopo get numa_node 7 --from sample:server)" 1
-	ls prefix/share/{man/man1/gputopo.1,man/man3/libgputopo.3,gputopo/schema.json,bash-completion/completions/gputopo,zsh/site-functions/_gputopo} >/dev/null
+	is "$(GPUTOPO_OPTIONS=--runtime=echo gputopo-runc start id)" "start id"
+	ls prefix/share/{man/man1/gputopo{,-runc}.1,man/man3/libgputopo.3,gputopo/schema.json,bash-completion/completions/gputopo,zsh/site-functions/_gputopo} >/dev/null
 
 	local shared static
 	read -ra shared <<<"$(pkg-config --cflags --libs gputopo) -Wl,-rpath,$PWD/prefix/lib"

@@ -48,7 +48,7 @@ test_rpms_have_every_part_and_require_what_they_load() {
 	is "$(rpm -qp --queryformat '%{name}\n' "$rpms"/*.rpm | grep -v debug | sort -u | xargs)" \
 		"gputopo gputopo-devel gputopo-libs gputopo-slurm python3-gputopo"
 	files=$(rpm -qlp "$rpms"/*.rpm)
-	for name in bin/gputopo libgputopo.so.2 include/gputopo.h gputopo.pc gputopo/__init__.py gputopo/spank-gputopo.so; do
+	for name in bin/gputopo{,-runc} libgputopo.so.2 include/gputopo.h gputopo.pc gputopo/__init__.py gputopo/spank-gputopo.so; do
 		has "$files" "/$name"
 	done
 	for name in $(loaded_by "$program"); do
@@ -82,6 +82,10 @@ test_debs_work_in_a_fresh_root() {
 	has "$(inside gputopo --from sample:server)" "NVIDIA H100"
 	inside gputopo export hwloc --from sample:server >root/server.xml
 	is "$(inside gputopo --json --from /server.xml | jq -c '[.gpus[].numa_node]')" "[0,0,0,0,1,1,1,1]"
+
+	# The wrapper is there, and no engine's settings are.
+	is "$(inside GPUTOPO_OPTIONS=--runtime=echo gputopo-runc start id)" "start id"
+	is_empty "$(dpkg -c "$debs"/gputopo_*.deb | grep ' \./etc/' || true)"
 
 	mkdir root/m/etc
 	echo "mem = none" >root/m/etc/gputopo.conf

@@ -18,7 +18,7 @@ export LC_ALL=C
 unset "${!CUDA_VISIBLE_@}" "${!CUDA_DEVICE_@}" "${!ROCR_@}" "${!HIP_@}" GPU_DEVICE_ORDINAL \
 	"${!LOCAL_@}" "${!OMPI_@}" "${!PRTE_@}" "${!MPI_@}" "${!MV2_@}" "${!PALS_@}" "${!FLUX_@}" \
 	"${!JSM_@}" "${!SLURM_@}" "${!OMP_@}" "${!NCCL_@}" "${!UCX_@}" NO_COLOR \
-	GPUTOPO_{SYSROOT,PLACED,OPTIONS,CONFIG,DISABLE}
+	GPUTOPO_{SYSROOT,PLACED,OPTIONS,CONFIG,DISABLE,CPUSET}
 
 # fail LINE...: it counts inside a pipe or $(...) too.
 fail() {

@@ -1,0 +1,252 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* From a container to a plan, and from that to its files. This runs in a child, and frees nothing.
+ */
+#include "oci.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct document {
+	const char *path;
+	const char *text;
+	json_t *root;
+};
+
+static void must_work(int status, const struct gputopo_error *error)
+{
+	if (status < 0)
+		leave_alone(LOG_WARNING, "%s", error ? error->message : strerror(-status));
+}
+
+static void set_option(struct gputopo_plan_options *options, const char *name, const char *value)
+{
+	struct gputopo_error error;
+
+	must_work(gputopo_plan_options_set(options, name, value, &error), &error);
+}
+
+static struct document read_document(const char *path)
+{
+	struct document document = { .path = path, .text = read_file(path) };
+	json_error_t error;
+
+	if (!document.text && (errno == EBADFD || errno == EILSEQ))
+		leave_alone(LOG_WARNING, "%s is empty, or no regular file of UTF-8 text", path);
+	if (!document.text)
+		leave_alone(LOG_WARNING, "cannot read %s: %s", path, strerror(errno));
+	document.root = json_loads(document.text, JSON_READING, &error);
+	if (!document.root)
+		leave_alone(LOG_WARNING, "%s:%d: %s", path, error.line, error.text);
+	return document;
+}
+
+static void set_value(struct document *document, const char *path, const json_t *value)
+{
+	document->text = value ? with_value(document->text, path, value) : NULL;
+	if (!document->text)
+		leave_alone(LOG_WARNING, "%s has no place for %s", document->path, path);
+}
+
+static void add_mark(struct document *document, const char *path, const char *cpus)
+{
+	json_t *old = value_at(document->root, path);
+	json_t *environment = old ? old : json_array();
+	const char *mark = variable_in(environment, CPUSET_VARIABLE);
+
+	if (mark && strcmp(mark, cpus) == 0)
+		return;
+	if (json_array_append_new(environment, json_string(format(CPUSET_VARIABLE "=%s", cpus))) <
+	    0)
+		environment = NULL;
+	set_value(document, path, environment);
+}
+
+/* NVIDIA's hook takes "1" for a GPU, and "1:0" for one of its MIG instances. */
+static bool is_index(const char *name)
+{
+	return fnmatch("+([0-9])?(:+([0-9]))", name, FNM_EXTMATCH) == 0;
+}
+
+/* The files that hold UUIDs and minors are slow, since they take the driver's locks. */
+static bool needs_identity(const json_t *names)
+{
+	for (size_t i = 0; i < json_array_size(names); i++) {
+		const char *name = json_string_value(json_array_get(names, i));
+
+		if (!is_index(name) && strcmp(name, "all") != 0)
+			return true;
+	}
+	return false;
+}
+
+static struct gputopo_topology *load_machine(const struct container *container,
+					     struct gputopo_plan_options *options)
+{
+	unsigned int identity = needs_identity(container->gpus) ? GPUTOPO_LOAD_IDENTITY : 0;
+	char *const no_variables[] = { NULL };
+	struct gputopo_topology *topology;
+	struct gputopo_options *load;
+	struct gputopo_error error;
+
+	/* What the engine's own variables say of GPUs and launchers is not true of the container.
+	 */
+	must_work(gputopo_plan_options_set_environment(options, no_variables), NULL);
+	must_work(gputopo_options_new(&load), NULL);
+	must_work(gputopo_options_unhide_gpus(load), NULL);
+	must_work(gputopo_options_set_variable(load, "CUDA_DEVICE_ORDER", "PCI_BUS_ID"), NULL);
+	must_work(gputopo_options_set_flags(load, GPUTOPO_LOAD_NODES | identity), NULL);
+	set_option(options, "vendor", gputopo_vendor_name(container->vendor));
+	must_work(gputopo_load_with(load, options, &topology, &error), &error);
+	for (size_t i = 0; i < gputopo_warning_count(topology); i++)
+		log_line(LOG_WARNING, "%s", gputopo_warning_at(topology, i)->message);
+	return topology;
+}
+
+static const struct gputopo_gpu *find_gpu(const struct gputopo_topology *topology, const char *name)
+{
+	const struct gputopo_gpu *gpu;
+	struct gputopo_error error;
+
+	/* An index counts the GPUs in the order of the bus, as ordinals do if none is missing. */
+	if (is_index(name) && gputopo_visible_count(topology) != gputopo_gpu_count(topology))
+		leave_alone(LOG_WARNING, "a GPU cannot be used, so index %s is in doubt", name);
+	if (is_index(name))
+		name = format("%.*s", (int)strcspn(name, ":"), name);
+	must_work(gputopo_gpu_find(topology, name, &gpu, &error), &error);
+	return gpu;
+}
+
+/* Returns the addresses of the GPUs, each once, as the keys of an object. */
+static json_t *find_gpus(const struct gputopo_topology *topology, const json_t *names)
+{
+	json_t *addresses = json_object();
+
+	for (size_t i = 0; i < json_array_size(names); i++) {
+		const char *name = json_string_value(json_array_get(names, i));
+		bool is_all = strcmp(name, "all") == 0;
+
+		for (size_t j = 0; j < (is_all ? gputopo_gpu_count(topology) : 1); j++) {
+			const struct gputopo_gpu *gpu =
+				is_all ? gputopo_gpu_at(topology, j) : find_gpu(topology, name);
+
+			json_object_set_new(addresses, gputopo_gpu_address(gpu), json_true());
+		}
+	}
+	if (json_object_size(addresses) == 0)
+		leave_alone(LOG_WARNING, "the machine has no GPU");
+	return addresses;
+}
+
+/* To the planner, a container is one rank that drives all its GPUs and gets their whole nodes. */
+static const struct gputopo_rank *plan_for(const struct gputopo_topology *topology, json_t *gpus,
+					   const struct cpuset *around,
+					   struct gputopo_plan_options *options)
+{
+	const char *list = NULL, *address;
+	struct gputopo_error error;
+	struct gputopo_plan *plan;
+	json_t *unused;
+
+	json_object_foreach(gpus, address, unused) list =
+		list ? format("%s,%s", list, address) : address;
+	set_option(options, "gpu", list);
+	set_option(options, "gpus-per-rank", format("%zu", json_object_size(gpus)));
+	set_option(options, "ranks", "1");
+	set_option(options, "scope", "node");
+	set_option(options, "cpus", around->cpus);
+	if (around->nodes)
+		set_option(options, "mems", around->nodes);
+	must_work(gputopo_plan_new(topology, options, &plan, &error), &error);
+	if (gputopo_plan_warning_count(plan))
+		leave_alone(LOG_WARNING, "%s", gputopo_plan_warning_at(plan, 0)->message);
+	return gputopo_plan_rank_at(plan, 0);
+}
+
+static void check_size(const struct container *container, const struct gputopo_rank *rank,
+		       const struct cpuset *around)
+{
+	const char *cpus = gputopo_set_text(rank->cpus);
+
+	if (strcmp(cpus, around->cpus) == 0)
+		leave_alone(LOG_INFO, "its GPUs' nodes have all of its CPUs %s", cpus);
+	if (container->asked_cpus > gputopo_set_count(rank->cpus))
+		leave_alone(LOG_INFO, "it asks for %g CPUs, and its GPUs' nodes have %d",
+			    container->asked_cpus, gputopo_set_count(rank->cpus));
+}
+
+static void give_cpuset(struct document *config, const char *cpus)
+{
+	add_mark(config, "process.env", cpus);
+	set_value(config, "linux.resources.cpu.cpus", json_string(cpus));
+	replace_file(config->path, config->text);
+}
+
+/* The kernel gives an exec the cpuset, but Docker does not give it the variables of config.json. */
+static void mark_exec(const struct command *command, const struct container *container)
+{
+	if (!container->given_cpus)
+		leave_alone(LOG_INFO, "it was not placed when it started");
+	if (!command->process)
+		return;
+
+	struct document process = read_document(command->process);
+	add_mark(&process, "env", container->given_cpus);
+	replace_file(process.path, process.text);
+}
+
+/* Returns the nodes, or "none". A policy that the kernel refuses is no reason to stop. */
+static const char *take_policy(const struct gputopo_topology *topology,
+			       const struct gputopo_rank *rank)
+{
+	struct gputopo_rank memory_alone = *rank;
+	struct gputopo_binding *binding;
+	struct gputopo_error error;
+
+	memory_alone.cpus = NULL;
+	must_work(gputopo_bind(topology, &memory_alone, GPUTOPO_BIND_THREAD, &binding, &error),
+		  &error);
+	if (binding->memory_status < 0)
+		log_line(LOG_WARNING, "cannot prefer the memory of nodes %s: %s",
+			 gputopo_set_text(rank->memory_nodes), strerror(-binding->memory_status));
+	if (binding->memory_policy == GPUTOPO_MEMORY_NONE)
+		return "none";
+	return gputopo_set_text(binding->memory_nodes);
+}
+
+void place(const struct command *command, const char *runtime, struct gputopo_plan_options *options)
+{
+	bool is_exec = command->verb == VERB_EXEC;
+	const char *bundle = is_exec ? find_bundle(runtime, command) : command->bundle;
+	struct document config = read_document(format("%s/config.json", bundle));
+	struct container container = read_container(config.root);
+
+	/* Probes call exec every few seconds, and the reason was given at the start. */
+	if (container.exemption && is_exec)
+		_Exit(0);
+	if (container.exemption)
+		leave_alone(LOG_INFO, "%s", container.exemption);
+
+	/* Podman tells an exec nothing of systemd. */
+	struct cpuset around = cpuset_around(container.cgroup, command->uses_systemd || is_exec);
+	const struct gputopo_topology *topology = load_machine(&container, options);
+	if (!around.cpus)
+		around.cpus = gputopo_set_text(gputopo_host_cpus(topology));
+	if (!around.cpus)
+		leave_alone(LOG_WARNING, "the machine's CPUs are unknown");
+
+	json_t *gpus = find_gpus(topology, container.gpus);
+	const struct gputopo_rank *rank = plan_for(topology, gpus, &around, options);
+	check_size(&container, rank, &around);
+
+	const char *cpus = gputopo_set_text(rank->cpus);
+	const char *nodes = take_policy(topology, rank);
+	if (!around.can_be_narrowed)
+		cpus = "unchanged, since no cpuset can be set here";
+	else if (is_exec)
+		mark_exec(command, &container);
+	else
+		give_cpuset(&config, cpus);
+	if (!is_exec)
+		log_line(LOG_INFO, "placed: memory nodes %s, CPUs %s", nodes, cpus);
+}
