@@ -139,6 +139,18 @@ step_system() {
 	grep -E '^(SKIP|# (PASS|SKIP))' build/system.out
 }
 
+step_frameworks() {
+	install_packages iproute2
+	export FRAMEWORKS=$PWD/build/frameworks
+	quietly build/conda.out micromamba create -y -p "$FRAMEWORKS" -c conda-forge \
+		python=3.12 pytorch-cpu lightning accelerate ray-core dask-core distributed
+	if ! quietly build/frameworks.out make -C build check-frameworks; then
+		grep -A40 '^not ok' build/test-suite.log | head -n 200
+		return 1
+	fi
+	grep -E '^(PASS|SKIP)' build/frameworks.out
+}
+
 step_wheel() {
 	install_packages git python3-pip python3-wheel python3-venv
 	quietly build/wheel.out make -C build check-wheel

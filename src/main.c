@@ -7,10 +7,23 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-	&show_command,	 &get_command,	 &plan_command,	   &run_command,
-	&matrix_command, &pick_command,	 &tree_command,	   &doctor_command,
-	&ps_command,	 &bench_command, &capture_command, &diff_command,
-	&export_command, &cuda_command,	 &arch_command,	   NULL,
+	&show_command,
+	&get_command,
+	&plan_command,
+	&run_command,
+	&where_command,
+	&matrix_command,
+	&pick_command,
+	&tree_command,
+	&doctor_command,
+	&ps_command,
+	&bench_command,
+	&capture_command,
+	&diff_command,
+	&export_command,
+	&cuda_command,
+	&arch_command,
+	NULL,
 };
 
 static void print_overview(void)

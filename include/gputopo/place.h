@@ -8,6 +8,7 @@
 #include <gputopo/interconnect.h>
 #include <gputopo/memory.h>
 #include <gputopo/options.h>
+#include <gputopo/process.h>
 
 /* This process's place among the ranks of its machine. */
 struct gputopo_launcher {
@@ -144,5 +145,38 @@ GPUTOPO_API size_t gputopo_plan_note_count(const struct gputopo_plan *plan);
 /* Returns a note, or NULL past the last one. */
 GPUTOPO_API const struct gputopo_warning *gputopo_plan_note_at(const struct gputopo_plan *plan,
 							       size_t index);
+
+/* Where this process is now. The library allocates it, and it owns all that it points to. */
+struct gputopo_place {
+	const char *host;
+	int rank;      /* on this machine */
+	bool is_first; /* of the whole job, on all its machines */
+	/*
+	 * The GPU that an unmodified program takes, which is device `rank mod count`. Where an
+	 * option or an outer run says which GPUs the program takes, they are those.
+	 */
+	const struct gputopo_gpu *const *gpus;
+	const int *ordinals;
+	size_t gpu_count;
+	const struct gputopo_set *cpus;		  /* that any of its threads may use */
+	enum gputopo_memory_policy memory_policy; /* of the calling thread */
+	const struct gputopo_set *memory_nodes;	  /* NULL without a policy */
+	/* As for `gputopo ps`, but memory is judged by its policy, and not by its pages. */
+	enum gputopo_verdict verdict;
+	const struct gputopo_rank *planned; /* by `gputopo run`; NULL under GPUTOPO_DISABLE=1 */
+	const struct gputopo_topology *topology;
+};
+
+/*
+ * Says what `gputopo where` says. It changes nothing, and calls no driver. Returns 0, or a failure
+ * of gputopo_bind_self(). The second form is for front ends, as gputopo_place_self() is.
+ */
+GPUTOPO_API int gputopo_where(struct gputopo_place **place, struct gputopo_error *error);
+GPUTOPO_API int gputopo_where_with(const struct gputopo_options *load,
+				   const struct gputopo_plan_options *options,
+				   struct gputopo_place **place, struct gputopo_error *error);
+
+/* Frees a place, which may be NULL. */
+GPUTOPO_API void gputopo_place_free(struct gputopo_place *place);
 
 #endif

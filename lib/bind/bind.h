@@ -43,6 +43,9 @@ struct threads {
 	struct list known;
 };
 
+/* The CPUs that any thread of this process may use, or NULL. */
+const struct gputopo_set *gputopo__process_cpus(struct arena *arena);
+
 /* Records each thread's CPUs. Do this before any of them changes. */
 void gputopo__threads_remember(struct arena *arena, struct threads *threads);
 

@@ -146,3 +146,17 @@ int gputopo__threads_restore(struct arena *arena, const struct threads *threads)
 	}
 	return failure;
 }
+
+const struct gputopo_set *gputopo__process_cpus(struct arena *arena)
+{
+	struct threads threads = { 0 };
+	const struct thread *thread;
+	const struct gputopo_set *cpus = NULL;
+
+	gputopo__affinity_get(arena, 0, &cpus);
+	gputopo__threads_remember(arena, &threads);
+	list_for_each(thread, &threads.known)
+		if (cpus && !gputopo_set_includes(cpus, thread->old_cpus))
+			cpus = gputopo__set_or(arena, cpus, thread->old_cpus);
+	return cpus;
+}

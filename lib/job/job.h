@@ -62,6 +62,9 @@ enum launcher_kind {
 int gputopo__find_rank(const struct request *request, struct gputopo_launcher *launcher,
 		       struct gputopo_error *error);
 
+/* Whether no rank on any machine comes before this one, as far as the launcher tells. */
+bool gputopo__is_first_of_job(const struct environment *environment);
+
 enum launcher_kind gputopo__launcher_kind(const struct gputopo_launcher *launcher);
 
 /* parent.c: the launcher's own process, which is among the ancestors of its ranks. */

@@ -15,19 +15,23 @@ struct convention {
 	const char *name;
 	const char *rank;
 	const char *size;
+	const char *rank_in_job; /* on all its machines */
 };
 
 /* Variables are inherited, so a launcher comes before any that it may run under. */
 static const struct convention conventions[] = {
-	{ torchrun, "LOCAL_RANK", "LOCAL_WORLD_SIZE" },
-	{ "Open MPI", "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE" },
-	{ "MVAPICH", "MV2_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_SIZE" },
-	{ "MPICH or Intel MPI", "MPI_LOCALRANKID", "MPI_LOCALNRANKS" },
-	{ "MVAPICH", "MVP_COMM_WORLD_LOCAL_RANK", "MVP_COMM_WORLD_LOCAL_SIZE" },
-	{ pals, "PALS_LOCAL_RANKID", "PALS_LOCAL_SIZE" },
-	{ "jsrun", "JSM_NAMESPACE_LOCAL_RANK", "JSM_NAMESPACE_LOCAL_SIZE" },
-	{ flux, "FLUX_TASK_LOCAL_ID", NULL },
-	{ slurm, "SLURM_LOCALID", "SLURM_STEP_TASKS_PER_NODE" },
+	{ torchrun, "LOCAL_RANK", "LOCAL_WORLD_SIZE", "RANK" },
+	{ "Open MPI", "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE",
+	  "OMPI_COMM_WORLD_RANK" },
+	{ "MVAPICH", "MV2_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_SIZE",
+	  "MV2_COMM_WORLD_RANK" },
+	{ "MPICH or Intel MPI", "MPI_LOCALRANKID", "MPI_LOCALNRANKS", "PMI_RANK" },
+	{ "MVAPICH", "MVP_COMM_WORLD_LOCAL_RANK", "MVP_COMM_WORLD_LOCAL_SIZE",
+	  "MVP_COMM_WORLD_RANK" },
+	{ pals, "PALS_LOCAL_RANKID", "PALS_LOCAL_SIZE", "PALS_RANKID" },
+	{ "jsrun", "JSM_NAMESPACE_LOCAL_RANK", "JSM_NAMESPACE_LOCAL_SIZE", "JSM_NAMESPACE_RANK" },
+	{ flux, "FLUX_TASK_LOCAL_ID", NULL, "FLUX_TASK_RANK" },
+	{ slurm, "SLURM_LOCALID", "SLURM_STEP_TASKS_PER_NODE", "SLURM_PROCID" },
 };
 
 /* An empty variable counts as unset. */
@@ -175,6 +179,19 @@ static int detect(const struct environment *environment, struct gputopo_launcher
 int gputopo_launcher_detect(struct gputopo_launcher *launcher, struct gputopo_error *error)
 {
 	return detect(NULL, launcher, error);
+}
+
+bool gputopo__is_first_of_job(const struct environment *environment)
+{
+	struct gputopo_launcher launcher;
+
+	if (detect(environment, &launcher, NULL) < 0)
+		return true;
+	for (size_t i = 0; i < ARRAY_SIZE(conventions); i++)
+		if (conventions[i].rank == launcher.variable &&
+		    gputopo__parse_int(variable(environment, conventions[i].rank_in_job)) > 0)
+			return false;
+	return launcher.rank == 0;
 }
 
 /* A process that numbers its own workers, as a Slurm task may, is not counted by its launcher. */

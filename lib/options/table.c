@@ -11,7 +11,7 @@
 
 /* Who takes an option: commands by name, all of them, "python", "slurm" and "runc". */
 #define ALL_COMMANDS "*"
-#define PLANNERS "plan run tree export"
+#define PLANNERS "plan run where tree export"
 #define LIBRARY ""
 
 #define OF_COMMAND GPUTOPO_OPTION_OF_COMMAND
@@ -99,7 +99,7 @@ const struct option_row gputopo__options[OPTION_COUNT] = {
 	[OPTION_NO_DRIVER] = {
 		{ "no-driver", NULL, OF_COMMAND, "ask neither CUDA nor NVML",
 		  "What only they know stays unknown." },
-		"show get plan run matrix doctor ps capture export python", KIND_FLAG },
+		"show get plan run where matrix doctor ps capture export python", KIND_FLAG },
 
 	[OPTION_RANKS] = {
 		{ "ranks", "N", PLACEMENT, "the number of ranks on this machine",
@@ -183,7 +183,8 @@ const struct option_row gputopo__options[OPTION_COUNT] = {
 		.heir = SAME_GPUS },
 	[OPTION_STRICT] = {
 		{ "strict", NULL, PLACEMENT, "fail if there is a warning",
-		  "One that only a default has caused does not count." },
+		  "One that only a default has caused does not count. The command where fails unless "
+		  "its verdict is local." },
 		PLANNERS, KIND_FLAG, .heir = SAME_GPUS },
 
 	[OPTION_FROM] = {

@@ -2,6 +2,9 @@
 /* The variables of a rank's command. */
 #include "plan/plan.h"
 
+#include <string.h>
+#include <sys/param.h>
+
 static const char *number_text(struct arena *arena, int number)
 {
 	return number < 0 ? NULL : gputopo__format(arena, "%d", number);
@@ -43,6 +46,38 @@ static void export_openmp(struct exports *exports)
 		return;
 	gputopo__suggest(exports, "OMP_PLACES", "cores");
 	gputopo__suggest(exports, "OMP_PROC_BIND", "close");
+}
+
+/* An entry is a CPU, a range, or a range with a stride such as "0-14:2". */
+static bool lists_other_cpu(struct arena *arena, char *entry, const struct gputopo_set *cpus)
+{
+	const char *range = strsep(&entry, ":");
+	int stride = MAX(gputopo__parse_int(entry), 1);
+	const struct gputopo_set *listed = NULL;
+
+	gputopo__set_parse_list(arena, range, &listed);
+	gputopo_set_for_each(cpu, listed)
+		if ((cpu - gputopo__set_first(listed)) % stride == 0 &&
+		    !gputopo_set_contains(cpus, cpu))
+			return true;
+	return false;
+}
+
+/* GNU's OpenMP pins its threads to these CPUs, even outside the mask. */
+static void check_users_pinning(const struct exports *exports)
+{
+	const struct planner *planner = exports->planner;
+	const struct gputopo_rank *rank = &exports->row->public;
+	const char *list = gputopo__variable(planner->request->environment, "GOMP_CPU_AFFINITY");
+	struct list entries = gputopo__split(planner->arena, list, ", ");
+	char *entry;
+
+	list_for_each(entry, &entries)
+		if (rank->cpus && lists_other_cpu(planner->arena, entry, rank->cpus))
+			PLAN_WARN(planner, "openmp-bound",
+				  "GOMP_CPU_AFFINITY=%.60s takes OpenMP's threads off the CPUs %s "
+				  "of rank %d; unset it",
+				  list, gputopo_set_text(rank->cpus), rank->rank);
 }
 
 /*
@@ -143,6 +178,8 @@ static void add_to_row(const struct planner *planner, struct row *row, const str
 		gputopo__export_order(&exports, order);
 	check_device_is_shown(&exports);
 	export_openmp(&exports);
+	if (planner->job->process->is_self)
+		check_users_pinning(&exports);
 	gputopo__export_nics(&exports);
 	undo_outer_run(&exports);
 

@@ -4,6 +4,8 @@
     import gputopo
 
     gputopo.bind()                    # this rank, as `gputopo run` would place it
+    gputopo.bind(device)              # this process, near the GPU that it has chosen
+    gputopo.where().verdict           # "local"
     gputopo.load().gpu(0).cpus        # frozenset({0, 1, 2, ...})
 
 Attributes have the names of the program's JSON keys, and an unknown value is None. Only the
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
     from . import arch, cuda
     from ._memory import address_of, locate
     from ._placement import Binding, Placement
+    from ._where import Place, where
 
 __version__: str = _lib.gputopo_version()
 
@@ -43,6 +46,7 @@ __all__ = [
     "Nic",
     "Node",
     "Path",
+    "Place",
     "Placement",
     "PlacementWarning",
     "Socket",
@@ -53,6 +57,7 @@ __all__ = [
     "cuda",
     "load",
     "locate",
+    "where",
 ]
 
 
@@ -69,6 +74,8 @@ def _import_the_rest() -> None:
         ("._memory", "address_of"),
         ("._memory", "locate"),
         ("._placement", "Placement"),
+        ("._where", "Place"),
+        ("._where", "where"),
     ):
         globals()[name] = getattr(import_module(module, __name__), name)
 

@@ -154,6 +154,23 @@ class Binding(Structure):
     )
 
 
+class Place(Structure):
+    _fields_ = (
+        ("host", c_char_p),
+        ("rank", c_int),
+        ("is_first", c_bool),
+        ("gpus", POINTER(c_void_p)),
+        ("ordinals", POINTER(c_int)),
+        ("gpu_count", c_size_t),
+        ("cpus", c_void_p),
+        ("memory_policy", c_int),
+        ("memory_nodes", c_void_p),
+        ("verdict", c_int),
+        ("planned", c_void_p),
+        ("topology", c_void_p),
+    )
+
+
 class Arch(Structure):
     _fields_ = (
         ("name", c_char_p),
@@ -357,6 +374,10 @@ int gputopo_load_with(const struct gputopo_options *, const struct gputopo_plan_
     struct gputopo_topology **, struct gputopo_error *);
 int gputopo_place_self(const struct gputopo_options *, const struct gputopo_plan_options *,
     unsigned int, struct gputopo_binding **, struct gputopo_error *);
+int gputopo_where_with(const struct gputopo_options *, const struct gputopo_plan_options *,
+    struct gputopo_place **, struct gputopo_error *);
+void gputopo_place_free(struct gputopo_place *);
+const char *gputopo_verdict_name(enum gputopo_verdict);
 int gputopo_plan_new(const struct gputopo_topology *, const struct gputopo_plan_options *,
     struct gputopo_plan **, struct gputopo_error *);
 int gputopo_plan_self(const struct gputopo_topology *, const struct gputopo_plan_options *,

@@ -131,13 +131,7 @@ def bind(
 
     values = own_options(gpu, options)
     is_disabled = lib.gputopo_settings_disabled(None)
-    source = Source(
-        path=None,
-        env=None,
-        flags=c.GPUTOPO_LOAD_DEFAULT,
-        flags_if_needed=0 if is_disabled else c.GPUTOPO_LOAD_DRIVERS_IF_NEEDED,
-        options=_without_defaults(of_load(values), defaults),
-    )
+    source = Source.for_rank(_without_defaults(of_load(values), defaults))
     checked = source.plan_options(values, None)
     try:
         placement, own_warnings = _place_self(source, values, checked)

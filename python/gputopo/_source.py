@@ -30,6 +30,13 @@ class Source(Record):
     #: The caller's options, by the program's names for them.
     options: dict[str, str]
 
+    @staticmethod
+    def for_rank(options: dict[str, str]) -> Source:
+        """This machine, as `gputopo run` loads it."""
+        drivers = 0 if lib.gputopo_settings_disabled(None) else c.GPUTOPO_LOAD_DRIVERS_IF_NEEDED
+        flags = c.GPUTOPO_LOAD_DEFAULT
+        return Source(path=None, env=None, flags=flags, flags_if_needed=drivers, options=options)
+
     def environment(self) -> Mapping[str, str]:
         return os.environ if self.env is None else self.env
 

@@ -42,41 +42,21 @@ static _Noreturn void go_on_unplaced(const struct arguments *arguments,
 	execute(arguments->operands);
 }
 
-static void print_warning(const struct gputopo_warning *warning, void *data)
-{
-	(void)data;
-	report_warning(format("%s", warning->code), "%s", warning->message);
-}
-
-static struct gputopo_options *load_options(const struct arguments *arguments)
-{
-	unsigned int flags = flag(arguments, "no-driver") ? 0 : GPUTOPO_LOAD_DRIVERS_IF_NEEDED;
-
-	/* A row that is shown has its threads. */
-	if (is_dry(arguments) || flag(arguments, "verbose"))
-		flags |= GPUTOPO_LOAD_CORES;
-
-	struct gputopo_options *load = source_options(arguments->from, flags);
-	gputopo_options_set_log(load, print_warning, NULL);
-	return load;
-}
-
 static const struct gputopo_binding *place(const struct arguments *arguments)
 {
-	const char *hints = option_text(arguments, "hints");
 	struct gputopo_binding *binding;
 	struct gputopo_error error;
 
 	/* Only this thread outlives the exec. */
 	unsigned int flags = is_dry(arguments) ? GPUTOPO_BIND_DRY : GPUTOPO_BIND_THREAD;
 
-	/* The library loads again if a default does not fit. */
-	if (rereadable(hints) != hints)
-		check_memory(gputopo_plan_options_set(arguments->options, "hints",
-						      rereadable(hints), NULL));
+	/* A row that is shown has its threads. */
+	bool is_shown = is_dry(arguments) || flag(arguments, "verbose");
+	struct gputopo_options *load =
+		rank_load_options(arguments, is_shown ? GPUTOPO_LOAD_CORES : 0);
+
 	check_memory(gputopo_plan_options_set(arguments->options, "for-command", NULL, NULL));
-	if (gputopo_place_self(load_options(arguments), arguments->options, flags, &binding,
-			       &error) < 0)
+	if (gputopo_place_self(load, arguments->options, flags, &binding, &error) < 0)
 		go_on_unplaced(arguments, &error);
 	return hold(binding);
 }
@@ -147,7 +127,7 @@ static int run(const struct arguments *arguments)
 	if (is_dry(arguments)) {
 		/* Whoever tries one rank also wants to hear what is left to the first. */
 		for (size_t i = 0; i < gputopo_binding_warning_count(binding); i++)
-			print_warning(gputopo_binding_warning_at(binding, i), NULL);
+			log_warning(gputopo_binding_warning_at(binding, i), NULL);
 		print_plan(arguments, binding->plan);
 		return EXIT_DONE;
 	}

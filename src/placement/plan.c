@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* The plan of a whole job. */
+/* What the commands that plan have in common. */
 #include "placement/placement.h"
 
 #include <string.h>
@@ -9,6 +9,28 @@ unsigned int plan_load_flags(const struct arguments *arguments)
 	unsigned int flags = gputopo_plan_needs(arguments->options);
 
 	return flag(arguments, "no-driver") ? flags : flags | GPUTOPO_LOAD_DRIVERS_IF_NEEDED;
+}
+
+void log_warning(const struct gputopo_warning *warning, void *data)
+{
+	(void)data;
+	report_warning(format("%s", warning->code), "%s", warning->message);
+}
+
+struct gputopo_options *rank_load_options(const struct arguments *arguments, unsigned int flags)
+{
+	const char *hints = option_text(arguments, "hints");
+
+	/* The library loads again if a default does not fit. */
+	if (rereadable(hints) != hints)
+		check_memory(gputopo_plan_options_set(arguments->options, "hints",
+						      rereadable(hints), NULL));
+	if (!flag(arguments, "no-driver"))
+		flags |= GPUTOPO_LOAD_DRIVERS_IF_NEEDED;
+
+	struct gputopo_options *load = source_options(arguments->from, flags);
+	gputopo_options_set_log(load, log_warning, NULL);
+	return load;
 }
 
 const struct gputopo_plan *make_plan(const struct arguments *arguments,

@@ -61,7 +61,7 @@ static void add_variables(struct json_t *object, const struct gputopo_rank *rank
 	}
 }
 
-static void add_rank(struct json_t *object, const struct gputopo_rank *rank)
+void add_rank(struct json_t *object, const struct gputopo_rank *rank)
 {
 	doc_number(object, "rank", rank->rank);
 	doc_gpus(object, "gpus", rank->gpus, rank->gpu_count);

@@ -35,7 +35,7 @@ json_t *doc_begin(void)
 	return doc;
 }
 
-void doc_print(json_t *doc)
+static void print(json_t *doc, size_t layout)
 {
 	json_t *list = doc_array(doc, "warnings");
 
@@ -46,10 +46,19 @@ void doc_print(json_t *doc)
 		doc_text(entry, "code", warning->code);
 		doc_text(entry, "message", warning->message);
 	}
-	if (jansson.json_dumpf(doc, stdout, JSON_INDENT(2) | JSON_PRESERVE_ORDER) < 0 &&
-	    !ferror(stdout))
+	if (jansson.json_dumpf(doc, stdout, layout | JSON_PRESERVE_ORDER) < 0 && !ferror(stdout))
 		fail_for_memory();
 	putchar('\n');
+}
+
+void doc_print(json_t *doc)
+{
+	print(doc, JSON_INDENT(2));
+}
+
+void doc_print_line(json_t *doc)
+{
+	print(doc, JSON_INDENT(0));
 }
 
 json_t *doc_object(json_t *parent, const char *key)

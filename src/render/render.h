@@ -29,6 +29,7 @@ struct json_t *doc_begin(void);
 
 /* Adds the warnings and prints it. */
 void doc_print(struct json_t *doc);
+void doc_print_line(struct json_t *doc);
 
 struct json_t *doc_object(struct json_t *parent, const char *key);
 struct json_t *doc_array(struct json_t *parent, const char *key);

@@ -21,6 +21,13 @@ test_binds_and_exports() {
 	is_empty "$(started)"
 }
 
+test_gnu_openmps_own_list_of_cpus_is_warned_of() {
+	two_cpus
+	is "$(GOMP_CPU_AFFINITY=0-63 warned run --dry-run --gpu 0)" openmp-bound
+	is "$(GOMP_CPU_AFFINITY="1 0" warned run --dry-run --gpu 0)" openmp-bound
+	is_empty "$(GOMP_CPU_AFFINITY=1-2:2 warned run --dry-run --gpu 0)"
+}
+
 test_sets_the_memory_policy() {
 	two_cpus
 	need numactl

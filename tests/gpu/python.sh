@@ -34,6 +34,32 @@ test_a_data_loader_has_disjoint_cores_and_copies_from_our_buffer() {
 	is_empty "$(sort cores | uniq -d)"
 }
 
+# PyTorch's own builds have GNU's OpenMP. One GPU has all the cores, so the option takes some away.
+test_a_late_bind_holds_for_later_threads_and_loader_workers() {
+	need_gpu_and torch
+	for pinning in false true; do
+		rm -f report
+		OMP_PROC_BIND=$pinning REPORT=report PYTHONPATH=$PYTHONPATH:$srcdir/tests/frameworks exits 0 python3 - <<-'END'
+			import json, os, gputopo
+			before = len(os.sched_getaffinity(0))
+			from probe import torch, train
+			assert "libgomp" in open("/proc/self/maps").read()
+			torch.ones(1, device="cuda")
+			binding = gputopo.bind(torch.device("cuda", 0), reserve=2)
+			train()
+			report = json.load(open("report"))
+			print(report)
+			assert 1 < len(binding.cpus) < before
+			for mask in report["threads"] + report["workers"]:
+			    for span in mask.split(","):
+			        ends = span.split("-")
+			        assert set(range(int(ends[0]), int(ends[-1]) + 1)) <= binding.cpus, mask
+			assert report["count"] == binding.placement.threads and report["verdict"] == "local"
+		END
+		echo "$out"
+	done
+}
+
 test_a_child_forked_after_binding_can_use_cuda() {
 	need_gpu_and torch
 	exits 0 python3 - <<-'END'

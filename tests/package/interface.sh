@@ -95,7 +95,7 @@ test_every_commands_json_fits_the_schema() {
 	echo "Cpus_allowed_list: 0" >m/proc/9000000/status
 	echo '<system><cpu numaid="-1"><pci busid="01:00.0" class="0x030200"/><pci busid="02:00.0" class="0x020700"/></cpu></system>' >bare.xml
 	for command in "show --cuda --nvml --explain" "show --hwloc --from $srcdir/tests/data/capture-format-1.tar.gz" "show --from sample:grace" {show,plan,matrix,tree}" --from bare.xml" \
-		"get nics" "get memory_node.size 1" "plan --ranks 3 --set-env omp" "run --dry-run" matrix "pick 1" "tree --ranks 2" doctor "ps --pid 9000000 --gpu 0" "bench --time 1" \
+		"get nics" "get memory_node.size 1" "plan --ranks 3 --set-env omp" "run --dry-run" where matrix "pick 1" "tree --ranks 2" doctor "ps --pid 9000000 --gpu 0" "bench --time 1" \
 		"capture c.tar.gz" "diff sample:server" "export gres" "cuda --peers --attributes" arch; do
 		read -ra words <<<"$command"
 		may_exit "1 3" gputopo "${words[@]}" --json 2>/dev/null | /usr/bin/python3 "$srcdir/tests/package/validate.py" "$srcdir/data/schema.json" "${words[0]/run/plan}"

@@ -36,6 +36,19 @@ test_the_man_page_and_the_keywords_follow_the_table_of_options() {
 	exits 0 "$python" "$srcdir/scripts/options.py" "$builddir" --check
 }
 
+test_mypy_checks_the_keywords() {
+	need mypy
+	cat >user.py <<-'END'
+		import gputopo
+		gputopo.bind("cuda:1", scope="node", no_smt=True, cpus=range(4), nic_map={0: "mlx5_0"})
+		gputopo.bind(scpoe="node")
+		gputopo.load().place(0, mem="nearby")
+		gputopo.load(scope="node")
+	END
+	MYPYPATH=$srcdir/python exits 1 mypy --enable-incomplete-feature=Unpack --follow-imports=silent user.py
+	is "$(grep -oP '^user.py:\K\d+(?=: error)' <<<"$out" | xargs)" "3 4 5"
+}
+
 test_python_declarations_fit_the_headers() {
 	unit test_declarations
 }

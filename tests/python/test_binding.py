@@ -3,8 +3,10 @@
 import ctypes.util
 import errno
 import gc
+import itertools
 import multiprocessing
 import os
+import queue
 import subprocess
 import sys
 import threading
@@ -12,11 +14,12 @@ import unittest
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 
-from support import BUILD, Case
+from support import BUILD, Case, program
 
 import gputopo
 
 TWO_GPUS = "host sockets=1 cores=2 threads=1\ngpu at=01 node=0\ngpu at=02 node=0"
+TWO_NODES = "host cores=1 threads=1 memoryless=1\ngpu at=01 node=1\ngpu at=02 node=0"
 
 
 def report_cpus(pipe, start):
@@ -67,6 +70,85 @@ class Binding(Case):
         self.assertEqual(pool.submit(os.sched_getaffinity, 0).result(), {0, 1})
         self.assertEqual((os.sched_getaffinity(0), dict(os.environ)), ({0, 1}, before))
 
+    def test_overlapping_blocks_each_start_a_child_in_its_own_place(self):
+        before = dict(os.environ)
+        topology = gputopo.load()
+        child = ["sh", "-c", "grep Cpus_allowed_list /proc/self/status; echo ${GPUTOPO_GPU:-unset}"]
+
+        def start(gpu, turn):
+            """It takes its four steps when it is told to."""
+            placement = topology.place(gpu)
+            turn.get()
+            binding = placement.bind()
+            turn.task_done()
+            turn.get()
+            with binding:
+                turn.task_done()
+                turn.get()
+                printed = subprocess.check_output(child, text=True).split()[1:]
+                turn.task_done()
+                turn.get()
+            turn.task_done()
+            return printed
+
+        for firsts_steps in itertools.combinations(range(8), 4):
+            turns = [queue.Queue(), queue.Queue()]
+            with self.subTest(firsts_steps), ThreadPoolExecutor(2) as pool:
+                results = [pool.submit(start, gpu, turns[gpu]) for gpu in (0, 1)]
+                for step in range(8):
+                    turn = turns[step not in firsts_steps]
+                    turn.put(step)
+                    turn.join()
+                for gpu, result in enumerate(results):
+                    self.assertIn(result.result(), ([str(gpu)] * 2, [str(gpu), "unset"]))
+                for thread in threading.enumerate():
+                    self.assertEqual(os.sched_getaffinity(thread.native_id), {0, 1})
+                self.assertEqual(dict(os.environ), before)
+
+    def test_a_device_has_the_names_that_programs_give_it(self):
+        class Device:
+            def __str__(self):
+                return "cuda:1"
+
+        gpu = gputopo.load().gpu(1)
+        for name in (1, "cuda:1", Device(), gpu, gpu.uuid, gpu.pci):
+            with gputopo.bind(name) as binding:
+                self.assertEqual((binding.cpus, binding.placement.gpus[0].uuid), ({1}, gpu.uuid))
+        self.assertEqual(gputopo.bind("cuda").cpus, {0})
+
+    def test_a_worker_that_is_used_again_for_another_gpu(self):
+        for gpu in (0, 1, 0):
+            os.environ["CUDA_VISIBLE_DEVICES"] = str(gpu)
+            self.assertEqual(gputopo.bind(0).cpus, {gpu})
+            (self.root / "proc/self/status").write_text(f"Cpus_allowed_list: {gpu}\n")
+
+    def test_a_child_below_a_bound_process_gets_its_own_share(self):
+        gputopo.bind(0)
+        (self.root / "proc/self/status").write_text("Cpus_allowed_list: 0\n")
+        os.environ["LOCAL_RANK"] = "1"
+        self.assertEqual(self.python("import gputopo; print(*gputopo.bind(1).cpus)"), "1")
+
+    def test_a_plain_bind_without_a_launcher_is_not_near(self):
+        self.machine(TWO_NODES)
+        binding = gputopo.bind(mem="none")
+        self.assertEqual((binding.cpus, binding.is_near), ({0, 1}, False))
+        self.assertEqual(gputopo.where().verdict, "unbound")
+
+    def test_where_reads_every_thread_and_agrees_with_the_program(self):
+        self.machine(TWO_NODES)
+        pool = self.enter(ThreadPoolExecutor(1))
+        pool.submit(int).result()
+        self.assertTrue(gputopo.bind(1, mem="none").is_near)
+        place = gputopo.where()
+        self.assertEqual((place.verdict, place.cpus, place.ordinals), ("local", {0}, (1,)))
+        self.assertEqual(place.planned.gpus[0].pci, place.gpus[0])
+        expected = program("where")
+        del expected["schema"], expected["warnings"]
+        self.assertEqual(place.as_dict(), expected)
+
+        pool.submit(os.sched_setaffinity, 0, {1}).result()
+        self.assertEqual((gputopo.where().verdict, gputopo.where().cpus), ("unbound", {0, 1}))
+
     def test_a_pickled_placement_binds_a_child(self):
         placement = gputopo.load().place(gpu=1, mem="none")
         for method in ("fork", "spawn"):
@@ -93,6 +175,8 @@ class Binding(Case):
         self.assertEqual(gputopo.bind(gpu=1).placement.cpus, {1})
         self.assertEqual(os.sched_getaffinity(0), {0, 1})
         self.assertNotIn("GPUTOPO_GPU", os.environ)
+        self.machine("host sockets=1 cores=2 threads=1 driver=none")
+        self.assertEqual(gputopo.bind(gpu=0, strict=True).cpus, {0, 1})
 
     def test_one_thread_can_bind_alone(self):
         seen = []

@@ -1,6 +1,7 @@
 """The package's declarations, compiled against the C headers."""
 
 import ctypes
+import graphlib
 import os
 import re
 import shlex
@@ -81,3 +82,11 @@ class Declarations(unittest.TestCase):
         self.assertEqual(used, set(c.prototypes()))
         for name in used:
             self.assertTrue(callable(getattr(lib, name)))
+
+    def test_no_modules_import_each_other_in_a_circle(self):
+        imports = {}
+        for path in (SOURCE / "python/gputopo").glob("*.py"):
+            code = re.sub(r"\nif TYPE_CHECKING:\n(.+\n|\n(?= ))*", "", path.read_text())
+            imports[path.stem] = re.findall(r"from \.(\w+) import", code)
+        self.assertIn("_library", imports["_topology"])
+        graphlib.TopologicalSorter(imports).prepare()

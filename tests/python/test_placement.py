@@ -5,11 +5,13 @@ import os
 import pickle
 import re
 import subprocess
+import unittest.mock
 
 from support import BUILD, MACHINE_A, Case, ids
 
 import gputopo
 from gputopo import _plan
+from gputopo._library import in_python, lib
 
 
 class Placements(Case):
@@ -110,6 +112,34 @@ class Placements(Case):
 
         os.environ.update(placement.env)
         self.assertEqual(pickle.loads(pickle.dumps(placement)).gpus[0].ordinal, 0)
+
+    def test_an_ordinal_means_what_it_would_mean_to_cuda_now(self):
+        os.environ["CUDA_VISIBLE_DEVICES"] = "3"
+        self.assertEqual(self.topology.place(gpu=0).cpus, ids("24-31,56-63"))
+
+    def test_the_variables_of_all_rows_cost_one_plan_for_each_word(self):
+        placements = self.topology.plan(ranks=32)
+        counter = unittest.mock.patch.object(lib, "gputopo_plan_new", wraps=lib.gputopo_plan_new)
+        with counter as plan:
+            threads = {row.environ("threads")["OMP_NUM_THREADS"] for row in placements}
+            self.assertEqual((threads, plan.call_count), ({"1"}, 1))
+            pickle.dumps(placements)
+            self.assertEqual(plan.call_count, len(_plan.WORDS))
+
+    def test_messages_speak_python(self):
+        self.fails(errno.EINVAL, "scope takes", self.topology.place, scope="galaxy")
+        self.fails(errno.EINVAL, "nics is an option of load()", self.topology.place, nics="a")
+        self.assertIn('; scope="node" gives', self.topology.place(0).notes[0].message)
+        self.assertEqual(
+            in_python("give --rebind or --no-fill, --ranks 4, --gpus-per-rank and --gpu-bind=x"),
+            "give rebind=True or fill=False, ranks=4, gpus_per_rank and --gpu-bind=x",
+        )
+
+    def test_what_strict_raises_is_an_error_that_crosses_processes(self):
+        with self.assertRaises(gputopo.Error) as caught:
+            self.topology.place(gpu=3, cpus="0-3", strict=True)
+        copy = pickle.loads(pickle.dumps(caught.exception))
+        self.assertEqual((copy.code, copy.errno), ("cpus-remote", errno.ECANCELED))
 
     def test_a_far_mask_warns(self):
         with self.assertWarns(gputopo.PlacementWarning):

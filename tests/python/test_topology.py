@@ -151,6 +151,26 @@ class Loading(Case):
         copy = pickle.loads(pickle.dumps(gpu))
         self.assertEqual((copy.uuid, copy.numa_node), (gpu.uuid, 1))
 
+    def test_an_unknown_order_is_an_error_that_says_what_to_set(self):
+        self.machine('gpu at=01 node=0\ngpu at=02 node=0 device=0x1eb8 name="Tesla T4"')
+        with self.assertWarns(gputopo.PlacementWarning):
+            topology = gputopo.load()
+        self.fails(errno.ENODATA, "CUDA_DEVICE_ORDER=PCI_BUS_ID", lambda: topology.visible)
+
+    def test_it_loads_where_the_working_folder_is_deleted(self):
+        code = """
+            import gputopo, os, tempfile
+            os.chdir(tempfile.mkdtemp())
+            os.rmdir(os.getcwd())
+            print(len(gputopo.load("sample:server").gpus), len(gputopo.load(os.environ["M"]).gpus))
+            try:
+                gputopo.load("absent.xml")
+            except gputopo.Error as error:
+                print(error)
+        """
+        os.environ["M"] = str(self.machine(MACHINE_A))
+        self.assertEqual(self.python(code), "8 4\nabsent.xml: No such file or directory")
+
     def test_a_finalizer_in_a_cycle_may_use_its_topology(self):
         code = """
             import gc, gputopo
