@@ -129,11 +129,6 @@ struct nic_pool gputopo__choose_nic_pool(struct gputopo_topology *topology);
  */
 struct list gputopo__screen_nics(struct gputopo_topology *topology);
 
-/* Removes the NICs from the list that are candidates no longer. */
-void gputopo__keep_candidates(struct list *nics);
-
-bool gputopo__is_up_on_unknown_fabric(const struct gputopo_nic *nic);
-
 /*
  * Which NICs each GPU should use.
  */
@@ -161,7 +156,7 @@ struct gputopo_tree {
 	const struct gputopo_topology *topology;
 	struct gputopo_object root;
 	struct gputopo_object **nodes; /* by the index of the node */
-	struct list places;	       /* of the PCI functions: see tree-pci.c */
+	struct list places;	       /* of the PCI functions: see tree.c */
 };
 
 /* A copy of `object` that the tree owns, or NULL. */
@@ -170,24 +165,6 @@ struct gputopo_object *gputopo__object_new(struct gputopo_tree *tree, struct gpu
 /* Makes `child` the last child of `parent`. */
 void gputopo__object_attach(struct gputopo_tree *tree, struct gputopo_object *parent,
 			    struct gputopo_object *child);
-
-/*
- * The upper part of the tree: sockets, nodes, caches, cores and CPUs.
- */
-
-/* Adds them below the root, and fills `tree->nodes`. */
-void gputopo__tree_add_cpus(struct gputopo_tree *tree);
-
-/*
- * The middle of the tree: PCI bridges and functions, below their nodes.
- */
-
-/* The nodes must be in the tree already. */
-void gputopo__tree_add_pci(struct gputopo_tree *tree);
-
-/* The first object of a function or bridge, or NULL. */
-struct gputopo_object *gputopo__tree_find_pci(const struct gputopo_tree *tree,
-					      const struct gputopo_pci *pci);
 
 /*
  * Judging running processes against their GPUs.

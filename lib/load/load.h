@@ -40,9 +40,6 @@ void gputopo__apply_nic_rules(struct load *load);
 /* Sets the load's origin. On failure it fills the load's error and gives a negative errno. */
 int gputopo__open_source(struct load *load);
 
-/* Finds the file of "sample:NAME". */
-int gputopo__find_sample(struct load *load, const char *name, const char **path);
-
 /*
  * A rank needs the cores of few nodes, and only the finished graph tells which. So its load leaves
  * out the cores and sockets, and it asks for them afterwards.

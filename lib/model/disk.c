@@ -92,7 +92,8 @@ void gputopo__disk_learn_name(struct gputopo_topology *topology, struct gputopo_
 	}
 }
 
-const char *gputopo__disk_label(const struct gputopo_disk *disk)
+/* The disk's name, or else its address. */
+static const char *disk_label(const struct gputopo_disk *disk)
 {
 	return disk->name ? disk->name : disk->pci->text;
 }
@@ -126,8 +127,7 @@ int gputopo_disk_find(const struct gputopo_topology *topology, const char *name,
 			return FAIL(error, -ENODEV,
 				    "%s is reached through both %s and %s, which are on different "
 				    "nodes; name one of those",
-				    name, gputopo__disk_label(found),
-				    gputopo__disk_label(candidate));
+				    name, disk_label(found), disk_label(candidate));
 	}
 	if (!found)
 		return FAIL(error, -ENODEV, "\"%s\" names no NVMe drive on this machine's PCI bus",

@@ -265,9 +265,6 @@ struct gputopo_disk *gputopo__disk_add(struct gputopo_topology *topology, struct
 void gputopo__disk_learn_name(struct gputopo_topology *topology, struct gputopo_disk *disk,
 			      const char *text);
 
-/* The disk's name, or else its address. */
-const char *gputopo__disk_label(const struct gputopo_disk *disk);
-
 /*
  * Fabrics, and the PCI ids that give one away.
  */

@@ -95,15 +95,6 @@ void hwloc_add_link_end(struct hwloc_writer *writer, const char *type,
 void hwloc_write_devices(struct hwloc_writer *writer, const struct gputopo_object *object);
 
 /*
- * The matrices of hwloc XML. Each is left out unless all of it is known.
- */
-
-void hwloc_write_distances(struct hwloc_writer *writer);
-
-/* All objects must have been written. */
-void hwloc_write_nvlinks(struct hwloc_writer *writer);
-
-/*
  * Sets of CPUs or nodes as hexadecimal masks.
  */
 
@@ -120,29 +111,6 @@ struct mask {
 
 /* Fills `mask` and returns its text. */
 const char *mask_text(struct mask *mask, const struct gputopo_set *set, enum mask_style style);
-
-/*
- * Prometheus's text format: a metric, and then its samples.
- */
-
-struct metric {
-	const char *name; /* one that ends in "_total" is a counter, and any other a gauge */
-	const char *help;
-	struct list samples;
-	struct index places; /* of the samples, from 1, by their labels */
-};
-
-/* Makes `name="value"`, escaped. NULL if the value is. PHRASE(",", ...) joins labels. */
-const char *label(const char *name, const char *value);
-
-/* Leaves out a negative value, which is unknown, and a second sample with the same labels. */
-void add_sample(struct metric *metric, const char *labels, int64_t value);
-
-/* Adds one to the sample with these labels, which starts at zero. */
-void count_sample(struct metric *metric, const char *labels);
-
-/* Writes nothing for a metric that has no sample. */
-void write_metric(FILE *out, const struct metric *metric);
 
 /*
  * The machine and its findings in Prometheus's text format, for the node exporter.

@@ -23,13 +23,6 @@ void gputopo__amd_sum_partitions(struct gputopo_gpu *gpu);
 #define HIP_FALLBACK_VARIABLE "CUDA_VISIBLE_DEVICES"
 
 /*
- * Filters and reorders a list of struct partition as ROCr and then HIP would, and warns of each
- * variable that loses entries. Returns whether any of the variables is set.
- */
-bool gputopo__amd_filter(struct gputopo_topology *topology, const struct environment *environment,
-			 struct list *devices);
-
-/*
  * Finding AMD's GPUs and their partitions in sysfs.
  */
 

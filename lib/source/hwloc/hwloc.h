@@ -78,14 +78,6 @@ void gputopo__hwloc_add_link_end(struct hwloc_file *file, const struct xml_eleme
 				 enum gputopo_nvlink_kind kind, struct gputopo_gpu *gpu);
 
 /*
- * The NICs and disks of hwloc XML.
- */
-
-/* Reads what lies on a PCI function that is no GPU. The function's ids must be known already. */
-void gputopo__hwloc_read_devices(struct hwloc_file *file, const struct xml_element *object,
-				 struct gputopo_pci *pci);
-
-/*
  * The I/O side of hwloc XML: bridges, GPUs and NICs.
  */
 

@@ -19,16 +19,6 @@ extern const struct driver gputopo__cuda_driver;
 void gputopo__nvidia_find_visible(struct load *load);
 
 /*
- * A GPU's place in an NVSwitch fabric, from NVML's answer.
- */
-
-/* Takes the NVLink domain and the fabric's health from a "fabric" record. */
-void gputopo__merge_nvlink_fabric(struct load *load, const char *record, struct gputopo_gpu *gpu);
-
-/* Whether the machine has been up so long that its GPUs should have joined their fabric. */
-bool gputopo__fabric_is_due(struct load *load);
-
-/*
  * What NVML says of GPUs, their links, their MIG instances and their processes.
  */
 
