@@ -18,8 +18,7 @@ static void find_for_gpu(struct gputopo_topology *topology, struct gputopo_gpu *
 	struct reach best = { .path = NO_KNOWN_PATH };
 	const struct gputopo_disk *disk;
 
-	for_each_disk(disk, topology)
-	{
+	for_each_disk(disk, topology) {
 		if (is_network_volume(disk->pci))
 			continue;
 
@@ -39,7 +38,8 @@ void gputopo__find_nearest_disks(struct gputopo_topology *topology)
 	struct gputopo_disk *disk;
 	struct gputopo_gpu *gpu;
 
-	for_each_disk(disk, topology) disk->cpus = gputopo__cpus_near(topology, disk->pci);
+	for_each_disk(disk, topology)
+		disk->cpus = gputopo__cpus_near(topology, disk->pci);
 	for_each_gpu(gpu, topology)
 		if (gpu->state != GPUTOPO_GPU_LOST)
 			find_for_gpu(topology, gpu);

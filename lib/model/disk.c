@@ -117,8 +117,7 @@ int gputopo_disk_find(const struct gputopo_topology *topology, const char *name,
 	const struct gputopo_disk *found = NULL;
 	const struct gputopo_disk *candidate;
 
-	for_each_disk(candidate, topology)
-	{
+	for_each_disk(candidate, topology) {
 		if (!answers_to(candidate, file ? file : name))
 			continue;
 		if (!found)

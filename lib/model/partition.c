@@ -31,7 +31,9 @@ bool gputopo__gpu_has_minor(const struct gputopo_gpu *gpu, int minor)
 
 	if (minor < 0)
 		return false;
-	for_each_partition(partition, gpu) if (partition->public.minor == minor) return true;
+	for_each_partition(partition, gpu)
+		if (partition->public.minor == minor)
+			return true;
 	return gputopo_gpu_minor(gpu) == minor;
 }
 

@@ -324,8 +324,7 @@ static void settle_state(struct gputopo_gpu *gpu, bool runtime_starts)
 	bool is_listed = false;
 	bool is_usable = false;
 
-	for_each_partition(partition, gpu)
-	{
+	for_each_partition(partition, gpu) {
 		partition->is_usable &= runtime_starts && gpu->state == GPUTOPO_GPU_OK;
 		is_listed |= partition->numbers[BY_RUNTIME] >= 0;
 		is_usable |= partition->is_usable;

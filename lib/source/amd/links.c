@@ -85,8 +85,9 @@ static int first_node_of(const struct gputopo_gpu *gpu)
 {
 	const struct partition *partition;
 
-	for_each_partition(partition, gpu) if (partition->numbers[BY_RUNTIME] >=
-					       0) return partition->numbers[BY_RUNTIME];
+	for_each_partition(partition, gpu)
+		if (partition->numbers[BY_RUNTIME] >= 0)
+			return partition->numbers[BY_RUNTIME];
 	return UNKNOWN;
 }
 

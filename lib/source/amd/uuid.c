@@ -25,7 +25,8 @@ bool gputopo__amd_answers_to(const struct gputopo_gpu *gpu, const char *name)
 {
 	const struct partition *partition;
 
-	for_each_partition(partition, gpu) if (gputopo__amd_starts_uuid(
-						       name, partition->public.uuid)) return true;
+	for_each_partition(partition, gpu)
+		if (gputopo__amd_starts_uuid(name, partition->public.uuid))
+			return true;
 	return false;
 }

@@ -155,8 +155,7 @@ static bool sort_by(struct gputopo_topology *topology, enum numbering numbering,
 	for_each_gpu(gpu, topology) {
 		if (gpu->state == GPUTOPO_GPU_OK && gpu->partitions.count == 0)
 			return false;
-		for_each_partition(partition, gpu)
-		{
+		for_each_partition(partition, gpu) {
 			if (!partition->is_usable)
 				continue;
 			partition->position = partition->numbers[numbering];

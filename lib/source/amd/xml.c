@@ -17,7 +17,8 @@ static struct partition *next_partition(struct gputopo_gpu *gpu, enum numbering 
 	struct partition *partition;
 	size_t index = 0;
 
-	for_each_partition(partition, gpu) index += partition->numbers[numbering] >= 0;
+	for_each_partition(partition, gpu)
+		index += partition->numbers[numbering] >= 0;
 	partition = gputopo__partition_add(gpu, index);
 	if (!partition)
 		return NULL;

@@ -123,7 +123,8 @@ static void lay_over(struct load *load, const struct overlay *overlay)
 	}
 	for_each_nic(nic, topology)
 		matches += take_hint(overlay, nic->pci);
-	for_each_disk(disk, topology) take_hint(overlay, disk->pci);
+	for_each_disk(disk, topology)
+		take_hint(overlay, disk->pci);
 	if (matches == 0 && topology->gpus.count)
 		WARN(topology, "hints-mismatch", "%s names no GPU or NIC of this machine",
 		     overlay->name);
