@@ -40,13 +40,8 @@ static bool add_all_listed(struct load *load)
 	list_for_each(name, &names) {
 		if (load->topology->gpus.count > GPUTOPO_MAX_GPUS)
 			break;
-		if (!gputopo__address_parse(name, &address))
-			continue;
-		add_gpu(load, address);
-
-		/* A recording holds only the entries that were looked at. */
-		if (load->reader->root.recording)
-			gputopo__can_access(load->reader, F_OK, NVIDIA_DIR "/gpus/%s", name);
+		if (gputopo__address_parse(name, &address))
+			add_gpu(load, address);
 	}
 	return has_list;
 }
