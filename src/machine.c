@@ -21,7 +21,7 @@ struct gputopo_options *source_options(const char *source, unsigned int flags)
 	check_memory(gputopo_options_new(&options));
 	hold(options);
 	gputopo_options_set_flags(options, flags);
-	gputopo_options_set_asker(options, ask_in_child, NULL);
+	gputopo_options_set_driver_callback(options, ask_in_child, NULL);
 	check_memory(gputopo_options_set_source(options, source));
 	return options;
 }
@@ -170,7 +170,7 @@ const struct gputopo_topology *load_in_this_process(const struct arguments *argu
 {
 	struct gputopo_options *options = machine_options(arguments, flags);
 
-	gputopo_options_set_asker(options, NULL, NULL);
+	gputopo_options_set_driver_callback(options, NULL, NULL);
 	gputopo_options_set_vendor(options, GPUTOPO_VENDOR_NVIDIA);
 	return load_and_warn(options);
 }

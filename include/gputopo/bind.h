@@ -100,8 +100,8 @@ GPUTOPO_API int gputopo_bind_self(const struct gputopo_plan_options *options, un
  * The same for a front end. The flags of `load` add to those that the plan needs: they may allow a
  * driver to be asked, and GPUTOPO_LOAD_CORES makes sure that the rank's `threads` are known. Its
  * log gets the warnings that this process should print, which leaves those about the whole job to
- * the machine's first rank. With an asker, it fails with -ETIMEDOUT if the driver's files do not
- * answer.
+ * the machine's first rank. With a driver callback, it fails with -ETIMEDOUT if the driver's files
+ * do not answer.
  */
 GPUTOPO_API int gputopo_place_self(const struct gputopo_options *load,
 				   const struct gputopo_plan_options *options, unsigned int flags,

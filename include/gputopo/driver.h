@@ -9,7 +9,7 @@
 
 #include <gputopo/topology.h>
 
-/* The library allocates this. It is valid until the asker returns. */
+/* The library allocates this. It is valid until the driver callback returns. */
 struct gputopo_question {
 	const char *driver; /* its name for messages, such as "CUDA" */
 	const char *text;   /* to pass to gputopo_driver_answer() of the same library version */
@@ -22,15 +22,15 @@ struct gputopo_question {
  * -ETIMEDOUT if the driver did not answer in time, and -ECONNRESET if it crashed. Only -ENOMEM
  * ends the load; any other failure becomes a warning.
  */
-typedef int gputopo_asker(const struct gputopo_question *question, char **answer,
-			  struct gputopo_error *error, void *data);
+typedef int gputopo_driver_callback(const struct gputopo_question *question, char **answer,
+				    struct gputopo_error *error, void *data);
 
 /*
  * Makes the load call `ask`, on the loading thread, wherever it would start a driver. NULL restores
  * the default, which is to start the driver in this process.
  */
-GPUTOPO_API void gputopo_options_set_asker(struct gputopo_options *options, gputopo_asker *ask,
-					   void *data);
+GPUTOPO_API void gputopo_options_set_driver_callback(struct gputopo_options *options,
+						     gputopo_driver_callback *ask, void *data);
 
 /*
  * Starts a driver in this process and puts its answer to the question's text into `answer`, which

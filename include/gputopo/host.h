@@ -127,7 +127,7 @@ enum gputopo_node_kind {
 	GPUTOPO_NODE_UNKNOWN = 0,
 	GPUTOPO_NODE_CPU = 1, /* has CPUs, with or without memory */
 	GPUTOPO_NODE_GPU_MEMORY = 2,
-	GPUTOPO_NODE_MEMORY = 3, /* has memory alone, and no GPU claims it */
+	GPUTOPO_NODE_MEMORY = 3, /* has memory alone, and it is no GPU's */
 	GPUTOPO_NODE_EMPTY = 4,
 };
 

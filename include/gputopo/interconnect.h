@@ -106,7 +106,7 @@ GPUTOPO_API const struct gputopo_port *gputopo_nic_port_at(const struct gputopo_
 /*
  * Returns the number of the GPU's own NICs. Among the candidates of the machine's one fabric, those
  * are the ones with the best path, then the highest rate, then the highest PCIe bandwidth. They are
- * dealt evenly among the GPUs that tie for them. <gputopo/nic.h> tells more, and overrules this.
+ * assigned evenly among the GPUs that tie for them. <gputopo/nic.h> tells more, and overrules this.
  */
 GPUTOPO_API size_t gputopo_gpu_nic_count(const struct gputopo_gpu *gpu);
 

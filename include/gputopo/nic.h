@@ -37,7 +37,7 @@ GPUTOPO_API enum gputopo_fabric gputopo_nic_get_fabric(const struct gputopo_nic 
  */
 GPUTOPO_API const struct gputopo_set *gputopo_nic_cpus(const struct gputopo_nic *nic);
 
-/* Whether a NIC is among those that are dealt to the GPUs, or the first reason why it is not. */
+/* Whether a NIC is among those that are assigned to the GPUs, or the first reason why it is not. */
 enum gputopo_nic_standing {
 	GPUTOPO_NIC_CANDIDATE = 0,
 	GPUTOPO_NIC_RULED_OUT = 1, /* by gputopo_options_set_nics() */
@@ -76,8 +76,8 @@ GPUTOPO_API struct gputopo_nic_status gputopo_nic_get_status(const struct gputop
 GPUTOPO_API const char *gputopo_gpu_pairing_note(const struct gputopo_gpu *gpu);
 
 /*
- * Limits the NICs that may be dealt. `list` holds names, PCI addresses, shell patterns or fabrics,
- * with commas between them. After a leading "^", it holds the NICs that may not be dealt. NULL and
+ * Limits the NICs that GPUs may get. `list` holds names, PCI addresses, shell patterns or fabrics,
+ * with commas between them. After a leading "^", it holds the NICs that they may not get. NULL and
  * "" remove the limit. The load fails with -ENODEV if a list without "^" matches no NIC.
  *
  * Returns 0, -EINVAL if the text is no such list, or -ENOMEM.

@@ -55,10 +55,10 @@ GPUTOPO_API int gputopo_options_set_snapshot(struct gputopo_options *options,
 					     const char *name);
 
 /*
- * Makes the load add to `recording` every file that it reads and every answer of a driver, so that
- * loading the recording gives the same topology. With an XML source, the load fails with -EINVAL.
+ * Makes the load add to `capture` every file that it reads and every answer of a driver, so that
+ * loading the capture gives the same topology. With an XML source, the load fails with -EINVAL.
  */
-GPUTOPO_API void gputopo_options_set_recording(struct gputopo_options *options,
-					       struct gputopo_snapshot *recording);
+GPUTOPO_API void gputopo_options_set_capture(struct gputopo_options *options,
+					     struct gputopo_snapshot *capture);
 
 #endif

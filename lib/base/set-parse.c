@@ -34,10 +34,10 @@ static int parse_id(const char **cursor)
 	return id;
 }
 
-/* Returns whether `mark` is next, and if so steps over it. */
-static bool take(const char **cursor, char mark)
+/* Returns whether `wanted` is next, and if so steps over it. */
+static bool take(const char **cursor, char wanted)
 {
-	if (**cursor != mark)
+	if (**cursor != wanted)
 		return false;
 	(*cursor)++;
 	return true;

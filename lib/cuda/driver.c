@@ -128,7 +128,7 @@ static int require(size_t offset, const char *function)
 }
 
 /* Records this process as the one that starts CUDA. Returns false if an ancestor was first. */
-static bool claim_driver(void)
+static bool become_starter(void)
 {
 	pid_t self = getpid();
 	pid_t earlier = 0;
@@ -144,7 +144,7 @@ static bool claim_driver(void)
  */
 static int start(void)
 {
-	bool is_ours = claim_driver();
+	bool is_ours = become_starter();
 
 	if (is_ours && start_result == NOT_STARTED)
 		start_result = (int)gputopo__cuda.cuInit(0);

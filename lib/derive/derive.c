@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "derive/derive.h"
 
-static void mark_gpu_memory(struct gputopo_topology *topology)
+static void find_gpu_memory(struct gputopo_topology *topology)
 {
 	const struct gputopo_gpu *gpu;
 
@@ -18,8 +18,8 @@ void gputopo__derive(struct gputopo_topology *topology)
 {
 	gputopo__groups_sort(topology);
 	gputopo__settle_locality(topology);
-	mark_gpu_memory(topology);
-	gputopo__deal_nics(topology);
+	find_gpu_memory(topology);
+	gputopo__assign_nics(topology);
 	gputopo__find_nearest_disks(topology);
 	gputopo__judge_processes(topology);
 	gputopo__find_crowds(topology);

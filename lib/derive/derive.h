@@ -61,7 +61,7 @@ void gputopo__settle_locality(struct gputopo_topology *topology);
  */
 
 /* Needs the PCIe links, and any driver's answers. It may change which GPUs are visible. */
-void gputopo__mark_lost_gpus(struct gputopo_topology *topology);
+void gputopo__find_lost_gpus(struct gputopo_topology *topology);
 
 /*
  * How far a device is from a GPU, as a value that can be compared.
@@ -70,15 +70,16 @@ void gputopo__mark_lost_gpus(struct gputopo_topology *topology);
 /* Farther than any known path. */
 #define NO_KNOWN_PATH (GPUTOPO_PATH_SYS + 1)
 
-struct reach {
+struct distance {
 	int path;	/* a path class, or NO_KNOWN_PATH */
 	int remoteness; /* between the two nodes, if they differ */
 };
 
-struct reach gputopo__reach(const struct gputopo_gpu *gpu, const struct gputopo_pci *device);
+struct distance gputopo__device_distance(const struct gputopo_gpu *gpu,
+					 const struct gputopo_pci *device);
 
 /* Negative if `a` is nearer, 0 if both are as near, and otherwise positive. */
-int gputopo__reach_compare(struct reach a, struct reach b);
+int gputopo__compare_distances(struct distance a, struct distance b);
 
 /* The CPUs of a device's node, or NULL. */
 const struct gputopo_set *gputopo__cpus_near(const struct gputopo_topology *topology,
@@ -88,8 +89,8 @@ const struct gputopo_set *gputopo__cpus_near(const struct gputopo_topology *topo
  * Which of several NICs is best for a GPU: by path, then by rate, then by PCIe bandwidth.
  */
 
-/* The NICs that may be dealt. */
-struct nic_pool {
+/* The NICs that may be assigned. */
+struct nic_candidates {
 	struct list nics;
 	bool weighs_bandwidth;
 };
@@ -100,14 +101,14 @@ int64_t gputopo__nic_true_rate(const struct gputopo_nic *nic);
 int64_t gputopo__nic_bandwidth(const struct gputopo_nic *nic);
 
 /* A bond is as near as its nearest member that is up. */
-struct reach gputopo__nic_reach(const struct gputopo_gpu *gpu, const struct gputopo_nic *nic);
+struct distance gputopo__nic_distance(const struct gputopo_gpu *gpu, const struct gputopo_nic *nic);
 
-/* The NICs of the pool that tie for the first place, in the pool's order. */
+/* The candidates that tie for the first place, in their order. */
 struct list gputopo__best_nics(struct arena *arena, const struct gputopo_gpu *gpu,
-			       const struct nic_pool *pool);
+			       const struct nic_candidates *candidates);
 
 /*
- * Choosing the machine's one fabric, and the NICs of it that are fast enough to be dealt.
+ * Choosing the machine's one fabric, and the NICs of it that are fast enough to be assigned.
  */
 
 /*
@@ -117,23 +118,24 @@ struct list gputopo__best_nics(struct arena *arena, const struct gputopo_gpu *gp
 struct list gputopo__nics_to_weigh(struct gputopo_topology *topology);
 
 /* Sets the topology's fabric and each NIC's standing. */
-struct nic_pool gputopo__choose_nic_pool(struct gputopo_topology *topology);
+struct nic_candidates gputopo__choose_nic_candidates(struct gputopo_topology *topology);
 
 /*
  * Leaving out the NICs that cannot carry a job's traffic, however fast and near they are.
  */
 
 /*
- * Sets each NIC's standing anew, and returns the candidates in PCI order. Plain Ethernet is among
- * them only if nothing else is. It needs no rate, so a load can call it to learn which to read.
+ * Sets each NIC's standing anew, and returns those still possible, in PCI order. Plain Ethernet is
+ * among them only if nothing else is. It needs no rate, so a load can call it to learn which to
+ * read.
  */
-struct list gputopo__screen_nics(struct gputopo_topology *topology);
+struct list gputopo__list_possible_nics(struct gputopo_topology *topology);
 
 /*
  * Which NICs each GPU should use.
  */
 
-void gputopo__deal_nics(struct gputopo_topology *topology);
+void gputopo__assign_nics(struct gputopo_topology *topology);
 
 /*
  * The tree and its objects, as the code that builds them sees them.
@@ -141,7 +143,7 @@ void gputopo__deal_nics(struct gputopo_topology *topology);
 
 struct gputopo_object {
 	enum gputopo_object_kind kind;
-	const void *subject; /* the group, node, GPU, NIC or disk */
+	const void *item; /* the group, node, GPU, NIC or disk */
 	size_t index;
 	const struct gputopo_set *cpus;
 	const struct gputopo_pci *pci;

@@ -15,18 +15,18 @@ static bool is_network_volume(const struct gputopo_pci *pci)
 
 static void find_for_gpu(struct gputopo_topology *topology, struct gputopo_gpu *gpu)
 {
-	struct reach best = { .path = NO_KNOWN_PATH };
+	struct distance best = { .path = NO_KNOWN_PATH };
 	const struct gputopo_disk *disk;
 
 	for_each_disk(disk, topology) {
 		if (is_network_volume(disk->pci))
 			continue;
 
-		struct reach reach = gputopo__reach(gpu, disk->pci);
-		int order = gputopo__reach_compare(reach, best);
+		struct distance distance = gputopo__device_distance(gpu, disk->pci);
+		int order = gputopo__compare_distances(distance, best);
 		if (order < 0) {
 			gpu->disks.count = 0;
-			best = reach;
+			best = distance;
 		}
 		if (order <= 0)
 			gputopo__list_add(&topology->arena, &gpu->disks, disk);

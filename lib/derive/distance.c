@@ -59,23 +59,24 @@ const struct gputopo_node *gputopo__nearest_memory(const struct gputopo_topology
 	return nearest;
 }
 
-struct reach gputopo__reach(const struct gputopo_gpu *gpu, const struct gputopo_pci *device)
+struct distance gputopo__device_distance(const struct gputopo_gpu *gpu,
+					 const struct gputopo_pci *device)
 {
 	const struct gputopo_node *from = gputopo__node_find(gpu->topology, gpu->pci->node);
 	const struct gputopo_node *to = gputopo__node_find(gpu->topology, device->node);
 	bool knows_nodes = from && to;
 	enum gputopo_path_class class = gputopo_path_between(gpu->pci, device).pcie_class;
-	struct reach reach = { .path = (int)class };
+	struct distance distance = { .path = (int)class };
 
 	/* Without the PCI tree, a shared node still beats another. */
 	if (class == GPUTOPO_PATH_UNKNOWN)
-		reach.path = knows_nodes && from == to ? GPUTOPO_PATH_NODE : NO_KNOWN_PATH;
+		distance.path = knows_nodes && from == to ? GPUTOPO_PATH_NODE : NO_KNOWN_PATH;
 	if (class == GPUTOPO_PATH_SYS && knows_nodes)
-		reach.remoteness = gputopo__node_remoteness(gpu->topology, from, to);
-	return reach;
+		distance.remoteness = gputopo__node_remoteness(gpu->topology, from, to);
+	return distance;
 }
 
-int gputopo__reach_compare(struct reach a, struct reach b)
+int gputopo__compare_distances(struct distance a, struct distance b)
 {
 	if (a.path != b.path)
 		return a.path - b.path;

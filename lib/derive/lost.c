@@ -28,7 +28,7 @@ static bool is_lost(const struct gputopo_topology *topology, const struct gputop
 	return has_live_twin(topology, gpu) || is_behind_real_switch(gpu);
 }
 
-void gputopo__mark_lost_gpus(struct gputopo_topology *topology)
+void gputopo__find_lost_gpus(struct gputopo_topology *topology)
 {
 	struct gputopo_gpu *gpu;
 

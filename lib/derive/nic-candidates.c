@@ -91,7 +91,7 @@ static void keep_candidates(struct list *nics)
 	nics->count = kept;
 }
 
-struct list gputopo__screen_nics(struct gputopo_topology *topology)
+struct list gputopo__list_possible_nics(struct gputopo_topology *topology)
 {
 	struct list candidates = { 0 };
 	struct gputopo_nic *nic;
@@ -201,10 +201,10 @@ static void leave_out_slow(struct list *nics, measure_function *measure)
 	keep_candidates(nics);
 }
 
-/* The candidates, narrowed as far as their rates alone can do that. */
-static struct list narrow_by_rate(struct gputopo_topology *topology)
+/* The candidates, filtered as far as their rates alone can do that. */
+static struct list filter_by_rate(struct gputopo_topology *topology)
 {
-	struct list nics = gputopo__screen_nics(topology);
+	struct list nics = gputopo__list_possible_nics(topology);
 
 	if (all_known(&nics, gputopo__nic_true_rate)) {
 		keep_best_fabric(&nics, gputopo__nic_true_rate);
@@ -215,14 +215,14 @@ static struct list narrow_by_rate(struct gputopo_topology *topology)
 
 static bool any_gpu_has_ties(struct gputopo_topology *topology, const struct list *nics)
 {
-	const struct nic_pool pool = { .nics = *nics };
+	const struct nic_candidates candidates = { .nics = *nics };
 	const struct gputopo_gpu *gpu;
 
 	/* GPUs without a driver are not always loaded, so they must not change the choice. */
 	for_each_gpu(gpu, topology) {
 		if (gpu->state == GPUTOPO_GPU_NO_DRIVER)
 			continue;
-		if (gputopo__best_nics(&topology->arena, gpu, &pool).count > 1)
+		if (gputopo__best_nics(&topology->arena, gpu, &candidates).count > 1)
 			return true;
 	}
 	return false;
@@ -245,30 +245,31 @@ static bool needs_bandwidth(struct gputopo_topology *topology, const struct list
 
 struct list gputopo__nics_to_weigh(struct gputopo_topology *topology)
 {
-	struct list nics = narrow_by_rate(topology);
+	struct list nics = filter_by_rate(topology);
 
 	if (!needs_bandwidth(topology, &nics))
 		nics.count = 0;
 	return nics;
 }
 
-struct nic_pool gputopo__choose_nic_pool(struct gputopo_topology *topology)
+struct nic_candidates gputopo__choose_nic_candidates(struct gputopo_topology *topology)
 {
-	struct nic_pool pool = { .nics = narrow_by_rate(topology) };
-	bool may_weigh = needs_bandwidth(topology, &pool.nics);
+	struct nic_candidates candidates = { .nics = filter_by_rate(topology) };
+	bool may_weigh = needs_bandwidth(topology, &candidates.nics);
 	const struct gputopo_nic *nic;
 
-	if (may_weigh && all_known(&pool.nics, gputopo__nic_bandwidth))
-		keep_best_fabric(&pool.nics, gputopo__nic_bandwidth);
+	if (may_weigh && all_known(&candidates.nics, gputopo__nic_bandwidth))
+		keep_best_fabric(&candidates.nics, gputopo__nic_bandwidth);
 	else
-		keep_best_fabric(&pool.nics, nothing);
-	leave_out_slow(&pool.nics, gputopo__nic_true_rate);
+		keep_best_fabric(&candidates.nics, nothing);
+	leave_out_slow(&candidates.nics, gputopo__nic_true_rate);
 
-	pool.weighs_bandwidth = may_weigh && all_known(&pool.nics, gputopo__nic_bandwidth);
-	if (pool.weighs_bandwidth)
-		leave_out_slow(&pool.nics, gputopo__nic_bandwidth);
-	list_for_each(nic, &pool.nics)
+	candidates.weighs_bandwidth =
+		may_weigh && all_known(&candidates.nics, gputopo__nic_bandwidth);
+	if (candidates.weighs_bandwidth)
+		leave_out_slow(&candidates.nics, gputopo__nic_bandwidth);
+	list_for_each(nic, &candidates.nics)
 		if (nic->fabric != GPUTOPO_FABRIC_UNKNOWN)
 			topology->fabric = nic->fabric;
-	return pool;
+	return candidates;
 }

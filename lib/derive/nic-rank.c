@@ -2,7 +2,7 @@
 #include "derive/derive.h"
 
 struct merit {
-	struct reach reach;
+	struct distance distance;
 	int64_t rate;
 	int64_t bandwidth;
 };
@@ -20,31 +20,32 @@ int64_t gputopo__nic_bandwidth(const struct gputopo_nic *nic)
 	return gputopo__pci_bandwidth(nic->pci);
 }
 
-struct reach gputopo__nic_reach(const struct gputopo_gpu *gpu, const struct gputopo_nic *nic)
+struct distance gputopo__nic_distance(const struct gputopo_gpu *gpu, const struct gputopo_nic *nic)
 {
-	struct reach best = { .path = NO_KNOWN_PATH };
+	struct distance best = { .path = NO_KNOWN_PATH };
 	const struct gputopo_nic *member;
 
 	if (nic->members.count == 0)
-		return gputopo__reach(gpu, nic->pci);
+		return gputopo__device_distance(gpu, nic->pci);
 	list_for_each(member, &nic->members) {
-		struct reach reach = gputopo__reach(gpu, member->pci);
+		struct distance distance = gputopo__device_distance(gpu, member->pci);
 
-		if (gputopo__nic_usable(member) != 0 && gputopo__reach_compare(reach, best) < 0)
-			best = reach;
+		if (gputopo__nic_usable(member) != 0 &&
+		    gputopo__compare_distances(distance, best) < 0)
+			best = distance;
 	}
 	return best;
 }
 
 static struct merit merit_of(const struct gputopo_gpu *gpu, const struct gputopo_nic *nic,
-			     const struct nic_pool *pool)
+			     const struct nic_candidates *candidates)
 {
 	struct merit merit = {
-		.reach = gputopo__nic_reach(gpu, nic),
+		.distance = gputopo__nic_distance(gpu, nic),
 		.rate = gputopo__nic_true_rate(nic),
 	};
 
-	if (pool->weighs_bandwidth)
+	if (candidates->weighs_bandwidth)
 		merit.bandwidth = gputopo__nic_bandwidth(nic);
 	return merit;
 }
@@ -52,7 +53,7 @@ static struct merit merit_of(const struct gputopo_gpu *gpu, const struct gputopo
 /* Negative if `a` is better. */
 static int compare_merits(struct merit a, struct merit b)
 {
-	int order = gputopo__reach_compare(a.reach, b.reach);
+	int order = gputopo__compare_distances(a.distance, b.distance);
 
 	if (order != 0)
 		return order;
@@ -64,7 +65,7 @@ static int compare_merits(struct merit a, struct merit b)
 }
 
 struct list gputopo__best_nics(struct arena *arena, const struct gputopo_gpu *gpu,
-			       const struct nic_pool *pool)
+			       const struct nic_candidates *candidates)
 {
 	struct list best = { 0 };
 	struct merit best_merit = { 0 };
@@ -72,8 +73,8 @@ struct list gputopo__best_nics(struct arena *arena, const struct gputopo_gpu *gp
 
 	if (gpu->state == GPUTOPO_GPU_LOST)
 		return best;
-	list_for_each(nic, &pool->nics) {
-		struct merit merit = merit_of(gpu, nic, pool);
+	list_for_each(nic, &candidates->nics) {
+		struct merit merit = merit_of(gpu, nic, candidates);
 		int order = best.count ? compare_merits(merit, best_merit) : -1;
 
 		if (order < 0) {

@@ -3,35 +3,35 @@
 
 #include <string.h>
 
-struct deal {
+struct pairing {
 	struct gputopo_topology *topology;
 	struct arena *arena;
-	struct nic_pool pool;
+	struct nic_candidates candidates;
 	struct list *ties; /* for each GPU, the NICs that are best for it; none if it is mapped */
 };
 
-static void take_mapped_nics(struct deal *deal, struct gputopo_gpu *gpu)
+static void take_mapped_nics(struct pairing *pairing, struct gputopo_gpu *gpu)
 {
 	const struct gputopo_nic *nic;
 
 	list_for_each(nic, &gpu->mapped_nics) {
 		if (gputopo__nic_works(nic))
-			gputopo__list_add(deal->arena, &gpu->nics, nic);
+			gputopo__list_add(pairing->arena, &gpu->nics, nic);
 		else if (gputopo__nic_usable(nic) == 0)
 			gpu->missed_nic = nic;
 	}
 }
 
 /* NICs that the site's map gave to other GPUs count only if no other NIC is as good. */
-static struct list ties_of(struct deal *deal, const struct gputopo_gpu *gpu)
+static struct list ties_of(struct pairing *pairing, const struct gputopo_gpu *gpu)
 {
-	struct list best = gputopo__best_nics(deal->arena, gpu, &deal->pool);
+	struct list best = gputopo__best_nics(pairing->arena, gpu, &pairing->candidates);
 	struct list unmapped = { 0 };
 	const struct gputopo_nic *nic;
 
 	list_for_each(nic, &best)
 		if (!nic->is_mapped)
-			gputopo__list_add(deal->arena, &unmapped, nic);
+			gputopo__list_add(pairing->arena, &unmapped, nic);
 	return unmapped.count ? unmapped : best;
 }
 
@@ -56,7 +56,7 @@ static const char *why_hidden(const struct gputopo_gpu *gpu, const struct list *
 		return NULL;
 
 	const struct gputopo_nic *nic = ties->items[0];
-	bool shares_switch = gputopo__nic_reach(gpu, nic).path < GPUTOPO_PATH_PHB;
+	bool shares_switch = gputopo__nic_distance(gpu, nic).path < GPUTOPO_PATH_PHB;
 	if (shares_switch)
 		return NULL;
 	if (gpu->topology->has_data_direct && nic->is_rdma)
@@ -67,15 +67,15 @@ static const char *why_hidden(const struct gputopo_gpu *gpu, const struct list *
 }
 
 /* GPUs without a driver are not always loaded, so they must not move the others' shares. */
-static bool are_rivals(const struct deal *deal, size_t a, size_t b)
+static bool are_rivals(const struct pairing *pairing, size_t a, size_t b)
 {
-	bool a_is_driven = gputopo_gpu_at(deal->topology, a)->state != GPUTOPO_GPU_NO_DRIVER;
-	bool b_is_driven = gputopo_gpu_at(deal->topology, b)->state != GPUTOPO_GPU_NO_DRIVER;
-	size_t count = deal->ties[a].count;
+	bool a_is_driven = gputopo_gpu_at(pairing->topology, a)->state != GPUTOPO_GPU_NO_DRIVER;
+	bool b_is_driven = gputopo_gpu_at(pairing->topology, b)->state != GPUTOPO_GPU_NO_DRIVER;
+	size_t count = pairing->ties[a].count;
 
-	if (a_is_driven != b_is_driven || deal->ties[b].count != count)
+	if (a_is_driven != b_is_driven || pairing->ties[b].count != count)
 		return false;
-	return memcmp(deal->ties[a].items, deal->ties[b].items, count * sizeof(void *)) == 0;
+	return memcmp(pairing->ties[a].items, pairing->ties[b].items, count * sizeof(void *)) == 0;
 }
 
 /* Whether the NIC at `index` is a virtual function of the same card as the one before it. */
@@ -100,7 +100,7 @@ static size_t count_cards(const struct list *nics)
 }
 
 /* Gives the GPU part `place` of `parts`: whole cards if there are enough, and never nothing. */
-static void give_part(struct deal *deal, struct gputopo_gpu *gpu, const struct list *ties,
+static void give_part(struct pairing *pairing, struct gputopo_gpu *gpu, const struct list *ties,
 		      size_t place, size_t parts)
 {
 	size_t cards = count_cards(ties);
@@ -118,14 +118,14 @@ static void give_part(struct deal *deal, struct gputopo_gpu *gpu, const struct l
 		if (!stays_in_unit)
 			unit++;
 		if (unit >= first && unit < end)
-			gputopo__list_add(deal->arena, &gpu->nics, ties->items[i]);
+			gputopo__list_add(pairing->arena, &gpu->nics, ties->items[i]);
 	}
 }
 
-static void deal_to_gpu(struct deal *deal, size_t index)
+static void assign_to_gpu(struct pairing *pairing, size_t index)
 {
-	struct gputopo_gpu *gpu = deal->topology->gpus.items[index];
-	const struct list *ties = &deal->ties[index];
+	struct gputopo_gpu *gpu = pairing->topology->gpus.items[index];
+	const struct list *ties = &pairing->ties[index];
 	const char *reason = why_hidden(gpu, ties);
 	size_t rivals = 1;
 	size_t place = 0;
@@ -135,23 +135,23 @@ static void deal_to_gpu(struct deal *deal, size_t index)
 	if (reason) {
 		gpu->nics = *ties;
 		gpu->pairing_note = gputopo__format(
-			deal->arena,
+			pairing->arena,
 			"%s, so each GPU gets all the NICs that may be its own; give the pairs "
 			"with --nic-map, or an NCCL topology file with --hints",
 			reason);
 		return;
 	}
-	for (size_t other = 0; other < deal->topology->gpus.count; other++) {
-		if (other == index || !are_rivals(deal, index, other))
+	for (size_t other = 0; other < pairing->topology->gpus.count; other++) {
+		if (other == index || !are_rivals(pairing, index, other))
 			continue;
 		rivals++;
 		if (other < index)
 			place++;
 	}
-	give_part(deal, gpu, ties, place, rivals);
+	give_part(pairing, gpu, ties, place, rivals);
 }
 
-/* Whether the NIC would be dealt if it were up. Most machines have spare Ethernet ports. */
+/* Whether the NIC would be assigned if it were up. Most machines have spare Ethernet ports. */
 static bool is_missed(const struct gputopo_topology *topology, const struct gputopo_nic *nic)
 {
 	if (nic->standing != GPUTOPO_NIC_DOWN || nic->can_open == 0)
@@ -166,46 +166,46 @@ static bool is_missed(const struct gputopo_topology *topology, const struct gput
 
 static void find_missed_nic(struct gputopo_gpu *gpu)
 {
-	struct reach nearest = { .path = NO_KNOWN_PATH };
+	struct distance nearest = { .path = NO_KNOWN_PATH };
 	const struct gputopo_nic *nic;
 
 	if (gpu->nics.count)
-		nearest = gputopo__nic_reach(gpu, gpu->nics.items[0]);
+		nearest = gputopo__nic_distance(gpu, gpu->nics.items[0]);
 	for_each_nic(nic, gpu->topology) {
 		if (!is_missed(gpu->topology, nic))
 			continue;
 
-		struct reach reach = gputopo__nic_reach(gpu, nic);
-		if (gputopo__reach_compare(reach, nearest) < 0) {
+		struct distance distance = gputopo__nic_distance(gpu, nic);
+		if (gputopo__compare_distances(distance, nearest) < 0) {
 			gpu->missed_nic = nic;
-			nearest = reach;
+			nearest = distance;
 		}
 	}
 }
 
-void gputopo__deal_nics(struct gputopo_topology *topology)
+void gputopo__assign_nics(struct gputopo_topology *topology)
 {
-	struct deal deal = {
+	struct pairing pairing = {
 		.topology = topology,
 		.arena = &topology->arena,
-		.pool = gputopo__choose_nic_pool(topology),
+		.candidates = gputopo__choose_nic_candidates(topology),
 		.ties = gputopo__alloc(&topology->arena, topology->gpus.count, sizeof(struct list)),
 	};
 	struct gputopo_nic *nic;
 	struct gputopo_gpu *gpu;
 
-	if (!deal.ties)
+	if (!pairing.ties)
 		return;
 	for_each_nic(nic, topology)
 		nic->cpus = gputopo__cpus_near(topology, nic->pci);
 	for (size_t i = 0; i < topology->gpus.count; i++) {
 		gpu = topology->gpus.items[i];
-		take_mapped_nics(&deal, gpu);
+		take_mapped_nics(&pairing, gpu);
 		if (gpu->nics.count == 0)
-			deal.ties[i] = ties_of(&deal, gpu);
+			pairing.ties[i] = ties_of(&pairing, gpu);
 	}
 	for (size_t i = 0; i < topology->gpus.count; i++)
-		deal_to_gpu(&deal, i);
+		assign_to_gpu(&pairing, i);
 	for_each_gpu(gpu, topology)
 		if (gpu->state != GPUTOPO_GPU_LOST && gpu->mapped_nics.count == 0)
 			find_missed_nic(gpu);

@@ -90,7 +90,7 @@ const struct gputopo_group *gputopo_object_group(const struct gputopo_object *ob
 	case GPUTOPO_OBJECT_L2:
 	case GPUTOPO_OBJECT_L1D:
 	case GPUTOPO_OBJECT_CORE:
-		return object->subject;
+		return object->item;
 	default:
 		return NULL;
 	}
@@ -98,7 +98,7 @@ const struct gputopo_group *gputopo_object_group(const struct gputopo_object *ob
 
 const struct gputopo_node *gputopo_object_node(const struct gputopo_object *object)
 {
-	return object->kind == GPUTOPO_OBJECT_NODE ? object->subject : NULL;
+	return object->kind == GPUTOPO_OBJECT_NODE ? object->item : NULL;
 }
 
 const struct gputopo_pci *gputopo_object_pci(const struct gputopo_object *object)
@@ -108,17 +108,17 @@ const struct gputopo_pci *gputopo_object_pci(const struct gputopo_object *object
 
 const struct gputopo_gpu *gputopo_object_gpu(const struct gputopo_object *object)
 {
-	return object->kind == GPUTOPO_OBJECT_GPU ? object->subject : NULL;
+	return object->kind == GPUTOPO_OBJECT_GPU ? object->item : NULL;
 }
 
 const struct gputopo_nic *gputopo_object_nic(const struct gputopo_object *object)
 {
-	return object->kind == GPUTOPO_OBJECT_NIC ? object->subject : NULL;
+	return object->kind == GPUTOPO_OBJECT_NIC ? object->item : NULL;
 }
 
 const struct gputopo_disk *gputopo_object_disk(const struct gputopo_object *object)
 {
-	return object->kind == GPUTOPO_OBJECT_DISK ? object->subject : NULL;
+	return object->kind == GPUTOPO_OBJECT_DISK ? object->item : NULL;
 }
 
 size_t gputopo_object_edge_count(const struct gputopo_object *object)

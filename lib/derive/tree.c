@@ -74,7 +74,7 @@ static void gather_groups(struct nesting *nesting, enum gputopo_group_kind group
 		const struct gputopo_group *group = gputopo_group_at(topology, group_kind, i);
 		struct gputopo_object object = {
 			.kind = object_kind,
-			.subject = group,
+			.item = group,
 			.index = i,
 			.cpus = gputopo_group_cpus(group),
 		};
@@ -180,7 +180,7 @@ static void make_nodes(struct gputopo_tree *tree)
 		const struct gputopo_node *node = gputopo_node_at(tree->topology, i);
 		struct gputopo_object object = {
 			.kind = GPUTOPO_OBJECT_NODE,
-			.subject = node,
+			.item = node,
 			.index = i,
 			.cpus = gputopo_node_cpus(node),
 		};
@@ -396,7 +396,7 @@ static struct gputopo_object *add_device(struct gputopo_tree *tree, enum gputopo
 	struct gputopo_object *function = first_object_of(tree, pci);
 	struct gputopo_object *object = gputopo__object_new(
 		tree, (struct gputopo_object){
-			      .kind = kind, .subject = device, .index = index, .pci = pci });
+			      .kind = kind, .item = device, .index = index, .pci = pci });
 
 	if (object)
 		gputopo__object_attach(tree, function, object);
@@ -439,7 +439,7 @@ static struct gputopo_object *object_of_gpu(const struct gputopo_tree *tree,
 	struct gputopo_object *child;
 
 	list_for_each(child, &first_object_of(tree, gpu->pci)->children)
-		if (child->subject == gpu)
+		if (child->item == gpu)
 			return child;
 	return NULL;
 }

@@ -19,9 +19,9 @@ struct root {
 	struct arena *arena;
 	int folder; /* a descriptor, or -1 */
 	const struct gputopo_snapshot *snapshot;
-	const char *top;		    /* the snapshot's folder that stands for "/" */
-	struct gputopo_snapshot *recording; /* gets a copy of all that is read */
-	bool resolves_links;		    /* without the kernel's help */
+	const char *top;		  /* the snapshot's folder that stands for "/" */
+	struct gputopo_snapshot *capture; /* gets a copy of all that is read */
+	bool resolves_links;		  /* without the kernel's help */
 
 	/* A caller's thread may have no room for these on its stack. */
 	char real[PATH_MAX]; /* the latest path, without links, "." or "..", and with the top */
@@ -58,13 +58,13 @@ int gputopo__root_read_link(struct root *root, const char *path);
 /* Like access(2), which opens nothing. In a snapshot, whatever exists is accessible. */
 int gputopo__root_access(struct root *root, const char *path, int mode);
 
-/* Puts a file of our own making into the recording, if there is one. */
+/* Puts a file of our own making into the capture, if there is one. */
 void gputopo__root_record(struct root *root, const char *path, const char *text);
 
-/* The same for a file that could not be read. Reading it from the recording gives `status`. */
+/* The same for a file that could not be read. Reading it from the capture gives `status`. */
 void gputopo__root_record_failure(struct root *root, const char *path, int status);
 
-/* Puts `text` into the recording in place of a file that was read, wherever its links led. */
+/* Puts `text` into the capture in place of a file that was read, wherever its links led. */
 void gputopo__root_record_instead(struct root *root, const char *path, const char *text);
 
 /* Reads a whole regular file from outside any root. -EBADFD for a FIFO or device, -E2BIG. */

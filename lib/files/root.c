@@ -20,26 +20,26 @@
 #define READ_FLAGS (O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)
 
 /*
- * A recording keeps each failure as this text and the errno. It is the content of a file that could
+ * A capture keeps each failure as this text and the errno. It is the content of a file that could
  * not be read, the target of a link for a path that could not be reached, and a name in a folder
  * that could not be listed.
  */
-#define FAILURE_MARK "gputopo-read-error "
+#define FAILURE_PREFIX "gputopo-read-error "
 
-/* The negative errno in a mark, or 0 for any other text. */
-static int marked_failure(const char *text)
+/* The negative errno in such a text, or 0 for any other text. */
+static int failure_in(const char *text)
 {
-	int error = gputopo__parse_int(gputopo__after(text, FAILURE_MARK));
+	int error = gputopo__parse_int(gputopo__after(text, FAILURE_PREFIX));
 
 	return error > 0 ? -error : 0;
 }
 
 /* A lack of memory says nothing about the machine, so it ends the load. */
-static const char *failure_mark(const struct root *root, int status)
+static const char *failure_text(const struct root *root, int status)
 {
 	if (status == -ENOMEM)
 		root->arena->failed = true;
-	return gputopo__format(root->arena, FAILURE_MARK "%d", -status);
+	return gputopo__format(root->arena, FAILURE_PREFIX "%d", -status);
 }
 
 static bool is_this_machine(const struct root *root)
@@ -50,8 +50,7 @@ static bool is_this_machine(const struct root *root)
 static void record(struct root *root, const char *path, enum gputopo_entry_kind kind,
 		   const char *data, size_t size)
 {
-	if (root->recording &&
-	    gputopo_snapshot_add(root->recording, path, kind, data, size) == -ENOMEM)
+	if (root->capture && gputopo_snapshot_add(root->capture, path, kind, data, size) == -ENOMEM)
 		root->arena->failed = true;
 }
 
@@ -62,11 +61,11 @@ void gputopo__root_record(struct root *root, const char *path, const char *text)
 
 void gputopo__root_record_failure(struct root *root, const char *path, int status)
 {
-	if (root->recording)
-		gputopo__root_record(root, path, failure_mark(root, status));
+	if (root->capture)
+		gputopo__root_record(root, path, failure_text(root, status));
 }
 
-/* The recording's name for root->real. */
+/* The capture's name for root->real. */
 static const char *recorded_path(const struct root *root)
 {
 	return root->real + strlen(root->top);
@@ -80,20 +79,20 @@ static void record_link(struct root *root, const char *target)
 /* Records only that root->real exists, unless more is known already. */
 static void record_presence(struct root *root, enum gputopo_entry_kind kind)
 {
-	if (root->recording && !gputopo_snapshot_find(root->recording, recorded_path(root)))
+	if (root->capture && !gputopo_snapshot_find(root->capture, recorded_path(root)))
 		record(root, recorded_path(root), kind, "", 0);
 }
 
 /* Records why root->real cannot be reached, and gives that status back. */
 static int unreachable(struct root *root, int status)
 {
-	if (!root->recording || status == -ENOENT)
+	if (!root->capture || status == -ENOENT)
 		return status;
 	if (status == -ENOTDIR) {
 		*strrchr(root->real, '/') = '\0';
 		record_presence(root, GPUTOPO_ENTRY_FILE);
 	} else {
-		record_link(root, failure_mark(root, status));
+		record_link(root, failure_text(root, status));
 	}
 	return status;
 }
@@ -150,7 +149,7 @@ static int read_real_link(struct root *root)
 	if (status < 0)
 		return unreachable(root, status);
 	record_link(root, root->target);
-	return marked_failure(root->target);
+	return failure_in(root->target);
 }
 
 /* Fills root->real. It follows links as the kernel would if the root were "/". */
@@ -180,7 +179,7 @@ static int resolve(struct root *root, const char *path, bool follow_last)
 			return -ENAMETOOLONG;
 		used += (size_t)sprintf(real + used, "/%.*s", (int)length, name);
 
-		/* A recording should not depend on the pid of the process that made it. */
+		/* A capture should not depend on the pid of the process that made it. */
 		if ((!*rest && !follow_last) ||
 		    (is_this_machine(root) && strcmp(real, "/proc/self") == 0))
 			continue;
@@ -202,7 +201,7 @@ static int resolve(struct root *root, const char *path, bool follow_last)
 
 void gputopo__root_record_instead(struct root *root, const char *path, const char *text)
 {
-	if (!root->recording)
+	if (!root->capture)
 		return;
 	if (resolve(root, path, true) == 0)
 		path = recorded_path(root);
@@ -212,8 +211,8 @@ void gputopo__root_record_instead(struct root *root, const char *path, const cha
 /* Has the kernel resolve a path and open it, in one call. -ENOSYS if we must resolve it. */
 static int open_by_kernel(struct root *root, const char *path, int flags)
 {
-	/* A recording needs every link on the way. */
-	if (root->snapshot || root->recording || root->resolves_links)
+	/* A capture needs every link on the way. */
+	if (root->snapshot || root->capture || root->resolves_links)
 		return -ENOSYS;
 	if (is_this_machine(root)) {
 		int fd = open(path, flags);
@@ -367,7 +366,7 @@ int gputopo__root_read(struct root *root, const char *path, size_t most, struct 
 
 	if (status == -ENOMEM)
 		root->arena->failed = true;
-	return status < 0 ? status : marked_failure(content->data);
+	return status < 0 ? status : failure_in(content->data);
 }
 
 int gputopo__read_file(const char *path, struct bytes *content)
@@ -439,7 +438,7 @@ static void record_listing(struct root *root, int status, const struct list *nam
 	const char *folder = gputopo__format(root->arena, "%s", recorded_path(root));
 	const char *name;
 	if (status < 0) {
-		name = failure_mark(root, status);
+		name = failure_text(root, status);
 		gputopo__root_record(root, gputopo__format(root->arena, "%s/%s", folder, name), "");
 		return;
 	}
@@ -460,7 +459,7 @@ static int resolve_and_list(struct root *root, const char *path, struct list *na
 		status = list_snapshot(root, names);
 	else
 		status = list_opened(root, open_real(root, READ_FLAGS | O_DIRECTORY), names);
-	if (root->recording)
+	if (root->capture)
 		record_listing(root, status, names);
 	return status;
 }
@@ -478,7 +477,7 @@ int gputopo__root_list(struct root *root, const char *path, struct list *names)
 				   : list_opened(root, fd, &found);
 
 	for (size_t i = 0; i < found.count && status == 0; i++)
-		status = marked_failure(found.items[i]);
+		status = failure_in(found.items[i]);
 	if (status < 0)
 		return status;
 	gputopo__list_sort(&found, compare_names);
@@ -499,7 +498,7 @@ static int read_opened_link(struct root *root, int fd)
 
 int gputopo__root_read_link(struct root *root, const char *path)
 {
-	if (is_this_machine(root) && !root->recording)
+	if (is_this_machine(root) && !root->capture)
 		return read_link_at(root, AT_FDCWD, path);
 
 	int fd = open_by_kernel(root, path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
@@ -545,7 +544,7 @@ static int access_on_disk(struct root *root, int mode)
 
 int gputopo__root_access(struct root *root, const char *path, int mode)
 {
-	if (is_this_machine(root) && !root->recording)
+	if (is_this_machine(root) && !root->capture)
 		return access(path, mode) < 0 ? -errno : 0;
 
 	int status = access_by_kernel(root, path, mode);

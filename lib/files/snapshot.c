@@ -82,7 +82,7 @@ static int normalize(const char *path, char clean[PATH_MAX])
 }
 
 /* Finds the entry at a clean path, making it and all above it as directories where missing. */
-static int reach(struct gputopo_snapshot *snapshot, char *path, struct member **reached)
+static int find_or_add(struct gputopo_snapshot *snapshot, char *path, struct member **found)
 {
 	struct member *entry = &snapshot->top;
 
@@ -104,7 +104,7 @@ static int reach(struct gputopo_snapshot *snapshot, char *path, struct member **
 		if (!entry)
 			return -ENOMEM;
 	}
-	*reached = entry;
+	*found = entry;
 	return 0;
 }
 
@@ -120,7 +120,7 @@ int gputopo_snapshot_add(struct gputopo_snapshot *snapshot, const char *path,
 		return -E2BIG;
 	int status = normalize(path, clean);
 	if (status == 0)
-		status = reach(snapshot, clean, &entry);
+		status = find_or_add(snapshot, clean, &entry);
 	if (status < 0)
 		return status;
 	if (kind == GPUTOPO_ENTRY_DIRECTORY)

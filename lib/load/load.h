@@ -24,7 +24,7 @@ bool gputopo__is_folder(const char *path);
 void gputopo__read_xml_source(struct load *load);
 
 /*
- * A site's own word on NICs: the list of those that may be dealt, and the map from GPUs to NICs.
+ * A site's own word on NICs: the list of those that may be assigned, and the map from GPUs to NICs.
  */
 
 /* Whether the map names a GPU in a way that needs its UUID or its minor. */
@@ -37,7 +37,7 @@ void gputopo__apply_nic_rules(struct load *load);
  * Finding out what a load's source is, and getting the reader ready for it.
  */
 
-/* Sets the load's origin. On failure it fills the load's error and gives a negative errno. */
+/* Sets `source_kind`. On failure it fills the load's error and gives a negative errno. */
 int gputopo__open_source(struct load *load);
 
 /*
@@ -63,7 +63,7 @@ void gputopo__run_phases(struct load *load);
  * The vendor table.
  */
 
-/* NULL ends it. The first is the one that a load describes by default. */
+/* NULL ends it. */
 extern const struct vendor *const gputopo__vendors[];
 
 /* The vendor whose GPUs a load looks for first. `options` may be NULL. */

@@ -175,11 +175,11 @@ static int open_this_machine(struct load *load)
 
 	if (sysroot && (open_folder(load, sysroot) < 0 || enter_top(load, sysroot) < 0))
 		return load->error->code;
-	load->origin = FROM_FILES;
+	load->source_kind = FROM_FILES;
 	load->is_live = true;
 	load->is_complete = true;
 	load->topology->is_this_machine = true;
-	root->recording = load->options->recording;
+	root->capture = load->options->capture;
 	gputopo__root_record(root, MANIFEST, gputopo__format(load->arena, "%d\n", CAPTURE_FORMAT));
 	return 0;
 }
@@ -191,17 +191,17 @@ static int open_other_machine(struct load *load)
 
 	if (status < 0)
 		return status;
-	load->origin = FROM_FILES;
-	load->reader->root.recording = load->options->recording;
+	load->source_kind = FROM_FILES;
+	load->reader->root.capture = load->options->capture;
 	return read_manifest(load);
 }
 
-static int open_description(struct load *load, enum origin origin)
+static int open_description(struct load *load, enum source_kind source_kind)
 {
-	if (load->options->recording)
+	if (load->options->capture)
 		return FAIL(load->error, -EINVAL,
 			    "only a machine's own files can be recorded, not XML or a table");
-	load->origin = origin;
+	load->source_kind = source_kind;
 	return 0;
 }
 

@@ -89,7 +89,8 @@ int gputopo_options_set_variable(struct gputopo_options *options, const char *na
 	return gputopo__environment_put(&options->environment, name, value);
 }
 
-void gputopo_options_set_asker(struct gputopo_options *options, gputopo_asker *ask, void *data)
+void gputopo_options_set_driver_callback(struct gputopo_options *options,
+					 gputopo_driver_callback *ask, void *data)
 {
 	options->ask = ask;
 	options->ask_data = data;
@@ -131,10 +132,9 @@ void gputopo_options_set_log(struct gputopo_options *options,
 	options->log_data = data;
 }
 
-void gputopo_options_set_recording(struct gputopo_options *options,
-				   struct gputopo_snapshot *recording)
+void gputopo_options_set_capture(struct gputopo_options *options, struct gputopo_snapshot *capture)
 {
-	options->recording = recording;
+	options->capture = capture;
 }
 
 void gputopo_options_set_hwloc(struct gputopo_options *options, hwloc_topology_t hwloc)

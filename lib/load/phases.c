@@ -11,8 +11,8 @@
 
 struct phase {
 	void (*run)(struct load *load);
-	unsigned int origins; /* it runs for these sources, */
-	unsigned int flags;   /* if the load has any of these flags */
+	unsigned int source_kinds; /* it runs for these sources, */
+	unsigned int flags;	   /* if the load has any of these flags */
 };
 
 static void read_xml_source(struct load *load)
@@ -118,15 +118,15 @@ static void find_gpu_links(struct load *load)
 	load->topology->vendor->find_links(load);
 }
 
-static void mark_lost_gpus(struct load *load)
+static void find_lost_gpus(struct load *load)
 {
-	gputopo__mark_lost_gpus(load->topology);
+	gputopo__find_lost_gpus(load->topology);
 }
 
 static void find_visible_devices(struct load *load)
 {
 	/* One GPU's ordinal depends on all the others. */
-	bool has_all_gpus = load->origin != FROM_FILES || !load->options->has_only_gpu;
+	bool has_all_gpus = load->source_kind != FROM_FILES || !load->options->has_only_gpu;
 
 	load->topology->vendor->find_visible(load);
 	if (has_all_gpus)
@@ -174,7 +174,7 @@ static const struct phase phases[] = {
 	{ infer_nodes, FROM_ANY, ALWAYS },
 	{ gputopo__apply_hints, FROM_ANY, ALWAYS },
 	{ find_gpu_links, FROM_FILES, GPUTOPO_LOAD_NVML | GPUTOPO_LOAD_NVML_IF_NEEDED },
-	{ mark_lost_gpus, FROM_FILES, GPUTOPO_LOAD_LINKS | GPUTOPO_LOAD_NVML },
+	{ find_lost_gpus, FROM_FILES, GPUTOPO_LOAD_LINKS | GPUTOPO_LOAD_NVML },
 	{ find_visible_devices, FROM_ANY, ALWAYS },
 	{ read_cpus_of_new_nodes, FROM_FILES, ALWAYS },
 	{ gputopo__apply_nic_rules, FROM_XML | FROM_HWLOC, ALWAYS },
@@ -188,7 +188,7 @@ static const struct phase phases[] = {
 
 static bool serves(const struct phase *phase, const struct load *load)
 {
-	if (!(phase->origins & load->origin))
+	if (!(phase->source_kinds & load->source_kind))
 		return false;
 	return phase->flags == ALWAYS || WANTS(load, phase->flags);
 }

@@ -53,7 +53,8 @@ void gputopo__gpus_sort(struct gputopo_topology *topology)
 }
 
 /* Makes `source` the source of a fact, unless a better one has told it already. */
-static bool claim(struct gputopo_gpu *gpu, enum gputopo_gpu_fact fact, enum gputopo_source source)
+static bool take_source(struct gputopo_gpu *gpu, enum gputopo_gpu_fact fact,
+			enum gputopo_source source)
 {
 	bool is_node = fact == GPUTOPO_FACT_NUMA_NODE || fact == GPUTOPO_FACT_MEMORY_NODE;
 
@@ -67,25 +68,25 @@ static bool claim(struct gputopo_gpu *gpu, enum gputopo_gpu_fact fact, enum gput
 void gputopo__gpu_learn(struct gputopo_gpu *gpu, enum gputopo_gpu_fact fact, int64_t value,
 			enum gputopo_source source)
 {
-	if (value >= 0 && claim(gpu, fact, source))
+	if (value >= 0 && take_source(gpu, fact, source))
 		gpu->facts[fact].value = value;
 }
 
 void gputopo__gpu_learn_name(struct gputopo_gpu *gpu, const char *name, enum gputopo_source source)
 {
-	if (name && claim(gpu, GPUTOPO_FACT_NAME, source))
+	if (name && take_source(gpu, GPUTOPO_FACT_NAME, source))
 		gpu->name = name;
 }
 
 void gputopo__gpu_learn_uuid(struct gputopo_gpu *gpu, const char *uuid, enum gputopo_source source)
 {
-	if (uuid && claim(gpu, GPUTOPO_FACT_UUID, source))
+	if (uuid && take_source(gpu, GPUTOPO_FACT_UUID, source))
 		gpu->uuid = uuid;
 }
 
 void gputopo__gpu_learn_gfx(struct gputopo_gpu *gpu, const char *gfx, enum gputopo_source source)
 {
-	if (gfx && claim(gpu, GPUTOPO_FACT_GFX, source))
+	if (gfx && take_source(gpu, GPUTOPO_FACT_GFX, source))
 		gpu->gfx = gfx;
 }
 

@@ -37,10 +37,8 @@ bool gputopo__outranks(enum fact_topic topic, enum gputopo_source source,
  * table, and the rest of the library reaches it only through `topology->vendor`.
  */
 
-struct arena;
 struct driver;
 struct gputopo_pci;
-struct list;
 struct load;
 struct xml_element;
 

@@ -41,7 +41,7 @@ int gputopo__ask(struct load *load, const struct driver *driver, const char *tex
 
 static const char *live_answer(struct load *load, const struct driver *driver, const char *question)
 {
-	struct gputopo_error error = { .message = "the asker does not say why" };
+	struct gputopo_error error = { .message = "the driver callback does not say why" };
 	char *answer = NULL;
 	int status = gputopo__ask(load, driver, question, &answer, &error);
 	const char *kept;

@@ -25,7 +25,7 @@ static bool any_gpu_is_suspended(struct load *load)
 
 bool gputopo__may_ask_driver(struct load *load, enum urgency urgency)
 {
-	if (urgency == NOT_NEEDED || load->origin != FROM_FILES)
+	if (urgency == NOT_NEEDED || load->source_kind != FROM_FILES)
 		return false;
 	return urgency == DEMANDED || !any_gpu_is_suspended(load);
 }

@@ -21,7 +21,7 @@ struct gputopo_options {
 	struct environment environment;
 	char *source; /* a path, or the snapshot's name */
 	const struct gputopo_snapshot *snapshot;
-	struct gputopo_snapshot *recording;
+	struct gputopo_snapshot *capture;
 	struct hwloc_topology *hwloc;
 	char *hints;
 	char *nics;
@@ -31,7 +31,7 @@ struct gputopo_options {
 	pci_address only_gpu;
 	int pid;
 	char *process_gpu;
-	gputopo_asker *ask;
+	gputopo_driver_callback *ask;
 	void *ask_data;
 	void (*log)(const struct gputopo_warning *warning, void *data);
 	void *log_data;
@@ -47,12 +47,11 @@ int gputopo__options_copy(const struct gputopo_options *options, struct gputopo_
 #define CPU_DIR "/sys/devices/system/cpu"
 #define NODE_DIR "/sys/devices/system/node"
 #define PCI_DIR "/sys/bus/pci/devices"
-/* Where a recording keeps what is not a file of the machine. */
+/* Where a capture keeps what is not a file of the machine. */
 #define CAPTURE_DIR "/gputopo"
 
-enum origin {
-	FROM_FILES =
-		1 << 0, /* sysfs and procfs, of this machine or another; the reader may be used */
+enum source_kind {
+	FROM_FILES = 1 << 0, /* sysfs and procfs of any machine, so the reader may be used */
 	FROM_XML = 1 << 1,
 	FROM_HWLOC = 1 << 2, /* the caller's topology of another machine */
 };
@@ -66,7 +65,7 @@ struct load {
 	struct reader *reader;
 	struct input input; /* what the source held, if it is a file */
 
-	enum origin origin;
+	enum source_kind source_kind;
 	bool is_live;	  /* the source is this machine */
 	bool is_complete; /* a missing driver file means a missing driver */
 	bool driver_lists_processes;
@@ -98,7 +97,7 @@ struct driver {
 /* Gives the driver's answer in memory that the caller frees. -ENOMEM. */
 int gputopo__driver_answer(const struct driver *driver, const char *question, char **answer);
 
-/* Asks on this machine, through the load's asker if it has one. The caller frees the answer. */
+/* Asks on this machine, through the load's callback if it has one. The caller frees the answer. */
 int gputopo__ask(struct load *load, const struct driver *driver, const char *text, char **answer,
 		 struct gputopo_error *error);
 

@@ -207,7 +207,7 @@ class CudaAttributeInfo(Structure):
     _fields_ = (("number", c_int), ("type", c_int), ("name", c_char_p))
 
 
-ASKER = CFUNCTYPE(c_int, c_void_p, c_void_p, c_void_p, c_void_p)
+DRIVER_CALLBACK = CFUNCTYPE(c_int, c_void_p, c_void_p, c_void_p, c_void_p)
 LOG = CFUNCTYPE(None, c_void_p, c_void_p)
 
 #: The types below that are neither pointers nor enumerations.
@@ -397,7 +397,8 @@ void gputopo_options_free(struct gputopo_options *);
 int gputopo_options_set_flags(struct gputopo_options *, unsigned int);
 int gputopo_options_set_environment(struct gputopo_options *, char *const *);
 int gputopo_options_set_source(struct gputopo_options *, const char *);
-void gputopo_options_set_asker(struct gputopo_options *, gputopo_asker *, void *);
+void gputopo_options_set_driver_callback(struct gputopo_options *, gputopo_driver_callback *,
+    void *);
 void gputopo_options_set_log(struct gputopo_options *, gputopo_logger *, void *);
 void gputopo_free(struct gputopo_topology *);
 bool gputopo_is_this_machine(const struct gputopo_topology *);

@@ -65,15 +65,15 @@ def _ask(question: c.Question, seconds: float) -> bytes:
     return answer
 
 
-class Asker:
-    """A gputopo_asker for one load."""
+class DriverCallback:
+    """A gputopo_driver_callback for one load."""
 
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds
         self._has_hung = False
         #: What a signal handler has raised meanwhile, which C could not pass on.
         self.interruption: BaseException | None = None
-        self._as_parameter_ = c.ASKER(self._answer)
+        self._as_parameter_ = c.DRIVER_CALLBACK(self._answer)
 
     def _answer(self, question: int, answer: int, error: int, data: int) -> int:
         try:

@@ -6,7 +6,7 @@ from __future__ import annotations
 import os
 
 from . import _declarations as c
-from ._driver import Asker
+from ._driver import DriverCallback
 from ._library import Owned, Record, call_with_error, check, lib, make_environment
 from ._options import make_options, option_number
 
@@ -59,14 +59,14 @@ class Source(Record):
     def call(self, function: Callable[[Owned], object], options: Owned, is_for_rank: bool) -> None:
         """Calls a function that loads, with a struct gputopo_options that guards the drivers."""
         usual = _BIND_MILLISECONDS if is_for_rank else _LOAD_MILLISECONDS
-        asker = Asker(option_number(options, "driver-timeout", usual) / 1000)
+        callback = DriverCallback(option_number(options, "driver-timeout", usual) / 1000)
         load = self._load_options(options, c.GPUTOPO_LOAD_CORES if is_for_rank else self.flags)
-        lib.gputopo_options_set_asker(load, asker, None)
+        lib.gputopo_options_set_driver_callback(load, callback, None)
         try:
             function(load)
         finally:
-            if asker.interruption:
-                raise asker.interruption
+            if callback.interruption:
+                raise callback.interruption
 
     def load(self) -> Owned:
         """A new struct gputopo_topology."""

@@ -72,9 +72,9 @@ static void add_member(struct archive *archive, const struct gputopo_entry *sour
 	libarchive.archive_entry_free(entry);
 }
 
-const struct draft *pack_archive(const struct gputopo_snapshot *snapshot)
+const struct buffer *pack_archive(const struct gputopo_snapshot *snapshot)
 {
-	struct draft *draft = draft_begin();
+	struct buffer *buffer = buffer_begin();
 
 	load_library(&library);
 
@@ -82,11 +82,11 @@ const struct draft *pack_archive(const struct gputopo_snapshot *snapshot)
 	check(archive, libarchive.archive_write_add_filter_gzip(archive));
 	check(archive, libarchive.archive_write_set_format_gnutar(archive));
 	check(archive, libarchive.archive_write_set_bytes_in_last_block(archive, 1));
-	check(archive, libarchive.archive_write_open_FILE(archive, draft->out));
+	check(archive, libarchive.archive_write_open_FILE(archive, buffer->out));
 	for (size_t i = 0; gputopo_snapshot_at(snapshot, i); i++)
 		add_member(archive, gputopo_snapshot_at(snapshot, i));
 	check(archive, libarchive.archive_write_close(archive));
 	libarchive.archive_write_free(archive);
-	draft_end(draft);
-	return draft;
+	buffer_end(buffer);
+	return buffer;
 }

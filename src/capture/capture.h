@@ -8,7 +8,7 @@
 #include <gputopo/snapshot.h>
 
 /* Ends the program on failure. */
-const struct draft *pack_archive(const struct gputopo_snapshot *snapshot);
+const struct buffer *pack_archive(const struct gputopo_snapshot *snapshot);
 
 /* A copy without host names, UUIDs, serials and NIC addresses. */
 struct gputopo_snapshot *anonymize(const struct gputopo_snapshot *snapshot);

@@ -16,13 +16,12 @@ struct recorder {
 	struct gputopo_snapshot *snapshot;
 };
 
-static struct gputopo_options *recording_options(const struct recorder *recorder,
-						 unsigned int flags)
+static struct gputopo_options *capture_options(const struct recorder *recorder, unsigned int flags)
 {
 	struct gputopo_options *options =
 		other_machine_options(recorder->arguments, recorder->source, flags);
 
-	gputopo_options_set_recording(options, recorder->snapshot);
+	gputopo_options_set_capture(options, recorder->snapshot);
 	ignore_nic_defaults(recorder->arguments, options);
 
 	/* The drivers should answer for every GPU. A replay applies the variables afresh. */
@@ -43,7 +42,7 @@ static void record_other_vendor(const struct recorder *recorder, enum gputopo_ve
 		flags |= GPUTOPO_LOAD_NVML;
 	}
 
-	struct gputopo_options *options = recording_options(recorder, flags);
+	struct gputopo_options *options = capture_options(recorder, flags);
 	gputopo_options_set_vendor(options, vendor);
 
 	/* It may fail at the end, if --nic-map names GPUs of the first vendor. */
@@ -62,14 +61,13 @@ static struct gputopo_snapshot *record(const struct arguments *arguments)
 	if (!flag(arguments, "no-driver"))
 		flags |= GPUTOPO_LOAD_CUDA | GPUTOPO_LOAD_CUDA_FOR_ORDER | GPUTOPO_LOAD_NVML;
 
-	const struct gputopo_topology *topology =
-		load_and_warn(recording_options(&recorder, flags));
+	const struct gputopo_topology *topology = load_and_warn(capture_options(&recorder, flags));
 	record_other_vendor(&recorder, gputopo_get_vendor(topology));
 	if (!why_no_hwloc(topology)) {
-		struct draft *xml = draft_begin();
+		struct buffer *xml = buffer_begin();
 
 		export_hwloc(xml->out, topology);
-		draft_end(xml);
+		buffer_end(xml);
 		add_text_file(snapshot, "gputopo/hwloc.xml", xml->data);
 	}
 	if (!arguments->from && uname(&system) == 0)
@@ -90,7 +88,7 @@ static int capture(const struct arguments *arguments)
 		fail(EXIT_FAILED, "%s exists; give --force to replace it", path);
 
 	const struct gputopo_snapshot *snapshot = record(arguments);
-	const struct draft *archive =
+	const struct buffer *archive =
 		pack_archive(flag(arguments, "no-anonymize") ? snapshot : anonymize(snapshot));
 	write_file(&destination, archive);
 

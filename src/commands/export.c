@@ -92,18 +92,18 @@ static void write_format(const struct arguments *arguments, const char *name, FI
 
 static int export(const struct arguments *arguments)
 {
-	struct draft *draft = draft_begin();
+	struct buffer *buffer = buffer_begin();
 
-	write_format(arguments, arguments->operands[0], draft->out);
-	draft_end(draft);
+	write_format(arguments, arguments->operands[0], buffer->out);
+	buffer_end(buffer);
 	if (arguments->json) {
 		struct json_t *doc = doc_begin();
 
 		doc_text(doc, "format", arguments->operands[0]);
-		doc_text(doc, "text", draft->data);
+		doc_text(doc, "text", buffer->data);
 		doc_print(doc);
 	} else {
-		fputs(draft->data, stdout);
+		fputs(buffer->data, stdout);
 	}
 	return EXIT_DONE;
 }

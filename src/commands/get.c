@@ -92,7 +92,7 @@ static const struct gputopo_topology *load_for_gpu(const struct arguments *argum
 	return load_quietly(machine_options(arguments, with_drivers(arguments, flags)));
 }
 
-static int print_value(const struct arguments *arguments, struct value value, const char *subject)
+static int print_value(const struct arguments *arguments, struct value value, const char *what)
 {
 	const char *text = value_text(value);
 
@@ -107,7 +107,7 @@ static int print_value(const struct arguments *arguments, struct value value, co
 	}
 	if (text)
 		return EXIT_DONE;
-	inform("%s is unknown", subject);
+	inform("%s is unknown", what);
 	return EXIT_UNKNOWN;
 }
 
@@ -139,8 +139,8 @@ static int get_of_gpu(const struct arguments *arguments, const char *name)
 	if (strcmp(name, "nics") == 0 && gputopo_gpu_pairing_note(gpu))
 		inform("note: %s", gputopo_gpu_pairing_note(gpu));
 
-	const char *subject = format("%s of GPU %s", name, gputopo_gpu_address(gpu));
-	return print_value(arguments, field->get(topology, gpu), subject);
+	const char *what = format("%s of GPU %s", name, gputopo_gpu_address(gpu));
+	return print_value(arguments, field->get(topology, gpu), what);
 }
 
 /* A GPU's name starts with a digit or with "GPU-" or "MIG-", or else it holds a colon. */

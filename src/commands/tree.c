@@ -95,10 +95,10 @@ static bool holds_only_a_picture(const struct destination *destination)
 static void write_picture(const struct arguments *arguments,
 			  const struct gputopo_topology *topology, const struct gputopo_plan *plan)
 {
-	struct draft *picture = draft_begin();
+	struct buffer *picture = buffer_begin();
 
 	draw_svg(picture->out, topology, plan, sample_notice(arguments));
-	draft_end(picture);
+	buffer_end(picture);
 
 	struct destination destination = find_destination(option_text(arguments, "svg"));
 	if (destination.fd == STDOUT_FILENO && arguments->json)

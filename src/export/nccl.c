@@ -26,7 +26,7 @@ struct writer {
 	FILE *out;
 	const struct gputopo_topology *topology;
 	const struct gputopo_tree *tree;
-	const bool *is_dealt; /* by the index of the NIC */
+	const bool *is_assigned; /* by the index of the NIC */
 	enum nic_choice choice;
 	int net_count;
 };
@@ -169,7 +169,7 @@ static void write_bridges_above(FILE *out, const struct gputopo_pci *pci)
 
 static bool is_chosen(const struct writer *writer, const struct gputopo_object *nic)
 {
-	if (writer->choice == ALL_NICS || writer->is_dealt[gputopo_object_index(nic)])
+	if (writer->choice == ALL_NICS || writer->is_assigned[gputopo_object_index(nic)])
 		return true;
 	if (writer->choice == NO_SPARE_NICS)
 		return false;
@@ -265,9 +265,9 @@ static bool may_have_cpus(const struct gputopo_node *node)
 static const char *system_text(struct writer writer)
 {
 	const struct gputopo_object *machine = gputopo_tree_root(writer.tree);
-	struct draft *draft = draft_begin();
+	struct buffer *buffer = buffer_begin();
 
-	writer.out = draft->out;
+	writer.out = buffer->out;
 	fprintf(writer.out, "<system version=\"%d\">\n", is_amd(writer.topology) ? 2 : 1);
 	for (size_t i = 0; i < gputopo_node_count(writer.topology); i++) {
 		const struct gputopo_node *node = gputopo_node_at(writer.topology, i);
@@ -279,8 +279,8 @@ static const char *system_text(struct writer writer)
 	if (has_devices(&writer, machine) || gputopo_node_count(writer.topology) == 0)
 		write_cpu(&writer, machine);
 	fputs("</system>\n", writer.out);
-	draft_end(draft);
-	return draft->data;
+	buffer_end(buffer);
+	return buffer->data;
 }
 
 static size_t count_elements(const char *xml)
@@ -297,7 +297,7 @@ void export_nccl(FILE *out, const struct gputopo_topology *topology)
 {
 	struct writer writer = { .topology = topology, .tree = tree_of(topology) };
 
-	writer.is_dealt = find_dealt_nics(topology, writer.tree);
+	writer.is_assigned = find_assigned_nics(topology, writer.tree);
 
 	const char *text = system_text(writer);
 	while (count_elements(text) > MOST_ELEMENTS && writer.choice != NO_SPARE_NICS) {

@@ -78,7 +78,7 @@ struct part *fold(const struct part *part)
 struct outliner {
 	const struct gputopo_topology *topology;
 	const struct gputopo_plan *plan;
-	const bool *is_dealt; /* by the index of the NIC */
+	const bool *is_assigned; /* by the index of the NIC */
 };
 
 static bool uses(const struct gputopo_rank *rank, const void *device)
@@ -206,7 +206,7 @@ static void label_nic(const struct outliner *outliner, struct part *part)
 	const char *card = gputopo_pci_get_identity(part->pci).physical_function;
 
 	part->is_idle = hindrance;
-	part->is_spare = !outliner->is_dealt[gputopo_object_index(part->object)];
+	part->is_spare = !outliner->is_assigned[gputopo_object_index(part->object)];
 	part->name = nic_label(nic);
 	part->title = PHRASE(" ", "NIC", gputopo_nic_name(nic));
 	part->detail =
@@ -227,7 +227,7 @@ static void label_disk(struct part *part)
 }
 
 /* Nodes are drawn by id. Otherwise GPUs come first, then NICs and then disks. */
-static void mark_device(const struct outliner *outliner, struct part *part)
+static void make_device(const struct outliner *outliner, struct part *part)
 {
 	part->is_device = true;
 	part->link = link_text(part->pci);
@@ -255,15 +255,15 @@ static void label(const struct outliner *outliner, struct part *part)
 		part->link = link_text(part->pci);
 		break;
 	case GPUTOPO_OBJECT_GPU:
-		mark_device(outliner, part);
+		make_device(outliner, part);
 		label_gpu(outliner, part);
 		break;
 	case GPUTOPO_OBJECT_NIC:
-		mark_device(outliner, part);
+		make_device(outliner, part);
 		label_nic(outliner, part);
 		break;
 	case GPUTOPO_OBJECT_DISK:
-		mark_device(outliner, part);
+		make_device(outliner, part);
 		label_disk(part);
 		break;
 	default:
@@ -328,7 +328,7 @@ const struct part *outline_machine(const struct gputopo_topology *topology,
 				   const struct gputopo_plan *plan)
 {
 	const struct gputopo_tree *tree = tree_of(topology);
-	const struct outliner outliner = { topology, plan, find_dealt_nics(topology, tree) };
+	const struct outliner outliner = { topology, plan, find_assigned_nics(topology, tree) };
 	struct part *machine = allocate(1, sizeof(*machine));
 	struct part *nowhere = allocate(1, sizeof(*nowhere));
 	const struct gputopo_object *child;

@@ -270,7 +270,7 @@ void draw_svg(FILE *out, const struct gputopo_topology *topology, const struct g
 	const struct part *machine = fold(outline_machine(topology, plan));
 	const char *title = machine->detail ? machine->detail : machine->title;
 	size_t gpu_count = gputopo_gpu_count(topology);
-	struct draft *body = draft_begin();
+	struct buffer *body = buffer_begin();
 	struct picture picture = {
 		.out = body->out,
 		.squares = plan_squares(topology, plan),
@@ -289,7 +289,7 @@ void draw_svg(FILE *out, const struct gputopo_topology *topology, const struct g
 	int links_width = draw_nvlinks(body->out, topology, picture.gpus, width);
 	int height = larger(bottom + PADDING, links_width ? LEAST_HEIGHT : 0);
 
-	draft_end(body);
+	buffer_end(body);
 	width += larger(links_width, PADDING) + MARGIN;
 	fprintf(out,
 		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 "

@@ -202,8 +202,8 @@ bool is_kind(const struct gputopo_object *object, enum gputopo_object_kind kind)
 bool is_amd(const struct gputopo_topology *topology);
 
 /* For each NIC, by its index, whether any GPU has it as its own. */
-const bool *find_dealt_nics(const struct gputopo_topology *topology,
-			    const struct gputopo_tree *tree);
+const bool *find_assigned_nics(const struct gputopo_topology *topology,
+			       const struct gputopo_tree *tree);
 
 /* The number of a GPU's known links to one far end. `peer` is NULL unless that is a GPU. */
 int nvlinks_to(const struct gputopo_gpu *gpu, enum gputopo_nvlink_kind kind,

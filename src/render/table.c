@@ -203,14 +203,14 @@ static bool goes_beyond_ascii(const struct table *table)
 static char *render(struct libscols_table *out)
 {
 	for (int tries = 0; tries < 2; tries++) {
-		struct draft *text = draft_begin();
+		struct buffer *text = buffer_begin();
 
 		scols.scols_table_set_stream(out, text->out);
 		errno = 0;
 		check_memory(scols.scols_print_table(out));
 
 		bool is_whole = errno != ENOMEM;
-		draft_end(text);
+		buffer_end(text);
 		if (is_whole)
 			return text->data;
 	}

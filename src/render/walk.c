@@ -42,16 +42,16 @@ static size_t index_of_nic(const struct gputopo_tree *tree, const struct gputopo
 	return gputopo_object_index(child);
 }
 
-const bool *find_dealt_nics(const struct gputopo_topology *topology,
-			    const struct gputopo_tree *tree)
+const bool *find_assigned_nics(const struct gputopo_topology *topology,
+			       const struct gputopo_tree *tree)
 {
-	bool *is_dealt = allocate(gputopo_nic_count(topology), sizeof(*is_dealt));
+	bool *is_assigned = allocate(gputopo_nic_count(topology), sizeof(*is_assigned));
 
 	for (size_t i = 0; i < gputopo_gpu_count(topology); i++) {
 		const struct gputopo_gpu *gpu = gputopo_gpu_at(topology, i);
 
 		for (size_t n = 0; n < gputopo_gpu_nic_count(gpu); n++)
-			is_dealt[index_of_nic(tree, gputopo_gpu_nic_at(gpu, n))] = true;
+			is_assigned[index_of_nic(tree, gputopo_gpu_nic_at(gpu, n))] = true;
 	}
-	return is_dealt;
+	return is_assigned;
 }

@@ -143,8 +143,8 @@ enum pipe_end {
 struct watch {
 	struct pollfd channels[CHANNEL_COUNT];
 	int lifeline;
-	struct draft *output;
-	struct draft *report;
+	struct buffer *output;
+	struct buffer *report;
 	size_t report_used; /* by the lines that renewed the deadline */
 	int milliseconds;
 	int64_t deadline;
@@ -214,7 +214,7 @@ static pid_t start(struct watch *watch, struct assignment *assignment)
 
 static void take_report(struct watch *watch, const char *bytes, size_t size)
 {
-	struct draft *report = watch->report;
+	struct buffer *report = watch->report;
 
 	fwrite(bytes, 1, size, report->out);
 	if (fflush(report->out) != 0)
@@ -253,7 +253,7 @@ static void read_channel(struct watch *watch, enum channel channel)
 
 static bool has_whole_report(const struct watch *watch)
 {
-	const struct draft *report = watch->report;
+	const struct buffer *report = watch->report;
 
 	return report->size > 0 && report->data[report->size - 1] == '\0';
 }
@@ -347,8 +347,8 @@ struct child_result run_in_child(void (*work)(const void *data), const void *dat
 	struct assignment assignment = { .work = work, .data = data };
 	struct sigaction inherited;
 	struct watch watch = {
-		.output = draft_begin(),
-		.report = draft_begin(),
+		.output = buffer_begin(),
+		.report = buffer_begin(),
 		.milliseconds = milliseconds,
 		.deadline = now_in_milliseconds() + milliseconds,
 	};
@@ -362,8 +362,8 @@ struct child_result run_in_child(void (*work)(const void *data), const void *dat
 
 	/* This also discards a SIGCHLD that is blocked and pending. */
 	sigaction(SIGCHLD, &inherited, NULL);
-	draft_end(watch.output);
-	draft_end(watch.report);
+	buffer_end(watch.output);
+	buffer_end(watch.report);
 	if (result.end == CHILD_FINISHED)
 		unpack_report(&watch, &result);
 	return result;

@@ -12,35 +12,35 @@
 
 static ssize_t append(void *cookie, const char *bytes, size_t size)
 {
-	struct draft *draft = cookie;
-	char *data = realloc(draft->data, draft->size + size + 1);
+	struct buffer *buffer = cookie;
+	char *data = realloc(buffer->data, buffer->size + size + 1);
 
 	if (!data)
 		return 0;
-	memcpy(data + draft->size, bytes, size);
-	draft->data = data;
-	draft->size += size;
-	data[draft->size] = '\0';
+	memcpy(data + buffer->size, bytes, size);
+	buffer->data = data;
+	buffer->size += size;
+	data[buffer->size] = '\0';
 	return (ssize_t)size;
 }
 
 /* glibc's open_memstream() would drop what it has no room for, and set no error. */
-struct draft *draft_begin(void)
+struct buffer *buffer_begin(void)
 {
-	struct draft *draft = allocate(1, sizeof(*draft));
+	struct buffer *buffer = allocate(1, sizeof(*buffer));
 
-	draft->data = strdup("");
-	draft->out = fopencookie(draft, "w", (cookie_io_functions_t){ .write = append });
-	if (!draft->data || !draft->out)
+	buffer->data = strdup("");
+	buffer->out = fopencookie(buffer, "w", (cookie_io_functions_t){ .write = append });
+	if (!buffer->data || !buffer->out)
 		fail_for_memory();
-	return draft;
+	return buffer;
 }
 
-void draft_end(struct draft *draft)
+void buffer_end(struct buffer *buffer)
 {
-	bool is_whole = !ferror(draft->out);
+	bool is_whole = !ferror(buffer->out);
 
-	if (fclose(draft->out) != 0 || !is_whole)
+	if (fclose(buffer->out) != 0 || !is_whole)
 		fail_for_memory();
 }
 
@@ -110,7 +110,7 @@ bool would_replace(const struct destination *destination)
 }
 
 /* These give 0 or an errno. */
-static int write_all(int fd, const struct draft *content)
+static int write_all(int fd, const struct buffer *content)
 {
 	for (size_t done = 0; done < content->size;) {
 		ssize_t written = write(fd, content->data + done, content->size - done);
@@ -151,7 +151,7 @@ static int set_permissions(int fd, const struct destination *destination)
 	return fchmod(fd, mode) < 0 ? errno : 0;
 }
 
-static int write_atomically(const struct destination *destination, const struct draft *content)
+static int write_atomically(const struct destination *destination, const struct buffer *content)
 {
 	char real[PATH_MAX];
 
@@ -182,7 +182,7 @@ static int write_atomically(const struct destination *destination, const struct 
 }
 
 /* A device or a pipe must be written to, not replaced. */
-static int write_through(const char *path, const struct draft *content)
+static int write_through(const char *path, const struct buffer *content)
 {
 	int fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
 
@@ -194,7 +194,7 @@ static int write_through(const char *path, const struct draft *content)
 	return error;
 }
 
-void write_file(const struct destination *destination, const struct draft *content)
+void write_file(const struct destination *destination, const struct buffer *content)
 {
 	sigset_t all, before;
 	int error;

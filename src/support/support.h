@@ -200,7 +200,7 @@ void renew_deadline(int extra_milliseconds);
 void set_driver_timeout(const struct arguments *arguments);
 
 /* The child has the environment that the load is about. */
-gputopo_asker ask_in_child;
+gputopo_driver_callback ask_in_child;
 
 /*
  * Runs a whole command that calls CUDA itself in a child, and returns its exit code. It prints
@@ -214,16 +214,16 @@ int run_with_cuda(int (*command)(const struct arguments *arguments),
  */
 
 /* A text that is being written in memory. */
-struct draft {
+struct buffer {
 	FILE *out;
 	char *data;
 	size_t size;
 };
 
-struct draft *draft_begin(void);
+struct buffer *buffer_begin(void);
 
 /* Afterwards `data` and `size` are valid. */
-void draft_end(struct draft *draft);
+void buffer_end(struct buffer *buffer);
 
 /* What is at the path that a user gave for output. */
 struct destination {
@@ -240,7 +240,7 @@ struct destination find_destination(const char *path);
 bool would_replace(const struct destination *destination);
 
 /* A regular file appears whole or not at all, and keeps the mode of one that it replaces. */
-void write_file(const struct destination *destination, const struct draft *content);
+void write_file(const struct destination *destination, const struct buffer *content);
 
 /*
  * Looking things up by a text, where a list would take too long.

@@ -32,7 +32,7 @@ static struct gputopo_snapshot *record(enum gputopo_vendor vendor)
 	REQUIRE(gputopo_options_new(&options) == 0);
 	REQUIRE(gputopo_options_set_flags(options, FLAGS) == 0);
 	gputopo_options_set_vendor(options, vendor);
-	gputopo_options_set_recording(options, snapshots[vendor]);
+	gputopo_options_set_capture(options, snapshots[vendor]);
 	REQUIRE(gputopo_load(options, &topology, NULL) == 0 && gputopo_gpu_count(topology) > 0);
 	gputopo_free(topology);
 	gputopo_options_free(options);

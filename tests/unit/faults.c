@@ -95,13 +95,13 @@ struct request {
 static int attempt_load(const void *data)
 {
 	const struct request *request = data;
-	struct gputopo_snapshot *recording = NULL;
+	struct gputopo_snapshot *capture = NULL;
 	struct gputopo_topology *topology = NULL;
 	struct gputopo_options *options = NULL;
 	int status = gputopo_options_new(&options);
 
 	if (status == 0 && request->records)
-		status = gputopo_snapshot_new(&recording);
+		status = gputopo_snapshot_new(&capture);
 	if (status == 0)
 		status = gputopo_options_set_source(options, request->source);
 	if (status == 0)
@@ -109,12 +109,12 @@ static int attempt_load(const void *data)
 	if (status == 0) {
 		gputopo_options_set_flags(options, request->flags);
 		gputopo_options_set_vendor(options, request->vendor);
-		gputopo_options_set_recording(options, recording);
+		gputopo_options_set_capture(options, capture);
 		status = gputopo_load(options, &topology, NULL);
 	}
 	gputopo_free(topology);
 	gputopo_options_free(options);
-	gputopo_snapshot_free(recording);
+	gputopo_snapshot_free(capture);
 	return status;
 }
 
@@ -414,8 +414,8 @@ static void gather(struct facts *facts, const struct gputopo_topology *topology)
 	}
 }
 
-/* Loads the folder `root` into the recording, if there is one. Without a folder, it replays. */
-static struct gputopo_topology *load_damaged(const char *root, struct gputopo_snapshot *recording,
+/* Loads the folder `root` into the capture, if there is one. Without a folder, it replays. */
+static struct gputopo_topology *load_damaged(const char *root, struct gputopo_snapshot *capture,
 					     unsigned int flags)
 {
 	struct gputopo_topology *topology = NULL;
@@ -427,9 +427,9 @@ static struct gputopo_topology *load_damaged(const char *root, struct gputopo_sn
 	gputopo_options_set_vendor(options, GPUTOPO_VENDOR_AUTO);
 	if (root) {
 		gputopo_options_set_source(options, root);
-		gputopo_options_set_recording(options, recording);
+		gputopo_options_set_capture(options, capture);
 	} else {
-		gputopo_options_set_snapshot(options, recording, "the recording");
+		gputopo_options_set_snapshot(options, capture, "the capture");
 	}
 	gputopo_load(options, &topology, NULL);
 	gputopo_options_free(options);
@@ -458,13 +458,13 @@ static void check_replay(const struct damage *damage, const char *how)
 {
 	static struct facts facts;
 	static struct facts replayed_facts;
-	struct gputopo_snapshot *recording;
+	struct gputopo_snapshot *capture;
 
-	ck_assert_int_eq(gputopo_snapshot_new(&recording), 0);
+	ck_assert_int_eq(gputopo_snapshot_new(&capture), 0);
 
 	struct gputopo_topology *plain = load_damaged(damage->root, NULL, damage->flags);
-	gputopo_free(load_damaged(damage->root, recording, damage->flags));
-	struct gputopo_topology *replayed = load_damaged(NULL, recording, damage->flags);
+	gputopo_free(load_damaged(damage->root, capture, damage->flags));
+	struct gputopo_topology *replayed = load_damaged(NULL, capture, damage->flags);
 	if (!plain || !replayed)
 		ck_abort_msg("%s %s: the load or the replay fails", how, damage->path);
 
@@ -476,7 +476,7 @@ static void check_replay(const struct damage *damage, const char *how)
 		ck_abort_msg("%s %s: the replay has other warnings", how, damage->path);
 	gputopo_free(plain);
 	gputopo_free(replayed);
-	gputopo_snapshot_free(recording);
+	gputopo_snapshot_free(capture);
 }
 
 static void check_damaged(const struct damage *damage, const char *how)
@@ -560,7 +560,7 @@ static void damage_each_file(bool is_amd, void (*apply)(const struct damage *dam
 	if (is_amd)
 		damage.flags |= GPUTOPO_LOAD_NVML;
 
-	/* The recording lists every file that a load reads. */
+	/* The capture lists every file that a load reads. */
 	ck_assert_int_eq(gputopo_snapshot_new(&files), 0);
 	struct gputopo_topology *topology = load_damaged(damage.root, files, damage.flags);
 	ck_assert(topology && gputopo_warning_count(topology) == 0);

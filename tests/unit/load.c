@@ -100,12 +100,12 @@ TEST(a_caller_can_carry_questions_to_the_drivers)
 
 	use_machine(small_machine);
 	begin(GPUTOPO_LOAD_CUDA | GPUTOPO_LOAD_NVML);
-	gputopo_options_set_asker(options, pass_on, &questions);
+	gputopo_options_set_driver_callback(options, pass_on, &questions);
 	load_again();
 	ck_assert_int_eq(questions, 2);
 	ck_assert_int_gt(gputopo_gpu_memory(gputopo_gpu_at(topology, 0)), 0);
 
-	gputopo_options_set_asker(options, refuse, NULL);
+	gputopo_options_set_driver_callback(options, refuse, NULL);
 	load_again();
 	ck_assert_int_eq(gputopo_gpu_memory(gputopo_gpu_at(topology, 0)), -ENODATA);
 	ck_assert_int_eq(gputopo_gpu_get_state(gputopo_gpu_at(topology, 0)), GPUTOPO_GPU_OK);

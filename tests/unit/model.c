@@ -179,17 +179,17 @@ TEST(threads_load_and_read_at_once)
 TEST(this_machine_replays_from_its_recording)
 {
 	struct gputopo_topology *live, *replayed;
-	struct gputopo_snapshot *recording;
+	struct gputopo_snapshot *capture;
 	struct gputopo_options *options;
 	char first[512], second[512];
 
 	unsetenv("GPUTOPO_SYSROOT");
-	ck_assert(gputopo_options_new(&options) == 0 && gputopo_snapshot_new(&recording) == 0);
+	ck_assert(gputopo_options_new(&options) == 0 && gputopo_snapshot_new(&capture) == 0);
 	gputopo_options_set_flags(options, GPUTOPO_LOAD_DEFAULT | GPUTOPO_LOAD_LINKS);
-	gputopo_options_set_recording(options, recording);
+	gputopo_options_set_capture(options, capture);
 	ck_assert_int_eq(gputopo_load(options, &live, NULL), 0);
-	gputopo_options_set_recording(options, NULL);
-	gputopo_options_set_snapshot(options, recording, "recording");
+	gputopo_options_set_capture(options, NULL);
+	gputopo_options_set_snapshot(options, capture, "capture");
 	ck_assert_int_eq(gputopo_load(options, &replayed, NULL), 0);
 
 	gputopo_host_describe(live, first, sizeof(first));
@@ -203,5 +203,5 @@ TEST(this_machine_replays_from_its_recording)
 	gputopo_free(live);
 	gputopo_free(replayed);
 	gputopo_options_free(options);
-	gputopo_snapshot_free(recording);
+	gputopo_snapshot_free(capture);
 }

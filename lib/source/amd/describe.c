@@ -343,7 +343,7 @@ static void learn_from_node(const struct kfd_node *node)
 }
 
 /* Integrated graphics does the work only where it is all that the machine has. */
-static void mark_displays(struct gputopo_topology *topology)
+static void find_displays(struct gputopo_topology *topology)
 {
 	struct gputopo_gpu *gpu;
 	bool has_cards = false;
@@ -368,7 +368,7 @@ void gputopo__amd_describe_gpus(struct load *load)
 	list_for_each(node, &kfd->nodes)
 		if (node->partition)
 			learn_from_node(node);
-	mark_displays(load->topology);
+	find_displays(load->topology);
 
 	bool runtime_starts = check_device_files(load, kfd);
 	for_each_gpu(gpu, load->topology) {

@@ -246,7 +246,7 @@ void gputopo__amd_find_visible(struct load *load)
 	struct list devices;
 
 	/* One GPU's ordinal depends on all the others. */
-	if (load->origin == FROM_FILES && load->options->has_only_gpu)
+	if (load->source_kind == FROM_FILES && load->options->has_only_gpu)
 		return;
 	if (load->topology->gpus.count == 0) {
 		visibility->is_known = true;

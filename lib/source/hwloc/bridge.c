@@ -130,7 +130,8 @@ void gputopo__ask_hwloc(struct load *load)
 void gputopo__read_callers_hwloc(struct load *load)
 {
 	if (load->options->hwloc)
-		load->status = take_over(load, load->options->hwloc, load->origin == FROM_FILES);
+		load->status =
+			take_over(load, load->options->hwloc, load->source_kind == FROM_FILES);
 }
 
 int gputopo_gpu_hwloc_cpuset(const struct gputopo_gpu *gpu, hwloc_cpuset_t cpuset)

@@ -15,7 +15,7 @@ struct hwloc_node {
 	bool is_special; /* GPU memory, HBM, CXL */
 };
 
-static void add_claim(struct hwloc_file *file, const struct xml_element *object, int id,
+static void list_node(struct hwloc_file *file, const struct xml_element *object, int id,
 		      const struct gputopo_set *cpus)
 {
 	const char *subtype = gputopo__xml_get(object, "subtype");
@@ -23,13 +23,13 @@ static void add_claim(struct hwloc_file *file, const struct xml_element *object,
 	if (!gputopo__node_add(file->topology, id))
 		return;
 
-	struct hwloc_node *claim = gputopo__list_new(file->arena, &file->nodes, sizeof(*claim));
-	if (!claim)
+	struct hwloc_node *listed = gputopo__list_new(file->arena, &file->nodes, sizeof(*listed));
+	if (!listed)
 		return;
-	claim->element = object;
-	claim->id = id;
-	claim->locality = gputopo__set_and(file->arena, cpus, file->topology->cpus);
-	claim->is_special = subtype && strcmp(subtype, "DRAM") != 0;
+	listed->element = object;
+	listed->id = id;
+	listed->locality = gputopo__set_and(file->arena, cpus, file->topology->cpus);
+	listed->is_special = subtype && strcmp(subtype, "DRAM") != 0;
 }
 
 void gputopo__hwloc_note_node(struct hwloc_file *file, const struct xml_element *object,
@@ -44,7 +44,7 @@ void gputopo__hwloc_note_node(struct hwloc_file *file, const struct xml_element 
 		gputopo__hwloc_refuse(file, object, -E2BIG, "node %d exceeds the limit of %d nodes",
 				      id, GPUTOPO_MAX_NODES);
 	else
-		add_claim(file, object, id, cpus ? cpus : &gputopo__empty_set);
+		list_node(file, object, id, cpus ? cpus : &gputopo__empty_set);
 }
 
 /* With those that the file's writer could not use. */
@@ -58,11 +58,11 @@ static const struct gputopo_set *all_cpus_of(struct hwloc_file *file,
 
 static bool has_a_node_for_each_cpu(struct hwloc_file *file, const struct xml_element *root)
 {
-	const struct hwloc_node *claim;
+	const struct hwloc_node *listed;
 	struct list sets = { 0 };
 
-	list_for_each(claim, &file->nodes)
-		gputopo__list_add(file->arena, &sets, all_cpus_of(file, claim->element));
+	list_for_each(listed, &file->nodes)
+		gputopo__list_add(file->arena, &sets, all_cpus_of(file, listed->element));
 	return gputopo_set_includes(gputopo__set_union(file->arena, &sets),
 				    all_cpus_of(file, root));
 }
@@ -74,7 +74,7 @@ void gputopo__hwloc_complete_nodes(struct hwloc_file *file, const struct xml_ele
 		const struct gputopo_set *all = gputopo__hwloc_set(file, root, "complete_nodeset");
 
 		if (gputopo_set_count(all) <= 1)
-			add_claim(file, root, 0, file->topology->cpus);
+			list_node(file, root, 0, file->topology->cpus);
 	}
 
 	/* Otherwise, the nodes that hwloc left out are empty ones, as beside a Grace CPU. */
@@ -88,16 +88,16 @@ void gputopo__hwloc_complete_nodes(struct hwloc_file *file, const struct xml_ele
 const int *gputopo__hwloc_node_ids(struct hwloc_file *file)
 {
 	int *ids = gputopo__alloc(file->arena, file->nodes.count, sizeof(*ids));
-	const struct hwloc_node *claim;
+	const struct hwloc_node *listed;
 
 	if (!ids)
 		return NULL;
-	list_for_each(claim, &file->nodes)
-		ids[claim_index] = claim->id;
+	list_for_each(listed, &file->nodes)
+		ids[listed_index] = listed->id;
 	return ids;
 }
 
-static int compare_claims(const void *a, const void *b)
+static int compare_listed(const void *a, const void *b)
 {
 	const struct hwloc_node *first = a;
 	const struct hwloc_node *second = b;
@@ -154,13 +154,13 @@ static void read_memory(struct hwloc_file *file, const struct xml_element *eleme
 }
 
 /* hwloc finds the place of a node or a bus by its CPUs, so one that has a place had some. */
-static bool has_lost_its_cpus(struct hwloc_file *file, const struct hwloc_node *claim)
+static bool has_lost_its_cpus(struct hwloc_file *file, const struct hwloc_node *listed)
 {
-	const struct xml_element *holder = claim->element;
+	const struct xml_element *holder = listed->element;
 
-	if (claim->is_special || !gputopo__set_is_empty(claim->locality))
+	if (listed->is_special || !gputopo__set_is_empty(listed->locality))
 		return false;
-	if (!gputopo__set_is_empty(all_cpus_of(file, claim->element)))
+	if (!gputopo__set_is_empty(all_cpus_of(file, listed->element)))
 		return true;
 	if (file->version > 1)
 		holder = holder->parent;
@@ -175,22 +175,22 @@ static bool has_lost_its_cpus(struct hwloc_file *file, const struct hwloc_node *
 
 /*
  * hwloc gives a node without CPUs the CPUs that are near it. A CPU really belongs to the narrowest
- * ordinary node that claims it.
+ * ordinary node that lists it.
  */
-static void deal_cpus(struct hwloc_file *file)
+static void assign_cpus(struct hwloc_file *file)
 {
 	const struct gputopo_set *taken = &gputopo__empty_set;
-	const struct hwloc_node *claim;
+	const struct hwloc_node *listed;
 
-	gputopo__list_sort(&file->nodes, compare_claims);
-	list_for_each(claim, &file->nodes) {
-		struct gputopo_node *node = gputopo__node_find(file->topology, claim->id);
+	gputopo__list_sort(&file->nodes, compare_listed);
+	list_for_each(listed, &file->nodes) {
+		struct gputopo_node *node = gputopo__node_find(file->topology, listed->id);
 
-		node->has_unlisted_cpus = has_lost_its_cpus(file, claim);
+		node->has_unlisted_cpus = has_lost_its_cpus(file, listed);
 		if (node->has_unlisted_cpus)
 			continue;
-		node->cpus = claim->locality;
-		if (gputopo_set_overlap(claim->locality, taken))
+		node->cpus = listed->locality;
+		if (gputopo_set_overlap(listed->locality, taken))
 			node->cpus = &gputopo__empty_set;
 		taken = gputopo__set_or(file->arena, taken, node->cpus);
 	}
@@ -198,19 +198,19 @@ static void deal_cpus(struct hwloc_file *file)
 
 static void read_memories(struct hwloc_file *file)
 {
-	const struct hwloc_node *claim;
+	const struct hwloc_node *listed;
 	bool any_has_memory = false;
 
-	list_for_each(claim, &file->nodes) {
-		struct gputopo_node *node = gputopo__node_find(file->topology, claim->id);
+	list_for_each(listed, &file->nodes) {
+		struct gputopo_node *node = gputopo__node_find(file->topology, listed->id);
 
-		read_memory(file, claim->element, node);
+		read_memory(file, listed->element, node);
 		if (node->memory > 0)
 			any_has_memory = true;
 	}
-	list_for_each(claim, &file->nodes) {
-		struct gputopo_node *node = gputopo__node_find(file->topology, claim->id);
-		bool has_a_size = gputopo__xml_get(claim->element, "local_memory");
+	list_for_each(listed, &file->nodes) {
+		struct gputopo_node *node = gputopo__node_find(file->topology, listed->id);
+		bool has_a_size = gputopo__xml_get(listed->element, "local_memory");
 
 		/* hwloc leaves out a size of 0. */
 		if (!has_a_size && any_has_memory)
@@ -272,7 +272,7 @@ static void check_for_lost_nodes(struct hwloc_file *file)
 
 void gputopo__hwloc_settle_nodes(struct hwloc_file *file)
 {
-	deal_cpus(file);
+	assign_cpus(file);
 	read_memories(file);
 	check_for_lost_nodes(file);
 

@@ -74,7 +74,7 @@ static const char *find_mount(struct load *load, const char *controller, bool *i
 	}
 
 	/* The other mounts are nobody's business who reads a capture. */
-	if (load->reader->root.recording && lines.count)
+	if (load->reader->root.capture && lines.count)
 		gputopo__root_record_instead(&load->reader->root, "/proc/mounts",
 					     gputopo__format(load->arena, "%s\n", found));
 	return mount;
@@ -212,7 +212,7 @@ void gputopo__read_allowed(struct load *load)
 	enum gputopo_source cpuset_source = GPUTOPO_SOURCE_SYSFS;
 
 	/* A file that gave nothing stays recorded as it failed, so that a replay warns too. */
-	if (read_masks(load) && load->reader->root.recording)
+	if (read_masks(load) && load->reader->root.capture)
 		record_masks(load);
 	if (has_real_masks(load))
 		topology->allowed_cpus =

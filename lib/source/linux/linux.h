@@ -106,7 +106,7 @@ void gputopo__read_pcie_errors(struct load *load);
 /* Finds the NICs, with the facts that are cheap to read. */
 void gputopo__read_nics(struct load *load);
 
-/* Reads the rates and PCIe links that the load asked for, or that decide which NICs are dealt. */
+/* Reads the rates and PCIe links that the load asked for, or that decide among NICs. */
 void gputopo__read_nic_speeds(struct load *load);
 
 /*

@@ -98,7 +98,7 @@ static struct list nics_to_rate(struct load *load)
 	if (WANTS(load, GPUTOPO_LOAD_NIC_DETAILS | GPUTOPO_LOAD_LINKS))
 		return load->topology->nics;
 
-	struct list candidates = gputopo__screen_nics(load->topology);
+	struct list candidates = gputopo__list_possible_nics(load->topology);
 	if (candidates.count < 2)
 		candidates.count = 0;
 	return candidates;

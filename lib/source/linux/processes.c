@@ -287,7 +287,7 @@ void gputopo__read_processes(struct load *load)
 	struct scan scan = { .load = load, .reader.root = load->reader->root };
 
 	scan.reader.root.arena = &scan.scratch;
-	scan.reader.root.recording = NULL;
+	scan.reader.root.capture = NULL;
 	scan.list_is_whole = list_is_whole(&scan);
 	if (load->options->pid)
 		load->status = audit_one(&scan);

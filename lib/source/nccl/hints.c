@@ -117,7 +117,7 @@ static void lay_over(struct load *load, const struct overlay *overlay)
 	size_t matches = 0;
 
 	for_each_gpu(gpu, topology) {
-		if (load->origin == FROM_FILES && !gpu->pci->parent)
+		if (load->source_kind == FROM_FILES && !gpu->pci->parent)
 			gputopo__read_pci_ancestors(load, gpu->pci);
 		matches += take_hint(overlay, gpu->pci);
 	}
@@ -168,7 +168,7 @@ static int apply_text(struct load *load, const char *name, const struct bytes *t
 				WARN(load->topology, warning->code, "%s", warning->message);
 		lay_over(load, &(struct overlay){ load->topology, hints, name, is_given });
 	}
-	if (status == 0 && load->options->recording)
+	if (status == 0 && load->options->capture)
 		record_hints(load, top, is_given);
 	gputopo_free(hints);
 	return status;
@@ -320,7 +320,7 @@ void gputopo__apply_hints(struct load *load)
 		apply_default(load);
 		return;
 	}
-	if (load->origin != FROM_FILES)
+	if (load->source_kind != FROM_FILES)
 		return;
 
 	/* A capture of a partial copy is not complete, but it may have been given hints. */

@@ -297,7 +297,7 @@ static void warn_of_unknown_memory(struct load *load)
 void gputopo__nvidia_find_visible(struct load *load)
 {
 	load->visibility = predict(load);
-	if (load->origin != FROM_FILES) {
+	if (load->source_kind != FROM_FILES) {
 		if (WANTS(load, GPUTOPO_LOAD_CUDA))
 			warn_of_unknown_memory(load);
 		return;

@@ -220,7 +220,7 @@ static bool all_are_usable(struct load *load)
 static bool needs_information(struct load *load)
 {
 	/* A replay should be able to take the same short cut. */
-	if (load->reader->root.recording)
+	if (load->reader->root.capture)
 		all_are_usable(load);
 	if (WANTS(load, GPUTOPO_LOAD_IDENTITY))
 		return true;
@@ -253,7 +253,7 @@ static void read_listed_files(struct arena *scratch, const char *question, FILE 
 const struct driver gputopo__module_driver = { .name = "the NVIDIA module",
 					       .answer = read_listed_files };
 
-/* No signal ends a read that waits for the module's locks. So a rank lets its asker try first. */
+/* No signal ends a read that waits for the module's locks. So a rank has its callback try first. */
 static void try_locking_files(struct load *load, const char *name)
 {
 	const char *root = load->topology->sysroot ? load->topology->sysroot : "";
