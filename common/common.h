@@ -9,6 +9,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 /*
  * An arena owns everything that a topology or a plan allocates, and frees it at once. A failed
@@ -75,6 +76,26 @@ bool gputopo__sorted_add(struct arena *arena, struct list *list, key_function *k
 
 /* The strings of a list, with `separator` between them. Empty when memory runs out. */
 const char *gputopo__join(struct arena *arena, const struct list *parts, const char *separator);
+
+/*
+ * A buffer that grows. The caller frees `data`.
+ */
+
+struct bytes {
+	char *data;
+	size_t size;
+	size_t capacity;
+};
+
+/* Makes room for `more` bytes after the present ones, and for a NUL. */
+int gputopo__bytes_make_room(struct bytes *content, size_t more);
+
+/*
+ * A stream that appends to the buffer, or NULL. Closing it gives -ENOMEM if anything was lost,
+ * which glibc's open_memstream() does not tell.
+ */
+FILE *gputopo__bytes_open(struct bytes *content);
+int gputopo__bytes_close(FILE *out);
 
 /*
  * Text from outside, which must neither command a terminal nor forge a line of a log.

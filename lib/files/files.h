@@ -29,23 +29,6 @@ struct root {
 	char target[PATH_MAX];
 };
 
-/* A buffer that grows. The caller frees `data`. */
-struct bytes {
-	char *data;
-	size_t size;
-	size_t capacity;
-};
-
-/* Makes room for `more` bytes after the present ones, and for a NUL. */
-int gputopo__bytes_make_room(struct bytes *content, size_t more);
-
-/*
- * A stream that appends to the buffer, or NULL. Closing it gives -ENOMEM if anything was lost,
- * which glibc's open_memstream() does not tell.
- */
-FILE *gputopo__bytes_open(struct bytes *content);
-int gputopo__bytes_close(FILE *out);
-
 /* Reads up to `most` bytes of a regular file, and puts a NUL after them. */
 int gputopo__root_read(struct root *root, const char *path, size_t most, struct bytes *content);
 

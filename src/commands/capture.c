@@ -68,7 +68,7 @@ static struct gputopo_snapshot *record(const struct arguments *arguments)
 
 		export_hwloc(xml->out, topology);
 		buffer_end(xml);
-		add_text_file(snapshot, "gputopo/hwloc.xml", xml->data);
+		add_text_file(snapshot, "gputopo/hwloc.xml", xml->bytes.data);
 	}
 	if (!arguments->from && uname(&system) == 0)
 		add_text_file(snapshot, "gputopo/origin",
@@ -96,7 +96,7 @@ static int capture(const struct arguments *arguments)
 		struct json_t *doc = doc_begin();
 
 		doc_text(doc, "file", path);
-		doc_number(doc, "size", (int64_t)archive->size);
+		doc_number(doc, "size", (int64_t)archive->bytes.size);
 		doc_print(doc);
 	}
 	return EXIT_DONE;

@@ -100,10 +100,10 @@ static int export(const struct arguments *arguments)
 		struct json_t *doc = doc_begin();
 
 		doc_text(doc, "format", arguments->operands[0]);
-		doc_text(doc, "text", buffer->data);
+		doc_text(doc, "text", buffer->bytes.data);
 		doc_print(doc);
 	} else {
-		fputs(buffer->data, stdout);
+		fputs(buffer->bytes.data, stdout);
 	}
 	return EXIT_DONE;
 }

@@ -280,7 +280,7 @@ static const char *system_text(struct writer writer)
 		write_cpu(&writer, machine);
 	fputs("</system>\n", writer.out);
 	buffer_end(buffer);
-	return buffer->data;
+	return buffer->bytes.data;
 }
 
 static size_t count_elements(const char *xml)

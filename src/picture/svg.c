@@ -295,5 +295,5 @@ void draw_svg(FILE *out, const struct gputopo_topology *topology, const struct g
 		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 "
 		"0 %d %d\" font-family=\"DejaVu Sans Mono, Menlo, Consolas, monospace\">\n"
 		"<title>%s</title>\n<rect width=\"%d\" height=\"%d\" fill=\"white\"/>\n%s</svg>\n",
-		width, height, width, height, xml_text(title), width, height, body->data);
+		width, height, width, height, xml_text(title), width, height, body->bytes.data);
 }

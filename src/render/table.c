@@ -212,7 +212,7 @@ static char *render(struct libscols_table *out)
 		bool is_whole = errno != ENOMEM;
 		buffer_end(text);
 		if (is_whole)
-			return text->data;
+			return text->bytes.data;
 	}
 	fail_for_memory();
 }

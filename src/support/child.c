@@ -220,13 +220,13 @@ static void take_report(struct watch *watch, const char *bytes, size_t size)
 	if (fflush(report->out) != 0)
 		fail_for_memory();
 
-	const char *line = report->data + watch->report_used;
+	const char *line = report->bytes.data + watch->report_used;
 	while (*line == '+' && strchr(line, '\n')) {
 		watch->deadline =
 			now_in_milliseconds() + watch->milliseconds + strtol(line, NULL, 10);
 		line = strchr(line, '\n') + 1;
 	}
-	watch->report_used = (size_t)(line - report->data);
+	watch->report_used = (size_t)(line - report->bytes.data);
 }
 
 static void hang_up(struct pollfd *channel)
@@ -255,7 +255,7 @@ static bool has_whole_report(const struct watch *watch)
 {
 	const struct buffer *report = watch->report;
 
-	return report->size > 0 && report->data[report->size - 1] == '\0';
+	return report->bytes.size > 0 && report->bytes.data[report->bytes.size - 1] == '\0';
 }
 
 /* Waits that long for any channel, and reads each that is ready. */
@@ -333,12 +333,12 @@ static struct child_result supervise(struct watch *watch, pid_t keeper)
 
 static void unpack_report(const struct watch *watch, struct child_result *result)
 {
-	const char *last_part = watch->report->data + watch->report_used;
+	const char *last_part = watch->report->bytes.data + watch->report_used;
 	const char *newline = strchr(last_part, '\n');
 
 	result->code = (int)strtol(last_part + strspn(last_part, "="), NULL, 10);
 	result->text = newline ? newline + 1 : "";
-	result->output = watch->output->data;
+	result->output = watch->output->bytes.data;
 }
 
 struct child_result run_in_child(void (*work)(const void *data), const void *data, int milliseconds)

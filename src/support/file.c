@@ -10,38 +10,20 @@
 #include <string.h>
 #include <unistd.h>
 
-static ssize_t append(void *cookie, const char *bytes, size_t size)
-{
-	struct buffer *buffer = cookie;
-	char *data = realloc(buffer->data, buffer->size + size + 1);
-
-	if (!data)
-		return 0;
-	memcpy(data + buffer->size, bytes, size);
-	buffer->data = data;
-	buffer->size += size;
-	data[buffer->size] = '\0';
-	return (ssize_t)size;
-}
-
-/* glibc's open_memstream() would drop what it has no room for, and set no error. */
 struct buffer *buffer_begin(void)
 {
 	struct buffer *buffer = allocate(1, sizeof(*buffer));
 
-	buffer->data = strdup("");
-	buffer->out = fopencookie(buffer, "w", (cookie_io_functions_t){ .write = append });
-	if (!buffer->data || !buffer->out)
+	buffer->bytes.data = strdup("");
+	buffer->out = gputopo__bytes_open(&buffer->bytes);
+	if (!buffer->bytes.data || !buffer->out)
 		fail_for_memory();
 	return buffer;
 }
 
 void buffer_end(struct buffer *buffer)
 {
-	bool is_whole = !ferror(buffer->out);
-
-	if (fclose(buffer->out) != 0 || !is_whole)
-		fail_for_memory();
+	check_memory(gputopo__bytes_close(buffer->out));
 }
 
 static _Noreturn void fail_to_write(const char *path, int error)
@@ -112,8 +94,8 @@ bool would_replace(const struct destination *destination)
 /* These give 0 or an errno. */
 static int write_all(int fd, const struct buffer *content)
 {
-	for (size_t done = 0; done < content->size;) {
-		ssize_t written = write(fd, content->data + done, content->size - done);
+	for (size_t done = 0; done < content->bytes.size;) {
+		ssize_t written = write(fd, content->bytes.data + done, content->bytes.size - done);
 
 		if (written < 0 && errno != EINTR)
 			return errno;

@@ -216,13 +216,12 @@ int run_with_cuda(int (*command)(const struct arguments *arguments),
 /* A text that is being written in memory. */
 struct buffer {
 	FILE *out;
-	char *data;
-	size_t size;
+	struct bytes bytes;
 };
 
 struct buffer *buffer_begin(void);
 
-/* Afterwards `data` and `size` are valid. */
+/* Afterwards `bytes` holds all that was written. */
 void buffer_end(struct buffer *buffer);
 
 /* What is at the path that a user gave for output. */

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* A buffer that grows. */
-#include "files/files.h"
+#include "common.h"
 
 #include <stdlib.h>
 #include <string.h>
