@@ -63,12 +63,13 @@ test_two_ranks_divide_the_node_in_whole_cores() {
 		"4-5 prefer:1 N1=1024" "6-7 prefer:1 N1=1024"
 }
 
+# Somebody sized this cpuset for the job, so it keeps the far core too.
 test_cpuset_bounds_the_binding() {
-	prints 'gpus 41; cpuset 2-5 0-1; gputopo run -- touch-pages' "4-5 prefer:1 N1=1024"
+	prints 'gpus 41; cpuset 2-5 0-1; gputopo run -- touch-pages' "2-5 prefer:1 N1=1024"
 }
 
 test_cpuset_bounds_rebind() {
-	prints 'gpus 41; cpuset 2-5 0-1; taskset -c 2 gputopo run --rebind -- touch-pages' "4-5 prefer:1 N1=1024"
+	prints 'gpus 41; cpuset 2-5 0-1; taskset -c 2 gputopo run --rebind -- touch-pages' "2-5 prefer:1 N1=1024"
 }
 
 test_cpuset_without_the_memory_of_the_node_gives_the_nearest() {
@@ -78,7 +79,7 @@ test_cpuset_without_the_memory_of_the_node_gives_the_nearest() {
 
 # First touch would put these pages on node 0, so only the policy can have moved them.
 test_cpuset_without_the_cpus_of_the_node_still_gives_its_memory() {
-	warns 'gpus 41; cpuset 0-3 0-1; gputopo run -- touch-pages' "0-3 prefer:1 N1=1024" "no CPU of node 1 is allowed"
+	warns 'gpus 41; cpuset 0-3 0-1; gputopo run -- touch-pages' "0-3 prefer:1 N1=1024" "the job has no CPU there"
 }
 
 test_device_cgroup_makes_the_second_gpu_ordinal_0() {
