@@ -25,11 +25,17 @@ test_example_places_itself() {
 	ranks_print "mpirun -n 2 mpi-place" "rank 0: GPU 0000:21:00.0, CPUs 0-3" "rank 1: GPU 0000:41:00.0, CPUs 4-7"
 }
 
-test_threaded_example_places_itself_and_runs_under_the_prefix() {
-	local lines=("rank 0: GPU 0, CPUs 0-3" "rank 1: GPU 1, CPUs 4-7")
+threaded=("rank 0: GPU 0, CPUs 0-3" "rank 1: GPU 1, CPUs 4-7")
+
+test_threaded_example_places_itself() {
 	install_example mpi-threads -fopenmp
-	ranks_print "mpirun -n 2 mpi-threads" "${lines[@]}"
-	ranks_print "OMP_PROC_BIND=true mpirun -n 2 --bind-to none gputopo run -- mpi-threads" "${lines[@]}"
+	ranks_print "mpirun -n 2 mpi-threads" "${threaded[@]}"
+}
+
+# GNU OpenMP binds the main thread to one CPU before main() starts.
+test_threaded_example_keeps_its_cpus_where_openmp_binds() {
+	install_example mpi-threads -fopenmp
+	ranks_print "OMP_PROC_BIND=true mpirun -n 2 --bind-to none gputopo run -- mpi-threads" "${threaded[@]}"
 }
 
 run_on_machine K
