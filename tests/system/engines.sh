@@ -41,14 +41,21 @@ over() {
 	printf '%s\n' "runtime = $1" "driver-timeout = 300" >"$(</run/settings-path)"
 }
 
+# Docker would start it too, but gives it only 15 seconds.
+start_containerd() {
+	printf '%s\n' 'version = 2' 'disabled_plugins = ["io.containerd.grpc.v1.cri"]' >/run/containerd.toml
+	containerd --config /run/containerd.toml >/run/containerd.log 2>&1 &
+	await grep -q 'successfully booted' /run/containerd.log || ! tail /run/containerd.log >&2
+}
+
 start_docker() {
 	mkdir -p /etc/docker
 	cat >/etc/docker/daemon.json <<-END
 		{"default-runtime": "gputopo", "runtimes": {"gputopo": {"path": "/usr/local/bin/gputopo-runc"}},
 		 "features": {"cdi": true}, "storage-driver": "vfs", "bridge": "none", "iptables": false, "ip6tables": false}
 	END
-	dockerd >/run/dockerd.log 2>&1 &
-	await grep -q 'API listen on' /run/dockerd.log || ! cat /run/dockerd.log >&2
+	dockerd --containerd /run/containerd/containerd.sock >/run/dockerd.log 2>&1 &
+	await grep -q 'API listen on' /run/dockerd.log || ! tail /run/dockerd.log >&2
 	docker import /run/image.tar image >/dev/null
 }
 
@@ -88,7 +95,7 @@ set_up_host() {
 	make_image
 	/busybox syslogd -O /run/syslog
 	make_namespace
-	on_host 'start_docker; set_up_podman'
+	on_host 'set_up_podman; start_containerd; start_docker'
 }
 
 # start ENGINE ARGUMENT...
