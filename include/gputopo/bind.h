@@ -57,7 +57,8 @@ struct gputopo_binding {
 	int is_near;
 	/*
 	 * What gputopo_bind_self() loaded and planned; NULL after the other calls. The topology has
-	 * the rank's own cores, but may lack those of other nodes.
+	 * all sockets, cores and cache sizes. After gputopo_place_self() that needs
+	 * GPUTOPO_LOAD_CACHES.
 	 */
 	const struct gputopo_topology *topology;
 	const struct gputopo_rank *rank;

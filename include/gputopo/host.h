@@ -113,12 +113,15 @@ GPUTOPO_API int gputopo_core_count(const struct gputopo_topology *topology,
 				   const struct gputopo_set *cpus);
 
 /*
- * Returns the size of the L1D, L2 or L3 cache of the lowest of those CPUs. Returns -ENODATA if that
- * is unknown, or if `cpus` is NULL.
+ * Returns the size of the L1D, L2 or L3 cache of the lowest of those CPUs, or -ENODATA. NULL stands
+ * for the CPU on which the calling thread runs now, which is unknown for another machine.
  */
 GPUTOPO_API int64_t gputopo_cache_size(const struct gputopo_topology *topology,
 				       const struct gputopo_set *cpus,
 				       enum gputopo_group_kind level);
+
+/* Returns the size of a line of the L1 data cache, or -ENODATA. Where cores differ, the largest. */
+GPUTOPO_API int64_t gputopo_cache_line_size(const struct gputopo_topology *topology);
 
 /* A NUMA node. Nodes are ordered by id, and ids may have gaps, so an index is not an id. */
 struct gputopo_node;

@@ -23,7 +23,7 @@ enum gputopo_load_flag {
 	GPUTOPO_LOAD_SOCKETS = 1 << 3,
 	/* Cores, L3 groups and the CPU quota. Reads one file for each core. */
 	GPUTOPO_LOAD_CORES = 1 << 4,
-	/* One instance of each cache for each socket and node. The next flag loads every one. */
+	/* The sizes of every CPU's caches. The next flag adds a group for each single cache. */
 	GPUTOPO_LOAD_CACHES = 1 << 6,
 	GPUTOPO_LOAD_ALL_CACHES = 1 << 7,
 	/* CPU model, page sizes and each node's memory size. */

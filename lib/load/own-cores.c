@@ -11,7 +11,7 @@ bool gputopo__defers_cores(const struct load *load)
 	/* A capture must serve every rank, and hwloc only fills the gaps that sysfs leaves. */
 	if (load->reader->root.capture || load->options->hwloc)
 		return false;
-	return !WANTS(load, GPUTOPO_LOAD_HWLOC);
+	return !WANTS(load, GPUTOPO_LOAD_HWLOC | GPUTOPO_LOAD_CACHES);
 }
 
 static void read_later(struct gputopo_topology *topology, const struct gputopo_set *cpus,

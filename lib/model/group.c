@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "model/model.h"
 
+#include <sched.h>
+
 struct gputopo_group *gputopo__group_add(struct gputopo_topology *topology,
 					 enum gputopo_group_kind kind,
 					 const struct gputopo_set *cpus, enum gputopo_source source)
@@ -111,11 +113,31 @@ int gputopo_core_count(const struct gputopo_topology *topology, const struct gpu
 	return count;
 }
 
+static int cpu_to_describe(const struct gputopo_topology *topology, const struct gputopo_set *cpus)
+{
+	if (cpus)
+		return gputopo__set_first(cpus);
+	return topology->is_this_machine ? sched_getcpu() : -1;
+}
+
 int64_t gputopo_cache_size(const struct gputopo_topology *topology, const struct gputopo_set *cpus,
 			   enum gputopo_group_kind level)
 {
-	const struct gputopo_group *cache =
-		gputopo_group_of(topology, level, gputopo__set_first(cpus));
+	int cpu = cpu_to_describe(topology, cpus);
+	const struct gputopo_group *cache = gputopo_group_of(topology, level, cpu);
 
+	if (!cache && topology->cache_samples && gputopo_set_contains(topology->cpus, cpu))
+		cache = gputopo_group_of(topology, level, topology->cache_samples[cpu]);
 	return cache ? cache->size : UNKNOWN;
+}
+
+void gputopo__note_line_size(struct gputopo_topology *topology, int64_t size)
+{
+	if (size > 0 && size > topology->cache_line_size)
+		topology->cache_line_size = size;
+}
+
+int64_t gputopo_cache_line_size(const struct gputopo_topology *topology)
+{
+	return topology->cache_line_size;
 }

@@ -139,6 +139,7 @@ struct gputopo_topology {
 	const char *host_name;
 	const char *cpu_model;
 	const char *driver_version;
+	int64_t cache_line_size;
 	int64_t page_size;
 	int64_t huge_page_size;
 	int64_t cpu_quota;
@@ -146,6 +147,7 @@ struct gputopo_topology {
 	int numa_balancing;
 	enum gputopo_source sources[HOST_FACTS];
 	struct grouping groupings[GROUP_KINDS];
+	int *cache_samples; /* for each CPU, the one that was read in its place; may be NULL */
 
 	struct list nodes;
 	bool gpu_memory_is_unclear; /* any node without CPUs may be a GPU's */
@@ -372,6 +374,9 @@ struct gputopo_group *gputopo__group_add(struct gputopo_topology *topology,
 					 enum gputopo_source source);
 
 void gputopo__groups_sort(struct gputopo_topology *topology);
+
+/* Takes the size of a line of an L1 cache. The largest counts, since it is safe for padding. */
+void gputopo__note_line_size(struct gputopo_topology *topology, int64_t size);
 
 /* Whether `cpu` is the lowest of its core among `cpus`. A CPU of no known core is. */
 bool gputopo__leads_core(const struct gputopo_topology *topology, const struct gputopo_set *cpus,

@@ -12,6 +12,7 @@ struct gputopo_topology *gputopo__topology_new(const struct vendor *vendor)
 	if (!topology)
 		return NULL;
 	topology->vendor = vendor;
+	topology->cache_line_size = UNKNOWN;
 	topology->page_size = UNKNOWN;
 	topology->huge_page_size = UNKNOWN;
 	topology->cpu_quota = UNKNOWN;

@@ -7,6 +7,9 @@
 #include <gputopo/settings.h>
 #include <string.h>
 
+/* A runtime goes on to split its cores, to size its tiles and to allocate staging memory. */
+#define RUNTIME_FLAGS (GPUTOPO_LOAD_CORES | GPUTOPO_LOAD_CACHES | GPUTOPO_LOAD_HOST)
+
 struct placing {
 	const struct gputopo_options *load;
 	struct gputopo_plan_options options;
@@ -178,8 +181,7 @@ int gputopo_place_self(const struct gputopo_options *load,
 int gputopo_bind_self(const struct gputopo_plan_options *options, unsigned int flags,
 		      struct gputopo_binding **binding, struct gputopo_error *error)
 {
-	/* The caller may go on to split its cores, or to allocate staging memory. */
-	struct gputopo_options load = { .flags = GPUTOPO_LOAD_CORES | GPUTOPO_LOAD_HOST };
+	struct gputopo_options load = { .flags = RUNTIME_FLAGS };
 
 	if (options)
 		load.environment = options->environment;

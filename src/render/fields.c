@@ -51,7 +51,7 @@ static struct value disks(const struct gputopo_topology *topology, const struct 
 	return value;
 }
 
-#define CACHE(cpus, level) number(gputopo_cache_size(topology, (cpus), GPUTOPO_GROUP_##level))
+#define CACHE(cpus, level) number(cache_size_of(topology, (cpus), GPUTOPO_GROUP_##level))
 #define MAKE (GPUTOPO_LOAD_CUDA_FOR_CORES | GPUTOPO_LOAD_CUDA_FOR_ORDER)
 /* Only its name tells a vGPU from the GPU that it is a part of. */
 #define SMS (MAKE | GPUTOPO_LOAD_IDENTITY)

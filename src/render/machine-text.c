@@ -92,8 +92,8 @@ static void add_place(struct table *table, const struct gputopo_topology *topolo
 	const char *kind = has_cpus ? NULL : node_kind_name(node);
 
 	TABLE_ADD(table, node_id, socket_id, cpus_text(cpus), cores,
-		  size_text(gputopo_cache_size(topology, cpus, GPUTOPO_GROUP_L1D)),
-		  size_text(gputopo_cache_size(topology, cpus, GPUTOPO_GROUP_L2)),
+		  size_text(cache_size_of(topology, cpus, GPUTOPO_GROUP_L1D)),
+		  size_text(cache_size_of(topology, cpus, GPUTOPO_GROUP_L2)),
 		  l3_text(topology, cpus), memory, kind);
 }
 

@@ -277,4 +277,11 @@ struct list wrap(const char *text, size_t width);
 /* The text with XML's special characters escaped. */
 const char *xml_text(const char *text);
 
+/* To gputopo_cache_size(), unknown CPUs would mean the calling thread's. */
+static inline int64_t cache_size_of(const struct gputopo_topology *topology,
+				    const struct gputopo_set *cpus, enum gputopo_group_kind level)
+{
+	return cpus ? gputopo_cache_size(topology, cpus, level) : -ENODATA;
+}
+
 #endif

@@ -148,6 +148,8 @@ static void put_cache(const struct host *host, int cpu, int core, int index)
 
 	put_file(host->root, text("%s/level", cache), "%d", index ? index : 1);
 	put_file(host->root, text("%s/type", cache), "%s", types[index]);
+	put_file(host->root, text("%s/coherency_line_size", cache), "%d",
+		 number_of(host->item, "line", 64));
 	put_file(host->root, text("%s/size", cache), "%dK", sizes[index]);
 	put_group(host, core, index < 3 ? 1 : number_of(host->item, "l3-cores", host->cores),
 		  text("%s/shared_cpu_list", cache), text("%s/shared_cpu_map", cache));

@@ -59,6 +59,9 @@ static void read_group(struct hwloc_file *file, const struct xml_element *object
 	int64_t size = gputopo__parse_size(gputopo__xml_get(object, "cache_size"), 1);
 	if (group && size > 0)
 		group->size = size;
+	if (kind == GPUTOPO_GROUP_L1D)
+		gputopo__note_line_size(file->topology, gputopo__parse_int(gputopo__xml_get(
+								object, "cache_linesize")));
 	if (kind != GPUTOPO_GROUP_SOCKET)
 		return;
 	if (group)

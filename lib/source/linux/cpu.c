@@ -202,6 +202,14 @@ static bool holds_data(struct load *load, const char *cache)
 	return false;
 }
 
+static void read_line_size(struct load *load, const char *cache)
+{
+	int64_t size =
+		gputopo__read_number(load->reader, OPTIONAL, "%s/coherency_line_size", cache);
+
+	gputopo__note_line_size(load->topology, size);
+}
+
 /* Reads a CPU's caches from level `lowest` up. Returns the index of its L3 cache, or UNKNOWN. */
 static int read_cpu_caches(struct load *load, int cpu, int lowest)
 {
@@ -225,6 +233,8 @@ static int read_cpu_caches(struct load *load, int cpu, int lowest)
 
 			if (group && WANTS(load, GPUTOPO_LOAD_CACHES))
 				group->size = read_cache_size(load, cache);
+			if (group && level == 1)
+				read_line_size(load, cache);
 		}
 		if (level == 3)
 			return index;
@@ -301,16 +311,25 @@ static int64_t read_capacity(struct load *load, int cpu)
 	return gputopo__read_number(load->reader, QUIET, CPU_DIR "/cpu%d/cpu_capacity", cpu);
 }
 
+static bool has_one_node(const struct gputopo_topology *topology)
+{
+	const struct gputopo_node *node;
+
+	for_each_node(node, topology)
+		if (!gputopo__set_is_empty(node->cpus) &&
+		    !gputopo_set_includes(node->cpus, topology->cpus))
+			return false;
+	return true;
+}
+
 /* Hybrid processors have one node, and number their cores in clusters of one kind. */
 static bool may_be_hybrid(struct load *load)
 {
 	const struct gputopo_set *cpus = load->topology->cpus;
-	const struct gputopo_node *node;
 	int last = gputopo__set_last(cpus);
 
-	for_each_node(node, load->topology)
-		if (!gputopo__set_is_empty(node->cpus) && !gputopo_set_includes(node->cpus, cpus))
-			return false;
+	if (!has_one_node(load->topology))
+		return false;
 
 	int64_t capacity = read_capacity(load, gputopo__set_first(cpus));
 	if (capacity <= 0)
@@ -361,28 +380,72 @@ void gputopo__read_cpu_kinds(struct load *load)
 	add_kind(load, gputopo__set_minus(load->arena, cpus, little), 1);
 }
 
-static void sample_caches(struct load *load, const struct gputopo_set *cpus)
+static void read_caches_once(struct load *load, int cpu)
 {
-	if (!gputopo__set_is_empty(cpus) &&
-	    !gputopo_group_of(load->topology, GPUTOPO_GROUP_L1D, gputopo__set_first(cpus)))
-		read_cpu_caches(load, gputopo__set_first(cpus), 1);
+	if (!gputopo_group_of(load->topology, GPUTOPO_GROUP_L1D, cpu))
+		read_cpu_caches(load, cpu, 1);
+}
+
+/* The first of some CPUs stands for them all. */
+static void sample_caches(struct load *load, const struct gputopo_set *cpus, int *samples)
+{
+	int first = gputopo__set_first(cpus);
+
+	if (first < 0)
+		return;
+	read_caches_once(load, first);
+	gputopo_set_for_each(cpu, cpus)
+		if (gputopo_set_contains(load->topology->cpus, cpu))
+			samples[cpu] = first;
+}
+
+static bool have_like_caches(const struct gputopo_topology *topology, int cpu, int other)
+{
+	for (enum gputopo_group_kind kind = GPUTOPO_GROUP_L1D; kind <= GPUTOPO_GROUP_L3; kind++) {
+		const struct gputopo_group *a = gputopo_group_of(topology, kind, cpu);
+		const struct gputopo_group *b = gputopo_group_of(topology, kind, other);
+
+		if (a && b ? a->size != b->size : a != b)
+			return false;
+	}
+	return true;
+}
+
+/* Many kernels give no capacities for x86, whose little cores come last. */
+static bool may_have_unlike_caches(struct load *load)
+{
+	const struct gputopo_set *cpus = load->topology->cpus;
+
+	if (!has_one_node(load->topology))
+		return false;
+	read_caches_once(load, gputopo__set_last(cpus));
+	if (!have_like_caches(load->topology, gputopo__set_first(cpus), gputopo__set_last(cpus)))
+		return true;
+	return may_be_hybrid(load);
 }
 
 void gputopo__read_caches(struct load *load)
 {
 	struct gputopo_topology *topology = load->topology;
+	const struct gputopo_group *socket;
 	const struct gputopo_node *node;
 
 	if (!topology->cpus)
 		return;
-	sample_caches(load, topology->cpus);
-	for (size_t i = 0; i < gputopo_group_count(topology, GPUTOPO_GROUP_SOCKET); i++)
-		sample_caches(load, gputopo_group_at(topology, GPUTOPO_GROUP_SOCKET, i)->cpus);
-	for_each_node(node, topology)
-		sample_caches(load, node->cpus);
-	if (!WANTS(load, GPUTOPO_LOAD_ALL_CACHES))
+
+	int *samples = gputopo__alloc(load->arena, (size_t)gputopo__set_last(topology->cpus) + 1,
+				      sizeof(*samples));
+	if (!samples)
 		return;
+	sample_caches(load, topology->cpus, samples);
+	list_for_each(socket, &topology->groupings[GPUTOPO_GROUP_SOCKET].groups)
+		sample_caches(load, socket->cpus, samples);
+	for_each_node(node, topology)
+		sample_caches(load, node->cpus, samples);
+	if (!may_have_unlike_caches(load) && !WANTS(load, GPUTOPO_LOAD_ALL_CACHES)) {
+		topology->cache_samples = samples;
+		return;
+	}
 	gputopo_set_for_each(cpu, topology->cpus)
-		if (!gputopo_group_of(topology, GPUTOPO_GROUP_L1D, cpu))
-			read_cpu_caches(load, cpu, 1);
+		read_caches_once(load, cpu);
 }
