@@ -145,13 +145,18 @@ GPUTOPO_API int gputopo_gpu_nearest(const struct gputopo_topology *topology,
 				    const struct gputopo_set *cpus, const struct gputopo_gpu **gpu);
 
 /*
- * Splits some CPUs into `count` disjoint parts of whole cores, and makes a set of part `index`.
- * The parts differ by at most one core. Cores of one node, and then of one L3 cache, stay together
- * where they can. Free the set with gputopo_set_free().
+ * Splits some CPUs into `count` disjoint parts, and puts them into the caller's array. The parts
+ * differ by at most one core. Cores of one node, and then of one L3 cache, stay together where they
+ * can. Parts that outnumber the cores get different threads. Free each with gputopo_set_free().
  *
- * Returns 0, -EINVAL if `index` is not below `count`, -ERANGE if there are fewer cores than parts,
- * -ENODATA if the CPUs or their cores are unknown (see GPUTOPO_LOAD_CORES), or -ENOMEM.
+ * Returns 0, -EINVAL if `count` is below 1, -ERANGE if there are fewer CPUs than parts, -ENODATA if
+ * the CPUs or their cores are unknown (see GPUTOPO_LOAD_CORES), or -ENOMEM.
  */
+GPUTOPO_API int gputopo_cpus_split(const struct gputopo_topology *topology,
+				   const struct gputopo_set *cpus, int count,
+				   struct gputopo_set **parts);
+
+/* Makes a set of just one of those parts. It also gives -EINVAL if `index` is not below `count`. */
 GPUTOPO_API int gputopo_cpus_part(const struct gputopo_topology *topology,
 				  const struct gputopo_set *cpus, int index, int count,
 				  struct gputopo_set **part);
@@ -165,8 +170,17 @@ GPUTOPO_API int gputopo_cpus_core(const struct gputopo_topology *topology,
 				  struct gputopo_set **core);
 
 /*
+ * Makes a set of the `cores` cores among `cpus` that are nearest the CPUs `near`, such as a NIC's.
+ * Of equally near ones it takes the last, as it does if `near` is NULL. It fails as
+ * gputopo_cpus_split() does, with -ERANGE for too few cores.
+ */
+GPUTOPO_API int gputopo_cpus_take(const struct gputopo_topology *topology,
+				  const struct gputopo_set *cpus, int cores,
+				  const struct gputopo_set *near, struct gputopo_set **taken);
+
+/*
  * Binds the calling thread, which is worker `index` of `count`, to its part of some CPUs. Where
- * there are more workers than cores, neighbouring workers share a core. Returns 0, -EXDEV for
+ * there are more workers than CPUs, neighbouring workers share one. Returns 0, -EXDEV for
  * another machine's topology, or a failure of gputopo_cpus_part() or gputopo_bind_thread().
  */
 GPUTOPO_API int gputopo_bind_part(const struct gputopo_topology *topology,

@@ -45,11 +45,16 @@ struct set_builder {
 };
 
 void gputopo__set_add_range(struct set_builder *builder, int first, int last);
+void gputopo__set_add(struct set_builder *builder, const struct gputopo_set *set);
 const struct gputopo_set *gputopo__set_finish(struct set_builder *builder);
 
 /* Copies a set into memory that the caller of the library owns, and frees the arena. -ENOMEM. */
 int gputopo__set_hand_over(struct arena *scratch, const struct gputopo_set *made,
 			   struct gputopo_set **set);
+
+/* The same for one or more sets, which the caller frees one by one. */
+int gputopo__sets_hand_over(struct arena *scratch, const struct gputopo_set *const *made,
+			    size_t count, struct gputopo_set **sets);
 
 /* Each gives 0, -EINVAL, or -E2BIG for an id of GPUTOPO_MAX_CPUS or more. */
 int gputopo__set_parse_list(struct arena *arena, const char *text, const struct gputopo_set **set);

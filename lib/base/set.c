@@ -2,8 +2,10 @@
 #include "base/base.h"
 
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 struct set_range {
@@ -16,6 +18,12 @@ struct gputopo_set {
 	size_t range_count;
 	int count;
 	const char *text;
+	struct parcel *parcel; /* NULL unless the library's caller owns the set */
+};
+
+/* The memory of the sets that one call has made. They follow it, and the last one frees it. */
+struct parcel {
+	atomic_size_t set_count;
 };
 
 const struct gputopo_set gputopo__empty_set = { .text = "" };
@@ -167,7 +175,7 @@ const struct gputopo_set *gputopo__set_and(struct arena *arena, const struct gpu
 	return gputopo__set_finish(&builder);
 }
 
-static void add_set(struct set_builder *builder, const struct gputopo_set *set)
+void gputopo__set_add(struct set_builder *builder, const struct gputopo_set *set)
 {
 	for (size_t i = 0; i < set->range_count; i++)
 		gputopo__set_add_range(builder, set->ranges[i].first, set->ranges[i].last);
@@ -182,8 +190,8 @@ const struct gputopo_set *gputopo__set_or(struct arena *arena, const struct gput
 		return a;
 	if (gputopo_set_includes(b, a))
 		return b;
-	add_set(&builder, a);
-	add_set(&builder, b);
+	gputopo__set_add(&builder, a);
+	gputopo__set_add(&builder, b);
 	return gputopo__set_finish(&builder);
 }
 
@@ -192,7 +200,7 @@ const struct gputopo_set *gputopo__set_union(struct arena *arena, const struct l
 	struct set_builder builder = { .arena = arena };
 
 	for (size_t i = 0; i < sets->count; i++)
-		add_set(&builder, sets->items[i]);
+		gputopo__set_add(&builder, sets->items[i]);
 	return gputopo__set_finish(&builder);
 }
 
@@ -219,7 +227,7 @@ const struct gputopo_set *gputopo__set_minus(struct arena *arena, const struct g
 
 int gputopo__set_first(const struct gputopo_set *set)
 {
-	return gputopo_set_next(set, -1);
+	return gputopo__set_is_empty(set) ? -1 : set->ranges[0].first;
 }
 
 int gputopo__set_last(const struct gputopo_set *set)
@@ -265,17 +273,54 @@ unsigned long *gputopo__set_to_bits(struct arena *arena, const struct gputopo_se
 	return bits;
 }
 
+static size_t aligned_block_size(const struct gputopo_set *set)
+{
+	return roundup(block_size(set->range_count), _Alignof(struct gputopo_set));
+}
+
+static void copy_block(struct gputopo_set *copy, const struct gputopo_set *set,
+		       struct parcel *parcel)
+{
+	size_t size = block_size(set->range_count) - sizeof(*set);
+	struct set_range *ranges = (struct set_range *)(copy + 1);
+
+	*copy = *set;
+	copy->parcel = parcel;
+	if (set->range_count == 0)
+		return;
+	copy->ranges = memcpy(ranges, set->ranges, size);
+	copy->text = (const char *)(ranges + set->range_count);
+}
+
+int gputopo__sets_hand_over(struct arena *scratch, const struct gputopo_set *const *made,
+			    size_t count, struct gputopo_set **sets)
+{
+	struct parcel *parcel = NULL;
+	size_t size = sizeof(*parcel);
+
+	if (!scratch->failed) {
+		for (size_t i = 0; i < count; i++)
+			size += aligned_block_size(made[i]);
+		parcel = malloc(size);
+	}
+	if (parcel) {
+		char *next = (char *)(parcel + 1);
+
+		atomic_init(&parcel->set_count, count);
+		for (size_t i = 0; i < count; i++) {
+			sets[i] = (struct gputopo_set *)next;
+			copy_block(sets[i], made[i], parcel);
+			next += aligned_block_size(made[i]);
+		}
+	}
+	gputopo__arena_free(scratch);
+	return parcel ? 0 : -ENOMEM;
+}
+
 int gputopo__set_hand_over(struct arena *scratch, const struct gputopo_set *made,
 			   struct gputopo_set **set)
 {
-	struct gputopo_set *copy = NULL;
-
-	if (!scratch->failed)
-		copy = malloc(block_size(made->range_count));
-	if (copy)
-		*set = fill_block(copy, made->ranges, made->range_count);
-	gputopo__arena_free(scratch);
-	return copy ? 0 : -ENOMEM;
+	return gputopo__sets_hand_over(scratch, &made, 1, set);
 }
 
 int gputopo_set_from_ids(const int *ids, size_t count, struct gputopo_set **set)
@@ -324,7 +369,8 @@ int gputopo_set_minus(const struct gputopo_set *a, const struct gputopo_set *b,
 
 void gputopo_set_free(struct gputopo_set *set)
 {
-	free(set);
+	if (set && set->parcel && --set->parcel->set_count == 0)
+		free(set->parcel);
 }
 
 const char *gputopo_set_text(const struct gputopo_set *set)

@@ -17,6 +17,7 @@ static void find_gpu_memory(struct gputopo_topology *topology)
 void gputopo__derive(struct gputopo_topology *topology)
 {
 	gputopo__groups_sort(topology);
+	gputopo__order_cores(topology);
 	gputopo__settle_locality(topology);
 	find_gpu_memory(topology);
 	gputopo__assign_nics(topology);

@@ -169,6 +169,30 @@ void gputopo__object_attach(struct gputopo_tree *tree, struct gputopo_object *pa
 			    struct gputopo_object *child);
 
 /*
+ * Cores in order.
+ */
+
+/* Those threads of a core that some set has. A CPU whose core is unknown counts as one. */
+struct core {
+	const struct gputopo_set *cpus;
+	int id; /* the lowest CPU of the whole core */
+	const struct gputopo_node *node;
+	const struct gputopo_group *l3;
+	const struct gputopo_group *kind;
+};
+
+/* Lists struct core, with those of a node and of an L3 cache together. */
+struct list gputopo__cores_in(struct arena *arena, const struct gputopo_topology *topology,
+			      const struct gputopo_set *cpus);
+
+/* Keeps that list for all CPUs in the topology, if all their cores are known. */
+void gputopo__order_cores(struct gputopo_topology *topology);
+
+/* The stretch of that list that has just these CPUs, as a node or a share has; or an empty one. */
+struct list gputopo__run_of_cores(const struct gputopo_topology *topology,
+				  const struct gputopo_set *cpus);
+
+/*
  * Judging running processes against their GPUs.
  */
 

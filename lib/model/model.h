@@ -147,6 +147,7 @@ struct gputopo_topology {
 	int numa_balancing;
 	enum gputopo_source sources[HOST_FACTS];
 	struct grouping groupings[GROUP_KINDS];
+	struct list cores;  /* all of them in order, or none: see derive/derive.h */
 	int *cache_samples; /* for each CPU, the one that was read in its place; may be NULL */
 
 	struct list nodes;

@@ -2,29 +2,58 @@
 /* Below the rank: its cores one by one, and parts of them for its threads and workers. */
 #include "plan/plan.h"
 
-static int make_part(const struct gputopo_topology *topology, const struct gputopo_set *cpus,
-		     int index, int count, struct gputopo_set **part)
+#include <limits.h>
+#include <sys/param.h>
+
+static int list_cores(struct arena *arena, const struct gputopo_topology *topology,
+		      const struct gputopo_set *cpus, struct list *cores)
+{
+	*cores = gputopo__run_of_cores(topology, cpus);
+	if (cores->count)
+		return 0;
+	if (gputopo_core_count(topology, cpus) < 0)
+		return UNKNOWN;
+	*cores = gputopo__cores_in(arena, topology, cpus);
+	return 0;
+}
+
+/* Makes `wanted` of the `count` parts, from `first` on. Parts share a CPU where there are too few.
+ */
+static int make_parts(const struct gputopo_topology *topology, const struct gputopo_set *cpus,
+		      int count, int first, int wanted, struct gputopo_set **parts)
 {
 	struct arena scratch = { 0 };
-	struct list cores = gputopo__cores_in(&scratch, topology, cpus);
-	const struct gputopo_set **parts =
-		gputopo__split_cores(&scratch, &cores, (size_t)count, NULL, false);
+	struct list cores;
 
-	return gputopo__set_hand_over(&scratch, parts ? parts[index] : &gputopo__empty_set, part);
+	if (first < 0 || first >= count)
+		return -EINVAL;
+	if (list_cores(&scratch, topology, cpus, &cores) < 0)
+		return UNKNOWN;
+
+	const struct gputopo_set **all =
+		gputopo__split_cores(&scratch, &cores, (size_t)count, NULL, false);
+	return gputopo__sets_hand_over(&scratch, all ? all + first : NULL, (size_t)wanted, parts);
+}
+
+static bool are_too_few(const struct gputopo_set *cpus, int count)
+{
+	return cpus && gputopo_set_count(cpus) < count;
+}
+
+int gputopo_cpus_split(const struct gputopo_topology *topology, const struct gputopo_set *cpus,
+		       int count, struct gputopo_set **parts)
+{
+	if (are_too_few(cpus, count))
+		return -ERANGE;
+	return make_parts(topology, cpus, count, 0, count, parts);
 }
 
 int gputopo_cpus_part(const struct gputopo_topology *topology, const struct gputopo_set *cpus,
 		      int index, int count, struct gputopo_set **part)
 {
-	int cores = gputopo_core_count(topology, cpus);
-
-	if (index < 0 || index >= count)
-		return -EINVAL;
-	if (cores < 0)
-		return cores;
-	if (gputopo_set_count(cpus) < count)
+	if (are_too_few(cpus, count))
 		return -ERANGE;
-	return make_part(topology, cpus, index, count, part);
+	return make_parts(topology, cpus, count, index, 1, part);
 }
 
 int gputopo_cpus_core(const struct gputopo_topology *topology, const struct gputopo_set *cpus,
@@ -40,20 +69,94 @@ int gputopo_cpus_core(const struct gputopo_topology *topology, const struct gput
 int gputopo_bind_part(const struct gputopo_topology *topology, const struct gputopo_set *cpus,
 		      int index, int count)
 {
-	int cores = gputopo_core_count(topology, cpus);
 	struct gputopo_set *part;
 
 	if (!topology->is_this_machine)
 		return -EXDEV;
-	if (index < 0 || index >= count)
-		return -EINVAL;
-	if (cores < 0)
-		return cores;
 
-	int status = make_part(topology, cpus, index, count, &part);
+	int status = make_parts(topology, cpus, count, index, 1, &part);
 	if (status < 0)
 		return status;
 	status = gputopo_bind_thread(0, part);
 	gputopo_set_free(part);
 	return status;
+}
+
+struct candidate {
+	const struct gputopo_set *cpus;
+	int distance;
+	size_t place; /* in the order of the cores */
+};
+
+static int distance_to(const struct gputopo_topology *topology, const struct core *core,
+		       const struct gputopo_set *near)
+{
+	enum {
+		AMONG_THEM = -2,
+		SAME_L3 = -1
+	};
+	const struct gputopo_node *node;
+	int least = INT_MAX;
+
+	if (gputopo_set_overlap(core->cpus, near))
+		return AMONG_THEM;
+	if (core->l3 && gputopo_set_overlap(core->l3->cpus, near))
+		return SAME_L3;
+	for_each_node(node, topology)
+		if (core->node && gputopo_set_overlap(node->cpus, near))
+			least = MIN(least, gputopo__node_remoteness(topology, node, core->node));
+	return least;
+}
+
+/* The main thread and the first workers usually have the first cores. */
+static int compare_candidates(const void *first, const void *second)
+{
+	const struct candidate *a = first;
+	const struct candidate *b = second;
+
+	if (a->distance != b->distance)
+		return a->distance < b->distance ? -1 : 1;
+	return a->place > b->place ? -1 : 1;
+}
+
+static const struct gputopo_set *nearest_cores(struct arena *arena,
+					       const struct gputopo_topology *topology,
+					       const struct gputopo_set *cpus, size_t count,
+					       const struct gputopo_set *near)
+{
+	struct list cores = gputopo__cores_in(arena, topology, cpus);
+	struct set_builder builder = { .arena = arena };
+	struct list candidates = { 0 };
+	struct candidate *candidate;
+	const struct core *core;
+
+	list_for_each(core, &cores) {
+		candidate = gputopo__list_new(arena, &candidates, sizeof(*candidate));
+		if (candidate)
+			*candidate =
+				(struct candidate){ .cpus = core->cpus,
+						    .distance = distance_to(topology, core, near),
+						    .place = candidates.count };
+	}
+	gputopo__list_sort(&candidates, compare_candidates);
+	candidates.count = MIN(candidates.count, count);
+	list_for_each(candidate, &candidates)
+		gputopo__set_add(&builder, candidate->cpus);
+	return gputopo__set_finish(&builder);
+}
+
+int gputopo_cpus_take(const struct gputopo_topology *topology, const struct gputopo_set *cpus,
+		      int cores, const struct gputopo_set *near, struct gputopo_set **taken)
+{
+	int available = gputopo_core_count(topology, cpus);
+	struct arena scratch = { 0 };
+
+	if (cores < 1)
+		return -EINVAL;
+	if (available < 0)
+		return available;
+	if (available < cores)
+		return -ERANGE;
+	return gputopo__set_hand_over(
+		&scratch, nearest_cores(&scratch, topology, cpus, (size_t)cores, near), taken);
 }

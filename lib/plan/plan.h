@@ -6,6 +6,7 @@
 #ifndef LIB_PLAN_PLAN_H
 #define LIB_PLAN_PLAN_H
 
+#include "derive/derive.h"
 #include "job/job.h"
 
 struct gputopo_plan {
@@ -45,20 +46,9 @@ struct division {
 	bool leaves_variables;
 };
 
-/* split.c: cores, and the one function that divides them. */
+/* split.c: the one function that divides cores. */
 
-/* Those threads of a core that some set has. A CPU whose core is unknown counts as one. */
-struct core {
-	const struct gputopo_set *cpus;
-	int id; /* the lowest CPU of the whole core */
-	const struct gputopo_node *node;
-	const struct gputopo_group *l3;
-	const struct gputopo_group *kind;
-};
-
-/* These list struct core, with those of a node and of an L3 cache together. */
-struct list gputopo__cores_in(struct arena *arena, const struct gputopo_topology *topology,
-			      const struct gputopo_set *cpus);
+/* As gputopo__cores_in(), but each thread is a struct core of its own. */
 struct list gputopo__threads_in(struct arena *arena, const struct gputopo_topology *topology,
 				const struct gputopo_set *cpus);
 

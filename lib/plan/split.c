@@ -4,76 +4,6 @@
 
 #include <sys/param.h>
 
-static int place_of(const struct core *core)
-{
-	return core->l3 ? gputopo__set_first(core->l3->cpus) : core->id;
-}
-
-static size_t node_index_of(const struct core *core)
-{
-	return core->node ? core->node->index : SIZE_MAX;
-}
-
-static int compare_cores(const void *first, const void *second)
-{
-	const struct core *a = first;
-	const struct core *b = second;
-
-	if (a->node != b->node)
-		return node_index_of(a) < node_index_of(b) ? -1 : 1;
-	if (place_of(a) != place_of(b))
-		return place_of(a) - place_of(b);
-	return a->id - b->id;
-}
-
-static const struct gputopo_node *node_of(const struct gputopo_topology *topology, int cpu)
-{
-	const struct gputopo_node *node;
-
-	for_each_node(node, topology)
-		if (gputopo_set_contains(node->cpus, cpu))
-			return node;
-	return NULL;
-}
-
-static void find_threads(struct arena *arena, const struct gputopo_topology *topology,
-			 const struct gputopo_set *cpus, int cpu, struct core *core)
-{
-	const struct gputopo_group *whole = gputopo_group_of(topology, GPUTOPO_GROUP_CORE, cpu);
-
-	core->id = whole ? gputopo__set_first(whole->cpus) : cpu;
-	if (!whole)
-		core->cpus = gputopo__set_single(arena, cpu);
-	else if (gputopo_set_includes(cpus, whole->cpus))
-		core->cpus = whole->cpus;
-	else
-		core->cpus = gputopo__set_and(arena, whole->cpus, cpus);
-}
-
-struct list gputopo__cores_in(struct arena *arena, const struct gputopo_topology *topology,
-			      const struct gputopo_set *cpus)
-{
-	const struct gputopo_node *node = NULL;
-	struct list cores = { 0 };
-
-	gputopo_set_for_each(cpu, cpus) {
-		if (!gputopo__leads_core(topology, cpus, cpu))
-			continue;
-
-		struct core *core = gputopo__list_new(arena, &cores, sizeof(*core));
-		if (!core)
-			break;
-		if (!node || !gputopo_set_contains(node->cpus, cpu))
-			node = node_of(topology, cpu);
-		find_threads(arena, topology, cpus, cpu, core);
-		core->node = node;
-		core->l3 = gputopo_group_of(topology, GPUTOPO_GROUP_L3, cpu);
-		core->kind = gputopo_group_of(topology, GPUTOPO_GROUP_CPU_KIND, cpu);
-	}
-	gputopo__list_sort(&cores, compare_cores);
-	return cores;
-}
-
 struct list gputopo__threads_in(struct arena *arena, const struct gputopo_topology *topology,
 				const struct gputopo_set *cpus)
 {
@@ -170,13 +100,15 @@ static void add_run(struct arena *arena, const struct gputopo_set **part, const 
 {
 	struct set_builder builder = { .arena = arena };
 
-	gputopo_set_for_each(cpu, *part)
-		gputopo__set_add_range(&builder, cpu, cpu);
+	if (count == 1 && *part == &gputopo__empty_set) {
+		*part = ((const struct core *)cores->items[first])->cpus;
+		return;
+	}
+	gputopo__set_add(&builder, *part);
 	for (size_t i = first; i < first + count; i++) {
 		const struct core *core = cores->items[i];
 
-		gputopo_set_for_each(cpu, core->cpus)
-			gputopo__set_add_range(&builder, cpu, cpu);
+		gputopo__set_add(&builder, core->cpus);
 	}
 	*part = gputopo__set_finish(&builder);
 }
@@ -191,7 +123,7 @@ static void split_at_boundaries(struct arena *arena, const struct list *cores, s
 
 	for (size_t i = 0; i < count; i++) {
 		size_t end = first + each;
-		bool may_decline = each > 0 && spares < count - i;
+		bool may_decline = each > 0 && spares > 0 && spares < count - i;
 		bool declines = may_decline &&
 				boundary_before(cores, end) > boundary_before(cores, end + 1);
 
@@ -226,6 +158,16 @@ static bool are_alike(const struct core *a, const struct core *b, const struct g
 	return a->kind == b->kind;
 }
 
+static bool are_all_alike(const struct list *cores, const struct gputopo_node *home)
+{
+	const struct core *core;
+
+	list_for_each(core, cores)
+		if (!are_alike(core, cores->items[0], home))
+			return false;
+	return true;
+}
+
 /* Takes the cores that are like the first one at home, or else the first, out of the list. */
 static struct list take_one_kind(struct arena *arena, struct list *cores,
 				 const struct gputopo_node *home)
@@ -258,13 +200,14 @@ const struct gputopo_set **gputopo__split_cores(struct arena *arena, const struc
 		split_threads(arena, cores, count, parts);
 		return parts;
 	}
+	if (are_all_alike(cores, home)) {
+		split_at_boundaries(arena, cores, count, parts);
+		return parts;
+	}
 	while (left.count) {
 		struct list alike = take_one_kind(arena, &left, home);
 
-		if (alike.count == cores->count)
-			split_at_boundaries(arena, &alike, count, parts);
-		else
-			split_in_turn(arena, &alike, count, given % count, parts);
+		split_in_turn(arena, &alike, count, given % count, parts);
 		given += alike.count;
 	}
 	return parts;

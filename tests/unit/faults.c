@@ -276,14 +276,15 @@ static int attempt_bind(const void *topology)
 static int attempt_parts(const void *topology)
 {
 	const struct gputopo_set *cpus = gputopo_host_cpus(topology);
-	struct gputopo_set *part = NULL;
-	struct gputopo_set *rest = NULL;
-	int status = gputopo_cpus_part(topology, cpus, 1, 3, &part);
+	struct gputopo_set *sets[5] = { 0 };
+	int status = gputopo_cpus_take(topology, cpus, 1, NULL, &sets[0]);
 
 	if (status == 0)
-		status = gputopo_set_minus(cpus, part, &rest);
-	gputopo_set_free(part);
-	gputopo_set_free(rest);
+		status = gputopo_set_minus(cpus, sets[0], &sets[1]);
+	if (status == 0)
+		status = gputopo_cpus_split(topology, sets[1], 3, &sets[2]);
+	for (size_t i = 0; i < 5; i++)
+		gputopo_set_free(sets[i]);
 	return status;
 }
 
@@ -331,6 +332,14 @@ static void add_number(struct facts *facts, int64_t value)
 	add_text(facts, value < 0 ? NULL : text("%lld", (long long)value));
 }
 
+static int64_t cache_near(const struct gputopo_topology *topology, const struct gputopo_gpu *gpu,
+			  enum gputopo_group_kind level)
+{
+	const struct gputopo_set *cpus = gputopo_gpu_cpus(gpu);
+
+	return cpus ? gputopo_cache_size(topology, cpus, level) : -ENODATA;
+}
+
 static int64_t count_partitions(const struct gputopo_gpu *gpu)
 {
 	if (!gputopo_gpu_source(gpu, GPUTOPO_FACT_PARTITIONS))
@@ -360,9 +369,9 @@ static void add_gpu(struct facts *facts, const struct gputopo_topology *topology
 		gputopo_gpu_numa_node(gpu),
 		gputopo_gpu_socket(gpu),
 		gputopo_core_count(topology, gputopo_gpu_cpus(gpu)),
-		gputopo_cache_size(topology, gputopo_gpu_cpus(gpu), GPUTOPO_GROUP_L1D),
-		gputopo_cache_size(topology, gputopo_gpu_cpus(gpu), GPUTOPO_GROUP_L2),
-		gputopo_cache_size(topology, gputopo_gpu_cpus(gpu), GPUTOPO_GROUP_L3),
+		cache_near(topology, gpu, GPUTOPO_GROUP_L1D),
+		cache_near(topology, gpu, GPUTOPO_GROUP_L2),
+		cache_near(topology, gpu, GPUTOPO_GROUP_L3),
 		gputopo_gpu_cuda_cores(gpu),
 		gputopo_gpu_compute_units(gpu),
 		gputopo_gpu_memory(gpu),

@@ -87,3 +87,68 @@ TEST(no_cpus_mean_the_calling_threads)
 	ck_assert_int_eq(gputopo_cache_size(load(GPUTOPO_LOAD_ALL_CACHES), NULL, GPUTOPO_GROUP_L2),
 			 512 * KIB);
 }
+
+/* Two sockets of 16 cores, whose second threads are CPUs 32-63. An L3 cache has 4 cores. */
+static const struct gputopo_topology *load_large_machine(void)
+{
+	use_machine("host cores=16 l3-cores=4");
+	return load(GPUTOPO_LOAD_DEFAULT);
+}
+
+static void assert_split(const struct gputopo_topology *topology, const char *cpus, int count,
+			 const char *expected)
+{
+	struct gputopo_set *parts[8];
+	const char *found = "";
+
+	ck_assert_int_eq(gputopo_cpus_split(topology, set_of(cpus), count, parts), 0);
+	for (int i = 0; i < count; i++) {
+		found = text("%s %s", found, gputopo_set_text(parts[i]));
+		gputopo_set_free(parts[i]);
+	}
+	ck_assert_str_eq(found + 1, expected);
+}
+
+TEST(a_split_keeps_to_nodes_and_l3_caches)
+{
+	const struct gputopo_topology *topology = load_large_machine();
+	struct gputopo_set *parts[3] = { 0 };
+
+	assert_split(topology, "0-30", 2, "0-15 16-30");
+	assert_split(topology, "1-31", 2, "1-15 16-31");
+	assert_split(topology, "1-7,33-39", 2, "1-3,33-35 4-7,36-39");
+	assert_split(topology, "0-63", 2, "0-15,32-47 16-31,48-63");
+	assert_split(topology, "2,5,34,37", 2, "2,34 5,37");
+	assert_split(topology, "2-3,34", 2, "2,34 3");
+	assert_split(topology, "0-1,32-33", 4, "0 32 1 33");
+
+	ck_assert_int_eq(gputopo_cpus_split(topology, set_of("0,32"), 3, parts), -ERANGE);
+	ck_assert_int_eq(gputopo_cpus_split(topology, set_of("0"), 0, parts), -EINVAL);
+	ck_assert_int_eq(gputopo_cpus_split(topology, set_of("63-64"), 2, parts), -ENODATA);
+	ck_assert_int_eq(gputopo_cpus_split(topology, NULL, 2, parts), -ENODATA);
+	ck_assert_ptr_null(parts[0]);
+}
+
+static void assert_taken(const struct gputopo_topology *topology, const char *cpus, int cores,
+			 const struct gputopo_set *near, const char *expected)
+{
+	struct gputopo_set *taken;
+
+	ck_assert_int_eq(gputopo_cpus_take(topology, set_of(cpus), cores, near, &taken), 0);
+	assert_set(taken, expected);
+	gputopo_set_free(taken);
+}
+
+TEST(the_nearest_cores_are_taken)
+{
+	const struct gputopo_topology *topology = load_large_machine();
+	struct gputopo_set *taken;
+
+	assert_taken(topology, "0-63", 1, set_of("0-15,32-47"), "15,47");
+	assert_taken(topology, "0-31", 2, set_of("5"), "5,7");
+	assert_taken(topology, "12-19", 5, set_of("0"), "12-15,19");
+	assert_taken(topology, "0-31", 1, NULL, "31");
+	ck_assert_int_eq(gputopo_cpus_take(topology, set_of("0,32"), 2, NULL, &taken), -ERANGE);
+	ck_assert_int_eq(gputopo_cpus_take(topology, set_of("0"), 0, NULL, &taken), -EINVAL);
+	ck_assert_int_eq(gputopo_cpus_take(load(0), set_of("0"), 1, NULL, &taken), -ENODATA);
+}
