@@ -24,7 +24,6 @@ AC_SEARCH_LIBS([pthread_once], [pthread], [], [AC_MSG_ERROR([pthreads are missin
 AC_CHECK_HEADERS([linux/openat2.h])
 
 GPUTOPO_LAZY_LIBRARY([HWLOC], [hwloc], [2.2], [libhwloc.so.15])
-GPUTOPO_LAZY_LIBRARY([NUMA], [numa], [2.0.11], [libnuma.so.1])
 GPUTOPO_LAZY_LIBRARY([EXPAT], [expat], [2.2], [libexpat.so.1])
 GPUTOPO_LAZY_LIBRARY([JANSSON], [jansson], [2.7], [libjansson.so.4])
 GPUTOPO_LAZY_LIBRARY([SMARTCOLS], [smartcols], [2.30], [libsmartcols.so.1])

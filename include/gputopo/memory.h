@@ -2,9 +2,8 @@
 /*
  * Host memory near a GPU: allocate it, move it there, and ask where it lies.
  *
- * The functions that place or find pages load libnuma, and fail with -ELIBACC without it. "The
- * kernel's refusal" is -ENOSYS on a kernel that was built without NUMA, and -EPERM in a container.
- * There, CAP_SYS_NICE allows placing pages, but finding them may still be refused.
+ * "The kernel's refusal" is -ENOSYS on a kernel that was built without NUMA, and -EPERM in a
+ * container. There, CAP_SYS_NICE allows placing pages, but finding them may still be refused.
  */
 #ifndef GPUTOPO_MEMORY_H
 #define GPUTOPO_MEMORY_H
@@ -36,7 +35,7 @@ enum gputopo_staging_flag {
 	GPUTOPO_STAGING_TOUCH = 1 << 0,
 	/*
 	 * Allows the nearest node only, like GPUTOPO_MEMORY_BIND. The kernel's refusal is then a
-	 * failure.
+	 * failure, and so is an unknown node.
 	 */
 	GPUTOPO_STAGING_STRICT = 1 << 1,
 };
@@ -44,7 +43,8 @@ enum gputopo_staging_flag {
 /*
  * Maps a buffer for copies to and from a GPU. It is gputopo_memory_near(), but the memory starts at
  * the boundary of a transparent huge page, and asks the kernel for such pages. It can be passed to
- * cudaHostRegister(). Fails in the same ways, and with -EINVAL for an unknown flag.
+ * cudaHostRegister(). Where the GPU's node is unknown, it gives ordinary memory. It fails in the
+ * other ways of that function, and with -EINVAL for an unknown flag.
  */
 GPUTOPO_API int gputopo_memory_staging(const struct gputopo_gpu *gpu, size_t size,
 				       unsigned int flags, void **memory);

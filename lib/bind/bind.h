@@ -54,10 +54,7 @@ int gputopo__threads_bind(struct arena *arena, struct threads *threads,
 			  const struct gputopo_set *cpus);
 int gputopo__threads_restore(struct arena *arena, const struct threads *threads);
 
-/*
- * pages.c: placing, finding and moving pages, through libnuma's system call wrappers. Its other
- * helpers print and exit. Each function gives 0, -ELIBACC without libnuma, or the kernel's refusal.
- */
+/* pages.c: placing, finding and moving pages. Each function gives 0 or the kernel's refusal. */
 
 size_t gputopo__page_size(void);
 

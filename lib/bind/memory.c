@@ -68,7 +68,8 @@ static int map_with_policy(struct mapping *mapping, void **memory)
 
 	if (status < 0)
 		return status;
-	status = gputopo__pages_place(pages, mapping->size, mapping->policy, mapping->node);
+	if (mapping->node != UNKNOWN)
+		status = gputopo__pages_place(pages, mapping->size, mapping->policy, mapping->node);
 
 	/* A preference is no promise, so the memory is still of use without it. */
 	mapping->lacks_policy = status == -EPERM || status == -ENOSYS;
@@ -150,6 +151,7 @@ static void touch_from(const struct gputopo_set *cpus, char *memory, size_t size
 int gputopo_memory_staging(const struct gputopo_gpu *gpu, size_t size, unsigned int flags,
 			   void **memory)
 {
+	bool is_strict = flags & GPUTOPO_STAGING_STRICT;
 	struct mapping mapping = {
 		.size = size,
 		.alignment = huge_page_size(gpu->topology),
@@ -159,9 +161,9 @@ int gputopo_memory_staging(const struct gputopo_gpu *gpu, size_t size, unsigned 
 
 	if (flags & ~KNOWN_FLAGS)
 		return -EINVAL;
-	if (mapping.node < 0)
+	if (mapping.node == -EXDEV || (mapping.node < 0 && is_strict))
 		return mapping.node;
-	if (flags & GPUTOPO_STAGING_STRICT)
+	if (is_strict)
 		mapping.policy = GPUTOPO_MEMORY_BIND;
 
 	int status = map_with_policy(&mapping, memory);

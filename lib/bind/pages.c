@@ -1,20 +1,15 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "bind/bind.h"
 
-#include <numaif.h>
+#include <linux/mempolicy.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* How many pages one question to the kernel covers. */
 #define PAGES_AT_ONCE 256
-
-#define NUMA_FUNCTIONS(X) \
-	X(mbind)          \
-	X(move_pages)
-
-LAZY_LIBRARY(library, numa, NUMA, "numa", "recommended", "Places, finds and moves pages");
 
 /* The bytes of a range that lie on each node. */
 struct census {
@@ -31,11 +26,10 @@ static char *start_of_page(const void *memory)
 	return (char *)memory - (uintptr_t)memory % gputopo__page_size();
 }
 
-static int apply_policy(void *start, size_t size, const struct policy *policy, unsigned int flags)
+static int apply_policy(void *start, size_t size, const struct policy *policy, long flags)
 {
-	if (gputopo__library_load(&library, NULL) < 0)
-		return -ELIBACC;
-	if (numa.mbind(start, size, policy->mode, policy->nodes, POLICY_NODE_BITS, flags) < 0)
+	if (syscall(SYS_mbind, start, size, (long)policy->mode, policy->nodes, POLICY_NODE_BITS,
+		    flags) < 0)
 		return -errno;
 	return 0;
 }
@@ -77,7 +71,7 @@ static int count_some(struct census *census, const char **cursor, const char *en
 	}
 
 	/* With no nodes to move to, the call only says where each page is. */
-	if (numa.move_pages(0, count, pages, NULL, nodes, 0) < 0)
+	if (syscall(SYS_move_pages, 0L, count, pages, NULL, nodes, 0L) < 0)
 		return -errno;
 	for (size_t i = 0; i < count; i++) {
 		/* A page that lies nowhere has a negative errno for its node. */
@@ -95,8 +89,6 @@ static int take_census(const void *memory, size_t size, struct census **census)
 	*census = calloc(1, sizeof(**census));
 	if (!*census)
 		return -ENOMEM;
-	if (gputopo__library_load(&library, NULL) < 0)
-		return -ELIBACC;
 	if (size == 0)
 		return 0;
 

@@ -72,8 +72,7 @@ test_the_wheel_needs_only_python_and_libc() {
 	has "$err" libsmartcols1
 	refuses 1 libjansson4 bare $command plan --json
 	refuses 1 libarchive13 bare $command get cpus --from /opt/lib/share/gputopo/samples/server.tar.gz
-	exits 1 bare $system_python -c 'import gputopo; gputopo.load().gpu(0).allocate(1)'
-	has "$err" libnuma1
+	exits 0 bare $system_python -c 'import gputopo; gputopo.load().gpu(0).allocate(1)'
 }
 
 run_tests

@@ -152,3 +152,17 @@ TEST(the_nearest_cores_are_taken)
 	ck_assert_int_eq(gputopo_cpus_take(topology, set_of("0"), 0, NULL, &taken), -EINVAL);
 	ck_assert_int_eq(gputopo_cpus_take(load(0), set_of("0"), 1, NULL, &taken), -ENODATA);
 }
+
+TEST(a_gpu_of_unknown_node_has_staging_memory_unless_strict)
+{
+	void *memory = NULL;
+
+	use_machine("host cores=1\ngpu at=01 node=-1");
+
+	const struct gputopo_gpu *gpu = gputopo_gpu_at(load(GPUTOPO_LOAD_DEFAULT), 0);
+	ck_assert_int_eq(gputopo_memory_staging(gpu, KIB, GPUTOPO_STAGING_STRICT, &memory),
+			 -ENODATA);
+	ck_assert_int_eq(gputopo_memory_staging(gpu, KIB, GPUTOPO_STAGING_TOUCH, &memory), 0);
+	ck_assert_int_eq(((char *)memory)[KIB - 1], 0);
+	gputopo_memory_free(memory, KIB);
+}
