@@ -137,6 +137,13 @@ GPUTOPO_API int gputopo_binding_restore(const struct gputopo_binding *binding);
 GPUTOPO_API void gputopo_binding_free(struct gputopo_binding *binding);
 
 /*
+ * Makes a set of a GPU's share of the allowed CPUs, for a process that drives several GPUs. Free it
+ * with gputopo_set_free(). Returns 0, -ENODATA if the GPU's cores or the allowed CPUs are unknown,
+ * or -ENOMEM.
+ */
+GPUTOPO_API int gputopo_gpu_share(const struct gputopo_gpu *gpu, struct gputopo_set **cpus);
+
+/*
  * Finds the visible GPU nearest some CPUs. NULL stands for the CPUs that the calling thread has
  * now. A tie goes to the lowest ordinal. Returns 0, -ENODEV if no GPU is visible, -ENODATA if no
  * GPU's node is known, -EXDEV for NULL on another machine, or -ENOMEM.

@@ -100,6 +100,21 @@ static struct list gpus_of_run_above(const struct job *job)
 	return gputopo__has_all(&outers, &used) ? outers : (struct list){ 0 };
 }
 
+/* The GPUs for which CPUs were sized. A run that made this mask has noted them. */
+static struct list driven_gpus(const struct job *job)
+{
+	const struct process *process = job->process;
+
+	if (!process->drives_several)
+		return job->gpus;
+
+	const struct record *run =
+		gputopo__read_record(process->arena, process->request.environment);
+	if (run && run->cpus && gputopo__set_equal(run->cpus, job->cpus))
+		return gputopo__read_devices(process, run->gpus);
+	return process->devices.visible;
+}
+
 /* Question 2: which GPUs divide the job's CPUs? */
 static void find_sharers(struct job *job)
 {
@@ -122,7 +137,7 @@ static void find_sharers(struct job *job)
 		job->sharers = devices->openable;
 	} else if (were_cpus_sized(job)) {
 		job->cpu_kind = CPUS_SIZED;
-		job->sharers = job->gpus;
+		job->sharers = driven_gpus(job);
 	} else {
 		job->cpu_kind = CPUS_OPEN;
 		job->sharers = devices->all;

@@ -184,6 +184,7 @@ struct process {
 	bool is_self;
 	struct devices devices;
 	const struct gputopo_gpu *chosen_gpu; /* by the caller, in place of the visible ones */
+	bool drives_several; /* so the chosen GPU is not the only one that has a share */
 
 	enum launcher_kind kind; /* of the innermost launcher */
 	int rank;		 /* NO_RANK for all */

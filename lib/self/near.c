@@ -56,9 +56,11 @@ static bool should_keep_policy(struct arena *arena, const struct gputopo_rank *r
 
 /* Plans one rank on one GPU in any state, within `cpus` or, for NULL, the allowed CPUs. */
 static int plan_near(const struct gputopo_gpu *gpu, const struct gputopo_set *cpus,
-		     struct gputopo_plan **plan, struct gputopo_error *error)
+		     bool drives_several, struct gputopo_plan **plan, struct gputopo_error *error)
 {
-	struct task task = { .topology = gpu->topology, .chosen_gpu = gpu };
+	struct task task = { .topology = gpu->topology,
+			     .chosen_gpu = gpu,
+			     .drives_several = drives_several };
 	struct gputopo_plan_options options = { 0 };
 
 	options.settings[OPTION_RANKS].number = 1;
@@ -73,14 +75,24 @@ static int plan_near(const struct gputopo_gpu *gpu, const struct gputopo_set *cp
 	return status;
 }
 
+/* A thread of a launcher's rank serves that rank's GPU. In a lone process, it is one pool's. */
+static bool is_in_a_pool(unsigned int flags)
+{
+	struct gputopo_launcher launcher;
+
+	if (!(flags & GPUTOPO_BIND_THREAD))
+		return false;
+	return gputopo_launcher_detect(&launcher, NULL) == 0 && launcher.size == 1;
+}
+
 /* The GPU's share, as far as the caller may have it. */
 static int plan_share(struct arena *arena, const struct gputopo_gpu *gpu,
-		      const struct present *present, struct gputopo_plan **plan,
+		      const struct present *present, unsigned int flags, struct gputopo_plan **plan,
 		      struct gputopo_error *error)
 {
 	const struct gputopo_set *bound = cpus_to_stay_in(arena, gpu, present);
 	struct gputopo_plan *unbounded;
-	int status = plan_near(gpu, NULL, &unbounded, error);
+	int status = plan_near(gpu, NULL, is_in_a_pool(flags), &unbounded, error);
 
 	if (status < 0)
 		return status;
@@ -93,7 +105,7 @@ static int plan_share(struct arena *arena, const struct gputopo_gpu *gpu,
 	if (gputopo_set_overlap(bound, share))
 		bound = gputopo__set_and(arena, bound, share);
 	gputopo_plan_free(unbounded);
-	return plan_near(gpu, bound, plan, error);
+	return plan_near(gpu, bound, false, plan, error);
 }
 
 static int bind_near(struct arena *arena, const struct gputopo_gpu *gpu, unsigned int flags,
@@ -107,7 +119,7 @@ static int bind_near(struct arena *arena, const struct gputopo_gpu *gpu, unsigne
 	if (status < 0)
 		return FAIL(error, status, "cannot read the present CPUs: %s",
 			    gputopo__error_text(status));
-	status = plan_share(arena, gpu, &present, &plan, error);
+	status = plan_share(arena, gpu, &present, flags, &plan, error);
 	if (status < 0)
 		return status;
 
@@ -131,6 +143,22 @@ int gputopo_bind_near(const struct gputopo_gpu *gpu, unsigned int flags,
 
 	int status = bind_near(&scratch, gpu, flags, binding, error);
 	gputopo__arena_free(&scratch);
+	return status;
+}
+
+int gputopo_gpu_share(const struct gputopo_gpu *gpu, struct gputopo_set **cpus)
+{
+	struct arena scratch = { 0 };
+	struct gputopo_plan *plan;
+
+	if (!gpu->cpus || gputopo_core_count(gpu->topology, gpu->cpus) < 0)
+		return UNKNOWN;
+
+	int status = plan_near(gpu, NULL, true, &plan, NULL);
+	if (status < 0)
+		return status;
+	status = gputopo__set_hand_over(&scratch, gputopo_plan_rank_at(plan, 0)->cpus, cpus);
+	gputopo_plan_free(plan);
 	return status;
 }
 

@@ -50,7 +50,8 @@ static int fill_plan(const struct task *task, const struct gputopo_plan_options 
 {
 	struct process process = { .arena = &plan->arena,
 				   .topology = task->topology,
-				   .chosen_gpu = task->chosen_gpu };
+				   .chosen_gpu = task->chosen_gpu,
+				   .drives_several = task->drives_several };
 	struct job job;
 	int status = observe(task, options, &process, error);
 

@@ -46,6 +46,7 @@ struct task {
 	const struct gputopo_topology *topology;
 	bool is_self;
 	const struct gputopo_gpu *chosen_gpu;
+	bool drives_several;
 	struct gputopo_topology
 		*unfinished; /* the same topology, if its cores are yet to be read */
 	bool wants_own_cores;

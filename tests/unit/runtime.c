@@ -166,3 +166,31 @@ TEST(a_gpu_of_unknown_node_has_staging_memory_unless_strict)
 	ck_assert_int_eq(((char *)memory)[KIB - 1], 0);
 	gputopo_memory_free(memory, KIB);
 }
+
+static void assert_shares(const char *process, const char *first, const char *second)
+{
+	const char *expected[] = { first, second };
+	struct gputopo_set *share;
+
+	use_machine(text("host cores=16 threads=1\nprocess %s\n"
+			 "gpu at=1a node=0\ngpu at=3b node=0\ngpu at=9a node=1",
+			 process));
+	for (size_t i = 0; i < 2; i++) {
+		const struct gputopo_gpu *gpu = gputopo_gpu_at(load(GPUTOPO_LOAD_DEFAULT), i);
+
+		ck_assert_int_eq(gputopo_gpu_share(gpu, &share), 0);
+		assert_set(share, expected[i]);
+		gputopo_set_free(share);
+	}
+	ck_assert_int_eq(gputopo_gpu_share(gputopo_gpu_at(load(0), 0), &share), -ENODATA);
+}
+
+TEST(gpus_divide_their_node)
+{
+	assert_shares("", "0-7", "8-15");
+}
+
+TEST(gpus_divide_cpus_that_were_sized_for_the_process)
+{
+	assert_shares("cpus=4-11", "4-7", "8-11");
+}
