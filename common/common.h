@@ -136,6 +136,9 @@ struct library {
  */
 int gputopo__library_load(struct library *library, struct gputopo_error *error);
 
+/* Whether anybody has loaded it into this process already. */
+bool gputopo__library_is_present(const struct library *library);
+
 /* Other uses of the dynamic loader go between these. */
 void gputopo__hold_forks(void);
 void gputopo__release_forks(void);

@@ -94,28 +94,28 @@ static const char *install_advice(const char *soname)
 	return "";
 }
 
-static void *open_library(const struct library *library)
+static void *open_library(const struct library *library, int mode)
 {
 	const char *chosen = library->variable ? secure_getenv(library->variable) : NULL;
 	char path[PATH_MAX];
 	void *handle = NULL;
 
 	if (chosen && *chosen)
-		return dlopen(chosen, RTLD_LAZY);
+		return dlopen(chosen, mode);
 	if (library->directory && *library->directory) {
 		/* The caller's own copy goes first, since its objects may be handed to us. */
 		handle = dlopen(library->soname, RTLD_LAZY | RTLD_NOLOAD);
 		snprintf(path, sizeof(path), "%s/%s", library->directory, library->soname);
 		if (!handle)
-			handle = dlopen(path, RTLD_LAZY);
+			handle = dlopen(path, mode);
 	}
-	return handle ? handle : dlopen(library->soname, RTLD_LAZY);
+	return handle ? handle : dlopen(library->soname, mode);
 }
 
 static int find_functions(const struct library *library, void **functions,
 			  struct gputopo_error *error)
 {
-	void *handle = open_library(library);
+	void *handle = open_library(library, RTLD_LAZY);
 
 	if (!handle)
 		return FAIL(error, -ELIBACC, "%s%s", dlerror(), install_advice(library->soname));
@@ -157,4 +157,15 @@ int gputopo__library_load(struct library *library, struct gputopo_error *error)
 		fill_table(library, functions);
 	gputopo__release_forks();
 	return status;
+}
+
+bool gputopo__library_is_present(const struct library *library)
+{
+	gputopo__hold_forks();
+
+	void *handle = open_library(library, RTLD_LAZY | RTLD_NOLOAD);
+	if (handle)
+		dlclose(handle);
+	gputopo__release_forks();
+	return handle != NULL;
 }

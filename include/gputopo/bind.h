@@ -98,11 +98,19 @@ GPUTOPO_API int gputopo_bind_self(const struct gputopo_plan_options *options, un
 				  struct gputopo_binding **binding, struct gputopo_error *error);
 
 /*
- * The same for a front end. The flags of `load` add to those that the plan needs: they may allow a
- * driver to be asked, and GPUTOPO_LOAD_CORES makes sure that the rank's `threads` are known. Its
- * log gets the warnings that this process should print, which leaves those about the whole job to
- * the machine's first rank. With a driver callback, it fails with -ETIMEDOUT if the driver's files
- * do not answer.
+ * The same for a process that has chosen its device, as with cudaSetDevice(ordinal). It never
+ * starts CUDA, but asks it for the order of mixed models if it runs already. It also fails with
+ * -EINVAL or -ENODEV if there is no such device.
+ */
+GPUTOPO_API int gputopo_bind_device(int ordinal, unsigned int flags,
+				    struct gputopo_binding **binding, struct gputopo_error *error);
+
+/*
+ * gputopo_bind_self() for a front end. The flags of `load` add to those that the plan needs: they
+ * may allow a driver to be asked, and GPUTOPO_LOAD_CORES makes sure that the rank's `threads` are
+ * known. Its log gets the warnings that this process should print, which leaves those about the
+ * whole job to the machine's first rank. With a driver callback, it fails with -ETIMEDOUT if the
+ * driver's files do not answer.
  */
 GPUTOPO_API int gputopo_place_self(const struct gputopo_options *load,
 				   const struct gputopo_plan_options *options, unsigned int flags,

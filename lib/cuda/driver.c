@@ -171,6 +171,17 @@ int gputopo__cuda_prepare(size_t offset, const char *function)
 	return require(offset, function);
 }
 
+bool gputopo__cuda_is_running(void)
+{
+	int count;
+
+	if (!gputopo__library_is_present(&library) || gputopo__library_load(&library, NULL) < 0)
+		return false;
+
+	/* This fails until cuInit() has succeeded, and in a child that was forked since. */
+	return gputopo__cuda.cuDeviceGetCount && gputopo__cuda.cuDeviceGetCount(&count) == 0;
+}
+
 int gputopo_cuda_driver_version(int *version)
 {
 	static const char function[] = "cuDriverGetVersion";

@@ -18,6 +18,9 @@ extern struct cuda_driver gputopo__cuda;
 /* Starts the driver if need be, and checks that it has the function at `offset`. */
 int gputopo__cuda_prepare(size_t offset, const char *function);
 
+/* Whether anybody has started CUDA in this process. Asking neither loads nor starts it. */
+bool gputopo__cuda_is_running(void);
+
 /* Gives 0 for success. Otherwise it sets the thread's last error and gives its code. */
 int gputopo__cuda_check(cu_result result, const char *function);
 

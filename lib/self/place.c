@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The one path from the defaults to a binding, which every front end takes. */
 #include "bind/bind.h"
+#include "cuda/driver.h"
 #include "self/self.h"
 #include "source/source.h"
 
 #include <gputopo/settings.h>
+#include <stdio.h>
 #include <string.h>
 
 /* A runtime goes on to split its cores, to size its tiles and to allocate staging memory. */
@@ -186,4 +188,24 @@ int gputopo_bind_self(const struct gputopo_plan_options *options, unsigned int f
 	if (options)
 		load.environment = options->environment;
 	return gputopo_place_self(&load, options, flags, binding, error);
+}
+
+int gputopo_bind_device(int ordinal, unsigned int flags, struct gputopo_binding **binding,
+			struct gputopo_error *error)
+{
+	struct gputopo_options load = { .flags = RUNTIME_FLAGS };
+	struct gputopo_plan_options options = { 0 };
+	char name[sizeof("2147483647")];
+
+	if (ordinal < 0)
+		return FAIL(error, -EINVAL, "there is no device %d", ordinal);
+	if (gputopo__cuda_is_running())
+		load.flags |= GPUTOPO_LOAD_CUDA_FOR_ORDER;
+	snprintf(name, sizeof(name), "%d", ordinal);
+
+	int status = gputopo_plan_options_set(&options, "gpu", name, error);
+	if (status == 0)
+		status = gputopo_place_self(&load, &options, flags, binding, error);
+	gputopo__arena_free(&options.arena);
+	return status;
 }

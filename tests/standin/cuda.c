@@ -116,9 +116,13 @@ cu_result cuGetErrorString(cu_result result, const char **words)
 	return 0;
 }
 
+#define NOT_INITIALIZED 3
+
 cu_result cuDeviceGetCount(int *count)
 {
 	standin_enter(__func__);
+	if (device_count == 0)
+		return NOT_INITIALIZED;
 	*count = device_count;
 	return 0;
 }

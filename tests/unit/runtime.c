@@ -194,3 +194,34 @@ TEST(gpus_divide_cpus_that_were_sized_for_the_process)
 {
 	assert_shares("cpus=4-11", "4-7", "8-11");
 }
+
+TEST(a_rank_gets_the_share_of_the_device_that_it_chose)
+{
+	use_machine(small_machine);
+	setenv("LOCAL_RANK", "0", 1);
+	setenv("LOCAL_WORLD_SIZE", "4", 1);
+	ck_assert_int_eq(gputopo_bind_device(-1, GPUTOPO_BIND_DRY, &binding, &error), -EINVAL);
+	ck_assert_int_eq(gputopo_bind_device(4, GPUTOPO_BIND_DRY, &binding, &error), -ENODEV);
+	ck_assert_int_eq(gputopo_bind_device(3, GPUTOPO_BIND_DRY, &binding, &error), 0);
+	assert_set(binding->rank->cpus, "6-7,14-15");
+	gputopo_binding_free(binding);
+}
+
+TEST(cuda_is_asked_for_the_order_only_once_it_runs)
+{
+	int number;
+
+	use_machine(
+		"host cores=2 threads=1\n"
+		"gpu at=1a node=0 device=0x1eb8 name=T4 capability=75 sms=40\ngpu at=9a node=1");
+	ck_assert_int_eq(gputopo_bind_device(0, GPUTOPO_BIND_DRY, &binding, &error), -ENODATA);
+
+	/* This loads the driver, and does not start it. */
+	ck_assert_int_eq(gputopo_cuda_driver_version(&number), 0);
+	ck_assert_int_eq(gputopo_bind_device(0, GPUTOPO_BIND_DRY, &binding, &error), -ENODATA);
+
+	ck_assert_int_eq(gputopo_cuda_device_count(&number), 0);
+	ck_assert_int_eq(gputopo_bind_device(0, GPUTOPO_BIND_DRY, &binding, &error), 0);
+	assert_set(binding->rank->cpus, "2-3");
+	gputopo_binding_free(binding);
+}
