@@ -149,6 +149,12 @@ GPUTOPO_API int gputopo_cuda_device_capability(struct gputopo_cuda_device device
 GPUTOPO_API int gputopo_cuda_device_arch(struct gputopo_cuda_device device,
 					 const struct gputopo_arch **arch);
 
+/*
+ * Gives the number of FP32 cores, of a MIG instance too. It returns as gputopo_cuda_device_arch()
+ * does.
+ */
+GPUTOPO_API int gputopo_cuda_device_cores(struct gputopo_cuda_device device, int *cores);
+
 /* The members of CUDA's old CUdevprop. */
 struct gputopo_cuda_properties {
 	int max_threads_per_block;
@@ -173,6 +179,10 @@ enum gputopo_cuda_attribute {
 	GPUTOPO_CUDA_ATTRIBUTE_TABLE(GPUTOPO_CUDA_ENUMERATOR_)
 #undef GPUTOPO_CUDA_ENUMERATOR_
 };
+
+/* cuda.h has this older name too. */
+#define GPUTOPO_CUDA_ATTR_VIRTUAL_ADDRESS_MANAGEMENT_SUPPORTED \
+	GPUTOPO_CUDA_ATTR_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED
 
 enum gputopo_cuda_type {
 	GPUTOPO_CUDA_TYPE_INTEGER = 0,

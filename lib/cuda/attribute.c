@@ -208,3 +208,19 @@ int gputopo_cuda_device_properties(struct gputopo_cuda_device device,
 	*properties = answer;
 	return 0;
 }
+
+int gputopo_cuda_device_cores(struct gputopo_cuda_device device, int *cores)
+{
+	const struct gputopo_arch *arch = NULL;
+	int sms = 0;
+	int status = gputopo_cuda_device_arch(device, &arch);
+
+	if (status < 0)
+		return status;
+	if (arch->cores_per_sm < 0)
+		return CUDA_FAIL(-ENODATA, "the cores of one SM are not in the table");
+	status = gputopo_cuda_device_sm_count(device, &sms);
+	if (status == 0)
+		*cores = sms * arch->cores_per_sm;
+	return status;
+}

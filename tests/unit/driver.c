@@ -44,6 +44,21 @@ TEST(devices_of_mixed_models)
 	ck_assert(gputopo_cuda_device_sm_count(slow, &value) == 0 && value == 40);
 	ck_assert(gputopo_cuda_device_arch(slow, &arch) == 0 && strcmp(arch->name, "Turing") == 0);
 	ck_assert_int_eq(gputopo_cuda_device_arch(device_at(0), &arch), -ENODATA);
+	ck_assert(gputopo_cuda_device_cores(slow, &value) == 0 && value == 40 * 64);
+	ck_assert_int_eq(gputopo_cuda_device_cores(device_at(0), &value), -ENODATA);
+}
+
+TEST(an_attribute_has_its_older_name_too)
+{
+	bool is_supported = false;
+
+	use_machine("host cores=1\ngpu at=1a");
+	ck_assert_int_eq(
+		gputopo_cuda_device_boolean(device_at(0),
+					    GPUTOPO_CUDA_ATTR_VIRTUAL_ADDRESS_MANAGEMENT_SUPPORTED,
+					    &is_supported),
+		0);
+	ck_assert(is_supported);
 }
 
 TEST(a_long_name_is_whole_or_refused)
