@@ -71,6 +71,14 @@ enum gputopo_load_flag {
 /* Makes options that describe this machine with GPUTOPO_LOAD_DEFAULT. Returns 0 or -ENOMEM. */
 GPUTOPO_API int gputopo_options_new(struct gputopo_options **options);
 
+/*
+ * For gputopo_options_set_hwloc() of <gputopo/hwloc.h>. A load calls `to_xml` with `hwloc`, and
+ * frees the result, which is NULL for a failure.
+ */
+GPUTOPO_API void gputopo_options_set_hwloc_exporter(struct gputopo_options *options,
+						    char *(*to_xml)(void *hwloc), void *hwloc,
+						    bool is_this_machine);
+
 /* Frees options. Topologies that were loaded with them stay valid. */
 GPUTOPO_API void gputopo_options_free(struct gputopo_options *options);
 

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "load/load.h"
 
-#include "source/hwloc/hwloc.h"
-
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <glob.h>
@@ -205,17 +203,6 @@ static int open_description(struct load *load, enum source_kind source_kind)
 	return 0;
 }
 
-static int open_callers_hwloc(struct load *load)
-{
-	int is_this_machine = gputopo__hwloc_is_this_machine(load->options->hwloc, load->error);
-
-	if (is_this_machine < 0)
-		return is_this_machine;
-	if (is_this_machine)
-		return open_this_machine(load);
-	return open_description(load, FROM_HWLOC);
-}
-
 static int open_file(struct load *load, const char *path)
 {
 	int status = gputopo__input_read(path, &load->input, load->error);
@@ -253,7 +240,7 @@ int gputopo__open_source(struct load *load)
 	}
 	if (options->source)
 		return open_path(load, options->source);
-	if (options->hwloc)
-		return open_callers_hwloc(load);
+	if (options->hwloc && !options->hwloc_is_this_machine)
+		return open_description(load, FROM_HWLOC);
 	return open_this_machine(load);
 }

@@ -2,7 +2,6 @@
 /* Setting the options of a load. */
 #include "source/source.h"
 
-#include <gputopo/hwloc.h>
 #include <gputopo/process.h>
 #include <stdlib.h>
 #include <string.h>
@@ -137,9 +136,13 @@ void gputopo_options_set_capture(struct gputopo_options *options, struct gputopo
 	options->capture = capture;
 }
 
-void gputopo_options_set_hwloc(struct gputopo_options *options, hwloc_topology_t hwloc)
+void gputopo_options_set_hwloc_exporter(struct gputopo_options *options,
+					char *(*to_xml)(void *hwloc), void *hwloc,
+					bool is_this_machine)
 {
 	options->hwloc = hwloc;
+	options->hwloc_to_xml = to_xml;
+	options->hwloc_is_this_machine = is_this_machine;
 }
 
 int gputopo_options_set_process(struct gputopo_options *options, int pid, const char *gpu)

@@ -22,7 +22,9 @@ struct gputopo_options {
 	char *source; /* a path, or the snapshot's name */
 	const struct gputopo_snapshot *snapshot;
 	struct gputopo_snapshot *capture;
-	struct hwloc_topology *hwloc;
+	void *hwloc; /* the caller's topology */
+	char *(*hwloc_to_xml)(void *hwloc);
+	bool hwloc_is_this_machine;
 	char *hints;
 	char *nics;
 	char *nic_map;

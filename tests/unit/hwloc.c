@@ -47,6 +47,58 @@ TEST(a_callers_topology_and_its_objects)
 	hwloc_topology_destroy(hwloc);
 }
 
+TEST(sets_convert_both_ways)
+{
+	hwloc_bitmap_t bitmap = hwloc_bitmap_alloc_full();
+	struct gputopo_set *set;
+
+	ck_assert_int_eq(gputopo_set_from_hwloc(bitmap, &set), -E2BIG);
+	ck_assert_int_eq(gputopo_set_to_hwloc(NULL, bitmap), -ENODATA);
+	ck_assert_int_eq(gputopo_set_to_hwloc(set_of("1,63-64,4000"), bitmap), 0);
+	ck_assert(hwloc_bitmap_weight(bitmap) == 4 && hwloc_bitmap_last(bitmap) == 4000);
+	ck_assert_int_eq(gputopo_set_from_hwloc(bitmap, &set), 0);
+	assert_set(set, "1,63-64,4000");
+	gputopo_set_free(set);
+	hwloc_bitmap_free(bitmap);
+}
+
+/* Loads with a topology that has hwloc's default filters, and so no devices. */
+static struct gputopo_topology *load_without_io(unsigned long flags)
+{
+	struct gputopo_topology *topology;
+	struct gputopo_options *options;
+	hwloc_topology_t hwloc;
+
+	use_machine(small_machine);
+	ck_assert_int_eq(hwloc_topology_init(&hwloc), 0);
+	ck_assert_int_eq(hwloc_topology_set_synthetic(hwloc, "package:2 core:8 pu:1"), 0);
+	ck_assert_int_eq(hwloc_topology_set_flags(hwloc, flags), 0);
+	ck_assert_int_eq(hwloc_topology_load(hwloc), 0);
+	ck_assert_int_eq(gputopo_options_new(&options), 0);
+	gputopo_options_set_hwloc(options, hwloc);
+	ck_assert_int_eq(gputopo_load(options, &topology, NULL), 0);
+	gputopo_options_free(options);
+	hwloc_topology_destroy(hwloc);
+	return topology;
+}
+
+TEST(a_topology_without_io_gets_this_machines_gpus)
+{
+	struct gputopo_topology *topology = load_without_io(HWLOC_TOPOLOGY_FLAG_IS_THISSYSTEM);
+
+	ck_assert_uint_eq(gputopo_gpu_count(topology), 4);
+	gputopo_free(topology);
+}
+
+TEST(another_machines_topology_without_io_is_warned_of)
+{
+	struct gputopo_topology *topology = load_without_io(0);
+
+	ck_assert_uint_eq(gputopo_warning_count(topology), 1);
+	ck_assert_str_eq(gputopo_warning_at(topology, 0)->code, "devices-unknown");
+	gputopo_free(topology);
+}
+
 TEST(cpu_kinds_of_a_hybrid_processor)
 {
 	const char *root = use_machine("host sockets=1 cores=4 threads=1");

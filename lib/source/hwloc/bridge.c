@@ -1,11 +1,25 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "source/hwloc/hwloc.h"
 
-#include <gputopo/hwloc.h>
+#include <hwloc.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define CAPTURED_HWLOC CAPTURE_DIR "/hwloc.xml"
+
+static int read_xml(struct load *load, const char *name, const char *xml, size_t size,
+		    bool cpus_only)
+{
+	struct arena scratch = { 0 };
+	const struct xml_element *top;
+	int status = gputopo__xml_parse(&scratch, name, xml, size, &top, load->error);
+
+	if (status == 0)
+		status = gputopo__read_hwloc_xml(load, name, top, cpus_only);
+	load->arena->failed |= scratch.failed;
+	gputopo__arena_free(&scratch);
+	return status;
+}
 
 #define HWLOC_FUNCTIONS(X)                 \
 	X(hwloc_topology_init)             \
@@ -15,39 +29,20 @@
 	X(hwloc_topology_destroy)          \
 	X(hwloc_topology_is_thissystem)    \
 	X(hwloc_topology_export_xmlbuffer) \
-	X(hwloc_free_xmlbuffer)            \
-	X(hwloc_get_obj_by_depth)          \
-	X(hwloc_bitmap_zero)               \
-	X(hwloc_bitmap_set)
+	X(hwloc_free_xmlbuffer)
 
-LAZY_LIBRARY(library, api, HWLOC, "hwloc", "suggested",
-	     "Finds CPU kinds, and works with hwloc topologies");
+LAZY_LIBRARY(library, api, HWLOC, "hwloc", "suggested", "Finds CPU kinds");
 
-int gputopo__hwloc_is_this_machine(struct hwloc_topology *hwloc, struct gputopo_error *error)
+static int take_over(struct load *load, hwloc_topology_t hwloc)
 {
-	int status = gputopo__library_load(&library, error);
-
-	return status < 0 ? status : api.hwloc_topology_is_thissystem(hwloc) != 0;
-}
-
-static int take_over(struct load *load, struct hwloc_topology *hwloc, bool cpus_only)
-{
-	static const char name[] = "the hwloc topology";
-	int status = gputopo__library_load(&library, load->error), size;
-	struct arena scratch = { 0 };
-	const struct xml_element *top;
 	char *xml;
+	int size;
 
-	if (status < 0)
-		return status;
 	if (api.hwloc_topology_export_xmlbuffer(hwloc, &xml, &size, 0) < 0)
-		return FAIL(load->error, -EINVAL, "%s cannot be exported; is it loaded?", name);
-	status = gputopo__xml_parse(&scratch, name, xml, strnlen(xml, (size_t)size), &top,
-				    load->error);
-	if (status == 0)
-		status = gputopo__read_hwloc_xml(load, name, top, cpus_only);
+		return FAIL(load->error, -EIO, "its topology cannot be exported");
+
+	int status = read_xml(load, "its topology", xml, strnlen(xml, (size_t)size), true);
 	api.hwloc_free_xmlbuffer(hwloc, xml);
-	gputopo__arena_free(&scratch);
 	return status;
 }
 
@@ -76,7 +71,7 @@ static int discover(struct load *load)
 		status = FAIL(load->error, -EXDEV,
 			      "an HWLOC_ variable points it at another machine");
 	else
-		status = take_over(load, hwloc, true);
+		status = take_over(load, hwloc);
 	api.hwloc_topology_destroy(hwloc);
 	return status;
 }
@@ -94,9 +89,7 @@ static void discover_or_warn(struct load *load)
 
 static void read_captured(struct load *load)
 {
-	struct arena scratch = { 0 };
 	struct bytes text = { 0 };
-	const struct xml_element *top;
 	int status = gputopo__root_read(&load->reader->root, CAPTURED_HWLOC, GPUTOPO_MAX_FILE_SIZE,
 					&text);
 
@@ -104,14 +97,9 @@ static void read_captured(struct load *load)
 		gputopo__set_error(load->error, status, CAPTURED_HWLOC ": %s",
 				   gputopo__error_text(status));
 	else
-		status = gputopo__xml_parse(&scratch, CAPTURED_HWLOC, text.data, text.size, &top,
-					    load->error);
-	if (status == 0)
-		status = gputopo__read_hwloc_xml(load, CAPTURED_HWLOC, top, true);
+		status = read_xml(load, CAPTURED_HWLOC, text.data, text.size, true);
 	if (status < 0 && status != -ENOENT)
 		WARN(load->topology, "bad-file", "%s", load->error->message);
-	load->arena->failed |= scratch.failed;
-	gputopo__arena_free(&scratch);
 	free(text.data);
 }
 
@@ -129,54 +117,24 @@ void gputopo__ask_hwloc(struct load *load)
 
 void gputopo__read_callers_hwloc(struct load *load)
 {
-	if (load->options->hwloc)
-		load->status =
-			take_over(load, load->options->hwloc, load->source_kind == FROM_FILES);
-}
+	static const char name[] = "the hwloc topology";
+	const struct gputopo_options *options = load->options;
+	bool is_only_source = load->source_kind == FROM_HWLOC;
 
-int gputopo_gpu_hwloc_cpuset(const struct gputopo_gpu *gpu, hwloc_cpuset_t cpuset)
-{
-	int status = gpu->cpus ? gputopo__library_load(&library, NULL) : UNKNOWN;
+	if (!options->hwloc)
+		return;
 
-	if (status < 0)
-		return status;
-
-	/* Growing it first is the only step that can fail. */
-	if (!gputopo__set_is_empty(gpu->cpus) &&
-	    api.hwloc_bitmap_set(cpuset, (unsigned int)gputopo__set_last(gpu->cpus)) < 0)
-		return -ENOMEM;
-	api.hwloc_bitmap_zero(cpuset);
-	gputopo_set_for_each(cpu, gpu->cpus)
-		api.hwloc_bitmap_set(cpuset, (unsigned int)cpu);
-	return 0;
-}
-
-static hwloc_obj_t first_object(hwloc_topology_t hwloc, int depth)
-{
-	return gputopo__library_load(&library, NULL) < 0
-		       ? NULL
-		       : api.hwloc_get_obj_by_depth(hwloc, depth, 0);
-}
-
-hwloc_obj_t gputopo_gpu_hwloc_node(const struct gputopo_gpu *gpu, hwloc_topology_t hwloc)
-{
-	hwloc_obj_t node =
-		gpu->pci->node < 0 ? NULL : first_object(hwloc, HWLOC_TYPE_DEPTH_NUMANODE);
-
-	while (node && node->os_index != (unsigned int)gpu->pci->node)
-		node = node->next_cousin;
-	return node;
-}
-
-hwloc_obj_t gputopo_gpu_hwloc_pci(const struct gputopo_gpu *gpu, hwloc_topology_t hwloc)
-{
-	for (hwloc_obj_t device = first_object(hwloc, HWLOC_TYPE_DEPTH_PCI_DEVICE); device;
-	     device = device->next_cousin) {
-		const struct hwloc_pcidev_attr_s *id = &device->attr->pcidev;
-
-		if (((pci_address)id->domain << 16 |
-		     (pci_address)(id->bus << 8 | id->dev << 3 | id->func)) == gpu->pci->address)
-			return device;
+	char *xml = options->hwloc_to_xml(options->hwloc);
+	if (!xml) {
+		END_LOAD(load, -EINVAL, "%s cannot be exported; is it loaded?", name);
+		return;
 	}
-	return NULL;
+	load->status = read_xml(load, name, xml, strlen(xml), !is_only_source);
+	if (is_only_source && !strstr(xml, "type=\"PCIDev\""))
+		WARN(load->topology, "devices-unknown",
+		     "%s is another machine's and has no PCI devices, so its GPUs and NICs are "
+		     "unknown; "
+		     "call hwloc_topology_set_io_types_filter() before you load it",
+		     name);
+	free(xml);
 }

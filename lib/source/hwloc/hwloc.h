@@ -10,9 +10,6 @@
  * its XML, so that one reader serves files, callers' topologies and our own discovery.
  */
 
-/* 1, 0, or a negative errno. */
-int gputopo__hwloc_is_this_machine(struct hwloc_topology *hwloc, struct gputopo_error *error);
-
 /* Takes over the caller's topology, if there is one: all of another machine's, or the CPU side. */
 void gputopo__read_callers_hwloc(struct load *load);
 
