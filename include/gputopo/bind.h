@@ -42,7 +42,7 @@ struct gputopo_binding {
 	int cpu_status;
 	/* 0, or the negative errno of the memory policy. Containers often give -EPERM. */
 	int memory_status;
-	/* The CPUs of the calling thread. */
+	/* The CPUs of the calling thread or, after a repeated bind, of the process. */
 	const struct gputopo_set *cpus;
 	/* The policy in force. GPUTOPO_MEMORY_HOST reads back as GPUTOPO_MEMORY_BIND. */
 	enum gputopo_memory_policy memory_policy;

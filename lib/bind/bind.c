@@ -31,6 +31,18 @@ static void carry_warnings(struct binding *binding, const struct bind_request *r
 			  gputopo_set_text(request->abandoned_cpus));
 }
 
+/* The process has these CPUs already, so the threads that are pinned within them stay so. */
+static int bind_again(struct binding *binding)
+{
+	struct threads *threads = &binding->threads;
+
+	threads->spared_cpus = threads->process_cpus;
+	binding->public.cpus = threads->process_cpus;
+	binding->public.cpu_status =
+		gputopo__threads_bind(&binding->arena, threads, threads->process_cpus);
+	return 0;
+}
+
 static int bind_cpus(struct binding *binding, const struct bind_request *request)
 {
 	const struct gputopo_set *cpus = request->rank->cpus;
@@ -47,6 +59,8 @@ static int bind_cpus(struct binding *binding, const struct bind_request *request
 		gputopo__threads_remember(arena, threads);
 	if (arena->failed)
 		return -ENOMEM;
+	if (is_whole_process && gputopo__set_equal(cpus, threads->process_cpus))
+		return bind_again(binding);
 
 	status = gputopo__affinity_set(arena, 0, cpus);
 	if (status < 0 && status != -ENOMEM && (request->flags & GPUTOPO_BIND_BEST_EFFORT)) {

@@ -38,8 +38,9 @@ struct threads {
 	 * Threads that start during or after the binding return to it.
 	 */
 	const struct gputopo_set *usual_cpus;
-	const struct gputopo_set *cpus_before_openmp; /* the same, if OpenMP had pinned nothing */
-	bool spares_pinned; /* leave alone the threads that lack some of those CPUs */
+	const struct gputopo_set *process_cpus; /* the same, before its threads were pinned */
+	const struct gputopo_set *spared_cpus;	/* leave alone the threads that lie within these */
+	bool spares_pinned; /* leave alone the threads that lack some of the usual CPUs */
 	struct list known;
 };
 

@@ -9,7 +9,6 @@
 struct thread {
 	pid_t id;
 	const struct gputopo_set *old_cpus;
-	bool is_spared;
 };
 
 /* The kernel's own folder is read, whichever machine the topology describes. */
@@ -57,18 +56,34 @@ static void add_thread(struct arena *arena, struct threads *threads, pid_t id,
 		return;
 	thread->id = id;
 	thread->old_cpus = old_cpus;
-	thread->is_spared =
-		threads->spares_pinned && !gputopo_set_includes(old_cpus, threads->usual_cpus);
+}
+
+static bool is_spared(const struct threads *threads, const struct thread *thread)
+{
+	if (gputopo_set_includes(threads->spared_cpus, thread->old_cpus))
+		return true;
+	return threads->spares_pinned &&
+	       !gputopo_set_includes(thread->old_cpus, threads->usual_cpus);
+}
+
+/* Threads that all have the same CPUs were moved together, and not pinned. */
+static const struct gputopo_set *cpus_before_pinning(struct arena *arena,
+						     const struct threads *threads)
+{
+	const struct gputopo_set *bound = gputopo__bound_cpus();
+	const struct thread *thread;
+
+	if (gputopo_set_includes(bound, threads->usual_cpus))
+		list_for_each(thread, &threads->known)
+			if (!gputopo__set_equal(thread->old_cpus, threads->usual_cpus))
+				return bound;
+	return gputopo__cpus_before_openmp(arena, threads->usual_cpus);
 }
 
 void gputopo__threads_remember(struct arena *arena, struct threads *threads)
 {
 	struct list ids = { 0 };
 	const pid_t *id;
-
-	if (!threads->process)
-		threads->cpus_before_openmp =
-			gputopo__cpus_before_openmp(arena, threads->usual_cpus);
 
 	/* If the list cannot be read, gputopo__threads_bind() finds that too, and reports it. */
 	list_ids(arena, threads->process, &ids);
@@ -78,6 +93,8 @@ void gputopo__threads_remember(struct arena *arena, struct threads *threads)
 		if (gputopo__affinity_get(arena, *id, &cpus) == 0)
 			add_thread(arena, threads, *id, cpus);
 	}
+	if (!threads->process)
+		threads->process_cpus = cpus_before_pinning(arena, threads);
 }
 
 /* A latecomer may have inherited the new CPUs, so its own say nothing of what to restore. */
@@ -112,7 +129,7 @@ int gputopo__threads_bind(struct arena *arena, struct threads *threads,
 		for (; done < threads->known.count; done++) {
 			const struct thread *thread = threads->known.items[done];
 
-			if (!thread->is_spared)
+			if (!is_spared(threads, thread))
 				move_thread(arena, thread->id, cpus, &failure);
 		}
 
@@ -135,13 +152,13 @@ int gputopo__threads_restore(struct arena *arena, const struct threads *threads)
 
 	int failure = list_ids(arena, threads->process, &ids);
 	if (failure == 0 && !threads->process)
-		failure = gputopo__openmp_confine(arena, threads->cpus_before_openmp);
+		failure = gputopo__openmp_confine(arena, threads->process_cpus);
 	list_for_each(id, &ids) {
 		const struct thread *thread = find_thread(threads, *id);
 
 		if (!thread)
 			move_thread(arena, *id, threads->usual_cpus, &failure);
-		else if (!thread->is_spared)
+		else if (!is_spared(threads, thread))
 			move_thread(arena, *id, thread->old_cpus, &failure);
 	}
 	return failure;

@@ -15,6 +15,7 @@
 struct placing {
 	const struct gputopo_options *load;
 	struct gputopo_plan_options options;
+	const struct gputopo_set *earlier_cpus; /* of an earlier call in this process, or NULL */
 	struct task task;
 	struct binding *binding;
 };
@@ -57,6 +58,10 @@ static int load_and_plan(void *data, const struct gputopo_plan_options *options,
 	if (status < 0)
 		return status;
 	task->topology = task->unfinished;
+
+	/* The main thread may have pinned itself since, as one of the workers. */
+	if (gputopo_set_includes(placing->earlier_cpus, task->topology->allowed_cpus))
+		task->unfinished->allowed_cpus = placing->earlier_cpus;
 	return gputopo__make_plan(task, options, error);
 }
 
@@ -151,7 +156,28 @@ static int place(struct placing *placing, unsigned int flags, struct gputopo_err
 	int status = make_plan(placing, error);
 	if (status == 0)
 		status = bind(placing, flags, error);
-	return status < 0 ? status : judge_warnings(placing, flags, error);
+	if (status == 0)
+		status = judge_warnings(placing, flags, error);
+	if (status < 0 || (flags & (GPUTOPO_BIND_DRY | GPUTOPO_BIND_THREAD)))
+		return status;
+	if (gputopo__remember_placement(gputopo_plan_rank_at(placing->task.plan, 0)) == 0)
+		return 0;
+	gputopo_binding_restore(&placing->binding->public);
+	return FAIL_NO_MEMORY(error);
+}
+
+static int place_after_earlier(struct placing *placing, unsigned int flags,
+			       struct gputopo_error *error)
+{
+	struct environment environment = { 0 };
+	int status = gputopo__environment_copy(&environment, placing->options.environment.entries);
+
+	if (status == 0)
+		status = gputopo__recall_placement(&environment, &placing->earlier_cpus);
+	placing->options.environment = environment;
+	status = status < 0 ? FAIL_NO_MEMORY(error) : place(placing, flags, error);
+	gputopo__environment_free(&environment);
+	return status;
 }
 
 int gputopo_place_self(const struct gputopo_options *load,
@@ -163,7 +189,7 @@ int gputopo_place_self(const struct gputopo_options *load,
 	placing.task.is_self = true;
 	placing.task.wants_own_cores = load->flags & GPUTOPO_LOAD_CORES;
 
-	int status = place(&placing, flags, error);
+	int status = place_after_earlier(&placing, flags, error);
 	gputopo__arena_free(&placing.options.arena);
 	if (status < 0 || !binding) {
 		if (placing.binding)

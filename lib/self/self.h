@@ -22,6 +22,13 @@ int gputopo__try_with_defaults(struct gputopo_plan_options *options, attempt_fun
 int gputopo__enforce_strict(const struct setting *strict, const struct list *warnings,
 			    struct gputopo_error *error);
 
+/* earlier.c: the latest placement of this whole process. Each gives 0 or -ENOMEM. */
+
+int gputopo__remember_placement(const struct gputopo_rank *rank);
+
+/* If it still holds, this adds its record to an environment, and gives its CPUs. */
+int gputopo__recall_placement(struct environment *environment, const struct gputopo_set **cpus);
+
 /* load.c */
 
 /* Loads for this process's row alone. The topology lacks its cores, unless it is another machine's.

@@ -48,7 +48,7 @@ stays_bound() {
 keeps_all_its_cpus() {
 	export OMP_PROC_BIND=true OMP_PLACES=threads
 	is "$(teams bind team=2)" "$both"
-	is "$(teams warm bind team=4)" "$both"
+	is "$(teams warm bind each=2)" "$first $second"
 	is "$(teams warm bind="$first" bind team=4)" "$first"
 }
 

@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -99,6 +100,83 @@ static void threads_and_children(void)
 	wait(NULL);
 	execlp("inside", "inside", "report", NULL);
 	err(1, "inside");
+}
+
+static pthread_barrier_t barrier;
+
+struct worker {
+	pthread_t thread;
+	int index;
+	int count;
+	const struct gputopo_gpu *gpu; /* of its pool, or NULL */
+	pid_t id;
+};
+
+static void *pin_and_wait(void *data)
+{
+	struct worker *worker = data;
+	struct gputopo_binding *own = binding;
+
+	if (worker->gpu)
+		must(gputopo_bind_near(worker->gpu, GPUTOPO_BIND_THREAD, &own, NULL), "bind_near");
+	must(gputopo_bind_part(topology, own->cpus, worker->index, worker->count), "bind_part");
+	worker->id = (pid_t)syscall(SYS_gettid);
+	pthread_barrier_wait(&barrier);
+	for (;;)
+		pause();
+	return NULL;
+}
+
+static void start_worker(struct worker *worker)
+{
+	pthread_barrier_init(&barrier, NULL, 2);
+	must(-pthread_create(&worker->thread, NULL, pin_and_wait, worker), "pthread_create");
+	pthread_barrier_wait(&barrier);
+	pthread_barrier_destroy(&barrier);
+}
+
+static void print_worker(const struct worker *worker)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/proc/self/task/%d/status", worker->id);
+	print_lines(path, "Cpus_allowed_list:\t");
+}
+
+/* The main thread is worker 0, and a second library then binds the process with no options. */
+static void bind_twice(void)
+{
+	struct worker pinned[4];
+
+	must(gputopo_bind_device(2, 0, &binding, &error), "bind_device");
+	for (int i = 1; i < 4; i++) {
+		pinned[i] = (struct worker){ .index = i, .count = 4 };
+		start_worker(&pinned[i]);
+	}
+	must(gputopo_bind_part(topology, binding->cpus, 0, 4), "bind_part");
+	must(gputopo_bind_self(NULL, 0, &binding, &error), "bind_self");
+	print_outcome();
+	puts(gputopo_set_text(binding->cpus));
+	print_own_cpus();
+	for (int i = 1; i < 4; i++)
+		print_worker(&pinned[i]);
+
+	must(gputopo_bind_device(1, 0, &binding, &error), "bind_device");
+	print_worker(&pinned[1]);
+}
+
+static void pools(void)
+{
+	for (size_t gpu = 1; gpu <= 2; gpu++) {
+		for (int i = 0; i < 2; i++) {
+			struct worker worker = { .index = i,
+						 .count = 2,
+						 .gpu = gputopo_gpu_at(topology, gpu) };
+
+			start_worker(&worker);
+			print_worker(&worker);
+		}
+	}
 }
 
 static void *bind_near(void *gpu)
@@ -200,6 +278,8 @@ int main(int argc, char **argv)
 	} acts[] = {
 		{ "threads", threads_and_children },
 		{ "workers", workers },
+		{ "twice", bind_twice },
+		{ "pools", pools },
 		{ "process", another_process },
 		{ "staging", staging },
 		{ "move", move },

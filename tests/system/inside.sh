@@ -30,6 +30,18 @@ test_c_keeps_a_worker_inside_its_rank_or_warns() {
 	prints "$rank_2 inside workers" "near 1" 12-15 "policy bind" "near 1 cores-overlap" 0-7 "policy other"
 }
 
+test_c_gives_workers_a_thread_each_and_a_second_bind_leaves_them() {
+	local line
+	for line in "inside twice" "$rank_2 inside twice" "$rank_2 gputopo run -- inside twice"; do
+		prints "$line" "near 1" 12-15 12 13 14 15 8-11
+	done
+}
+
+test_c_gives_each_pool_its_gpus_share() {
+	prints "inside pools" 8-9 10-11 12-13 14-15
+	prints "taskset -c 10-13 inside pools" 10 11 12 13
+}
+
 test_c_binds_another_process() {
 	prints "inside process" 8-15 0-15
 }
