@@ -39,6 +39,7 @@ AM_SUBST_NOTMAKE([FOUND_TESTS])
 
 GPUTOPO_CUDA_TOOLKIT
 GPUTOPO_SLURM
+GPUTOPO_STATIC_RUN
 
 settings_folder=`test "$prefix" = NONE && prefix=$ac_default_prefix; eval echo "$sysconfdir"`
 AC_DEFINE_UNQUOTED([SETTINGS_PATH], ["$settings_folder/gputopo.conf"], [The defaults of the site.])

@@ -60,6 +60,17 @@ static char **command_in(char **words)
 	return *words && words[1] ? words + 1 : NULL;
 }
 
+/* Otherwise a library would be found to be needed too late, after output or the reading of a pipe.
+ */
+static bool may_hand_over_later(const struct arguments *arguments)
+{
+	if (arguments->from || option_text(arguments, "hints"))
+		return false;
+	if (flag(arguments, "json") || flag(arguments, "verbose") || flag(arguments, "dry-run"))
+		return false;
+	return !gputopo_plan_options_warning_at(arguments->options, 0);
+}
+
 /* The word before `words` is the program's name. */
 static int dispatch(char **words)
 {
@@ -75,6 +86,8 @@ static int dispatch(char **words)
 	const struct command *command = &show_command;
 	if (*words && **words != '-')
 		command = find_command(*words++);
+	if (!command->needs_only_libc)
+		hand_over();
 	if (command->starts_command) {
 		override_failure_code(EXIT_RUN_FAILED);
 		never_wait_for_standard_error();
@@ -85,15 +98,19 @@ static int dispatch(char **words)
 	bool is_disabled = command->starts_command && gputopo_settings_disabled(NULL);
 
 	if (!is_disabled)
-		add_defaults(&arguments);
+		check_memory(gputopo_plan_options_read_defaults(arguments.options, command->name));
+	if (!may_hand_over_later(&arguments))
+		hand_over();
+	tell_of_defaults(&arguments);
 	set_driver_timeout(&arguments);
 	return command->run(&arguments);
 }
 
 int main(int argc, char **argv)
 {
-	int code = argc > 0 ? dispatch(argv + 1) : EXIT_USAGE;
+	remember_command_line(argv);
 
+	int code = argc > 0 ? dispatch(argv + 1) : EXIT_USAGE;
 	flush_output();
 	return code;
 }

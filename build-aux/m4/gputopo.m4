@@ -90,3 +90,21 @@ AC_DEFUN([GPUTOPO_SLURM], [
   AC_SUBST([SLURM_CFLAGS])
   AM_CONDITIONAL([HAVE_SLURM], [test "$have_slurm" = yes])
 ])
+
+# GPUTOPO_STATIC_RUN
+# Links the program statically where that works, which it does not under most sanitizers.
+AC_DEFUN([GPUTOPO_STATIC_RUN], [
+AC_ARG_ENABLE([static-run], [AS_HELP_STRING([--disable-static-run],
+	[build one dynamic program, whose ranks start a little later])])
+static_run=no
+AS_IF([test "$enable_static_run" != no && test "$enable_static" = yes], [
+	AC_MSG_CHECKING([whether a program can be linked statically])
+	saved_LDFLAGS=$LDFLAGS
+	LDFLAGS="$LDFLAGS -static -Wl,--wrap=dlopen"
+	AS_CASE([$CFLAGS], [*-fsanitize=*], [], [AC_LINK_IFELSE([AC_LANG_PROGRAM([], [])], [static_run=yes])])
+	LDFLAGS=$saved_LDFLAGS
+	AC_MSG_RESULT([$static_run])])
+AS_IF([test "$enable_static_run,$static_run" = yes,no],
+	[AC_MSG_ERROR([--enable-static-run needs static libraries, and the static C library])])
+AM_CONDITIONAL([STATIC_RUN], [test "$static_run" = yes])
+])

@@ -14,6 +14,7 @@ struct gputopo_question {
 	const char *driver; /* its name for messages, such as "CUDA" */
 	const char *text;   /* to pass to gputopo_driver_answer() of the same library version */
 	char *const *environment; /* the variables that the answering process must have */
+	bool loads_library;	  /* otherwise the answer only reads the kernel module's files */
 };
 
 /*

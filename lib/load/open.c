@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "load/load.h"
 
+#include <dirent.h>
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -44,18 +44,23 @@ static const char *find_folder(struct arena *arena)
 static int refuse(struct load *load, const char *folder, const char *name)
 {
 	struct list names = { 0 };
-	glob_t files;
+	struct dirent **files = NULL;
+	int count = scandir(folder, &files, NULL, alphasort);
 
-	if (glob(gputopo__format(load->arena, "%s/*" SUFFIX, folder), 0, NULL, &files) != 0)
+	for (int i = 0; i < count; i++) {
+		const char *file = files[i]->d_name;
+		const char *suffix = strstr(file, SUFFIX);
+
+		if (suffix)
+			gputopo__list_add(
+				load->arena, &names,
+				gputopo__copy(load->arena, file, (size_t)(suffix - file)));
+		free(files[i]);
+	}
+	free(files);
+	if (names.count == 0)
 		return FAIL(load->error, -ENOENT,
 			    "there is no sample:%s: no sample is installed in %s", name, folder);
-	for (size_t i = 0; i < files.gl_pathc; i++) {
-		const char *file = strrchr(files.gl_pathv[i], '/') + 1;
-
-		gputopo__list_add(load->arena, &names,
-				  gputopo__copy(load->arena, file, strlen(file) - strlen(SUFFIX)));
-	}
-	globfree(&files);
 	return FAIL(load->error, -ENOENT, "there is no sample:%s; the samples are %s", name,
 		    gputopo__join(load->arena, &names, ", "));
 }

@@ -32,6 +32,7 @@ int gputopo__ask(struct load *load, const struct driver *driver, const char *tex
 		.driver = driver->name,
 		.text = gputopo__format(load->arena, "driver: %s\n%s", driver->name, text),
 		.environment = gputopo__environment_entries(load->environment),
+		.loads_library = driver->unavailable_code != NULL,
 	};
 
 	if (options->ask)

@@ -100,7 +100,12 @@ class NicStatus(Structure):
 
 
 class Question(Structure):
-    _fields_ = (("driver", c_char_p), ("text", c_char_p), ("environment", POINTER(c_char_p)))
+    _fields_ = (
+        ("driver", c_char_p),
+        ("text", c_char_p),
+        ("environment", POINTER(c_char_p)),
+        ("loads_library", c_bool),
+    )
 
 
 class Option(Structure):

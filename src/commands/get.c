@@ -214,5 +214,6 @@ const struct command get_command = {
 	.most_operands = 2,
 	.summary = "Print one bare value of a GPU, a NIC or a disk; GPU 0 by default",
 	.print_more_help = print_fields,
+	.needs_only_libc = true,
 	.run = get,
 };

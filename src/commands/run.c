@@ -145,5 +145,6 @@ const struct command run_command = {
 	.most_operands = SIZE_MAX,
 	.summary = "Bind this rank near its GPU, and execute a command",
 	.starts_command = true,
+	.needs_only_libc = true,
 	.run = run,
 };

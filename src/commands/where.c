@@ -131,5 +131,6 @@ static int where(const struct arguments *arguments)
 const struct command where_command = {
 	.name = "where",
 	.summary = "Stand in for your program, and print where this rank is",
+	.needs_only_libc = true,
 	.run = where,
 };

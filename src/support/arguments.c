@@ -251,12 +251,11 @@ static struct list describe_defaults(const struct arguments *arguments)
 	return texts;
 }
 
-void add_defaults(struct arguments *arguments)
+void tell_of_defaults(struct arguments *arguments)
 {
 	const struct command *command = arguments->command;
 	const struct gputopo_warning *mistake;
 
-	check_memory(gputopo_plan_options_read_defaults(arguments->options, command->name));
 	if (flag(arguments, "verbose")) {
 		struct list texts = describe_defaults(arguments);
 

@@ -48,6 +48,8 @@ int ask_in_child(const struct gputopo_question *question, char **answer,
 		 struct gputopo_error *error, void *data)
 {
 	(void)data;
+	if (question->loads_library)
+		hand_over();
 	if (*hung_driver)
 		return explain(error, -ECONNRESET,
 			       format("it was not asked, since %s hangs", hung_driver));

@@ -73,6 +73,18 @@ char *trimmed(const char *text);
 const struct gputopo_set *make_set(const int *ids, size_t count);
 
 /*
+ * The static program, and the dynamic one beside it.
+ */
+
+void remember_command_line(char **argv);
+
+/*
+ * Starts afresh as the dynamic program, so nothing may have been printed or read from a pipe. It
+ * returns if this is that program, or if there is none.
+ */
+void hand_over(void);
+
+/*
  * Errors and warnings on standard error.
  */
 
@@ -124,7 +136,8 @@ struct command {
 	size_t least_operands;
 	size_t most_operands;
 	const char *summary;
-	bool starts_command; /* its first operand ends the options */
+	bool starts_command;  /* its first operand ends the options */
+	bool needs_only_libc; /* on most machines, so the static program runs it */
 	void (*print_more_help)(void);
 	int (*run)(const struct arguments *arguments);
 };
@@ -135,8 +148,8 @@ struct command {
  */
 struct arguments parse_arguments(const struct command *command, char **words);
 
-/* Adds the defaults of the site and the user. */
-void add_defaults(struct arguments *arguments);
+/* Prints the mistakes in the defaults and, under --verbose, the defaults themselves. */
+void tell_of_defaults(struct arguments *arguments);
 
 /* An option's value, or false, NULL or `otherwise` if it has none. */
 bool flag(const struct arguments *arguments, const char *name);

@@ -68,14 +68,29 @@ test_a_rank_reads_only_the_cores_of_its_own_node() {
 	rank_reads_at_most 84
 }
 
+# calls_of_rank: from its start to the exec of its command, without the loader's calls or a warning's.
+calls_of_rank() {
+	watched strace -o trace "$program" run --mem none -- /bin/true 2>/dev/null
+	sed -n -e '/^rt_sigaction\|^execve("\/bin\/true/q' -e '/gputopo\.conf/,$p' trace | wc -l
+}
+
 test_a_rank_makes_few_system_calls() {
-	local calls rank=(run --dry-run --rank 3 --ranks 8)
+	local calls
 	[[ ${CFLAGS:-} != *@(-fsanitize|--coverage)* ]] || skip "this build makes calls of its own"
 	eight_gpus "sockets=2 l3-cores=8"
-	trace "${rank[@]}"
-	watched strace -o trace "$program" "${rank[@]}" >/dev/null
-	calls=$(wc -l <trace)
-	((calls <= 800)) || fail "$calls system calls"
+	trace run --dry-run
+	export LOCAL_RANK=3 LOCAL_WORLD_SIZE=8
+	calls=$(calls_of_rank)
+	((calls > 100 && calls <= 450)) || fail "$calls system calls"
+
+	# The launcher is looked for among the ancestors, and not among all processes.
+	printf 'PPid:\t99\n' >>m/proc/self/status
+	mkdir m/proc/99
+	printf 'Name:\ttorchrun\nCpus_allowed_list:\t0-255\n' >m/proc/99/status
+	calls=$(calls_of_rank)
+	grep -q /proc/99/environ trace
+	mkdir m/proc/{1000..1500}
+	is "$(calls_of_rank)" "$calls"
 }
 
 test_a_rank_reads_no_siblings_without_smt() {

@@ -40,7 +40,7 @@ in_turn() {
 		code=0
 
 		# Some libraries crash when memory runs out, which is a failing exit code too.
-		{ env "$1=$turn" LD_PRELOAD="$standins/failing.so" "$program" "${@:2}" >output; } 2>errors || code=$?
+		{ env "$1=$turn" LD_PRELOAD="$standins/failing.so" "$dynamic_program" "${@:2}" >output; } 2>errors || code=$?
 		[[ -e injected ]] || break
 		if ((code == 0)); then
 			result | cmp -s - expected || grep -q "Too many open files" errors ||
@@ -59,7 +59,7 @@ test_the_command_of_run_starts_whichever_allocation_fails() {
 	small
 	for ((turn = 1; ; turn++)); do
 		prepare
-		FAIL_ALLOCATION=$turn LD_PRELOAD="$standins/failing.so" "$program" run --mem none -- true 2>errors ||
+		FAIL_ALLOCATION=$turn LD_PRELOAD="$standins/failing.so" "$dynamic_program" run --mem none -- true 2>errors ||
 			fail "allocation $turn stops the job: $(<errors)"
 		[[ -e injected ]] || break
 	done

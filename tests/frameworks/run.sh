@@ -34,7 +34,7 @@ launch() {
 	PATH=$FRAMEWORKS/bin:$PATH PYTHONPATH=$srcdir/python:$here:$PWD LD_LIBRARY_PATH=$builddir/lib/.libs \
 		PYTHONPYCACHEPREFIX=$builddir/tests/frameworks-cache REPORT=$PWD/report HOME=$PWD \
 		GLOO_SOCKET_IFNAME=lo HF_HUB_OFFLINE=1 DASK_DISTRIBUTED__WORKER__DAEMON=False \
-		RAY_USAGE_STATS_ENABLED=0 RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0 RAY_TMPDIR=/tmp/ray-$$ \
+		RAY_raylet_start_wait_time_s=300 RAY_USAGE_STATS_ENABLED=0 RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0 RAY_TMPDIR=/tmp/ray-$$ \
 		exits 0 unshare --mount --net sh -c "$isolate" sh "$@"
 	rm -rf "/tmp/ray-$$"
 	lacks "$err" PlacementWarning

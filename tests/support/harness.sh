@@ -11,6 +11,9 @@ builddir=$(cd "${GPUTOPO_BUILD:-.}" && pwd)
 
 # The program itself, unwatched: for a test that needs its file or its process ID.
 program=${GPUTOPO_PROGRAM:-$builddir/src/gputopo}
+# The one that can load libraries. Most builds also have a static one, which hands such work over.
+dynamic_program=$program
+[[ ! -e $program-dynamic ]] || dynamic_program=$program-dynamic
 PATH=$builddir/src:$PATH
 export LC_ALL=C
 
@@ -53,7 +56,8 @@ stop_if_failed() {
 make_set_uid_copy() {
 	[[ $EUID == 0 ]] || skip "making a set-uid program needs root"
 	! grep -q __asan_init "$program" || skip "the leak checker cannot run in a set-uid program"
-	cp "$program" /usr/bin/id .
+	cp "$dynamic_program" gputopo
+	cp /usr/bin/id .
 	chown 65534 gputopo id
 	chmod u+s gputopo id
 	[[ $(./id -u) == 65534 ]] || skip "this file system ignores set-uid"

@@ -50,12 +50,12 @@ started() {
 	[[ ! -e m/drivers.log ]] || sort -u m/drivers.log | xargs
 }
 
-# trace ARGUMENTS...: lists in "paths" every path that gputopo names to the kernel, up to any exec.
+# trace ARGUMENTS...: lists in "paths" every path that gputopo names to the kernel, up to the exec of a command.
 trace() {
 	need strace
 	strace -o /dev/null true || skip "tracing is not allowed here"
 	LSAN_OPTIONS+=:detect_leaks=0 watched strace -o trace -e trace=%file -s 300 "$program" "$@" >/dev/null 2>&1
-	sed -n -e '2,${/^execve/q}' -e 's/^[^"]*"\([^"]\+\)".*/\1/p' trace >paths
+	sed -n -e '2,${/gputopo-dynamic/d; /^execve/q}' -e 's/^[^"]*"\([^"]\+\)".*/\1/p' trace >paths
 	grep -qE '^/?sys/' paths || fail "gputopo $* read nothing of the machine"
 }
 

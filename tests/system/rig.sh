@@ -156,7 +156,7 @@ once() {
 }
 
 install_build() {
-	copy_to_guest /usr/local/bin "$program" "$here/choose-gpu" "$builddir"/tests/bin/{report-rank,touch-pages,refuse-mempolicy}
+	copy_to_guest /usr/local/bin "$program"* "$here/choose-gpu" "$builddir"/tests/bin/{report-rank,touch-pages,refuse-mempolicy}
 	copy_to_guest /usr/local/lib "$builddir"/lib/.libs/libgputopo.so*
 }
 
