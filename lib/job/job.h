@@ -127,7 +127,7 @@ bool gputopo__slurm_may_be_worker(const struct environment *environment);
 
 /* record.c: what a run leaves in its command's environment for a later one. */
 
-#define MARK_VARIABLE "GPUTOPO_PLACED"
+#define PLACED_VARIABLE "GPUTOPO_PLACED"
 #define RECORD_VARIABLE "GPUTOPO_PLACED_FROM"
 
 /* A variable that a run set or unset. NULL stands for unset. */

@@ -228,8 +228,8 @@ const struct record *gputopo__read_record(struct arena *arena,
 	struct parser parser = { .arena = arena, .environment = environment };
 	char *word;
 
-	/* Unsetting the mark is how a user says that a rank is to be placed afresh. */
-	if (!text || !gputopo__variable(environment, MARK_VARIABLE))
+	/* Unsetting this one is how a user says that a rank is to be placed afresh. */
+	if (!text || !gputopo__variable(environment, PLACED_VARIABLE))
 		return NULL;
 	parser.record = gputopo__alloc(arena, 1, sizeof(*parser.record));
 	if (!parser.record)

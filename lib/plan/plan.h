@@ -195,10 +195,10 @@ void gputopo__export_visible(struct exports *exports);
 /* Adds the variables for UCX and NCCL that were asked for, and warns of the rank's NICs. */
 void gputopo__export_nics(struct exports *exports);
 
-/* mark.c */
+/* record.c */
 
 /* Adds the variables that tell a later run what this one did. */
-void gputopo__export_mark(struct exports *exports);
+void gputopo__export_record(struct exports *exports);
 
 /* plan.c */
 

@@ -190,7 +190,7 @@ static void add_to_row(const struct planner *planner, struct row *row, const str
 	gputopo__export(&exports, "GPUTOPO_NICS", nic_names(&exports));
 	suggest_bus_order(&exports);
 	if (planner->job->process->is_self)
-		gputopo__export_mark(&exports);
+		gputopo__export_record(&exports);
 
 	rank->variables = (const struct gputopo_variable *const *)exports.variables.items;
 	rank->variable_count = exports.variables.count;

@@ -106,7 +106,7 @@ test_from_is_only_a_dry_run() {
 	[[ ! -e ran ]]
 }
 
-test_the_mark_does_not_cover_other_gpus_or_jobs() {
+test_the_record_does_not_cover_other_gpus_or_jobs() {
 	two_cpus
 	is "$(gputopo run --mem none -- env CUDA_VISIBLE_DEVICES=1 gputopo run --mem none -- "${mask[@]}")" 0
 	is "$(gputopo run --mem none -- env SLURM_JOB_ID=7 gputopo run --mem none --gpu 0 -- "${mask[@]}")" 1

@@ -67,7 +67,7 @@ static void record_policy(struct record *record, const struct gputopo_rank *rank
 	record->memory_nodes = outer->memory_nodes;
 }
 
-void gputopo__export_mark(struct exports *exports)
+void gputopo__export_record(struct exports *exports)
 {
 	const struct planner *planner = exports->planner;
 	const struct process *process = planner->job->process;
@@ -97,6 +97,6 @@ void gputopo__export_mark(struct exports *exports)
 	gputopo__record_load(arena, planner->topology, record.settings);
 
 	exports->kind = GPUTOPO_VARIABLE_RECORD;
-	gputopo__export(exports, MARK_VARIABLE, record.identity);
+	gputopo__export(exports, PLACED_VARIABLE, record.identity);
 	gputopo__export(exports, RECORD_VARIABLE, gputopo__record_text(arena, &record));
 }
