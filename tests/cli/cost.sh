@@ -93,6 +93,13 @@ test_a_rank_makes_few_system_calls() {
 	is "$(calls_of_rank)" "$calls"
 }
 
+test_a_rank_leaves_the_drivers_slow_file_to_its_child() {
+	machine_a
+	CUDA_VISIBLE_DEVICES=$(uuid 2) trace run --dry-run
+	is "$(files information)" 0
+	is "$(CUDA_VISIBLE_DEVICES=$(uuid 2) json '.ranks[].gpus[]' run --dry-run)" $g9a
+}
+
 test_a_rank_reads_no_siblings_without_smt() {
 	eight_gpus "sockets=2 threads=1 l3-cores=8"
 	rank_reads_at_most 12

@@ -98,7 +98,25 @@ static const char *vbios_of(struct arena *arena, const char *information)
 	return gputopo__printable(arena, version);
 }
 
-static void read_information(struct load *load, struct gputopo_gpu *gpu)
+/* The file as another process has read it for us, if it is whole. Reading it is slow. */
+static const char *relayed_information(struct arena *arena, const char *answer,
+				       const struct gputopo_gpu *gpu)
+{
+	const char *text =
+		answer ? strstr(answer, gputopo__format(arena, "/%s/information\n", gpu->pci->text))
+		       : NULL;
+
+	if (!text)
+		return NULL;
+
+	const char *end = strstr(text, "\nfile: ");
+	text = gputopo__copy(arena, text, end ? (size_t)(end - text) : strlen(text));
+	if (!gputopo__field(arena, text, "Model"))
+		return NULL;
+	return gputopo__parse_int(gputopo__field(arena, text, "Device Minor")) < 0 ? NULL : text;
+}
+
+static void read_information(struct load *load, struct gputopo_gpu *gpu, const char *answer)
 {
 	struct arena *arena = load->arena;
 
@@ -112,8 +130,11 @@ static void read_information(struct load *load, struct gputopo_gpu *gpu)
 		return;
 	}
 
-	const char *text = gputopo__read(load->reader, NEEDED, NVIDIA_DIR "/gpus/%s/information",
-					 gpu->pci->text);
+	const char *text = relayed_information(arena, answer, gpu);
+	if (!text)
+		text = gputopo__read(load->reader, NEEDED, NVIDIA_DIR "/gpus/%s/information",
+				     gpu->pci->text);
+
 	const char *model = gputopo__field(arena, text, "Model");
 	const char *excluded = gputopo__field(
 		arena, text,
@@ -244,8 +265,9 @@ static void read_listed_files(struct arena *scratch, const char *question, FILE 
 	const char *line;
 
 	list_for_each(line, &lines)
-		if (gputopo__after(line, "file: "))
-			gputopo__read_file(gputopo__after(line, "file: "), &content);
+		if (gputopo__after(line, "file: ") &&
+		    gputopo__read_file(gputopo__after(line, "file: "), &content) == 0)
+			fprintf(out, "%s\n%s\n", line, content.data);
 	free(content.data);
 	fputs("read: all\n", out);
 }
@@ -254,7 +276,7 @@ const struct driver gputopo__module_driver = { .name = "the NVIDIA module",
 					       .answer = read_listed_files };
 
 /* No signal ends a read that waits for the module's locks. So a rank has its callback try first. */
-static void try_locking_files(struct load *load, const char *name)
+static const char *try_locking_files(struct load *load, const char *name)
 {
 	const char *root = load->topology->sysroot ? load->topology->sysroot : "";
 	struct gputopo_error cause = { 0 };
@@ -264,7 +286,7 @@ static void try_locking_files(struct load *load, const char *name)
 
 	if (!load->options->is_for_rank || !load->options->ask || !load->is_live ||
 	    load->status < 0)
-		return;
+		return NULL;
 	for_each_gpu(gpu, load->topology)
 		if (!gputopo__is_suspended(load, gpu->pci->text))
 			gputopo__list_add(load->arena, &lines,
@@ -276,11 +298,15 @@ static void try_locking_files(struct load *load, const char *name)
 	if (gputopo__ask(load, &gputopo__module_driver, question, &answer, &cause) == -ETIMEDOUT)
 		END_LOAD(load, -ETIMEDOUT, "the NVIDIA module's files did not answer: %s",
 			 cause.message);
+
+	const char *kept = answer ? gputopo__format(load->arena, "%s", answer) : NULL;
 	free(answer);
+	return kept;
 }
 
 void gputopo__nvidia_describe_gpus(struct load *load)
 {
+	const char *answer = NULL;
 	struct gputopo_gpu *gpu;
 
 	if (WANTS(load, GPUTOPO_LOAD_IDENTITY) || lists_several_instances(load))
@@ -293,7 +319,7 @@ void gputopo__nvidia_describe_gpus(struct load *load)
 	bool has_devices =
 		with_information && gputopo__can_access(load->reader, F_OK, "/dev/nvidiactl");
 	if (with_information || with_memory_nodes)
-		try_locking_files(load, with_information ? "information" : "numa_status");
+		answer = try_locking_files(load, with_information ? "information" : "numa_status");
 	if (load->status < 0)
 		return;
 	for_each_gpu(gpu, load->topology) {
@@ -301,7 +327,7 @@ void gputopo__nvidia_describe_gpus(struct load *load)
 			continue;
 		gpu->lacks_device_files = with_information && !has_devices;
 		if (with_information)
-			read_information(load, gpu);
+			read_information(load, gpu, answer);
 		if (with_memory_nodes && !gpu->is_suspended)
 			read_numa_status(load, gpu);
 		if (has_devices && gputopo_gpu_minor(gpu) >= 0 &&
