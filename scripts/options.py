@@ -6,7 +6,6 @@ fails if one is out of date.
 """
 
 import ctypes
-import itertools
 import re
 import subprocess
 import sys
@@ -65,10 +64,8 @@ class Option(NamedTuple):
 
 def options_of(library: ctypes.CDLL, user: str) -> list[Option]:
     options = []
-    for index in itertools.count():
-        pointer = library.gputopo_option_at(user.encode(), ctypes.c_size_t(index))
-        if not pointer:
-            break
+    pointer = None
+    while pointer := library.gputopo_option_after(user.encode(), pointer):
         row = pointer.contents
         summary = row.help.decode()
         text = f"{summary[0].upper()}{summary[1:]}. {(row.details or b'').decode()}".strip()
@@ -132,7 +129,7 @@ def keywords(library: ctypes.CDLL) -> str:
 
 def main(build: Path, only_checks: bool) -> None:
     library = ctypes.CDLL(str(build / "lib/.libs/libgputopo.so"))
-    library.gputopo_option_at.restype = ctypes.POINTER(Row)
+    library.gputopo_option_after.restype = ctypes.POINTER(Row)
     overview = subprocess.check_output([build / "src/gputopo", "--help"], text=True)
     commands = re.findall(r"^  ([a-z]+)", overview, re.MULTILINE)
 

@@ -21,9 +21,9 @@ static const char *without_negation(const char *name)
 /* Whether a name sets or undoes one of the plugin's options, as "fill" and "no-fill" do. */
 static bool is_option_name(const char *name)
 {
-	const struct gputopo_option *option;
+	const struct gputopo_option *option = NULL;
 
-	for (size_t i = 0; (option = gputopo_option_at("slurm", i)); i++)
+	while ((option = gputopo_option_after("slurm", option)))
 		if (strcmp(without_negation(option->name), without_negation(name)) == 0)
 			return true;
 	return false;

@@ -74,8 +74,9 @@ struct gputopo_option {
 	const char *details; /* whole sentences, or NULL */
 };
 
-/* Returns one of the options that a user takes, or NULL past the last. */
-GPUTOPO_API const struct gputopo_option *gputopo_option_at(const char *user, size_t index);
+/* Returns the next option that a user takes, or NULL past the last. NULL asks for the first. */
+GPUTOPO_API const struct gputopo_option *
+gputopo_option_after(const char *user, const struct gputopo_option *previous);
 
 /*
  * Adds those of the site's and the user's defaults that `user` takes, unless the option

@@ -292,10 +292,15 @@ bool gputopo__is_option_for(enum option option, const char *user)
 	return gputopo__place_of_word(users, user) >= 0;
 }
 
-const struct gputopo_option *gputopo_option_at(const char *user, size_t index)
+const struct gputopo_option *gputopo_option_after(const char *user,
+						  const struct gputopo_option *previous)
 {
-	for (enum option option = 0; option < OPTION_COUNT; option++)
-		if (gputopo__is_option_for(option, user) && index-- == 0)
+	enum option option = 0;
+
+	if (previous)
+		option = (enum option)((const struct option_row *)previous - gputopo__options) + 1;
+	for (; option < OPTION_COUNT; option++)
+		if (gputopo__is_option_for(option, user))
 			return &gputopo__options[option].public;
 	return NULL;
 }

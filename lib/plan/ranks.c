@@ -64,7 +64,8 @@ static bool has_known_nodes(const struct seat *seat)
 }
 
 /* Whether the ranks of two devices divide both shares. */
-static bool are_pooled(const struct terms *terms, const struct device *a, const struct device *b)
+static bool are_divided_together(const struct terms *terms, const struct device *a,
+				 const struct device *b)
 {
 	if (terms->planner->request->scope == SCOPE_GPU)
 		return a == b;
@@ -77,7 +78,7 @@ static bool sits_with(const struct terms *terms, const struct seat *seat,
 	const struct device *device;
 
 	list_for_each(device, &seat->devices)
-		if (are_pooled(terms, device, other))
+		if (are_divided_together(terms, device, other))
 			return has_known_nodes(seat);
 	return false;
 }
@@ -123,7 +124,8 @@ static void divide_own_shares(const struct terms *terms, list_function *pieces_i
 
 		list_for_each(device, &left)
 			gputopo__list_add(arena,
-					  are_pooled(terms, device, first) ? &together : &rest,
+					  are_divided_together(terms, device, first) ? &together
+										     : &rest,
 					  device);
 		if (first->node && together.count)
 			divide_among_seats(terms, &together, pieces_in, keeps_whole, parts);

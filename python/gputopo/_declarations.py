@@ -374,7 +374,7 @@ int gputopo_plan_options_set_environment(struct gputopo_plan_options *, char *co
 int gputopo_plan_options_read_defaults(struct gputopo_plan_options *, const char *);
 int gputopo_plan_options_get(const struct gputopo_plan_options *, const char *,
     struct gputopo_value *);
-const struct gputopo_option *gputopo_option_at(const char *, size_t);
+const struct gputopo_option *gputopo_option_after(const char *, const struct gputopo_option *);
 int gputopo_load_with(const struct gputopo_options *, const struct gputopo_plan_options *,
     struct gputopo_topology **, struct gputopo_error *);
 int gputopo_place_self(const struct gputopo_options *, const struct gputopo_plan_options *,

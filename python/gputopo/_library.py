@@ -138,7 +138,8 @@ def option_table() -> dict[str, c.Option]:
     """The options that Python takes, by the program's names for them."""
     if not _options:
         found: dict[str, c.Option] = {}
-        while pointer := lib.gputopo_option_at("python", len(found)):
+        pointer = None
+        while pointer := lib.gputopo_option_after("python", pointer):
             option = c.Option.from_address(pointer)
             found[option.name.decode()] = option
         _options.update(found)

@@ -12,8 +12,7 @@
 #define OPERAND 1
 
 #define for_each_option(option, command) \
-	for (size_t option##_index = 0;  \
-	     ((option) = gputopo_option_at((command)->name, option##_index)); option##_index++)
+	for ((option) = NULL; ((option) = gputopo_option_after((command)->name, (option)));)
 
 void fail_usage(const struct arguments *arguments, const char *pattern, ...)
 {
