@@ -71,11 +71,6 @@ step_coverage() {
 
 # The newest hwloc and NVIDIA's headers, from conda-forge, in an optimised gcc build without warnings.
 step_newest() {
-	if ! command -v micromamba >/dev/null; then
-		echo "SKIPPED: micromamba is not installed, so the newest hwloc and nvml.h are not checked."
-		variant newest all CC=gcc CFLAGS='-O2 -Werror' --with-slurm
-		return
-	fi
 	local prefix=$PWD/build/conda
 	quietly build/conda.out micromamba create -y -p "$prefix" -c conda-forge libhwloc cuda-nvml-dev cuda-cudart-dev
 	mkdir -p "$prefix/hwloc-only"

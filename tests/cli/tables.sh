@@ -44,7 +44,7 @@ test_what_the_table_does_not_say_stays_unknown() {
 }
 
 test_the_json_fits_the_schema() {
-	/usr/bin/python3 -c 'import jsonschema' 2>/dev/null || skip "python3-jsonschema is not installed"
+	/usr/bin/python3 -c 'import jsonschema' 2>/dev/null || not_installed python3-jsonschema
 	table >pasted
 	for command in "show --explain" matrix plan "pick 1" tree; do
 		read -ra words <<<"$command"
