@@ -2,60 +2,118 @@
 #include "files/files.h"
 
 #include <limits.h>
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* Above an archive's limits, with room for the directories that its paths imply. */
 #define MOST_BYTES ((size_t)768 << 20)
+
+#define FIRST_BUCKET_COUNT 1024
 
 struct member {
 	struct gputopo_entry public;
 	struct member *first_child;
 	struct member *next_sibling;
+	struct member *next_in_bucket;
+	size_t hash; /* of its path */
 };
 
+/* It is a hash table because tsearch() took a quarter of the time of loading a capture. */
 struct gputopo_snapshot {
 	struct arena arena;
 	struct list entries;
 	struct member top;
-	void *by_path; /* a tsearch() tree */
+	struct member **buckets;
+	size_t bucket_count; /* a power of two */
 	size_t bytes;
 };
 
-static int compare_paths(const void *a, const void *b)
+/* It starts from an address, so that an archive cannot know which paths would collide. */
+static size_t hash_of(const struct gputopo_snapshot *snapshot, const char *path, size_t length)
 {
-	return strcmp(((const struct gputopo_entry *)a)->path,
-		      ((const struct gputopo_entry *)b)->path);
+	uint64_t hash = (uintptr_t)snapshot;
+
+	for (size_t done = 0; done < length; done += sizeof(uint64_t)) {
+		uint64_t word = 0;
+
+		memcpy(&word, path + done, MIN(sizeof(word), length - done));
+		hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+		hash ^= hash >> 32;
+	}
+	return (size_t)(hash * UINT64_C(0x9e3779b97f4a7c15) >> 32);
 }
 
-static struct member *find(const struct gputopo_snapshot *snapshot, const char *path)
+static struct member **bucket_of(const struct gputopo_snapshot *snapshot, size_t hash)
 {
-	struct gputopo_entry key = { .path = path };
-	struct member **slot = tfind(&key, &snapshot->by_path, compare_paths);
+	return &snapshot->buckets[hash & (snapshot->bucket_count - 1)];
+}
 
-	return slot ? *slot : NULL;
+static bool has_path(const struct member *entry, const char *path, size_t length)
+{
+	return strncmp(entry->public.path, path, length) == 0 && !entry->public.path[length];
+}
+
+/* The entry at the first `length` bytes of a clean path, or NULL. */
+static struct member *find(const struct gputopo_snapshot *snapshot, const char *path, size_t length)
+{
+	if (length == 0)
+		return (struct member *)&snapshot->top;
+	if (!snapshot->buckets)
+		return NULL;
+
+	size_t hash = hash_of(snapshot, path, length);
+	for (struct member *entry = *bucket_of(snapshot, hash); entry;
+	     entry = entry->next_in_bucket)
+		if (entry->hash == hash && has_path(entry, path, length))
+			return entry;
+	return NULL;
+}
+
+static void put_in_bucket(struct gputopo_snapshot *snapshot, struct member *entry)
+{
+	struct member **bucket = bucket_of(snapshot, entry->hash);
+
+	entry->next_in_bucket = *bucket;
+	*bucket = entry;
+}
+
+static bool make_room(struct gputopo_snapshot *snapshot)
+{
+	size_t count = MAX(2 * snapshot->bucket_count, FIRST_BUCKET_COUNT);
+	struct member *entry;
+
+	if (snapshot->entries.count < snapshot->bucket_count)
+		return true;
+
+	struct member **buckets = gputopo__alloc(&snapshot->arena, count, sizeof(struct member *));
+	if (!buckets)
+		return false;
+	snapshot->buckets = buckets;
+	snapshot->bucket_count = count;
+	list_for_each(entry, &snapshot->entries)
+		put_in_bucket(snapshot, entry);
+	return true;
 }
 
 static struct member *add_directory(struct gputopo_snapshot *snapshot, struct member *parent,
-				    const char *path)
+				    const char *path, size_t length)
 {
-	struct member *entry = gputopo__alloc(&snapshot->arena, 1, sizeof(*entry));
-	const char *copy = gputopo__copy(&snapshot->arena, path, strlen(path));
+	struct member *entry = gputopo__alloc(&snapshot->arena, 1, sizeof(*entry) + length + 1);
 
-	if (!entry || !copy)
+	if (!entry || !make_room(snapshot))
 		return NULL;
+	if (!gputopo__list_add(&snapshot->arena, &snapshot->entries, entry))
+		return NULL;
+
+	const char *copy = memcpy(entry + 1, path, length);
 	entry->public =
 		(struct gputopo_entry){ .path = copy, .kind = GPUTOPO_ENTRY_DIRECTORY, .data = "" };
-	if (!tsearch(entry, &snapshot->by_path, compare_paths))
-		return NULL;
-	if (!gputopo__list_add(&snapshot->arena, &snapshot->entries, entry)) {
-		tdelete(entry, &snapshot->by_path, compare_paths);
-		return NULL;
-	}
+	entry->hash = hash_of(snapshot, path, length);
+	put_in_bucket(snapshot, entry);
 	entry->next_sibling = parent->first_child;
 	parent->first_child = entry;
-	snapshot->bytes += sizeof(*entry) + strlen(path);
+	snapshot->bytes += sizeof(*entry) + length;
 	return entry;
 }
 
@@ -65,7 +123,7 @@ static int normalize(const char *path, char clean[PATH_MAX])
 	size_t used = 0;
 
 	for (size_t length; *path; path += length + (path[length] == '/')) {
-		length = strcspn(path, "/");
+		length = (size_t)(strchrnul(path, '/') - path);
 		if (length == 0 || (length == 1 && *path == '.'))
 			continue;
 		if (length == 2 && strncmp(path, "..", 2) == 0)
@@ -82,25 +140,24 @@ static int normalize(const char *path, char clean[PATH_MAX])
 }
 
 /* Finds the entry at a clean path, making it and all above it as directories where missing. */
-static int find_or_add(struct gputopo_snapshot *snapshot, char *path, struct member **found)
+static int find_or_make(struct gputopo_snapshot *snapshot, const char *path, struct member **found)
 {
-	struct member *entry = &snapshot->top;
+	size_t length = strlen(path);
+	struct member *entry;
 
-	for (char *end = path; *end;) {
-		struct member *parent = entry;
+	/* An entry's directory nearly always exists, so the search goes upwards. */
+	while (!(entry = find(snapshot, path, length))) {
+		const char *slash = memrchr(path, '/', length);
 
-		if (parent->public.kind != GPUTOPO_ENTRY_DIRECTORY)
+		length = slash ? (size_t)(slash - path) : 0;
+	}
+	while (path[length]) {
+		if (entry->public.kind != GPUTOPO_ENTRY_DIRECTORY)
 			return -ENOTDIR;
 		if (snapshot->bytes > MOST_BYTES)
 			return -E2BIG;
-		end = strchrnul(end + 1, '/');
-
-		char separator = *end;
-		*end = '\0';
-		entry = find(snapshot, path);
-		if (!entry)
-			entry = add_directory(snapshot, parent, path);
-		*end = separator;
+		length = (size_t)(strchrnul(path + length + 1, '/') - path);
+		entry = add_directory(snapshot, entry, path, length);
 		if (!entry)
 			return -ENOMEM;
 	}
@@ -120,7 +177,7 @@ int gputopo_snapshot_add(struct gputopo_snapshot *snapshot, const char *path,
 		return -E2BIG;
 	int status = normalize(path, clean);
 	if (status == 0)
-		status = find_or_add(snapshot, clean, &entry);
+		status = find_or_make(snapshot, clean, &entry);
 	if (status < 0)
 		return status;
 	if (kind == GPUTOPO_ENTRY_DIRECTORY)
@@ -148,16 +205,10 @@ int gputopo_snapshot_new(struct gputopo_snapshot **snapshot)
 	return 0;
 }
 
-static void leave_to_arena(void *entry)
-{
-	(void)entry;
-}
-
 void gputopo_snapshot_free(struct gputopo_snapshot *snapshot)
 {
 	if (!snapshot)
 		return;
-	tdestroy(snapshot->by_path, leave_to_arena);
 	gputopo__arena_free(&snapshot->arena);
 	free(snapshot);
 }
@@ -175,7 +226,7 @@ const struct gputopo_entry *gputopo_snapshot_find(const struct gputopo_snapshot 
 
 	if (normalize(path, clean) < 0)
 		return NULL;
-	return *clean ? (const struct gputopo_entry *)find(snapshot, clean) : &snapshot->top.public;
+	return (const struct gputopo_entry *)find(snapshot, clean, strlen(clean));
 }
 
 const struct gputopo_entry *gputopo__entry_first_child(const struct gputopo_entry *directory)

@@ -158,6 +158,27 @@ TEST(snapshots)
 	gputopo_snapshot_free(snapshot);
 }
 
+TEST(a_snapshot_finds_all_entries_after_it_has_grown)
+{
+	struct gputopo_snapshot *snapshot;
+	char path[32];
+
+	ck_assert_int_eq(gputopo_snapshot_new(&snapshot), 0);
+	ck_assert_ptr_null(gputopo_snapshot_find(snapshot, "cpu0"));
+	for (int cpu = 0; cpu < 3000; cpu++) {
+		size_t size = (size_t)snprintf(path, sizeof(path), "cpu%d/online", cpu);
+
+		ck_assert_int_eq(
+			gputopo_snapshot_add(snapshot, path, GPUTOPO_ENTRY_FILE, path, size), 0);
+	}
+	for (int cpu = 0; cpu < 3000; cpu++) {
+		snprintf(path, sizeof(path), "cpu%d/online", cpu);
+		ck_assert_str_eq(gputopo_snapshot_find(snapshot, path)->data, path);
+	}
+	ck_assert_ptr_null(gputopo_snapshot_find(snapshot, "cpu1/onlin"));
+	gputopo_snapshot_free(snapshot);
+}
+
 /* Turn 1 is a kernel without openat2. */
 TEST_LOOP(links_resolve_as_if_the_folder_were_the_root, 2)
 {
