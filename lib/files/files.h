@@ -15,6 +15,8 @@
  * as that machine would spell them, and no link leads out. All functions give 0 or -errno.
  */
 
+#define CHECKED_SIZE 256
+
 struct root {
 	struct arena *arena;
 	int folder; /* a descriptor, or -1 */
@@ -27,6 +29,13 @@ struct root {
 	char real[PATH_MAX]; /* the latest path, without links, "." or "..", and with the top */
 	char pending[PATH_MAX];
 	char target[PATH_MAX];
+
+	/*
+	 * The latest paths that were found to exist and to have no link. sysfs reaches a device
+	 * through a link in another branch, so there is one for each side of such a link.
+	 */
+	char checked_before_link[CHECKED_SIZE];
+	char checked_after_link[CHECKED_SIZE];
 };
 
 /* Reads up to `most` bytes of a regular file, and puts a NUL after them. */

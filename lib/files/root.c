@@ -152,6 +152,21 @@ static int read_real_link(struct root *root)
 	return failure_in(root->target);
 }
 
+/* Files that are read in a row share most of their folders, so each is looked at only once. */
+static int read_link_unless_checked(struct root *root, char *checked)
+{
+	const char *below = gputopo__after(checked, root->real);
+
+	if (below && (*below == '/' || *below == '\0'))
+		return -EINVAL;
+
+	int status = read_real_link(root);
+	size_t size = strlen(root->real) + 1;
+	if (status == -EINVAL && size <= CHECKED_SIZE)
+		memcpy(checked, root->real, size);
+	return status;
+}
+
 /* Fills root->real. It follows links as the kernel would if the root were "/". */
 static int resolve(struct root *root, const char *path, bool follow_last)
 {
@@ -165,7 +180,7 @@ static int resolve(struct root *root, const char *path, bool follow_last)
 	if (snprintf(real, PATH_MAX, "%s", root->top) >= PATH_MAX)
 		return -ENAMETOOLONG;
 	for (rest += strspn(rest, "/"); *rest; rest += strspn(rest, "/")) {
-		size_t length = strcspn(rest, "/"), parent = used;
+		size_t length = (size_t)(strchrnul(rest, '/') - rest), parent = used;
 		const char *name = rest;
 
 		rest += length;
@@ -177,14 +192,18 @@ static int resolve(struct root *root, const char *path, bool follow_last)
 		}
 		if (used + length + 2 > PATH_MAX)
 			return -ENAMETOOLONG;
-		used += (size_t)sprintf(real + used, "/%.*s", (int)length, name);
+		real[used++] = '/';
+		memcpy(real + used, name, length);
+		used += length;
+		real[used] = '\0';
 
 		/* A capture should not depend on the pid of the process that made it. */
 		if ((!*rest && !follow_last) ||
 		    (is_this_machine(root) && strcmp(real, "/proc/self") == 0))
 			continue;
 
-		int status = read_real_link(root);
+		char *checked = links ? root->checked_after_link : root->checked_before_link;
+		int status = read_link_unless_checked(root, checked);
 		if (status == -EINVAL)
 			continue;
 		if (status < 0)

@@ -119,6 +119,8 @@ static bool enter_folder(struct root *root, const char *name)
 		return false;
 	close(root->folder);
 	root->folder = inner;
+	root->checked_before_link[0] = '\0';
+	root->checked_after_link[0] = '\0';
 	return true;
 }
 

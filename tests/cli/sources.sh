@@ -29,6 +29,12 @@ test_a_capture_replays() {
 	replays
 }
 
+test_a_capture_looks_at_a_folder_once_for_the_files_in_it() {
+	machine_a
+	trace capture - --no-driver
+	(($(grep -c ^readlinkat trace) < 3 * $(grep -c ^openat trace)))
+}
+
 test_a_capture_keeps_damage_as_it_was() {
 	small
 	: >"$driver/gpus/$g1a/information"
