@@ -148,6 +148,9 @@ static int intersect(const struct gputopo_set *a, const struct gputopo_set *b,
 {
 	int count = 0;
 
+	/* One set is walked and the other is only searched, so the walk takes the shorter. */
+	if (a->range_count > b->range_count)
+		return intersect(b, a, builder);
 	for (size_t i = 0; i < a->range_count; i++) {
 		struct set_range range = a->ranges[i];
 
@@ -406,9 +409,19 @@ int gputopo_set_overlap(const struct gputopo_set *a, const struct gputopo_set *b
 	return intersect(a, b, NULL);
 }
 
+static bool has_range(const struct gputopo_set *set, struct set_range range)
+{
+	size_t i = range_from(set, range.last);
+
+	return i < set->range_count && set->ranges[i].first <= range.first;
+}
+
 bool gputopo_set_includes(const struct gputopo_set *whole, const struct gputopo_set *part)
 {
 	if (!whole || !part || part->count > whole->count)
 		return false;
-	return gputopo_set_overlap(part, whole) == part->count;
+	for (size_t i = 0; i < part->range_count; i++)
+		if (!has_range(whole, part->ranges[i]))
+			return false;
+	return true;
 }
