@@ -128,9 +128,13 @@ static void explain_distance(const struct planner *planner, const struct row *ro
 {
 	const struct gputopo_rank *rank = &row->public;
 	const struct gputopo_set *near = gputopo__home_cpus(planner->arena, &row->devices);
-	enum gputopo_verdict verdict = gputopo__judge_cpus(rank->gpus, rank->gpu_count, rank->cpus);
+
+	/* Most ranks end here, which saves comparing each of them with every node. */
+	if (gputopo_set_includes(near, rank->cpus))
+		return;
 
 	/* There is no verdict where a GPU's node has no CPUs. */
+	enum gputopo_verdict verdict = gputopo__judge_cpus(rank->gpus, rank->gpu_count, rank->cpus);
 	if (verdict == GPUTOPO_VERDICT_UNKNOWN && !gputopo_set_overlap(rank->cpus, near))
 		verdict = GPUTOPO_VERDICT_REMOTE;
 	if (verdict == GPUTOPO_VERDICT_REMOTE)

@@ -102,6 +102,7 @@ static void fill_socket(const struct planner *planner, const struct list *all_co
 	const struct gputopo_topology *topology = planner->topology;
 	struct list takers = { 0 };
 	struct list spare = { 0 };
+	const struct gputopo_node *node;
 	const struct core *core;
 	struct sharer *sharer;
 	size_t next = 0;
@@ -111,11 +112,14 @@ static void fill_socket(const struct planner *planner, const struct list *all_co
 			gputopo__list_add(planner->arena, &takers, sharer);
 	if (takers.count == 0)
 		return;
-	list_for_each(core, all_cores) {
-		if (!core->node || !gputopo_set_includes(socket->cpus, core->node->cpus))
+	for_each_node(node, topology) {
+		if (!gputopo_set_includes(socket->cpus, node->cpus))
 			continue;
-		if (gputopo__has_no_gpu(planner->job, core->node))
-			gputopo__list_add(planner->arena, &spare, core->cpus);
+		if (!gputopo__has_no_gpu(planner->job, node))
+			continue;
+		list_for_each(core, all_cores)
+			if (core->node == node)
+				gputopo__list_add(planner->arena, &spare, core->cpus);
 	}
 	for (size_t i = 0; i < spare.count; i++)
 		poorest(&takers)->spare_cores++;
