@@ -23,13 +23,14 @@ static struct list nearest_gpus(const struct planner *planner)
 	const struct gputopo_set *mask = planner->job->process->mask;
 	const struct list *gpus = &planner->job->gpus;
 	const struct device *device;
+	struct list nodes = gputopo__nodes_of(planner->arena, planner->topology, mask);
 	struct list nearest = { 0 };
 	int64_t best = UNKNOWN;
 
 	list_for_each(device, gpus)
-		best = MAX(best, gputopo__nearness(device->visible.gpu, mask));
+		best = MAX(best, gputopo__nearness(device->visible.gpu, mask, &nodes));
 	list_for_each(device, gpus) {
-		int64_t nearness = gputopo__nearness(device->visible.gpu, mask);
+		int64_t nearness = gputopo__nearness(device->visible.gpu, mask, &nodes);
 		bool has_own_cpus = nearness > INT32_MAX;
 
 		if (nearness == best || (has_own_cpus && 2 * nearness > best))

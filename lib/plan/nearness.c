@@ -64,7 +64,20 @@ const struct gputopo_set *gputopo__home_cpus(struct arena *arena, const struct l
 	return gputopo__set_union(arena, &sets);
 }
 
-int64_t gputopo__nearness(const struct gputopo_gpu *gpu, const struct gputopo_set *cpus)
+struct list gputopo__nodes_of(struct arena *arena, const struct gputopo_topology *topology,
+			      const struct gputopo_set *cpus)
+{
+	const struct gputopo_node *node;
+	struct list nodes = { 0 };
+
+	for_each_node(node, topology)
+		if (gputopo_set_overlap(node->cpus, cpus))
+			gputopo__list_add(arena, &nodes, node);
+	return nodes;
+}
+
+int64_t gputopo__nearness(const struct gputopo_gpu *gpu, const struct gputopo_set *cpus,
+			  const struct list *nodes)
 {
 	const struct gputopo_node *home = gputopo__node_find(gpu->topology, gpu->pci->node);
 	const struct gputopo_node *node;
@@ -76,13 +89,7 @@ int64_t gputopo__nearness(const struct gputopo_gpu *gpu, const struct gputopo_se
 	int64_t overlap = gputopo_set_overlap(gpu->cpus, cpus);
 	if (overlap)
 		return overlap << 32;
-	for_each_node(node, gpu->topology) {
-		if (!gputopo_set_overlap(node->cpus, cpus))
-			continue;
-
-		int remoteness = gputopo__node_remoteness(gpu->topology, home, node);
-		if (remoteness < least)
-			least = remoteness;
-	}
+	list_for_each(node, nodes)
+		least = MIN(least, gputopo__node_remoteness(gpu->topology, home, node));
 	return INT32_MAX - least;
 }

@@ -84,8 +84,16 @@ int gputopo__distance(const struct gputopo_topology *topology, const struct gput
 int gputopo__furthest(const struct gputopo_topology *topology, const struct gputopo_set *cpus,
 		      const struct list *devices);
 
-/* A larger number is nearer, and above INT32_MAX the GPU has some of the CPUs. May be UNKNOWN. */
-int64_t gputopo__nearness(const struct gputopo_gpu *gpu, const struct gputopo_set *cpus);
+/* The nodes that have any of the CPUs. */
+struct list gputopo__nodes_of(struct arena *arena, const struct gputopo_topology *topology,
+			      const struct gputopo_set *cpus);
+
+/*
+ * A larger number is nearer, and above INT32_MAX the GPU has some of the CPUs. May be UNKNOWN.
+ * `nodes` are those of the CPUs, which a caller finds once for all GPUs.
+ */
+int64_t gputopo__nearness(const struct gputopo_gpu *gpu, const struct gputopo_set *cpus,
+			  const struct list *nodes);
 
 /* NULL if it is unknown. */
 const struct gputopo_group *gputopo__socket_of(const struct gputopo_topology *topology,

@@ -162,18 +162,22 @@ int gputopo_gpu_share(const struct gputopo_gpu *gpu, struct gputopo_set **cpus)
 	return status;
 }
 
-static int nearest_to(const struct gputopo_topology *topology, const struct gputopo_set *cpus,
-		      const struct gputopo_gpu **nearest)
+static int nearest_to(struct arena *arena, const struct gputopo_topology *topology,
+		      const struct gputopo_set *cpus, const struct gputopo_gpu **nearest)
 {
+	struct list nodes = gputopo__nodes_of(arena, topology, cpus);
 	int64_t best = UNKNOWN;
 
+	if (arena->failed)
+		return -ENOMEM;
 	if (gputopo_visible_count(topology) == 0)
 		return -ENODEV;
 	for (size_t ordinal = 0; ordinal < gputopo_visible_count(topology); ordinal++) {
 		const struct gputopo_gpu *gpu = gputopo_visible_at(topology, ordinal);
+		int64_t nearness = gputopo__nearness(gpu, cpus, &nodes);
 
-		if (gputopo__nearness(gpu, cpus) > best) {
-			best = gputopo__nearness(gpu, cpus);
+		if (nearness > best) {
+			best = nearness;
 			*nearest = gpu;
 		}
 	}
@@ -183,15 +187,15 @@ static int nearest_to(const struct gputopo_topology *topology, const struct gput
 int gputopo_gpu_nearest(const struct gputopo_topology *topology, const struct gputopo_set *cpus,
 			const struct gputopo_gpu **gpu)
 {
-	if (cpus)
-		return nearest_to(topology, cpus, gpu);
-	if (!topology->is_this_machine)
-		return -EXDEV;
-
 	struct arena scratch = { 0 };
-	int status = gputopo__affinity_get(&scratch, 0, &cpus);
+	int status = 0;
+
+	if (!cpus && !topology->is_this_machine)
+		return -EXDEV;
+	if (!cpus)
+		status = gputopo__affinity_get(&scratch, 0, &cpus);
 	if (status == 0)
-		status = nearest_to(topology, cpus, gpu);
+		status = nearest_to(&scratch, topology, cpus, gpu);
 	gputopo__arena_free(&scratch);
 	return status;
 }
