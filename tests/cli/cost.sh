@@ -95,7 +95,10 @@ test_a_rank_makes_few_system_calls() {
 
 test_a_rank_leaves_the_drivers_slow_file_to_its_child() {
 	machine_a
+	trace run --dry-run --gpu 2
+	lacks "$(<trace)" SIGCHLD
 	CUDA_VISIBLE_DEVICES=$(uuid 2) trace run --dry-run
+	has "$(<trace)" SIGCHLD
 	is "$(files information)" 0
 	is "$(CUDA_VISIBLE_DEVICES=$(uuid 2) json '.ranks[].gpus[]' run --dry-run)" $g9a
 }
