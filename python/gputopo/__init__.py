@@ -65,7 +65,8 @@ def _import_the_rest() -> None:
     from importlib import import_module
 
     # The package's functions import these when they need them.
-    import_module("warnings")
+    for name in ("re", "subprocess", "warnings"):
+        import_module(name)
 
     for name in ("arch", "cuda"):
         import_module(f".{name}", __name__)

@@ -18,6 +18,8 @@ class Caches(Record):
 
 def caches_of(topology: Machine, cpus: int | None) -> Caches:
     """The caches of the CPUs in a struct gputopo_set."""
+    if not cpus:
+        return Caches(l1d=None, l2=None, l3=None)
     return Caches(
         l1d=number(lib.gputopo_cache_size(topology, cpus, c.GPUTOPO_GROUP_L1D)),
         l2=number(lib.gputopo_cache_size(topology, cpus, c.GPUTOPO_GROUP_L2)),

@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     Memory = Union[WriteableBuffer, tuple[int, int]]
 
 _CAUSES = {
-    errno.ELIBACC: "libnuma is not installed (the package libnuma1 or numactl-libs)",
     errno.ENODATA: "the node of the GPU is unknown",
     errno.EXDEV: "the topology is another machine's",
     errno.EPERM: "the kernel refuses, as a container's seccomp profile often makes it",

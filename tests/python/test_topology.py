@@ -140,7 +140,8 @@ class Loading(Case):
     def test_warnings_point_at_the_caller_and_strict_raises_them(self):
         self.machine("host cores=2\ngpu at=01")
         with self.assertWarns(gputopo.PlacementWarning) as caught:
-            self.assertIsNone(gputopo.load().gpu(0).cpus)
+            gpu = gputopo.load().gpu(0)
+        self.assertEqual((gpu.cpus, gpu.caches.l2), (None, None))
         self.assertEqual((caught.warning.code, caught.filename), ("numa-unknown", __file__))
         with self.assertRaises(gputopo.PlacementWarning):
             gputopo.load(strict=True)
