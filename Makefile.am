@@ -8,16 +8,20 @@ EXTRA_DIST = LICENSE packaging scripts .clang-format .clang-tidy .shellcheckrc
 CLEANFILES =
 noinst_LTLIBRARIES =
 noinst_PROGRAMS =
+TEST_EXTENSIONS = .sh
 
 include include/module.am
 include common/module.am
 include lib/module.am
+include data/module.am
+include docs/module.am
+
+if PROGRAMS
 include src/module.am
 include python/module.am
 include slurm/module.am
 include oci/module.am
-include data/module.am
-include docs/module.am
 include examples/module.am
 include bench/module.am
 include tests/module.am
+endif

@@ -23,6 +23,12 @@ AC_SEARCH_LIBS([dlopen], [dl], [], [AC_MSG_ERROR([dlopen is missing])])
 AC_SEARCH_LIBS([pthread_once], [pthread], [], [AC_MSG_ERROR([pthreads are missing])])
 AC_CHECK_HEADERS([linux/openat2.h])
 
+AC_ARG_ENABLE([programs],
+  [AS_HELP_STRING([--disable-programs], [build the library alone, with the features whose headers are found])],
+  [], [enable_programs=yes])
+AM_CONDITIONAL([PROGRAMS], [test "$enable_programs" = yes])
+AS_IF([test "$enable_programs" = no], [with_slurm=no with_cuda=no with_nvml=no])
+
 GPUTOPO_LAZY_LIBRARY([HWLOC], [hwloc], [2.2], [libhwloc.so.15])
 GPUTOPO_LAZY_LIBRARY([EXPAT], [expat], [2.2], [libexpat.so.1])
 GPUTOPO_LAZY_LIBRARY([JANSSON], [jansson], [2.7], [libjansson.so.4])

@@ -43,9 +43,19 @@ def run(command: list[str]) -> str:
         return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
     except (OSError, subprocess.CalledProcessError) as error:
         raise CompileError(
-            f"{command[0]} failed. Building gputopo needs a C compiler, pkg-config, and the "
-            f"headers that docs/python.md lists under Installing.\n{error}"
+            f"{command[0]} failed. Building gputopo needs a C compiler and libc's headers.\n{error}"
         ) from None
+
+
+def feature_flags(prefix: str, package: str, least_version: str) -> list[str]:
+    """The compiler flags for one library, or none if its headers are missing."""
+    try:
+        command = [*setting("PKG_CONFIG", "pkg-config"), "--cflags"]
+        includes = run([*command, f"{package} >= {least_version}"])
+    except CompileError:
+        print(f"Building without {package}, whose headers pkg-config does not find.")
+        return []
+    return [f"-DHAVE_{prefix}", *shlex.split(includes)]
 
 
 def configuration() -> list[str]:
@@ -55,14 +65,13 @@ def configuration() -> list[str]:
         "SAMPLE_DIRECTORY": "/usr/share/gputopo/samples",
         "SETTINGS_PATH": "/etc/gputopo.conf",
     }
-    requirements = []
+    features = []
     for prefix, package, least_version, soname in LAZY_LIBRARIES:
-        requirements.append(f"{package} >= {least_version}")
+        features += feature_flags(prefix, package, least_version)
         strings[f"{prefix}_SONAME"] = soname
         strings[f"{prefix}_DIRECTORY"] = ""
-    includes = run([*setting("PKG_CONFIG", "pkg-config"), "--cflags", *requirements])
     defines = [f'-D{name}="{value}"' for name, value in strings.items()]
-    return ["-std=c11", "-D_GNU_SOURCE", "-Iinclude", "-Icommon", *defines, *shlex.split(includes)]
+    return ["-std=c11", "-D_GNU_SOURCE", "-Iinclude", "-Icommon", *defines, *features]
 
 
 def compile_folder(folder: str, flags: list[str]) -> list[str]:

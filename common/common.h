@@ -143,6 +143,10 @@ bool gputopo__library_is_present(const struct library *library);
 void gputopo__hold_forks(void);
 void gputopo__release_forks(void);
 
+/* The message of a feature whose header was missing. Its code is -ELIBACC. */
+#define BUILT_WITHOUT(package) \
+	"gputopo was built without " package "; install its headers, and build gputopo again"
+
 #define LIBRARY_POINTER(function) __typeof__(function) *(function);
 #define LIBRARY_NAME(function) #function,
 

@@ -3,10 +3,12 @@
 # A library that we compile against and load with dlopen on first use. Its directory is recorded
 # when it is not one of the system's, where a linked library would get an rpath.
 AC_DEFUN([GPUTOPO_LAZY_LIBRARY], [
-  PKG_CHECK_MODULES([$1], [$2 >= $3])
+  PKG_CHECK_MODULES([$1], [$2 >= $3], [AC_DEFINE([HAVE_$1], [1], [Whether the headers of $2 were found.])], [
+    AS_IF([test "$enable_programs" = yes],
+      [AC_MSG_ERROR([the programs need pkg-config and the headers of $2 $3 or later; --disable-programs builds the library without them])])])
   # Their headers are not held to our warnings.
   $1_CFLAGS=`echo " ${$1_CFLAGS}" | sed 's/ -I/ -isystem /g'`
-  lazy_directory=`$PKG_CONFIG --variable=libdir $2`
+  lazy_directory=`${PKG_CONFIG:-false} --variable=libdir $2 2>/dev/null`
   AS_CASE([$lazy_directory], [/lib|/lib64|/lib/*-linux-*|/usr/lib|/usr/lib64|/usr/lib/*-linux-*], [lazy_directory=])
   AC_SUBST([$1_RPATH], [${lazy_directory:+-R$lazy_directory}])
   AC_DEFINE([$1_SONAME], ["$4"], [The file name of $2.])

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "files/files.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,50 +10,18 @@
 #define TAR_BLOCK_SIZE 512
 #define TAR_MAGIC_OFFSET 257
 
-#define ARCHIVE_FUNCTIONS(X)                        \
-	X(archive_read_new)                         \
-	X(archive_read_support_filter_bzip2)        \
-	X(archive_read_support_filter_lz4)          \
-	X(archive_read_support_filter_xz)           \
-	X(archive_read_support_filter_zstd)         \
-	X(archive_read_support_format_raw)          \
-	X(archive_read_support_format_tar)          \
-	X(archive_read_support_format_zip_seekable) \
-	X(archive_read_open_memory)                 \
-	X(archive_read_next_header)                 \
-	X(archive_read_header_position)             \
-	X(archive_read_data)                        \
-	X(archive_read_free)                        \
-	X(archive_errno)                            \
-	X(archive_error_string)                     \
-	X(archive_entry_pathname)                   \
-	X(archive_entry_symlink)                    \
-	X(archive_entry_hardlink)                   \
-	X(archive_entry_size)                       \
-	X(archive_entry_filetype)
-
-LAZY_LIBRARY(library, api, ARCHIVE, "archive", "recommended", "Reads captures and compressed XML");
-
 /* libarchive knows more kinds, but for those it starts a program or has no checksum. */
+#define COMPRESSIONS(X)               \
+	X(bzip2, "BZh")               \
+	X(lz4, "\x04\x22\x4d\x18")    \
+	X(xz, "\xfd\x37\x7a\x58\x5a") \
+	X(zstd, "\x28\xb5\x2f\xfd")
+
+#define COMPRESSION(name, magic) { #name, (magic) },
 static const struct compression {
 	const char *name;
 	const char *magic;
-	int (*const *enable)(struct archive *archive);
-} compressions[] = {
-	{ "bzip2", "BZh", &api.archive_read_support_filter_bzip2 },
-	{ "lz4", "\x04\x22\x4d\x18", &api.archive_read_support_filter_lz4 },
-	{ "xz", "\xfd\x37\x7a\x58\x5a", &api.archive_read_support_filter_xz },
-	{ "zstd", "\x28\xb5\x2f\xfd", &api.archive_read_support_filter_zstd },
-};
-
-struct unpacking {
-	const char *name;
-	struct gputopo_error *error;
-	struct archive *archive;
-	struct gputopo_snapshot *files;
-	struct bytes member;
-	size_t bytes; /* of all members so far */
-};
+} compressions[] = { COMPRESSIONS(COMPRESSION) };
 
 static bool has_magic(const struct bytes *content, size_t offset, const char *magic)
 {
@@ -94,6 +60,55 @@ int gputopo__check_size(const char *name, const struct bytes *content, struct gp
 
 	return content->size > limit ? refuse_large(name, limit, error) : 0;
 }
+
+static const struct compression *compression_of(const struct bytes *content)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(compressions); i++)
+		if (has_magic(content, 0, compressions[i].magic))
+			return &compressions[i];
+	return NULL;
+}
+
+#ifdef HAVE_ARCHIVE
+
+#include <archive.h>
+#include <archive_entry.h>
+
+#define ARCHIVE_FUNCTIONS(X)                        \
+	X(archive_read_new)                         \
+	X(archive_read_support_filter_bzip2)        \
+	X(archive_read_support_filter_lz4)          \
+	X(archive_read_support_filter_xz)           \
+	X(archive_read_support_filter_zstd)         \
+	X(archive_read_support_format_raw)          \
+	X(archive_read_support_format_tar)          \
+	X(archive_read_support_format_zip_seekable) \
+	X(archive_read_open_memory)                 \
+	X(archive_read_next_header)                 \
+	X(archive_read_header_position)             \
+	X(archive_read_data)                        \
+	X(archive_read_free)                        \
+	X(archive_errno)                            \
+	X(archive_error_string)                     \
+	X(archive_entry_pathname)                   \
+	X(archive_entry_symlink)                    \
+	X(archive_entry_hardlink)                   \
+	X(archive_entry_size)                       \
+	X(archive_entry_filetype)
+
+LAZY_LIBRARY(library, api, ARCHIVE, "archive", "recommended", "Reads captures and compressed XML");
+
+#define ENABLER(name, magic) &api.archive_read_support_filter_##name,
+static int (*const *const enablers[])(struct archive *archive) = { COMPRESSIONS(ENABLER) };
+
+struct unpacking {
+	const char *name;
+	struct gputopo_error *error;
+	struct archive *archive;
+	struct gputopo_snapshot *files;
+	struct bytes member;
+	size_t bytes; /* of all members so far */
+};
 
 static int refuse_damaged(const struct unpacking *unpacking, const char *cause)
 {
@@ -152,7 +167,7 @@ static int read_compressed(struct unpacking *unpacking, const struct compression
 	struct archive_entry *entry;
 
 	/* A warning means that it would start a program. */
-	int result = (*compression->enable)(archive);
+	int result = (*enablers[compression - compressions])(archive);
 	if (result == ARCHIVE_WARN)
 		return FAIL(unpacking->error, -EINVAL,
 			    "%s: this libarchive was built without %s; decompress the file first",
@@ -162,14 +177,6 @@ static int read_compressed(struct unpacking *unpacking, const struct compression
 	    api.archive_read_next_header(archive, &entry) != ARCHIVE_OK)
 		return pass_on_failure(unpacking);
 	return read_member(unpacking);
-}
-
-static const struct compression *compression_of(const struct bytes *content)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(compressions); i++)
-		if (has_magic(content, 0, compressions[i].magic))
-			return &compressions[i];
-	return NULL;
 }
 
 int gputopo__decompress(const char *name, struct bytes *content, struct gputopo_error *error)
@@ -306,3 +313,21 @@ int gputopo__unpack(const char *name, const struct bytes *content, struct gputop
 	free(unpacking.member.data);
 	return status;
 }
+
+#else
+
+int gputopo__decompress(const char *name, struct bytes *content, struct gputopo_error *error)
+{
+	if (!compression_of(content))
+		return 0;
+	return FAIL(error, -ELIBACC, "%s: " BUILT_WITHOUT("libarchive"), name);
+}
+
+int gputopo__unpack(const char *name, const struct bytes *content, struct gputopo_snapshot *files,
+		    struct gputopo_error *error)
+{
+	(void)content, (void)files;
+	return FAIL(error, -ELIBACC, "%s: " BUILT_WITHOUT("libarchive"), name);
+}
+
+#endif

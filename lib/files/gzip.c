@@ -3,6 +3,14 @@
 #include "files/files.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+static bool has_gzip_header(const void *data, size_t size)
+{
+	return size >= 2 && memcmp(data, "\x1f\x8b", 2) == 0;
+}
+
+#ifdef HAVE_ZLIB
 
 #define ZLIB_CONST
 #include <zlib.h>
@@ -20,11 +28,6 @@
 
 LAZY_LIBRARY(library, zlib, ZLIB, "gzip", "recommended", "Reads captures");
 
-static bool is_at_gzip_header(const z_stream *stream)
-{
-	return stream->avail_in >= 2 && stream->next_in[0] == 0x1f && stream->next_in[1] == 0x8b;
-}
-
 /* Gives one of zlib's codes. */
 static int inflate_block(z_stream *stream, struct bytes *plain)
 {
@@ -38,7 +41,7 @@ static int inflate_block(z_stream *stream, struct bytes *plain)
 	plain->data[plain->size] = '\0';
 
 	/* Streams may follow each other. Anything else is padding, which gzip ignores too. */
-	if (result == Z_STREAM_END && is_at_gzip_header(stream))
+	if (result == Z_STREAM_END && has_gzip_header(stream->next_in, stream->avail_in))
 		return zlib.inflateReset(stream);
 	return result;
 }
@@ -69,7 +72,7 @@ int gputopo__gunzip(const char *name, struct bytes *content, struct gputopo_erro
 			    .avail_in = (uInt)content->size };
 	struct bytes plain = { 0 };
 
-	if (!is_at_gzip_header(&stream))
+	if (!has_gzip_header(content->data, content->size))
 		return 0;
 
 	int status = gputopo__library_load(&library, error);
@@ -81,3 +84,14 @@ int gputopo__gunzip(const char *name, struct bytes *content, struct gputopo_erro
 	*content = plain;
 	return status;
 }
+
+#else
+
+int gputopo__gunzip(const char *name, struct bytes *content, struct gputopo_error *error)
+{
+	if (!has_gzip_header(content->data, content->size))
+		return 0;
+	return FAIL(error, -ELIBACC, "%s: " BUILT_WITHOUT("zlib"), name);
+}
+
+#endif

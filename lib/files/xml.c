@@ -2,9 +2,12 @@
 #include "files/files.h"
 
 #include <ctype.h>
-#include <expat.h>
 #include <stdlib.h>
 #include <string.h>
+
+#ifdef HAVE_EXPAT
+
+#include <expat.h>
 
 #define MOST_LEVELS 128
 /* Elements and attributes together. 64 MiB of real XML has fewer; it bounds the tree's memory. */
@@ -207,6 +210,17 @@ int gputopo__xml_parse(struct arena *arena, const char *name, const char *data, 
 	*top = build.top;
 	return 0;
 }
+
+#else
+
+int gputopo__xml_parse(struct arena *arena, const char *name, const char *data, size_t size,
+		       const struct xml_element **top, struct gputopo_error *error)
+{
+	(void)arena, (void)data, (void)size, (void)top;
+	return FAIL(error, -ELIBACC, "%s: " BUILT_WITHOUT("expat"), name);
+}
+
+#endif
 
 static void write_attribute(FILE *out, const char *name, const char *value)
 {

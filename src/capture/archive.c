@@ -2,9 +2,25 @@
 /* Writing a machine's files as a tar archive, compressed with gzip. */
 #include "capture/capture.h"
 
+#include <string.h>
+
+struct gputopo_snapshot *new_snapshot(void)
+{
+	struct gputopo_snapshot *snapshot;
+
+	check_memory(gputopo_snapshot_new(&snapshot));
+	return hold(snapshot);
+}
+
+void add_text_file(struct gputopo_snapshot *snapshot, const char *path, const char *text)
+{
+	check_memory(gputopo_snapshot_add(snapshot, path, GPUTOPO_ENTRY_FILE, text, strlen(text)));
+}
+
+#ifdef HAVE_ARCHIVE
+
 #include <archive.h>
 #include <archive_entry.h>
-#include <string.h>
 
 #define ARCHIVE_FUNCTIONS(X)                     \
 	X(archive_write_new)                     \
@@ -27,19 +43,6 @@
 
 /* It takes 3 ms to load, so only commands that write an archive pay for it. */
 LAZY_LIBRARY(library, libarchive, ARCHIVE, "archive", "recommended", "Writes captures");
-
-struct gputopo_snapshot *new_snapshot(void)
-{
-	struct gputopo_snapshot *snapshot;
-
-	check_memory(gputopo_snapshot_new(&snapshot));
-	return hold(snapshot);
-}
-
-void add_text_file(struct gputopo_snapshot *snapshot, const char *path, const char *text)
-{
-	check_memory(gputopo_snapshot_add(snapshot, path, GPUTOPO_ENTRY_FILE, text, strlen(text)));
-}
 
 static void check(struct archive *archive, la_ssize_t status)
 {
@@ -90,3 +93,13 @@ const struct buffer *pack_archive(const struct gputopo_snapshot *snapshot)
 	buffer_end(buffer);
 	return buffer;
 }
+
+#else
+
+const struct buffer *pack_archive(const struct gputopo_snapshot *snapshot)
+{
+	(void)snapshot;
+	fail(EXIT_FAILED, BUILT_WITHOUT("libarchive"));
+}
+
+#endif

@@ -1,23 +1,31 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "render/render.h"
 
-#include <jansson.h>
-
 #define SCHEMA 1
 
+#ifdef HAVE_JANSSON
+
+#include <jansson.h>
+
 #define JANSSON_FUNCTIONS(X)     \
-	X(json_object)           \
-	X(json_array)            \
-	X(json_string)           \
-	X(json_integer)          \
-	X(json_true)             \
-	X(json_false)            \
-	X(json_null)             \
+	X(json_vpack_ex)         \
 	X(json_object_set_new)   \
 	X(json_array_append_new) \
 	X(json_dumpf)
 
 LAZY_LIBRARY(library, jansson, JANSSON, "json", "recommended", "Prints JSON");
+
+/* Makes one value, as json_pack() does. */
+static json_t *make(const char *kind, ...)
+{
+	va_list arguments;
+
+	load_library(&library);
+	va_start(arguments, kind);
+	json_t *value = jansson.json_vpack_ex(NULL, 0, kind, arguments);
+	va_end(arguments);
+	return value;
+}
 
 static json_t *add(json_t *parent, const char *key, json_t *value)
 {
@@ -26,16 +34,44 @@ static json_t *add(json_t *parent, const char *key, json_t *value)
 	return value;
 }
 
+static int dump(const json_t *doc, size_t indent)
+{
+	return jansson.json_dumpf(doc, stdout, JSON_INDENT(indent) | JSON_PRESERVE_ORDER);
+}
+
+#else
+
+typedef struct json_t json_t;
+
+static json_t *make(const char *kind, ...)
+{
+	(void)kind;
+	fail(EXIT_FAILED, BUILT_WITHOUT("jansson"));
+}
+
+static json_t *add(json_t *parent, const char *key, json_t *value)
+{
+	(void)parent, (void)key;
+	return value;
+}
+
+static int dump(const json_t *doc, size_t indent)
+{
+	(void)doc, (void)indent;
+	return -1;
+}
+
+#endif
+
 json_t *doc_begin(void)
 {
-	load_library(&library);
+	json_t *doc = hold(make("{}"));
 
-	json_t *doc = hold(jansson.json_object());
 	doc_number(doc, "schema", SCHEMA);
 	return doc;
 }
 
-static void print(json_t *doc, size_t layout)
+static void print(json_t *doc, size_t indent)
 {
 	json_t *list = doc_array(doc, "warnings");
 
@@ -46,29 +82,29 @@ static void print(json_t *doc, size_t layout)
 		doc_text(entry, "code", warning->code);
 		doc_text(entry, "message", warning->message);
 	}
-	if (jansson.json_dumpf(doc, stdout, layout | JSON_PRESERVE_ORDER) < 0 && !ferror(stdout))
+	if (dump(doc, indent) < 0 && !ferror(stdout))
 		fail_for_memory();
 	putchar('\n');
 }
 
 void doc_print(json_t *doc)
 {
-	print(doc, JSON_INDENT(2));
+	print(doc, 2);
 }
 
 void doc_print_line(json_t *doc)
 {
-	print(doc, JSON_INDENT(0));
+	print(doc, 0);
 }
 
 json_t *doc_object(json_t *parent, const char *key)
 {
-	return add(parent, key, jansson.json_object());
+	return add(parent, key, make("{}"));
 }
 
 json_t *doc_array(json_t *parent, const char *key)
 {
-	return add(parent, key, jansson.json_array());
+	return add(parent, key, make("[]"));
 }
 
 /* File names need not be UTF-8, and JSON must be. */
@@ -84,9 +120,9 @@ static const char *as_ascii(const char *text)
 
 void doc_text(json_t *parent, const char *key, const char *text)
 {
-	json_t *value = text ? jansson.json_string(text) : jansson.json_null();
+	json_t *value = text ? make("s", text) : make("n");
 
-	add(parent, key, value || !text ? value : jansson.json_string(as_ascii(text)));
+	add(parent, key, value || !text ? value : make("s", as_ascii(text)));
 }
 
 void doc_set(json_t *parent, const char *key, const struct gputopo_set *set)
@@ -96,20 +132,20 @@ void doc_set(json_t *parent, const char *key, const struct gputopo_set *set)
 
 void doc_signed(json_t *parent, const char *key, int64_t number)
 {
-	add(parent, key, jansson.json_integer(number));
+	add(parent, key, make("I", (long long)number));
 }
 
 void doc_number(json_t *parent, const char *key, int64_t number)
 {
-	add(parent, key, number < 0 ? jansson.json_null() : jansson.json_integer(number));
+	add(parent, key, number < 0 ? make("n") : make("I", (long long)number));
 }
 
 void doc_flag(json_t *parent, const char *key, int flag)
 {
 	if (flag < 0)
-		add(parent, key, jansson.json_null());
+		add(parent, key, make("n"));
 	else
-		add(parent, key, flag ? jansson.json_true() : jansson.json_false());
+		add(parent, key, make("b", flag));
 }
 
 void doc_gpus(json_t *parent, const char *key, const struct gputopo_gpu *const *gpus, size_t count)

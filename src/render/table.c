@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "render/render.h"
 
-#include <libsmartcols.h>
 #include <locale.h>
 #include <string.h>
 
@@ -9,6 +8,19 @@
 #define GAP 2
 #define BRANCH_WIDTH 2
 #define LEAST_ELASTIC_WIDTH 10
+
+struct row *table_add(struct table *table, const char *const *cells)
+{
+	struct row *row = push_new(&table->rows, sizeof(*row));
+
+	row->cells = memcpy(allocate(table->column_count, sizeof(*cells)), cells,
+			    table->column_count * sizeof(*cells));
+	return row;
+}
+
+#ifdef HAVE_SMARTCOLS
+
+#include <libsmartcols.h>
 
 #define SMARTCOLS_FUNCTIONS(X)              \
 	X(scols_new_table)                  \
@@ -32,15 +44,6 @@
 	X(scols_print_table)
 
 LAZY_LIBRARY(library, scols, SMARTCOLS, "tables", "required", "Prints tables");
-
-struct row *table_add(struct table *table, const char *const *cells)
-{
-	struct row *row = push_new(&table->rows, sizeof(*row));
-
-	row->cells = memcpy(allocate(table->column_count, sizeof(*cells)), cells,
-			    table->column_count * sizeof(*cells));
-	return row;
-}
 
 /* 0 for a column that nothing fills. */
 static size_t natural_width(const struct table *table, size_t column)
@@ -302,3 +305,13 @@ void table_print(const struct table *table)
 	else
 		print_part(table, widths);
 }
+
+#else
+
+void table_print(const struct table *table)
+{
+	if (table->rows.count)
+		fail(EXIT_FAILED, BUILT_WITHOUT("libsmartcols"));
+}
+
+#endif

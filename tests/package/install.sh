@@ -46,6 +46,26 @@ test_from_the_tarball() {
 	install_and_use
 }
 
+test_a_cmake_project_builds_the_library_with_only_libc() {
+	need cmake
+	local tarball
+	tarball=$builddir/gputopo-$(gputopo --version | cut -d' ' -f2).tar.gz
+	machine_a
+	without_packages
+	(cmake -S "$srcdir/examples/vendored" -B cmake -DGPUTOPO_TARBALL="$tarball" && cmake --build cmake -j"$(nproc)") >log 2>&1 || fail "$(tail -n 20 log)"
+	has "$(cmake/locality)" "CUDA cores: 16896"
+	[[ ! -e cmake/gputopo/bin ]]
+
+	cc -Icmake/gputopo/include "$srcdir/tests/runtime/load.c" cmake/gputopo/lib/libgputopo.a -ldl -pthread -o load
+	gputopo export hwloc >m.xml
+	gputopo capture m.tar.gz >/dev/null 2>&1
+	gzip -dk m.tar.gz
+	is "$(./load m)" "4 GPUs"
+	refuses 1 "built without expat" ./load m.xml
+	refuses 1 "built without zlib" ./load m.tar.gz
+	refuses 1 "built without libarchive" ./load m.tar
+}
+
 test_from_a_git_url() {
 	[[ -e $srcdir/.git ]] || skip "this is no git checkout"
 	git clone -q "file://$srcdir" source

@@ -34,6 +34,20 @@ test_pip_installs_from_the_root_of_the_source() {
 	installs_from ./source
 }
 
+test_pip_installs_without_development_packages() {
+	copy_source
+	machine_a
+	without_packages
+	$system_python -m venv --without-pip --system-site-packages venv
+	venv/bin/python -m pip install -q --no-index --no-build-isolation ./source
+	rm -rf source
+	is "$(venv/bin/python -c 'import gputopo; print(gputopo.load().gpu(3).numa_node)')" 1
+	is "$(watched venv/bin/gputopo get cpus 3)" 16-31,48-63
+	refuses 1 "built without jansson" watched venv/bin/gputopo plan --json
+	refuses 1 "built without libsmartcols" watched venv/bin/gputopo plan
+	refuses 1 "built without libarchive" watched venv/bin/gputopo capture m.tar.gz
+}
+
 test_pip_installs_from_git() {
 	copy_source
 	git -C source init -q

@@ -36,6 +36,16 @@ sample() {
 	machine "$(<"$srcdir/data/samples/$1.spec")"
 }
 
+# without_packages: from here on, a build finds no development package but libc's, and no C++ compiler.
+without_packages() {
+	local header
+	mkdir no-packages
+	for header in archive archive_entry check expat hwloc jansson libsmartcols numa numaif zlib; do
+		echo '#error this package is not installed' >no-packages/$header.h
+	done
+	export CPATH=$PWD/no-packages PKG_CONFIG=/nonexistent CXX=/nonexistent CFLAGS='-O0 -Werror'
+}
+
 # uuid N: that of a spec's nth GPU. mig N M: that of its mth instance.
 uuid() {
 	printf 'GPU-%d0000000-aaaa-4bbb-8ccc-%012d' $(($1 + 1)) "$1"

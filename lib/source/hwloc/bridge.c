@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "source/hwloc/hwloc.h"
 
-#include <hwloc.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,6 +19,10 @@ static int read_xml(struct load *load, const char *name, const char *xml, size_t
 	gputopo__arena_free(&scratch);
 	return status;
 }
+
+#ifdef HAVE_HWLOC
+
+#include <hwloc.h>
 
 #define HWLOC_FUNCTIONS(X)                 \
 	X(hwloc_topology_init)             \
@@ -75,6 +78,15 @@ static int discover(struct load *load)
 	api.hwloc_topology_destroy(hwloc);
 	return status;
 }
+
+#else
+
+static int discover(struct load *load)
+{
+	return FAIL(load->error, -ELIBACC, BUILT_WITHOUT("hwloc"));
+}
+
+#endif
 
 static void discover_or_warn(struct load *load)
 {
@@ -133,8 +145,7 @@ void gputopo__read_callers_hwloc(struct load *load)
 	if (is_only_source && !strstr(xml, "type=\"PCIDev\""))
 		WARN(load->topology, "devices-unknown",
 		     "%s is another machine's and has no PCI devices, so its GPUs and NICs are "
-		     "unknown; "
-		     "call hwloc_topology_set_io_types_filter() before you load it",
+		     "unknown; call hwloc_topology_set_io_types_filter() before you load it",
 		     name);
 	free(xml);
 }
