@@ -38,7 +38,7 @@ step_lint() {
 	local flags=(-std=c11 -include build/config.h -Iinclude -Icommon -Ilib -Isrc -Ioci -Itests/support '-DSAMPLE_DIRECTORY=""' -isystem "$(pkg-config --variable=includedir ompi-c)")
 	flags+=(-isystem "$(pkg-config --variable=includedir smartcols)/libsmartcols")
 
-	git ls-files '*.[ch]' '*.cc' '*.cu' | xargs clang-format --dry-run --Werror
+	git ls-files '*.[ch]' '*.cc' '*.cu' '*.hpp' | xargs clang-format --dry-run --Werror
 	git grep -lE '^#!/bin/(ba)?sh|^# shellcheck shell=' -- ':!*.md' | xargs shellcheck -x
 	git ls-files '*.py' | xargs pyflakes3
 	git ls-files '*.py' | xargs pycodestyle --max-line-length=100
@@ -47,6 +47,7 @@ step_lint() {
 
 	# This runs the static analyzer too. tests/headers needs NVIDIA's headers: see step_newest.
 	git ls-files '*.c' ':!tests/headers' | quietly build/tidy.out xargs -I{} -P"$(nproc)" clang-tidy --quiet {} -- "${flags[@]}"
+	git ls-files '*.cc' ':!tests/headers' | quietly build/tidy.out xargs -I{} -P"$(nproc)" clang-tidy --quiet {} -- -std=c++17 -DOMPI_SKIP_MPICXX "${flags[@]:1}"
 }
 
 step_address() {
@@ -123,7 +124,7 @@ step_fuzz() {
 }
 
 step_system() {
-	install_packages qemu-system-x86 xz-utils python3 openmpi-bin libopenmpi-dev iproute2 ucx-utils hwloc-nox \
+	install_packages qemu-system-x86 xz-utils python3 openmpi-bin libopenmpi-dev gfortran libomp-dev iproute2 ucx-utils hwloc-nox \
 		prometheus prometheus-node-exporter curl
 	# The guests' packages come from the mirror that apt's lists name.
 	apt-get update -qq

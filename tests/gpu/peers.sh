@@ -45,7 +45,7 @@ test_examples_agree() {
 	need_gpu
 	has "$("$builddir/examples/locality")" "CUDA cores: $(gputopo get cuda_cores --cuda)"
 	has "$("$builddir/examples/list-devices")" "Device 0: $(smi name), compute capability $(smi compute_cap)"
-	has "$("$builddir/examples/near-gpu")" "The buffer lies near it."
+	has "$("$builddir/examples/pools")" "GPU $(gputopo get pci): worker on"
 }
 
 test_visible_devices_are_as_the_driver_sees_them() {

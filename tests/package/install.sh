@@ -24,7 +24,7 @@ install_and_use() {
 	read -ra shared <<<"$(pkg-config --cflags --libs gputopo) -Wl,-rpath,$PWD/prefix/lib"
 	read -ra static <<<"$(pkg-config --static --cflags --libs gputopo | sed 's/-lgputopo/-l:libgputopo.a/')"
 	for compiler in gcc g++; do
-		for example in near-gpu list-devices locality; do
+		for example in pools list-devices locality; do
 			$compiler examples/$example.c -o $example-shared "${shared[@]}"
 			$compiler examples/$example.c -o $example-static "${static[@]}"
 		done

@@ -42,6 +42,22 @@ test_c_gives_each_pool_its_gpus_share() {
 	prints "taskset -c 10-13 inside pools" 10 11 12 13
 }
 
+test_c_keeps_openmp_on_the_ranks_socket() {
+	local runtime file setting
+	need_guest
+	gcc -D_GNU_SOURCE -fopenmp -I"$srcdir/include" -c "$srcdir/tests/runtime/teams.c"
+	for runtime in libgomp.so.1 libomp.so.5; do
+		file=$(gcc -print-file-name=$runtime)
+		[[ -e $file ]] || not_installed $runtime
+		cp "$file" $runtime
+		gcc -o teams teams.o $runtime -pthread -L"$builddir/lib/.libs" -lgputopo -Wl,-rpath,/openmp:/usr/local/lib
+		copy_to_guest /openmp teams $runtime
+		for setting in OMP_DYNAMIC=false OMP_PROC_BIND=true; do
+			prints "$setting OMP_WAIT_POLICY=passive LOCAL_RANK=1 LOCAL_WORLD_SIZE=2 /openmp/teams warm bind team=12 fork=1" 8-15 8-15
+		done
+	done
+}
+
 test_c_binds_another_process() {
 	prints "inside process" 8-15 0-15
 }

@@ -128,11 +128,4 @@ test_ps_holds_a_pid_against_a_gpu() {
 	audits 1 "$start --pid \$! --gpu 0" "touch-pages 0000:21:00.0 4-7 remote"
 }
 
-test_near_gpu_example_binds_to_the_nearest() {
-	need_guest
-	copy_to_guest /usr/local/bin "$builddir/examples/near-gpu"
-	prints 'gpus 41; near-gpu' "GPU 0000:41:00.0: bound to CPUs 4-7" "The buffer lies near it."
-	prints 'gpus 21 41; taskset -c 6-7 near-gpu' "GPU 0000:41:00.0: bound to CPUs 6-7" "The buffer lies near it."
-}
-
 run_on_machine K
