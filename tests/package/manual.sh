@@ -51,6 +51,19 @@ test_snippets_compile() {
 	done
 }
 
+test_the_calls_beside_numa_gpus_compile() {
+	# shellcheck disable=SC2016 # Markdown's quotes
+	sed -n '/^| numa_gpu /,/^$/p' "$srcdir/docs/moving-over.md" | grep -oP '`\Kgputopo_\w+\(.+?\)(?=`)' | sed 's/$/;/' >calls
+	(($(wc -l <calls) >= 16))
+	${CC:-cc} -Wall -Werror -I"$srcdir/include" -include gputopo.h -include gputopo/cuda.h -fsyntax-only -x c - <<-END
+		void ask(struct gputopo_topology *topology, const struct gputopo_gpu *gpu, struct gputopo_cuda_device device,
+			 char *text, size_t size, int cores, int rate, bool has_it)
+		{
+			$(<calls)
+		}
+	END
+}
+
 test_every_command_and_option_is_documented() {
 	local man
 	man=$(sed -e 's/\\-/-/g' -e 's/\\f[BIR]//g' "$srcdir/docs/gputopo.1")
