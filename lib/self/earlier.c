@@ -60,6 +60,8 @@ int gputopo__recall_placement(struct environment *environment, const struct gput
 	/* A restore or another bind has ended it. */
 	if (record && placed_cpus == gputopo__bound_cpus()) {
 		status = gputopo__environment_put(environment, RECORD_VARIABLE, record);
+		if (status == 0)
+			status = gputopo__environment_put(environment, PLACED_VARIABLE, "1");
 		*cpus = placed_cpus;
 	}
 	end();

@@ -62,12 +62,15 @@ static int plan_near(const struct gputopo_gpu *gpu, const struct gputopo_set *cp
 			     .chosen_gpu = gpu,
 			     .drives_several = drives_several };
 	struct gputopo_plan_options options = { 0 };
+	const struct gputopo_set *placed_cpus;
 
 	options.settings[OPTION_RANKS].number = 1;
 	options.settings[OPTION_CPUS].text = gputopo_set_text(cpus);
 	options.settings[OPTION_TOP_UP] = (struct setting){ .setter = SET_BY_CALLER, .number = 0 };
 
-	int status = gputopo__make_plan(&task, &options, error);
+	int status = gputopo__recall_placement(&options.environment, &placed_cpus);
+	status = status < 0 ? FAIL_NO_MEMORY(error) : gputopo__make_plan(&task, &options, error);
+	gputopo__environment_free(&options.environment);
 	if (status < 0)
 		gputopo_plan_free(task.plan);
 	else

@@ -123,6 +123,24 @@ TEST(every_thread_is_bound_and_gets_its_own_cpus_back)
 	stop(&late);
 }
 
+TEST(a_second_bind_starts_from_the_first_until_a_restore)
+{
+	struct gputopo_binding *first, *second;
+
+	load_our_cpus();
+	if (has_one_cpu())
+		return;
+	ck_assert_int_eq(gputopo_bind_device(1, 0, &first, NULL), 0);
+	ck_assert_int_eq(gputopo_bind_self(NULL, 0, &second, NULL), 0);
+	ck_assert_str_eq(cpus_of(0), last_cpu);
+	gputopo_binding_free(second);
+
+	ck_assert_int_eq(gputopo_binding_restore(first), 0);
+	ck_assert_int_eq(gputopo_bind_self(NULL, 0, NULL, NULL), 0);
+	assert_set(own_cpus, cpus_of(0));
+	gputopo_binding_free(first);
+}
+
 TEST(one_thread_alone)
 {
 	const struct gputopo_topology *topology = load_our_cpus();
