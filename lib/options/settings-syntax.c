@@ -245,8 +245,28 @@ static void parse_line(const struct parser *parser, char *line)
 {
 	cut_comment(line);
 	line = trim(line);
-	if (*line && *line != ';')
+	if (!*line || *line == ';')
+		return;
+
+	bool has_several_options = gputopo__after(line, "--") && strstr(line, " --");
+	if (has_several_options)
+		parse_words(parser, line);
+	else
 		parse_assignment(parser, line);
+}
+
+/* Cuts the next line off `*rest`, which is NULL after the last. Lines end with LF, CRLF or CR. */
+static char *next_line(char **rest)
+{
+	char *line = *rest;
+	char *end = strpbrk(line, "\r\n");
+
+	*rest = end;
+	if (!end)
+		return line;
+	*rest += gputopo__after(end, "\r\n") ? 2 : 1;
+	*end = '\0';
+	return line;
 }
 
 void gputopo__settings_parse_file(struct gputopo_settings *settings, const char *path,
@@ -269,7 +289,7 @@ void gputopo__settings_parse_file(struct gputopo_settings *settings, const char 
 		parser.where.line++;
 		parser.where.origin =
 			gputopo__format(arena, "%s:%d", parser.where.file, parser.where.line);
-		parse_line(&parser, strsep(&rest, "\n"));
+		parse_line(&parser, next_line(&rest));
 	}
 }
 

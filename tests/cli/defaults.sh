@@ -69,19 +69,15 @@ test_a_file_as_people_type_it() {
 	has "$(<expected)" '"bind"'
 	for text in \
 		'\xef\xbb\xbfmem = bind\r\nno-smt\r\ngpu = 1,0\r\n' \
-		'mem=bind\nno-smt\ngpu=1,0' \
+		'mem=bind\rno-smt\rgpu=1,0' \
 		'# a comment\n\n; another\n\t mem \t=  bind  # why "not\nno-smt # yes\ngpu = 1 , 0\n' \
 		'--mem=bind\n--no-smt\n--gpu 1,0\n' \
+		'--mem bind --no-smt --gpu "1,0"\n' \
 		"mem: 'bind'\nNO_SMT = True\ngpu\xc2\xa0=\xc2\xa0\"1,0\"\n" \
 		'fill\nmem bind\nsmt = off\ngpu 1, 0\nfill = no\n'; do
 		printf %b "$text" >"$conf"
 		same expected <(gputopo plan --json 2>&1)
 	done
-}
-
-test_a_line_with_several_options_is_a_mistake() {
-	site "--mem bind --no-smt"
-	is "$(shares)" "0,4 1,5 preferred bad-default"
 }
 
 test_quotes_keep_spaces_and_comment_signs() {
