@@ -34,7 +34,6 @@ static void record_other_vendor(const struct recorder *recorder, enum gputopo_ve
 {
 	enum gputopo_vendor vendor = GPUTOPO_VENDOR_NVIDIA;
 	unsigned int flags = LOAD_FLAGS;
-	struct gputopo_topology *topology = NULL;
 
 	/* For AMD's GPUs, this flag only reads their links from sysfs. */
 	if (recorded == GPUTOPO_VENDOR_NVIDIA) {
@@ -45,10 +44,9 @@ static void record_other_vendor(const struct recorder *recorder, enum gputopo_ve
 	struct gputopo_options *options = capture_options(recorder, flags);
 	gputopo_options_set_vendor(options, vendor);
 
-	/* It may fail at the end, if --nic-map names GPUs of the first vendor. */
-	if (gputopo_load(options, &topology, NULL) == -ENOMEM)
-		fail_for_memory();
-	gputopo_free(topology);
+	/* A map names GPUs of the first vendor. */
+	check_memory(gputopo_options_set_nic_map(options, NULL, NULL));
+	load_quietly(options);
 }
 
 static struct gputopo_snapshot *record(const struct arguments *arguments)
