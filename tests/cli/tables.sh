@@ -20,6 +20,12 @@ reading() {
 	json '.paths[].class' matrix --from pasted
 }
 
+test_gpus_with_the_same_cpus_divide_them_where_the_table_has_no_nodes() {
+	printf '%b\n' '\tGPU0\tGPU1\tGPU2\tCPU Affinity' 'GPU0\t X \tPIX\tSYS\t0-7' 'GPU1\tPIX\t X \tSYS\t0-7' \
+		'GPU2\tSYS\tSYS\t X \t8-15' '' Legend: >pasted
+	is "$(json '.ranks[] | .cpus, .mem_policy' plan --from pasted)" "0-3 none 4-7 none 8-15 none"
+}
+
 test_every_command_gives_what_the_table_says() {
 	is "$(table | reading | xargs)" \
 		"0 0-3,16-19 null ib3 2 8-11,24-27 5 ib10 2 8-11,24-27 null ib10 SYS SYS PIX SYS NV4 SYS PXB SYS NODE SYS"
