@@ -106,10 +106,10 @@ test_the_library_notes_every_library_that_it_loads() {
 }
 
 test_the_program_notes_every_library_that_it_loads() {
-	noted "$program" >list
+	noted "$dynamic_program" >list
 	has "$(<list)" libjansson.so.4
 	has "$(<list)" libarchive.so.13
-	is_empty "$(named "$program" | grep -vxFf list | grep -v 'san\.so' || true)"
+	is_empty "$(named "$dynamic_program" | grep -vxFf list | grep -v 'san\.so' || true)"
 }
 
 run_tests

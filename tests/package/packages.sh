@@ -51,7 +51,7 @@ test_rpms_have_every_part_and_require_what_they_load() {
 	for name in bin/gputopo{,-runc} libgputopo.so.2 include/gputopo.h gputopo.pc gputopo/__init__.py gputopo/spank-gputopo.so; do
 		has "$files" "/$name"
 	done
-	for name in $(loaded_by "$program"); do
+	for name in $(loaded_by "$dynamic_program"); do
 		has "$(rpm -qp --requires "$rpms"/gputopo-[0-9]*."$(uname -m)".rpm)" "$name"
 	done
 	for name in $(loaded_by "$builddir/lib/.libs/libgputopo.so"); do
