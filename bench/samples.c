@@ -19,10 +19,17 @@ static int ascending(const void *a, const void *b)
 	       (*(const double *)a < *(const double *)b);
 }
 
-double print_samples(const char *label, double *samples, size_t count)
+double median_of(double *samples, size_t count)
 {
 	qsort(samples, count, sizeof(*samples), ascending);
-	printf("  %-30s %9.3f ms  (%8.3f to %8.3f)", label, samples[count / 2], samples[count / 10],
-	       samples[count - 1 - count / 10]);
 	return samples[count / 2];
+}
+
+double print_samples(const char *label, double *samples, size_t count)
+{
+	double median = median_of(samples, count);
+
+	printf("  %-30s %9.3f ms  (%8.3f to %8.3f)", label, median, samples[count / 10],
+	       samples[count - 1 - count / 10]);
+	return median;
 }

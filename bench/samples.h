@@ -7,6 +7,9 @@
 
 double milliseconds(void);
 
+/* This sorts the samples. */
+double median_of(double *samples, size_t count);
+
 /*
  * Sorts the samples, prints their median and spread without ending
  * the line, and returns the median.
