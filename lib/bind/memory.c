@@ -42,7 +42,7 @@ static int map_aligned(size_t size, size_t alignment, char **memory)
 	char *mapped = mmap(NULL, length + slack, PROT_READ | PROT_WRITE,
 			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	if (mapped == MAP_FAILED)
-		return -errno;
+		return -ENOMEM;
 
 	size_t before = (alignment - (uintptr_t)mapped % alignment) % alignment;
 	if (before > 0)
