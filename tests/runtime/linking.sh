@@ -24,7 +24,7 @@ test_cmake_takes_only_the_versions_that_were_asked_for() {
 link() {
 	local flags libraries=$builddir/lib/.libs
 	[[ -e $libraries/libgputopo.so ]] || skip "the shared library is not built"
-	read -ra flags <<<"$1 ${CFLAGS:-}"
+	read -ra flags <<<"$1 $(grep -o -- '-fsanitize=\S*' <<<"${CFLAGS:-}" | xargs)"
 	"${flags[@]}" -Wall -Wextra -Werror -I"$srcdir/include" "${@:2}" -o program -L"$libraries" -lgputopo -Wl,-rpath,"$libraries"
 }
 
