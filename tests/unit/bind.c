@@ -141,6 +141,22 @@ TEST(a_second_bind_starts_from_the_first_until_a_restore)
 	gputopo_binding_free(first);
 }
 
+/* Only Linux 6.9 and later can set this policy, so the judge is asked directly. */
+TEST(weighted_interleave_over_both_sockets_is_not_near)
+{
+	struct policy weighted = { .mode = 6, .nodes = { 0x3 } };
+
+	use_machine(small_machine);
+
+	const struct gputopo_topology *topology = load(GPUTOPO_LOAD_DEFAULT);
+	const struct gputopo_gpu *gpu = gputopo_gpu_at(topology, 0);
+	const struct gputopo_set *cpus = gputopo_gpu_cpus(gpu);
+	struct gputopo_rank rank = { .gpus = &gpu, .gpu_count = 1 };
+	ck_assert_int_eq(gputopo__ended_near(&arena, topology, &rank, cpus, &weighted), 0);
+	weighted.nodes[0] = 0x1;
+	ck_assert_int_eq(gputopo__ended_near(&arena, topology, &rank, cpus, &weighted), 1);
+}
+
 TEST(one_thread_alone)
 {
 	const struct gputopo_topology *topology = load_our_cpus();
