@@ -66,7 +66,7 @@ static int map_with_policy(struct mapping *mapping, void **memory)
 	char *pages = NULL;
 	int status = map_aligned(mapping->size, mapping->alignment, &pages);
 
-	if (status < 0)
+	if (status != 0)
 		return status;
 	if (mapping->node != UNKNOWN)
 		status = gputopo__pages_place(pages, mapping->size, mapping->policy, mapping->node);
@@ -167,7 +167,7 @@ int gputopo_memory_staging(const struct gputopo_gpu *gpu, size_t size, unsigned 
 		mapping.policy = GPUTOPO_MEMORY_BIND;
 
 	int status = map_with_policy(&mapping, memory);
-	if (status < 0)
+	if (status != 0)
 		return status;
 
 	/* This fails on a kernel without huge pages, where small ones serve. */

@@ -256,6 +256,8 @@ static int pick_among(struct arena *arena, const struct list *gpus,
 
 	if (arena->failed)
 		return -ENOMEM;
+	if (!required)
+		search.required = gpus->count;
 	while (search.required < gpus->count && gpus->items[search.required] != required)
 		search.required++;
 	if (wanted == 0 || wanted > gpus->count)

@@ -254,7 +254,7 @@ void gputopo__match_gpus(const struct planner *planner, struct division *divisio
 
 	struct list seats = seats_that_see_the_same(planner, &division->seats);
 	matching.loads = gputopo__alloc(planner->arena, matching.gpus.count, sizeof(size_t));
-	if (planner->arena->failed)
+	if (planner->arena->failed || matching.gpus.count == 0)
 		return;
 	matching.most_load = (seats.count + matching.gpus.count - 1) / matching.gpus.count;
 	if (planner->request->assignment == ASSIGN_NEAREST)

@@ -166,7 +166,7 @@ static int count_threads(const struct planner *planner, const int *takers, const
 		return UNKNOWN;
 	gputopo_set_for_each(cpu, cpus)
 		if (gputopo__leads_core(planner->topology, cpus, cpu))
-			cores += 1.0 / (row->keeps_mask ? row->crowd : takers[cpu]);
+			cores += 1.0 / (takers && !row->keeps_mask ? takers[cpu] : row->crowd);
 
 	int threads = MAX((int)(cores + ROUNDING), 1);
 	if (planner->job->quota == 0 || threads <= planner->job->quota)
@@ -238,6 +238,9 @@ static void complete_row(const struct planner *planner, const struct division *d
 {
 	struct gputopo_rank *rank = &row->public;
 
+	/* Without parts, nothing has been counted. */
+	if (!takers)
+		row->keeps_mask = true;
 	if (row->keeps_mask) {
 		rank->cpus = planner->job->process->mask;
 		row->crowd = ranks_in_mask(planner->job);

@@ -29,45 +29,45 @@ static void find_gpus(struct place *place, const struct request *request)
 {
 	const struct gputopo_topology *topology = place->binding->topology;
 	const struct gputopo_rank *planned = place->binding->rank;
-	struct gputopo_place *public = &place->public;
+	struct gputopo_place *now = &place->public;
 	size_t count = gputopo_visible_count(topology);
 
 	if (tells_programs_gpus(request)) {
-		public->gpus = planned->gpus;
-		public->ordinals = planned->ordinals;
-		public->gpu_count = planned->gpu_count;
+		now->gpus = planned->gpus;
+		now->ordinals = planned->ordinals;
+		now->gpu_count = planned->gpu_count;
 	} else if (count) {
 		place->ordinal = planned->rank % (int)count;
 		place->gpu = gputopo_visible_at(topology, (size_t)place->ordinal);
-		public->gpus = &place->gpu;
-		public->ordinals = &place->ordinal;
-		public->gpu_count = 1;
+		now->gpus = &place->gpu;
+		now->ordinals = &place->ordinal;
+		now->gpu_count = 1;
 	}
 }
 
 static void read_kernel(struct place *place, struct arena *arena)
 {
-	struct gputopo_place *public = &place->public;
+	struct gputopo_place *now = &place->public;
 	struct policy policy = { 0 };
 
 	uname(&place->system);
 	gputopo__make_printable(place->system.nodename);
-	public->host = place->system.nodename;
-	public->cpus = gputopo__process_cpus(arena);
+	now->host = place->system.nodename;
+	now->cpus = gputopo__process_cpus(arena);
 
 	/* A process that may not read its policy could not have set one either. */
 	gputopo__policy_get(&policy);
-	public->memory_policy = gputopo__policy_kind(&policy);
-	if (public->memory_policy != GPUTOPO_MEMORY_NONE)
-	public->memory_nodes = gputopo__policy_nodes(arena, &policy);
+	now->memory_policy = gputopo__policy_kind(&policy);
+	if (now->memory_policy != GPUTOPO_MEMORY_NONE)
+		now->memory_nodes = gputopo__policy_nodes(arena, &policy);
 
-	struct gputopo_rank actual = { .gpus = public->gpus, .gpu_count = public->gpu_count };
-	int is_near = gputopo__ended_near(arena, place->binding->topology, &actual, public->cpus,
-					  &policy);
+	struct gputopo_rank actual = { .gpus = now->gpus, .gpu_count = now->gpu_count };
+	int is_near =
+		gputopo__ended_near(arena, place->binding->topology, &actual, now->cpus, &policy);
 
-	public->verdict = gputopo__judge_cpus(public->gpus, public->gpu_count, public->cpus);
-	if (public->verdict == GPUTOPO_VERDICT_LOCAL && !is_near)
-	public->verdict = GPUTOPO_VERDICT_REMOTE;
+	now->verdict = gputopo__judge_cpus(now->gpus, now->gpu_count, now->cpus);
+	if (now->verdict == GPUTOPO_VERDICT_LOCAL && !is_near)
+		now->verdict = GPUTOPO_VERDICT_REMOTE;
 }
 
 static struct place *describe(struct gputopo_binding *binding,

@@ -173,7 +173,8 @@ static void take_words(struct arguments *arguments, char **words)
 {
 	const char *letters = arguments->command->starts_command ? "+:h" : "-:h";
 	struct list operands = { 0 };
-	const struct option *list = NULL;
+	static const struct option none[1];
+	const struct option *list = none;
 	int count = 1;
 
 	while (words[count])

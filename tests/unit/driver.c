@@ -194,12 +194,14 @@ TEST(between_devices_and_gpus)
 	bool is_slice;
 
 	use_machine(small_machine);
-	setenv("CUDA_VISIBLE_DEVICES", spec_uuid(2, 1, (char[UUID_SIZE]){ 0 }), 1);
+
+	const char *instance = spec_uuid(2, 1, (char[UUID_SIZE]){ 0 });
+	setenv("CUDA_VISIBLE_DEVICES", instance, 1);
 
 	const struct gputopo_topology *topology = load(GPUTOPO_LOAD_NVML_IF_NEEDED);
 	ck_assert(gputopo_cuda_device_is_mig(device_at(0), &is_slice) == 0 && is_slice);
 	ck_assert(gputopo_cuda_device_uuid_text(device_at(0), uuid, sizeof(uuid)) == 0 &&
-		  strcmp(uuid, getenv("CUDA_VISIBLE_DEVICES")) == 0);
+		  strcmp(uuid, instance) == 0);
 	ck_assert(gputopo_cuda_device_gpu(device_at(0), topology, &gpu) == 0 &&
 		  gpu == gputopo_gpu_at(topology, 2));
 	ck_assert(gputopo_cuda_device_of_gpu(gpu, &device) == 0 && device.ordinal == 0);

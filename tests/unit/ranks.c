@@ -139,23 +139,23 @@ struct process {
 	size_t variable_count;
 	bits mask;
 	bits cpuset;
+	bits launchers_mask;
+	const char *launcher; /* the name of its parent */
 	unsigned int can_open;
 	unsigned int visible;
-	const char *launcher; /* the name of its parent */
-	bits launchers_mask;
 	unsigned int launchers_gpus;
-	bool has_only_own_gpus;
-	bool is_placed_by_plugin;
 	unsigned int steps_gpus;
 	int rank;
 	int asked; /* CPUs */
+	bool has_only_own_gpus;
+	bool is_placed_by_plugin;
 
 	/* What it gets, and the GPUs that an unmodified program then takes. */
-	bits cpus;
-	unsigned int gpus;
-	int threads;
 	bool exclusive;
 	bool was_warned;
+	unsigned int gpus;
+	int threads;
+	bits cpus;
 };
 
 static struct process processes[MOST_PROCESSES];

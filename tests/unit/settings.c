@@ -67,7 +67,7 @@ static const struct {
 TEST_LOOP(a_setting_sets_or_undoes_an_option, sizeof(effects) / sizeof(effects[0]))
 {
 	struct gputopo_plan_options *options;
-	struct gputopo_value value;
+	struct gputopo_value value = { 0 };
 
 	ck_assert_int_eq(gputopo_plan_options_new(&options), 0);
 
