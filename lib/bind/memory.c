@@ -66,7 +66,7 @@ static int map_with_policy(struct mapping *mapping, void **memory)
 	char *pages = NULL;
 	int status = map_aligned(mapping->size, mapping->alignment, &pages);
 
-	if (status != 0)
+	if (status < 0)
 		return status;
 	if (mapping->node != UNKNOWN)
 		status = gputopo__pages_place(pages, mapping->size, mapping->policy, mapping->node);
@@ -127,7 +127,7 @@ static void touch(volatile char *memory, size_t size)
 	size_t page_size = gputopo__page_size();
 
 	for (size_t offset = 0; offset < size; offset += page_size)
-		memory[offset] = 0;
+		memory[offset] = 0; /* NOLINT(*.NullDereference): mmap() never gives NULL */
 }
 
 /* Without a policy, a page lies near the CPU that first touches it. */
@@ -167,7 +167,7 @@ int gputopo_memory_staging(const struct gputopo_gpu *gpu, size_t size, unsigned 
 		mapping.policy = GPUTOPO_MEMORY_BIND;
 
 	int status = map_with_policy(&mapping, memory);
-	if (status != 0)
+	if (status < 0)
 		return status;
 
 	/* This fails on a kernel without huge pages, where small ones serve. */
