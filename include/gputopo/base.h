@@ -37,7 +37,7 @@
 #define GPUTOPO_VERSION_MINOR 1
 #define GPUTOPO_VERSION_PATCH 0
 
-/* Returns the version of the library in use, such as "1.1.0". It cannot fail. */
+/* Returns the version of the library in use, such as "2.0.0". It cannot fail. */
 GPUTOPO_API const char *gputopo_version(void);
 
 /* Why a call failed. A function that takes one fills it when it fails, and accepts NULL. */
