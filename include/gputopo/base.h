@@ -33,8 +33,8 @@
 #define GPUTOPO_MAX_FILE_SIZE ((size_t)64 << 20)
 
 /* The version of these headers. */
-#define GPUTOPO_VERSION_MAJOR 1
-#define GPUTOPO_VERSION_MINOR 1
+#define GPUTOPO_VERSION_MAJOR 2
+#define GPUTOPO_VERSION_MINOR 0
 #define GPUTOPO_VERSION_PATCH 0
 
 /* Returns the version of the library in use, such as "2.0.0". It cannot fail. */
