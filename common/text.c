@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "common.h"
 
+#include <iconv.h>
+#include <stdint.h>
+
 #include <stdio.h>
 #include <string.h>
 
@@ -70,4 +73,27 @@ void gputopo__set_error(struct gputopo_error *error, int code, const char *forma
 	vsnprintf(error->message, sizeof(error->message), format, arguments);
 	va_end(arguments);
 	gputopo__make_printable(error->message);
+}
+
+/* This is not in lib/, where the headers of a prefix with hwloc may bring another iconv.h. */
+char *gputopo__from_utf16(struct arena *arena, const struct bytes *input, size_t *size)
+{
+	/* Two bytes become at most three. */
+	size_t room = input->size / 2 * 3;
+	size_t left = input->size;
+	char *text = gputopo__alloc(arena, room + 1, 1);
+	char *from = input->data;
+	char *to = text;
+
+	if (!text)
+		return NULL;
+
+	iconv_t converter = iconv_open("UTF-8", "UTF-16");
+	if ((intptr_t)converter == -1)
+		return NULL;
+
+	size_t result = iconv(converter, &from, &left, &to, &room);
+	iconv_close(converter);
+	*size = (size_t)(to - text);
+	return result == (size_t)-1 ? NULL : text;
 }

@@ -2,33 +2,10 @@
 /* What happens to a text on its way through terminals, mail, web pages and Windows. */
 #include "source/matrix/matrix.h"
 
-#include <iconv.h>
 #include <string.h>
 
 /* Besides white space, these quote a line or mark it up. No cell holds one. */
 #define SEPARATORS " \t>#|`*\""
-
-static char *from_utf16(struct arena *arena, const struct bytes *input, size_t *size)
-{
-	/* Two bytes become at most three. */
-	size_t room = input->size / 2 * 3;
-	size_t left = input->size;
-	char *text = gputopo__alloc(arena, room + 1, 1);
-	char *from = input->data;
-	char *to = text;
-
-	if (!text)
-		return NULL;
-
-	iconv_t converter = iconv_open("UTF-8", "UTF-16");
-	if ((intptr_t)converter == -1)
-		return NULL;
-
-	size_t result = iconv(converter, &from, &left, &to, &room);
-	iconv_close(converter);
-	*size = (size_t)(to - text);
-	return result == (size_t)-1 ? NULL : text;
-}
 
 /* The length of a colour code, or 0. Its escape character is often lost, or shown as a sign. */
 static size_t colour_code_at(const char *text)
@@ -65,7 +42,7 @@ char *gputopo__clean_paste(struct arena *arena, const struct bytes *input)
 	bool is_utf16 =
 		gputopo__after(input->data, "\xff\xfe") || gputopo__after(input->data, "\xfe\xff");
 	size_t size = input->size;
-	char *text = is_utf16 ? from_utf16(arena, input, &size)
+	char *text = is_utf16 ? gputopo__from_utf16(arena, input, &size)
 			      : gputopo__copy(arena, input->data, input->size);
 
 	for (char *c = text; text && c < text + size; c++) {
