@@ -95,7 +95,8 @@ cross() {
 	install_packages qemu-user "gcc-$2" "libc6-dev-$1-cross"
 	mkdir -p "$root/lists/partial" "$root/partial"
 	"${apt[@]}" update
-	(cd "$root" && "${apt[@]}" download check libsubunit-dev libsubunit0 libhwloc-dev libhwloc15 libudev1 libnuma1 libexpat1)
+	(cd "$root" && "${apt[@]}" download check libsubunit-dev libsubunit0 libhwloc-dev libhwloc15 libudev1 libnuma1 libexpat1 \
+		libjansson-dev libjansson4)
 	# libarchive needs many libraries in turn. The C library is the cross compiler's own.
 	"${apt[@]}" "-oDir::Cache::Archives=$root" install -y --download-only --no-install-recommends libarchive13 >/dev/null
 	rm "$root"/libc6_*.deb
@@ -105,7 +106,7 @@ cross() {
 	EMULATOR="qemu-$3 -L /usr/$2 -E LD_LIBRARY_PATH=$libraries:$root/lib/$2" \
 		variant "$1" check-unit --host="$2" PKG_CONFIG=pkg-config CFLAGS='-O1 -Werror' \
 		HWLOC_CFLAGS="-isystem $root/usr/include/$2" HWLOC_LIBS="-L$libraries -Wl,-rpath-link,$libraries -lhwloc" \
-		CHECK_LIBS="-L$libraries -lcheck_pic -lsubunit -lm"
+		JANSSON_LIBS="-L$libraries -ljansson" CHECK_LIBS="-L$libraries -lcheck_pic -lsubunit -lm"
 }
 
 step_cross() {
