@@ -105,7 +105,6 @@ int gputopo__bytes_close(FILE *out);
 void gputopo__make_printable(char *text);
 
 /* The text in UTF-8, and its size. NULL if the input is not UTF-16 with a byte order mark. */
-struct bytes;
 char *gputopo__from_utf16(struct arena *arena, const struct bytes *input, size_t *size);
 
 /* A printable copy; NULL if `text` is NULL or empty. */

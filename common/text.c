@@ -3,7 +3,6 @@
 
 #include <iconv.h>
 #include <stdint.h>
-
 #include <stdio.h>
 #include <string.h>
 
