@@ -14,8 +14,8 @@ build_plugin() {
 }
 
 install_plugin() {
-	build_plugin "${plugin##*/}" -I"$srcdir"{,/include} "$srcdir"/slurm/*.c "-Wl,--version-script=$srcdir/slurm/plugin.map" \
-		-L"$builddir/lib/.libs" -Wl,-rpath,/usr/local/lib -lgputopo
+	build_plugin "${plugin##*/}" -I"$srcdir"/{include,common} "$srcdir"/slurm/*.c "-Wl,--version-script=$srcdir/slurm/plugin.map" \
+		"$builddir/common/.libs/libcommon.a" -L"$builddir/lib/.libs" -Wl,-rpath,/usr/local/lib -lgputopo
 }
 
 need_gpus() {
