@@ -6,8 +6,12 @@
 
 EMFILE=24
 
-small() {
+need_own_allocator() {
 	! grep -qE '__[at]san_init' "$program" || skip "the sanitizer has its own allocator"
+}
+
+small() {
+	need_own_allocator
 	machine "host cores=1 threads=1" "gpu at=1a node=0 switch=16 nvlinks=9a*2" "gpu at=9a node=1 nvlinks=1a*2" \
 		"nic name=mlx5_0 at=1b node=0 switch=16" "disk at=1c node=0"
 }
@@ -86,6 +90,7 @@ test_allocations_in_tables_and_json() {
 }
 
 test_allocations_in_a_pasted_table() {
+	need_own_allocator
 	printf '%s\n' "GPU0 GPU1 NIC0 CPU Affinity NUMA Affinity" "GPU0 X NV2 PIX 0-1 0" "GPU1 NV2 X SYS 2-3 1" "NIC0 PIX SYS X" "NIC0: ib0" >table
 	in_turn FAIL_ALLOCATION matrix --from table
 }
