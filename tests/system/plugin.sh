@@ -152,7 +152,7 @@ test_a_wrong_value_is_refused_at_submission() {
 	is_refused salloc visble=only 'no option "visble"'
 	is_refused sbatch set-env=omp,visble=only 'no option "visble"' '--wrap report-rank'
 	is_refused srun scope 'scope needs a value'
-	is_refused srun fill=perhaps 'cannot have the value'
+	is_refused srun fill=perhaps 'takes yes or no'
 	is_refused srun strict 'no option "strict"'
 	is_refused srun cpus=0-15 'no option "cpus"'
 	is_refused srun scope=gpu,off 'must stand alone'
