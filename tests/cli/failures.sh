@@ -8,6 +8,7 @@ EMFILE=24
 
 need_own_allocator() {
 	! grep -qE '__[at]san_init' "$program" || skip "the sanitizer has its own allocator"
+	[[ ${CFLAGS:-} != *--coverage* ]] || skip "writing the counts of coverage needs memory too"
 }
 
 small() {
