@@ -135,27 +135,34 @@ nic_xml() {
 	echo '</cpu></system>'
 }
 
-# The milliseconds of CPU time that gputopo takes, which other work on the machine hardly changes.
-cpu_time() {
-	local TIMEFORMAT=%3U+%3S
-	{ time may_exit 1 gputopo "$@" >/dev/null 2>&1; } 2>taken
-	echo $(($(sed -E 's/\.//g; s/[0-9]+/10#&/g' taken)))
+need_counting() {
+	need valgrind
+	[[ ${CFLAGS:-} != *-fsanitize* ]] || skip "valgrind cannot run a program with a sanitizer"
 }
 
-test_a_fleet_whose_machines_all_differ_takes_little_longer() {
+# How many instructions gputopo executes. Unlike a time, that is the same in every run.
+instructions() {
+	valgrind --tool=cachegrind --cache-sim=no --cachegrind-out-file=counts "$dynamic_program" "$@" >/dev/null 2>&1 || true
+	sed -n 's/^summary: //p' counts
+}
+
+test_a_fleet_whose_machines_all_differ_costs_little_more() {
 	local i alike=()
-	for i in {1..1000}; do
+	need_counting
+	for i in {1..300}; do
 		nic_xml "$i" "$i" >"m$i"
 		alike+=(m1)
 	done
-	is "$(may_exit 1 json '.groups | length' diff m{1..1000})" 1000
-	(($(cpu_time diff m{1..1000}) < 5 * $(cpu_time diff "${alike[@]}")))
+	is "$(may_exit 1 json '.groups | length' diff m{1..300})" 300
+	((2 * $(instructions diff m{1..300}) < 3 * $(instructions diff "${alike[@]}")))
 }
 
-test_metrics_of_ten_times_the_nics_take_about_ten_times_as_long() {
-	nic_xml 1 100 >small
-	nic_xml 1 1000 >large
-	(($(cpu_time export prometheus --from large) < 40 * $(cpu_time export prometheus --from small)))
+test_metrics_of_ten_times_the_nics_cost_about_ten_times_as_much() {
+	need_counting
+	nic_xml 1 50 >small
+	nic_xml 1 500 >large
+	has "$(gputopo export prometheus --from large 2>/dev/null)" mlx5_499
+	(($(instructions export prometheus --from large) < 15 * $(instructions export prometheus --from small)))
 }
 
 test_a_driver_that_crashed_is_a_difference() {
