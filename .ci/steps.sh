@@ -43,7 +43,7 @@ step_lint() {
 	git ls-files '*.py' | xargs pyflakes3
 	git ls-files '*.py' | xargs pycodestyle --max-line-length=100
 	mypy --strict
-	mandoc -T lint -W warning docs/*.[13]
+	mandoc -T lint -W warning docs/*.[1-7]
 
 	# This runs the static analyzer too. tests/headers needs NVIDIA's headers: see step_newest.
 	git ls-files '*.c' ':!tests/headers' | quietly build/tidy.out xargs -I{} -P"$(nproc)" clang-tidy --quiet {} -- "${flags[@]}"
