@@ -4,7 +4,7 @@ AM_CPPFLAGS = -include $(top_builddir)/config.h -I$(top_srcdir)/include -I$(top_
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wno-format-nonliteral \
 	-Wmissing-prototypes -Wstrict-prototypes -Wwrite-strings
 
-EXTRA_DIST = LICENSE packaging scripts .clang-format .clang-tidy .shellcheckrc
+EXTRA_DIST = packaging scripts .clang-format .clang-tidy .shellcheckrc
 CLEANFILES =
 noinst_LTLIBRARIES =
 noinst_PROGRAMS =

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Real AMD machines' files, from the folder named by GPUTOPO_CORPUS. docs/testing.md has its layout.
+# Real AMD machines' files, from the folder named by GPUTOPO_CORPUS. corpus.sh has its layout.
 # shellcheck source=tests/support/machines.sh
 . "$(dirname "$0")/../support/machines.sh"
 

@@ -1,5 +1,7 @@
 #!/bin/bash
-# Real machines' files, from the folder named by GPUTOPO_CORPUS. docs/testing.md has its layout.
+# Real machines' files, from the folder named by GPUTOPO_CORPUS.
+# Its MANIFEST.tsv gives each file's counts, and truth.tsv each GPU's place. The files lie in sysfs/,
+# hwloc/, nccl/, smi/, mpibind/, more/, pasted/ and h200/.
 # shellcheck source=tests/support/machines.sh
 . "$(dirname "$0")/../support/machines.sh"
 

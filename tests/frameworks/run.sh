@@ -19,7 +19,7 @@ recipe() {
 	machine "host cores=1 threads=1 memoryless=1" "gpu at=01 node=1" "gpu at=02 node=0"
 	echo "${2:-from probe import train}" >recipe.py
 	awk -v heading="### $1" '$0 == heading { found = 1 } inside && /^```/ { exit } inside { print }
-		found && /^```python/ { inside = 1 }' "$srcdir/docs/frameworks.md" >>recipe.py
+		found && /^```python/ { inside = 1 }' "$srcdir/docs/python.md" >>recipe.py
 	grep -qF '.bind(' recipe.py
 }
 

@@ -8,9 +8,10 @@
 install_and_use() {
 	need cmake g++ pkg-config
 	(cd source && ./configure --prefix="$OLDPWD/first-place" && make -j"$(nproc)" install) >log 2>&1 || fail "$(tail log)"
-	mv source/examples .
 	rm -rf source
 	mv first-place prefix
+	has_no_dead_link prefix/share/doc/gputopo
+	cp -R prefix/share/doc/gputopo/examples .
 	export PATH=$PWD/prefix/bin:/usr/bin:/bin PKG_CONFIG_PATH=$PWD/prefix/lib/pkgconfig
 	hash -r
 	machine_a

@@ -1,5 +1,5 @@
 #!/bin/bash
-# The manual is true: its commands run and print what it shows, and its snippets compile.
+# The manual is true: its commands run and print what it shows, and its snippets work.
 # shellcheck source=tests/support/machines.sh
 . "$(dirname "$0")/../support/machines.sh"
 
@@ -43,17 +43,42 @@ test_recipes_are_accepted() {
 	((count > 10))
 }
 
-test_snippets_compile() {
+# snippets.c calls their functions.
+test_snippets_run() {
+	local flags libraries=$builddir/lib/.libs
+	[[ -e $libraries/libgputopo.so ]] || skip "the shared library is not built"
+	taskset -c 0,1 true || skip "CPUs 0 and 1 are not both allowed"
+	read -ra flags <<<"-std=c11 -Wall -Wextra -Werror -I$srcdir/include $(grep -o -- '-fsanitize=\S*' <<<"${CFLAGS:-}" | xargs)"
+	machine "host sockets=1 cores=2 threads=1 l2=1024" "gpu at=01 node=0" "gpu at=02 node=0"
+	export LD_LIBRARY_PATH=$libraries GPUTOPO_OPTIONS="--mem none"
+
 	blocks c
-	sed -n '/^\.EX/,/^\.EE/{/^\.E[XE]/d;s/\\e/\\/g;s/\\-/-/g;p}' "$srcdir/docs/libgputopo.3" >block-man
+	${CC:-cc} "${flags[@]}" -x c block* "$srcdir/tests/package/snippets.c" -L"$libraries" -lgputopo -o snippets
+	is "$(./snippets 2>&1 | paste -sd,)" "node 0,managed 1,placed on 0-1,gathered on 1,tile 65536"
+
+	sed -n '/^\.EX/,/^\.EE/{/^\.E[XE]/d;s/\\e/\\/g;s/\\-/-/g;p}' "$srcdir/docs/libgputopo.3" >man.c
+	${CC:-cc} "${flags[@]}" man.c -L"$libraries" -lgputopo -o man
+	is "$(./man | xargs)" "0000:01:00.0 0-1 0000:02:00.0 0-1"
+}
+
+test_files_of_defaults_are_accepted() {
+	blocks ini
 	for block in block*; do
-		${CC:-cc} -std=c11 -Wall -Wextra -Werror -I"$srcdir/include" -fsyntax-only -x c "$block"
+		GPUTOPO_CONFIG=$block exits 0 gputopo plan --verbose --from sample:server
+		is "$(grep -c 'default: ' <<<"$err")" "$(wc -l <"$block")"
+		lacks "$err" warning
 	done
+}
+
+test_the_picture_is_what_its_command_draws() {
+	# shellcheck disable=SC2016 # Markdown's quotes
+	eval "$(grep -oP '`\Kgputopo tree --svg server.svg[^`]*' "$srcdir/README.md")" >/dev/null
+	same server.svg "$srcdir/docs/server.svg"
 }
 
 test_the_calls_beside_numa_gpus_compile() {
 	# shellcheck disable=SC2016 # Markdown's quotes
-	sed -n '/^| numa_gpu /,/^$/p' "$srcdir/docs/moving-over.md" | grep -oP '`\Kgputopo_\w+\(.+?\)(?=`)' | sed 's/$/;/' >calls
+	sed -n '/^| numa_gpu /,/^$/p' "$srcdir/docs/comparison.md" | grep -oP '`\Kgputopo_\w+\(.+?\)(?=`)' | sed 's/$/;/' >calls
 	(($(wc -l <calls) >= 16))
 	${CC:-cc} -Wall -Werror -I"$srcdir/include" -include gputopo.h -include gputopo/cuda.h -fsyntax-only -x c - <<-END
 		void ask(struct gputopo_topology *topology, const struct gputopo_gpu *gpu, struct gputopo_cuda_device device,
@@ -70,7 +95,6 @@ test_every_command_and_option_is_documented() {
 	for command in $(gputopo --help | awk '/^  [a-z]/ { print $1 }'); do
 		for word in "$command" $(gputopo "$command" --help | awk '/^  --/ { print $1 }'); do
 			grep -qw -- "$word" <<<"$man" || fail "gputopo.1 lacks $word"
-			grep -qw -- "$word" "$srcdir/docs/commands.md" || fail "commands.md lacks $word"
 		done
 	done
 }
@@ -80,19 +104,15 @@ test_every_code_is_documented() {
 		grep -oP '(WARN|NOTE|\bwarn|report_warning|explain)\(\s*([^,"]*,\s*)?"\K[a-z-]+(?=",)|"\K[a-z-]+(?=",\s*SEVERITY)' | sort -u >codes
 	(($(wc -l <codes) > 40))
 	while read -r code; do
-		grep -q "\`$code\`" "$srcdir/docs/diagnostics.md" || fail "diagnostics.md lacks $code"
+		grep -qF "\\fB${code//-/\\-}\\fR" "$srcdir/docs/gputopo-codes.7" || fail "gputopo-codes.7 lacks $code"
 	done <codes
 }
 
 test_functions_and_links_that_are_named_exist() {
 	while read -r name; do
 		grep -qrw "$name" "$srcdir"/{include,src/export/prometheus.c} || fail "there is no $name"
-	done < <(grep -ohP '\bgputopo_[a-z0-9_]+[a-z0-9]\b' "${pages[@]}" "$srcdir/docs/libgputopo.3" | sort -u)
-	for page in "${pages[@]}"; do
-		while read -r link; do
-			[[ -e $(dirname "$page")/$link ]] || fail "$page links to $link"
-		done < <(grep -oP '\]\(\K(?!http)[^)#]+' "$page")
-	done
+	done < <(grep -ohP '(\b|fB)\Kgputopo_[a-z0-9_]+[a-z0-9]\b' "${pages[@]}" "$srcdir"/docs/*.[1-7] | sort -u)
+	has_no_dead_link "$srcdir"
 }
 
 # anchors PAGE: the names by which links reach its headings.
@@ -110,12 +130,12 @@ test_links_to_headings_exist() {
 			count=$((count + 1))
 		done < <(grep -oP '\]\(\K(?!http)[^)]*#[^)]+' "$page")
 	done
-	((count > 50))
+	((count > 10))
 }
 
 test_the_readme_lists_every_page() {
 	for page in "$srcdir"/docs/*.md; do
-		grep -q "^| \[.*\](docs/${page##*/})" "$srcdir/README.md" || fail "README.md lacks ${page##*/}"
+		grep -q " | \[.*\](docs/${page##*/})" "$srcdir/README.md" || fail "README.md lacks ${page##*/}"
 	done
 }
 

@@ -74,6 +74,7 @@ test_debs_work_in_a_fresh_root() {
 	[[ $EUID == 0 ]] || skip "debootstrap needs root"
 	taskset -c 1 true || skip "CPU 1 is not allowed"
 	install_debs_in_a_fresh_root
+	has_no_dead_link root/usr/share/doc/gputopo
 	machine "host cores=1 threads=1 node-ids=1,0" "gpu at=01 node=0" "gpu at=02 node=1" "nic at=03 node=0"
 	mv m root
 	local here=(inside GPUTOPO_SYSROOT=/m LOCAL_RANK=0 LOCAL_WORLD_SIZE=2)

@@ -1,9 +1,11 @@
 # shellcheck shell=bash
 # What the shell tests share. A test is a function named test_*; run_tests runs each in a folder of
-# its own, stops it at the first command that fails, and prints TAP. docs/testing.md has an
+# its own, stops it at the first command that fails, and prints TAP. docs/contributing.md has an
 # example.
 #
 # Every call of gputopo must exit with 0, unless `exits`, `refuses` or `may_exit` allows another code.
+# That holds inside pipes, and when another program starts it, because a wrapper comes first in PATH.
+# To watch the program's own file under another command, write: watched strace "$program" show
 
 # shellcheck disable=SC2034 # for the tests
 srcdir=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
@@ -116,6 +118,17 @@ refuses() {
 	exits "$1" "${@:3}"
 	has "$err" "$2"
 	is_empty "$out"
+}
+
+# has_no_dead_link FOLDER: the links of README.md and of the pages in docs/ lead to files.
+has_no_dead_link() {
+	local page link
+	[[ -e $1/README.md && -e $1/docs/placement.md ]] || fail "$1 lacks the manual"
+	for page in "$1/README.md" "$1"/docs/*.md; do
+		while read -r link; do
+			[[ -e $(dirname "$page")/$link ]] || fail "$page links to $link"
+		done < <(grep -oP '\]\(\K(?!http)[^)#]+' "$page")
+	done
 }
 
 # json FILTER COMMAND ARGUMENT...: the filter's values from gputopo's JSON, joined by spaces.

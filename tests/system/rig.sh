@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Boots a Debian system under QEMU, without KVM and without a network, and runs scripts in it. It needs
 # no root. A script that sources this ends in `run_on_machine NAME`, and its tests begin with `need_guest`.
+# The GPUs are disguised PCI devices with no driver. The kernel, the cgroups and the launchers are real.
 # shellcheck source=tests/support/harness.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../support/harness.sh"
 
