@@ -32,7 +32,6 @@ AS_IF([test "$enable_programs" = no], [with_slurm=no with_cuda=no with_nvml=no])
 GPUTOPO_LAZY_LIBRARY([HWLOC], [hwloc], [2.2], [libhwloc.so.15])
 GPUTOPO_LAZY_LIBRARY([EXPAT], [expat], [2.2], [libexpat.so.1])
 GPUTOPO_LAZY_LIBRARY([JANSSON], [jansson], [2.7], [libjansson.so.4])
-GPUTOPO_LAZY_LIBRARY([SMARTCOLS], [smartcols], [2.30], [libsmartcols.so.1])
 GPUTOPO_LAZY_LIBRARY([ARCHIVE], [libarchive], [3.3.3], [libarchive.so.13])
 GPUTOPO_LAZY_LIBRARY([ZLIB], [zlib], [1.2], [libz.so.1])
 

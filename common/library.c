@@ -84,7 +84,6 @@ static const char *install_advice(const char *soname)
 		{ EXPAT_SONAME, INSTALL("libexpat1", "expat") },
 		{ HWLOC_SONAME, INSTALL("libhwloc15", "hwloc-libs") },
 		{ JANSSON_SONAME, INSTALL("libjansson4", "jansson") },
-		{ SMARTCOLS_SONAME, INSTALL("libsmartcols1", "libsmartcols") },
 		{ ZLIB_SONAME, INSTALL("zlib1g", "zlib") },
 	};
 

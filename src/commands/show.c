@@ -65,5 +65,6 @@ static int show(const struct arguments *arguments)
 const struct command show_command = {
 	.name = "show",
 	.summary = "Print the host, and each GPU's node, CPUs, NICs and CUDA cores",
+	.needs_only_libc = true,
 	.run = show,
 };

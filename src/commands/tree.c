@@ -9,33 +9,49 @@
 #include <string.h>
 #include <unistd.h>
 
-static void add_rows(struct table *table, const struct part *part, struct row *parent)
-{
-	struct row *row = TABLE_ADD(table, part->title, part->pci ? known_address(part->pci) : NULL,
-				    part->link, part->detail, ranks_text(part->ranks));
+struct branches {
+	const char *fork;
+	const char *last;
+	const char *trunk;
+};
 
-	row->parent = parent;
+/* `branch` goes before the part's title, and `indent` before all that is below it. */
+static void add_rows(struct table *table, const struct branches *art, const struct part *part,
+		     const char *branch, const char *indent)
+{
+	struct row *row = TABLE_ADD(table, format("%s%s", branch, part->title),
+				    part->pci ? known_address(part->pci) : NULL, part->link,
+				    part->detail, ranks_text(part->ranks));
+
+	row->continuation = format("%s%s", indent, part->children.count ? art->trunk : "");
 	if (part->is_idle)
 		row->colour = COLOUR_DIM;
 	else if (part->kind == GPUTOPO_OBJECT_GPU)
 		row->colour = COLOUR_GREEN;
-	for (size_t i = 0; i < part->children.count; i++)
-		add_rows(table, part->children.items[i], row);
+	for (size_t i = 0; i < part->children.count; i++) {
+		bool is_last = i + 1 == part->children.count;
+
+		add_rows(table, art, part->children.items[i],
+			 format("%s%s", indent, is_last ? art->last : art->fork),
+			 format("%s%s", indent, is_last ? "  " : art->trunk));
+	}
 }
 
 static void print_text(const struct part *machine, const struct gputopo_plan *plan,
 		       const char *notice)
 {
-	static const struct column columns[] = { { NULL, COLUMN_TREE },
+	static const struct column columns[] = { { NULL, 0 },
 						 { NULL, COLUMN_SPARSE },
 						 { NULL, COLUMN_SPARSE },
 						 { NULL, COLUMN_SPARSE | COLUMN_ELASTIC },
 						 { NULL, COLUMN_SPARSE } };
+	static const struct branches in_ascii = { "|-", "`-", "| " };
+	static const struct branches in_utf8 = { "├─", "└─", "│ " };
 	struct table table = TABLE(columns);
 
 	if (notice)
 		printf("%s\n\n", notice);
-	add_rows(&table, machine, NULL);
+	add_rows(&table, terminal_takes_utf8() ? &in_utf8 : &in_ascii, machine, "", "");
 	table_print(&table);
 	for (size_t i = 0; plan && i < gputopo_plan_rank_count(plan); i++)
 		if (gputopo_plan_rank_at(plan, i)->cpus)

@@ -124,17 +124,16 @@ void print_sources(const struct gputopo_topology *topology);
 void doc_machine(struct json_t *doc, const struct gputopo_topology *topology, bool with_sources);
 
 /*
- * Tables and trees for the terminal, through libsmartcols.
+ * Tables for the terminal.
  */
 
 enum column_flag {
 	COLUMN_RIGHT = 1 << 0,
 	COLUMN_ELASTIC = 1 << 1, /* takes several lines where the table would pass 100 columns */
-	COLUMN_TREE = 1 << 2,
-	COLUMN_SPARSE = 1 << 3, /* an absent cell is blank, not unknown */
+	COLUMN_SPARSE = 1 << 2,	 /* an absent cell is blank, not unknown */
 	/* Key columns come first. A table that is too wide goes on in another that repeats them. */
-	COLUMN_KEY = 1 << 4,
-	COLUMN_NEW_TOPIC = 1 << 5, /* the next one may start here */
+	COLUMN_KEY = 1 << 3,
+	COLUMN_NEW_TOPIC = 1 << 4, /* the next one may start here */
 };
 
 struct column {
@@ -151,10 +150,9 @@ struct table {
 #define TABLE(columns) ((struct table){ (columns), ARRAY_SIZE(columns), { 0 } })
 
 struct row {
-	const char **cells; /* NULL is unknown, and prints as "-" */
-	const char *colour; /* an escape sequence, or NULL */
-	struct row *parent; /* in a tree */
-	void *line;
+	const char **cells;	  /* NULL is unknown, and prints as "-" */
+	const char *colour;	  /* an escape sequence, or NULL */
+	const char *continuation; /* what the first column shows in further lines, or NULL */
 };
 
 #define COLOUR_DIM "\033[2m"
@@ -170,6 +168,8 @@ struct row *table_add(struct table *table, const char *const *cells);
 
 /* Leaves out the columns that nothing fills. */
 void table_print(const struct table *table);
+
+bool terminal_takes_utf8(void);
 
 /*
  * Short names for making values, in the tables of fields.

@@ -1,87 +1,90 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "render/render.h"
 
+#include <langinfo.h>
 #include <locale.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+#include <wchar.h>
 
 #define MOST_WIDTH 100
 #define GAP 2
-#define BRANCH_WIDTH 2
 #define LEAST_ELASTIC_WIDTH 10
 
 struct row *table_add(struct table *table, const char *const *cells)
 {
 	struct row *row = push_new(&table->rows, sizeof(*row));
 
-	row->cells = memcpy(allocate(table->column_count, sizeof(*cells)), cells,
-			    table->column_count * sizeof(*cells));
+	row->cells = allocate(table->column_count, sizeof(*cells));
+	for (size_t i = 0; i < table->column_count; i++)
+		row->cells[i] = cells[i] ? printable(cells[i]) : NULL;
 	return row;
 }
 
-#ifdef HAVE_SMARTCOLS
+static bool is_in_utf8(void)
+{
+	return strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+}
 
-#include <libsmartcols.h>
+bool terminal_takes_utf8(void)
+{
+	return setlocale(LC_CTYPE, "") && is_in_utf8();
+}
 
-#define SMARTCOLS_FUNCTIONS(X)              \
-	X(scols_new_table)                  \
-	X(scols_unref_table)                \
-	X(scols_table_new_column)           \
-	X(scols_table_new_line)             \
-	X(scols_line_set_data)              \
-	X(scols_line_set_color)             \
-	X(scols_column_set_wrapfunc)        \
-	X(scols_column_set_safechars)       \
-	X(scols_wrapnl_chunksize)           \
-	X(scols_wrapnl_nextchunk)           \
-	X(scols_column_get_header)          \
-	X(scols_cell_set_data)              \
-	X(scols_cell_set_color)             \
-	X(scols_table_enable_colors)        \
-	X(scols_table_enable_noheadings)    \
-	X(scols_table_set_column_separator) \
-	X(scols_table_set_termforce)        \
-	X(scols_table_set_stream)           \
-	X(scols_print_table)
+/* The columns that a text takes on a terminal: two for a wide character, and none for an accent. */
+static size_t shown_width(const char *text)
+{
+	size_t size = 0;
 
-LAZY_LIBRARY(library, scols, SMARTCOLS, "tables", "required", "Prints tables");
+	while (text[size] && (unsigned char)text[size] < 0x80)
+		size++;
+	if (!text[size])
+		return size;
+
+	/* Loading a locale takes a tenth of a short command's time, so ASCII does without. */
+	if (!is_in_utf8() && !terminal_takes_utf8() && !setlocale(LC_CTYPE, "C.UTF-8"))
+		return text_width(text);
+
+	wchar_t *wide = allocate(strlen(text), sizeof(*wide));
+	size_t count = mbstowcs(wide, text, strlen(text));
+	int width = count == (size_t)-1 ? -1 : wcswidth(wide, count);
+	return width < 0 ? text_width(text) : (size_t)width;
+}
+
+/* The lines of a cell that has `room` columns. */
+static struct list lines_of(const char *cell, size_t room)
+{
+	struct list lines = { 0 };
+
+	if (shown_width(cell) > room)
+		return wrap(cell, room);
+	push(&lines, cell);
+	return lines;
+}
 
 /* 0 for a column that nothing fills. */
-static size_t natural_width(const struct table *table, size_t column)
+static size_t column_width(const struct table *table, size_t column, size_t room)
 {
 	const char *title = table->columns[column].title;
+	const struct row *row;
+	const char *line;
 	size_t width = 0;
 
-	for (size_t i = 0; i < table->rows.count; i++) {
-		const struct row *row = table->rows.items[i];
+	list_for_each(row, &table->rows) {
+		if (!row->cells[column])
+			continue;
 
-		if (row->cells[column] && text_width(row->cells[column]) > width)
-			width = text_width(row->cells[column]);
+		struct list lines = lines_of(row->cells[column], room);
+		list_for_each(line, &lines)
+			width = MAX(width, shown_width(line));
 	}
-	if (width && title && strlen(title) > width)
-		return strlen(title);
-	return width;
+	return width && title ? MAX(width, strlen(title)) : width;
 }
 
 static bool has_flag(const struct table *table, size_t column, enum column_flag flag)
 {
 	return table->columns[column].flags & flag;
-}
-
-/* The width of a tree's first column, with its branches. */
-static size_t branches_width(const struct table *table)
-{
-	size_t most = 0;
-
-	for (size_t i = 0; i < table->rows.count; i++) {
-		const struct row *row = table->rows.items[i];
-		size_t width = text_width(row->cells[0]);
-
-		for (; row->parent; row = row->parent)
-			width += BRANCH_WIDTH;
-		if (width > most)
-			most = width;
-	}
-	return most;
 }
 
 static bool fits(const struct table *table, const size_t *widths)
@@ -111,142 +114,83 @@ static void squeeze(const struct table *table, size_t *widths)
 	}
 }
 
-static void add_column(struct libscols_table *out, const struct column *column)
+/* Spaces are printed only once something follows them. */
+static void print_line(const struct table *table, const size_t *widths, const char *const *texts,
+		       const char *colour)
 {
-	int flags = 0;
+	bool is_coloured = colour && use_colour();
+	size_t start = 0;
+	size_t printed = 0;
 
-	if (column->flags & COLUMN_RIGHT)
-		flags |= SCOLS_FL_RIGHT;
-	if (column->flags & COLUMN_TREE)
-		flags |= SCOLS_FL_TREE;
-	if (column->flags & COLUMN_ELASTIC)
-		flags |= SCOLS_FL_WRAP;
-
-	struct libscols_column *added = scols.scols_table_new_column(out, "", 0, flags);
-	if (!added)
-		fail_for_memory();
-
-	struct libscols_cell *header = scols.scols_column_get_header(added);
-	check_memory(scols.scols_cell_set_data(header, column->title ? column->title : ""));
-	check_memory(scols.scols_cell_set_color(header, COLOUR_BOLD));
-	if (column->flags & COLUMN_ELASTIC) {
-		scols.scols_column_set_wrapfunc(added, scols.scols_wrapnl_chunksize,
-						scols.scols_wrapnl_nextchunk, NULL);
-		check_memory(scols.scols_column_set_safechars(added, "\n"));
-	}
-}
-
-static const char *cell_text(const struct column *column, const char *cell, size_t width)
-{
-	if (!cell)
-		return column->flags & COLUMN_SPARSE ? "" : "-";
-	if (text_width(cell) <= width)
-		return cell;
-
-	struct list lines = wrap(cell, width);
-	return join(&lines, "\n");
-}
-
-static void add_line(struct libscols_table *out, const struct table *table, const size_t *widths,
-		     struct row *row)
-{
-	size_t shown = 0;
-
-	row->line = scols.scols_table_new_line(out, row->parent ? row->parent->line : NULL);
-	if (!row->line)
-		fail_for_memory();
-	if (row->colour)
-		scols.scols_line_set_color(row->line, row->colour);
-	for (size_t i = 0; i < table->column_count; i++) {
-		if (!widths[i])
+	fputs(is_coloured ? colour : "", stdout);
+	for (size_t column = 0; column < table->column_count; column++) {
+		if (!widths[column])
 			continue;
+		if (texts[column] && *texts[column]) {
+			size_t width = shown_width(texts[column]);
+			size_t left = start;
 
-		const char *text = cell_text(&table->columns[i], row->cells[i], widths[i]);
-		check_memory(scols.scols_line_set_data(row->line, shown++, text));
+			if (has_flag(table, column, COLUMN_RIGHT))
+				left += widths[column] - width;
+			printf("%*s%s", (int)(left - printed), "", texts[column]);
+			printed = left + width;
+		}
+		start += widths[column] + GAP;
 	}
+	puts(is_coloured ? COLOUR_OFF : "");
 }
 
-static void print_without_trailing_spaces(char *text)
+static void print_row(const struct table *table, const size_t *rooms, const size_t *widths,
+		      const struct row *row)
 {
-	while (text && *text) {
-		const char *line = strsep(&text, "\n");
-		size_t length = strlen(line);
+	struct list *lines = allocate(table->column_count, sizeof(*lines));
+	const char **texts = allocate(table->column_count, sizeof(*texts));
+	size_t height = 0;
 
-		while (length && line[length - 1] == ' ')
-			length--;
-		printf("%.*s\n", (int)length, line);
+	for (size_t column = 0; column < table->column_count; column++) {
+		if (rooms[column] && row->cells[column])
+			lines[column] = lines_of(row->cells[column], rooms[column]);
+		else if (rooms[column] && !has_flag(table, column, COLUMN_SPARSE))
+			push(&lines[column], "-");
+		height = MAX(height, lines[column].count);
 	}
-}
-
-static bool is_ascii(const char *text)
-{
-	for (; text && *text; text++)
-		if ((unsigned char)*text > 0x7f)
-			return false;
-	return true;
-}
-
-/* Only then does the locale matter, and loading it takes a tenth of a short command's time. */
-static bool goes_beyond_ascii(const struct table *table)
-{
-	for (size_t i = 0; i < table->rows.count; i++) {
-		const struct row *row = table->rows.items[i];
-
+	for (size_t line = 0; line < height; line++) {
 		for (size_t column = 0; column < table->column_count; column++)
-			if (!is_ascii(row->cells[column]))
-				return true;
+			texts[column] = gputopo__list_at(&lines[column], line);
+		if (!texts[0])
+			texts[0] = row->continuation;
+		print_line(table, widths, texts, row->colour);
 	}
-	return has_flag(table, 0, COLUMN_TREE);
 }
 
-/*
- * libsmartcols leaves out a cell that it has no memory for, and only errno tells. malloc() may also
- * set that while it succeeds in another way, so there is a second try.
- */
-static char *render(struct libscols_table *out)
+/* Prints the columns that have some room. */
+static void print_part(const struct table *table, size_t *rooms)
 {
-	for (int tries = 0; tries < 2; tries++) {
-		struct buffer *text = buffer_begin();
+	size_t *widths = allocate(table->column_count, sizeof(*widths));
+	const char **titles = allocate(table->column_count, sizeof(*titles));
+	const struct row *row;
 
-		scols.scols_table_set_stream(out, text->out);
-		errno = 0;
-		check_memory(scols.scols_print_table(out));
-
-		bool is_whole = errno != ENOMEM;
-		buffer_end(text);
-		if (is_whole)
-			return text->bytes.data;
+	squeeze(table, rooms);
+	for (size_t column = 0; column < table->column_count; column++) {
+		titles[column] = table->columns[column].title;
+		widths[column] = rooms[column] ? column_width(table, column, rooms[column]) : 0;
 	}
-	fail_for_memory();
+	if (titles[0])
+		print_line(table, widths, titles, COLOUR_BOLD);
+	list_for_each(row, &table->rows)
+		print_row(table, rooms, widths, row);
 }
 
-/* Prints the columns that have a width. */
-static void print_part(const struct table *table, size_t *widths)
+/* Gives `part` the widths of the key columns and of those from `first` to `end`, and no others. */
+static void choose_columns(const struct table *table, const size_t *widths, size_t first,
+			   size_t end, size_t *part)
 {
-	squeeze(table, widths);
+	for (size_t column = 0; column < table->column_count; column++) {
+		bool is_chosen = column >= first && column < end;
 
-	struct libscols_table *out = scols.scols_new_table();
-	if (!out)
-		fail_for_memory();
-	scols.scols_table_set_termforce(out, SCOLS_TERMFORCE_NEVER);
-	check_memory(scols.scols_table_set_column_separator(out, "  "));
-	scols.scols_table_enable_colors(out, use_colour());
-	scols.scols_table_enable_noheadings(out, !table->columns[0].title);
-	for (size_t i = 0; i < table->column_count; i++)
-		if (widths[i])
-			add_column(out, &table->columns[i]);
-	for (size_t i = 0; i < table->rows.count; i++)
-		add_line(out, table, widths, table->rows.items[i]);
-	print_without_trailing_spaces(render(out));
-	scols.scols_unref_table(out);
-}
-
-static bool any_width(const size_t *widths, size_t first, size_t end)
-{
-	for (size_t column = first; column < end; column++)
-		if (widths[column])
-			return true;
-	return false;
+		part[column] =
+			is_chosen || has_flag(table, column, COLUMN_KEY) ? widths[column] : 0;
+	}
 }
 
 static size_t end_of_topic(const struct table *table, size_t first)
@@ -259,59 +203,32 @@ static size_t end_of_topic(const struct table *table, size_t first)
 }
 
 /* Each part has the key columns, and as many whole topics as fit. */
-static void print_in_parts(const struct table *table, const size_t *widths)
-{
-	size_t *part = allocate(table->column_count, sizeof(*part));
-	size_t keys = 0;
-
-	while (has_flag(table, keys, COLUMN_KEY))
-		keys++;
-	memcpy(part, widths, keys * sizeof(*part));
-	for (size_t first = keys, end; first < table->column_count; first = end) {
-		end = end_of_topic(table, first);
-
-		size_t size = (end - first) * sizeof(*part);
-		memcpy(part + first, widths + first, size);
-		if (fits(table, part) || !any_width(part, keys, first) ||
-		    !any_width(part, first, end))
-			continue;
-
-		memset(part + first, 0, size);
-		print_part(table, part);
-		putchar('\n');
-		memset(part + keys, 0, (first - keys) * sizeof(*part));
-		memcpy(part + first, widths + first, size);
-	}
-	print_part(table, part);
-}
-
 void table_print(const struct table *table)
 {
 	size_t *widths = allocate(table->column_count, sizeof(*widths));
+	size_t *part = allocate(table->column_count, sizeof(*part));
+	bool is_part_filled = false;
+	size_t first = 0;
 
 	if (table->rows.count == 0)
 		return;
-	if (!scols.scols_new_table)
-		load_library(&library);
-	if (goes_beyond_ascii(table))
-		setlocale(LC_CTYPE, "");
-	for (size_t column = 0; column < table->column_count; column++)
-		widths[column] = natural_width(table, column);
-	if (has_flag(table, 0, COLUMN_TREE))
-		widths[0] = branches_width(table);
+	for (size_t topic = 0, end; topic < table->column_count; topic = end) {
+		bool is_topic_filled = false;
 
-	if (has_flag(table, 0, COLUMN_KEY))
-		print_in_parts(table, widths);
-	else
-		print_part(table, widths);
+		end = end_of_topic(table, topic);
+		for (size_t column = topic; column < end; column++) {
+			widths[column] = column_width(table, column, SIZE_MAX);
+			is_topic_filled |= widths[column] && !has_flag(table, column, COLUMN_KEY);
+		}
+		choose_columns(table, widths, first, end, part);
+		if (is_part_filled && is_topic_filled && !fits(table, part)) {
+			choose_columns(table, widths, first, topic, part);
+			print_part(table, part);
+			putchar('\n');
+			first = topic;
+		}
+		is_part_filled |= is_topic_filled;
+	}
+	choose_columns(table, widths, first, table->column_count, part);
+	print_part(table, part);
 }
-
-#else
-
-void table_print(const struct table *table)
-{
-	if (table->rows.count)
-		fail(EXIT_FAILED, BUILT_WITHOUT("libsmartcols"));
-}
-
-#endif

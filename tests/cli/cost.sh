@@ -8,7 +8,7 @@ files() {
 }
 
 libraries() {
-	grep -oE '(lib(hwloc|numa|expat|jansson|smartcols|archive|gputopo)|cuda|nvml)\.so' paths | sort -u | xargs
+	grep -oE '(lib(hwloc|numa|expat|jansson|archive|gputopo)|cuda|nvml)\.so' paths | sort -u | xargs
 }
 
 # sized CORES NODES FUNCTIONS
@@ -112,7 +112,7 @@ test_a_rank_reads_no_siblings_without_smt() {
 test_show_starts_neither_hwloc_nor_a_driver() {
 	sized 64 2 1
 	trace show
-	is "$(libraries)" libsmartcols.so
+	is_empty "$(libraries)"
 	is "$(files '(config|_link_)')" 0
 	(($(files cache) <= 30))
 }

@@ -41,6 +41,16 @@ test_tables_fit_100_columns_and_leave_out_empty_ones() {
 	has "$(gputopo --explain | tr -s ' ')" "cuda_cores 16896 table"
 }
 
+test_wide_and_combining_characters_keep_columns_in_line() {
+	locale -a | grep -qix 'C.UTF-\?8' || skip "there is no locale C.UTF-8"
+	machine "host sockets=1" "gpu at=01 node=0 name=abcdef" "gpu at=02 node=0 name=漢字é" \
+		"gpu at=03 node=0 name=e"$'\314\201'
+	for locale in C C.UTF-8; do
+		is "$(LC_ALL=$locale gputopo | grep -oP '0000:0.:00.0  \K\S+ +0' | xargs -d'\n')" \
+			"abcdef  0 漢字é   0 e"$'\314\201'"       0"
+	done
+}
+
 # A GPU with twelve NICs of long names, and five that it does not use.
 crowded_machine() {
 	local lines=() n

@@ -21,7 +21,7 @@ test_a_rank_needs_no_other_file() {
 	cp "$program" m
 	exits 0 env -u GPUTOPO_SYSROOT chroot m /gputopo run --mem none -- /gputopo where
 	is "$(tail -n1 <<<"$out" | tr -s ' ' | cut -d' ' -f2-)" "0 0 0 0 default local 0"
-	refuses 1 "cannot start gputopo-dynamic" env -u GPUTOPO_SYSROOT chroot m /gputopo plan
+	refuses 1 "cannot start gputopo-dynamic" env -u GPUTOPO_SYSROOT chroot m /gputopo plan --json
 }
 
 test_it_hands_over_only_what_needs_a_library() {
@@ -29,8 +29,8 @@ test_it_hands_over_only_what_needs_a_library() {
 	need strace
 	machine "host sockets=1 cores=1 threads=1" "gpu at=01 node=0"
 	is "$(starts run --mem none true)" "gputopo true"
-	is "$(starts get cpus), $(starts where)" "gputopo, gputopo"
-	is "$(starts show), $(starts get cpus --json)" "gputopo gputopo-dynamic, gputopo gputopo-dynamic"
+	is "$(starts get cpus), $(starts where), $(starts show)" "gputopo, gputopo, gputopo"
+	is "$(starts show --cuda), $(starts get cpus --json)" "gputopo gputopo-dynamic, gputopo gputopo-dynamic"
 
 	# The file with the UUIDs is tried in a child, which needs no library.
 	is "$(CUDA_VISIBLE_DEVICES=$(uuid 0) starts run --mem none true)" "gputopo true"

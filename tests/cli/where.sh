@@ -83,7 +83,7 @@ test_a_rank_writes_once_and_needs_only_libc() {
 	need strace
 	rank 0 env ASAN_OPTIONS=detect_leaks=0 strace -o calls -e write,openat "$program" where >table
 	is "$(grep -c '^write(1,' calls) $(wc -l <table)" "1 2"
-	is_empty "$(grep -E 'lib(smartcols|jansson|hwloc|numa)' calls || true)"
+	is_empty "$(grep -E 'lib(jansson|hwloc|numa)' calls || true)"
 }
 
 test_strict_fails_unless_it_is_local() {

@@ -99,8 +99,8 @@ test_the_library_notes_every_library_that_it_loads() {
 	local library=$builddir/lib/.libs/libgputopo.so
 	[[ -e $library ]] || skip "the shared library is not built"
 	noted "$library" >list
-	# The table of packages to install names the program's two libraries as well.
-	is "$(<list)" "$(named "$library" | grep -vE 'jansson|smartcols')"
+	# The table of packages to install names the program's own library as well.
+	is "$(<list)" "$(named "$library" | grep -v jansson)"
 	has "$(<list)" libexpat.so.1
 	has "$(<list)" libcuda.so.1
 }

@@ -44,7 +44,7 @@ test_pip_installs_without_development_packages() {
 	is "$(venv/bin/python -c 'import gputopo; print(gputopo.load().gpu(3).numa_node)')" 1
 	is "$(watched venv/bin/gputopo get cpus 3)" 16-31,48-63
 	refuses 1 "built without jansson" watched venv/bin/gputopo plan --json
-	refuses 1 "built without libsmartcols" watched venv/bin/gputopo plan
+	has "$(watched venv/bin/gputopo plan)" RANK
 	refuses 1 "built without libarchive" watched venv/bin/gputopo capture m.tar.gz
 }
 
@@ -82,8 +82,7 @@ test_the_wheel_needs_only_python_and_libc() {
 	is "$(bare $system_python -c "import gputopo; gputopo.bind(gpu=1); $cpus")" "{1}"
 	is "$(bare $command run --rank 1 --ranks 2 -- $system_python -c "$cpus")" "{1}"
 	is "$(bare $command get cpus 1)" 0-1
-	exits 1 bare $command show
-	has "$err" libsmartcols1
+	has "$(bare $command show)" 0000:02:00.0
 	refuses 1 libjansson4 bare $command plan --json
 	refuses 1 libarchive13 bare $command get cpus --from /opt/lib/share/gputopo/samples/server.tar.gz
 	exits 0 bare $system_python -c 'import gputopo; gputopo.load().gpu(0).allocate(1)'

@@ -40,7 +40,7 @@ sample() {
 without_packages() {
 	local header
 	mkdir no-packages
-	for header in archive archive_entry check expat hwloc jansson libsmartcols numa numaif zlib; do
+	for header in archive archive_entry check expat hwloc jansson numa numaif zlib; do
 		echo '#error this package is not installed' >no-packages/$header.h
 	done
 	export CPATH=$PWD/no-packages PKG_CONFIG=/nonexistent CXX=/nonexistent CFLAGS='-O0 -Werror'
