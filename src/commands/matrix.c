@@ -199,8 +199,11 @@ static int matrix(const struct arguments *arguments)
 	unsigned int flags = GPUTOPO_LOAD_NODES | GPUTOPO_LOAD_NICS | GPUTOPO_LOAD_ALL_GPUS |
 			     (as_json ? GPUTOPO_LOAD_LINKS : 0U);
 
-	if (!flag(arguments, "no-driver"))
+	/* NVML is a library, and the load would be repeated if it found that out by itself. */
+	if (!flag(arguments, "no-driver")) {
+		hand_over();
 		flags |= GPUTOPO_LOAD_NVML | GPUTOPO_LOAD_CUDA_FOR_ORDER;
+	}
 
 	/* Like nvidia-smi, it lists GPUs in PCI order whatever CUDA would show. */
 	struct gputopo_options *load_options = machine_options(arguments, flags);
@@ -223,5 +226,6 @@ static int matrix(const struct arguments *arguments)
 const struct command matrix_command = {
 	.name = "matrix",
 	.summary = "Print the paths between GPUs and NICs, as 'nvidia-smi topo -m' does",
+	.needs_only_libc = true,
 	.run = matrix,
 };
