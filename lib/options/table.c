@@ -256,11 +256,14 @@ const struct option_row gputopo__options[OPTION_COUNT] = {
 
 enum option gputopo__option_named(const char *name)
 {
-	enum option option = 0;
+	for (enum option option = 0; option < OPTION_COUNT; option++) {
+		const char *known = gputopo__options[option].public.name;
 
-	while (option < OPTION_COUNT && strcmp(gputopo__options[option].public.name, name) != 0)
-		option++;
-	return option;
+		/* A rank looks up a dozen names, and most rows differ at once. */
+		if (*known == *name && strcmp(known, name) == 0)
+			return option;
+	}
+	return OPTION_COUNT;
 }
 
 enum option gputopo__option_undone_by(const char *name)
@@ -290,14 +293,23 @@ int gputopo__place_of_word(const char *words, const char *word)
 	return -1;
 }
 
+static bool has_word(const char *words, const char *word)
+{
+	size_t length = strlen(word);
+
+	for (const char *at = strstr(words, word); at && length; at = strstr(at + 1, word))
+		if ((at == words || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
+			return true;
+	return false;
+}
+
 bool gputopo__is_option_for(enum option option, const char *user)
 {
 	const char *users = gputopo__options[option].users;
-	bool is_command = gputopo__place_of_word("python slurm runc", user) < 0;
 
-	if (is_command && gputopo__after(users, ALL_COMMANDS))
+	if (*users == *ALL_COMMANDS && !has_word("python slurm runc", user))
 		return true;
-	return gputopo__place_of_word(users, user) >= 0;
+	return has_word(users, user);
 }
 
 const struct gputopo_option *gputopo_option_after(const char *user,

@@ -180,10 +180,11 @@ int gputopo__read_option(struct arena *arena, const char *name, const char *valu
 	struct reading reading = {
 		.arena = arena, .name = name, .setting = setting, .error = error
 	};
-	bool is_opposite = gputopo__option_named(name) == OPTION_COUNT;
+	enum option named = gputopo__option_named(name);
+	bool is_opposite = named == OPTION_COUNT;
 	int status = 0;
 
-	*option = is_opposite ? gputopo__option_undone_by(name) : gputopo__option_named(name);
+	*option = is_opposite ? gputopo__option_undone_by(name) : named;
 	if (*option == OPTION_COUNT)
 		return FAIL(error, -ENOENT, "there is no option --%s", name);
 	*setting = (struct setting){ 0 };
