@@ -13,9 +13,11 @@
 
 static const char *encoded(struct arena *arena, const char *value)
 {
+	if (!strpbrk(value, " %"))
+		return value;
+
 	char *text = gputopo__alloc(arena, strlen(value) + 1, CODE_LENGTH);
 	char *end = text;
-
 	if (!text)
 		return "";
 	for (; *value; value++) {
@@ -49,18 +51,17 @@ static void decode(char *text)
 
 struct writer {
 	struct arena *arena;
-	struct list words;
+	struct list pieces;
 };
 
 /* A NULL value gives the key alone. */
 static void add_word(struct writer *writer, const char *prefix, const char *key, const char *value)
 {
-	struct arena *arena = writer->arena;
-	const char *word = gputopo__format(arena, "%s%s", prefix, key);
+	const char *pieces[] = { writer->pieces.count ? " " : NULL, prefix, key, value ? "=" : NULL,
+				 value ? encoded(writer->arena, value) : NULL };
 
-	if (value)
-		word = gputopo__format(arena, "%s=%s", word, encoded(arena, value));
-	gputopo__list_add(arena, &writer->words, word);
+	for (size_t i = 0; i < ARRAY_SIZE(pieces); i++)
+		gputopo__list_add(writer->arena, &writer->pieces, pieces[i]);
 }
 
 static void add_if_known(struct writer *writer, const char *key, const char *value)
@@ -104,7 +105,7 @@ const char *gputopo__record_text(struct arena *arena, const struct record *recor
 		if (change->old_value)
 			add_word(&writer, "was:", change->name, change->old_value);
 	}
-	return gputopo__join(arena, &writer.words, " ");
+	return gputopo__join(arena, &writer.pieces, "");
 }
 
 const struct change *gputopo__change_of(const struct record *record, const char *name)
