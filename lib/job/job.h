@@ -96,7 +96,7 @@ enum gpu_binding {
 /* The job or step around this process, as far as it lies on this machine. */
 struct slurm {
 	int task;	   /* UNKNOWN outside a step */
-	int tasks;	   /* of the step or else the job; UNKNOWN where Slurm does not say */
+	int tasks;	   /* of the step or else the job; not positive where Slurm does not say */
 	int cpu_count;	   /* the same */
 	int cpus_per_task; /* the same */
 	int gpu_count;	   /* the same */

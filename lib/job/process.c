@@ -5,19 +5,14 @@
 #include <string.h>
 
 /* Names this process's rank, and its job: another step is another job, whatever its ranks are. */
-static const char *identity_of(struct arena *arena, const struct request *request)
+static const char *identity_of(struct arena *arena, const struct environment *environment,
+			       const struct gputopo_launcher *launcher)
 {
-	const struct environment *environment = request->environment;
-	struct gputopo_launcher launcher;
+	const char *size = launcher->size > 0 ? gputopo__format(arena, "%d", launcher->size) : "-";
 	struct list parts = { 0 };
 
-	gputopo__find_rank(request, &launcher, NULL);
-	if (launcher.size > 0)
-		gputopo__list_add(arena, &parts,
-				  gputopo__format(arena, "%d/%d", launcher.rank, launcher.size));
-	else
-		gputopo__list_add(arena, &parts, gputopo__format(arena, "%d/-", launcher.rank));
-	gputopo__list_add(arena, &parts, launcher.variable);
+	gputopo__list_add(arena, &parts, gputopo__format(arena, "%d/%s", launcher->rank, size));
+	gputopo__list_add(arena, &parts, launcher->variable);
 	gputopo__list_add(arena, &parts, gputopo__variable(environment, "SLURM_JOB_ID"));
 	gputopo__list_add(arena, &parts, gputopo__variable(environment, "SLURM_STEP_ID"));
 	return gputopo__join(arena, &parts, " ");
@@ -31,7 +26,10 @@ static bool was_for_this_rank(struct arena *arena, const struct gputopo_plan_opt
 		return false;
 
 	struct request merged = gputopo__request_of(arena, options, outer->settings);
-	return strcmp(identity_of(arena, &merged), outer->identity) == 0;
+	struct gputopo_launcher launcher;
+
+	gputopo__find_rank(&merged, &launcher, NULL);
+	return strcmp(identity_of(arena, merged.environment, &launcher), outer->identity) == 0;
 }
 
 /* A process that has been given other GPUs since was not placed for them. */
@@ -113,6 +111,7 @@ static int find_launcher(struct process *process, struct gputopo_error *error)
 	struct gputopo_error cause;
 	int status = gputopo__find_rank(&process->request, &launcher, &cause);
 
+	process->identity = identity_of(process->arena, process->request.environment, &launcher);
 	if (status == -ENOMSG)
 		return FAIL(error, -EINVAL, "%s", cause.message);
 
@@ -181,7 +180,6 @@ int gputopo__observe_self(struct process *process, const struct gputopo_plan_opt
 	process->is_self = true;
 	imply_nodes(process);
 	adopt_outer_run(process, options);
-	process->identity = identity_of(process->arena, &process->request);
 	process->devices = gputopo__list_devices(process);
 
 	int status = find_launcher(process, error);

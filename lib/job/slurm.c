@@ -214,8 +214,20 @@ static int count_tasks(const struct environment *environment, const char *name)
 	return tasks > 0 && tasks <= GPUTOPO_MAX_RANKS ? tasks : UNKNOWN;
 }
 
+static bool has_slurms_variables(const struct environment *environment)
+{
+	for (char *const *entry = gputopo__environment_entries(environment); *entry; entry++)
+		if (**entry == 'S' && gputopo__after(*entry, "SLURM_"))
+			return true;
+	return false;
+}
+
 struct slurm gputopo__read_slurm(struct arena *arena, const struct environment *environment)
 {
+	/* One pass over a launcher's hundreds of variables saves ten. */
+	if (!has_slurms_variables(environment))
+		return (struct slurm){ .task = UNKNOWN, .binding_is_off = true };
+
 	int task = number_in(environment, "SLURM_LOCALID");
 	int tasks_in_step = count_tasks(environment, "SLURM_STEP_TASKS_PER_NODE");
 	struct slurm slurm = {
