@@ -80,25 +80,31 @@ static int bind_cpus(struct binding *binding, const struct bind_request *request
 	return 0;
 }
 
-static void bind_memory(struct binding *binding, const struct bind_request *request)
+/* Gives the policy that is in force afterwards. */
+static void bind_memory(struct binding *binding, const struct bind_request *request,
+			struct policy *now)
 {
 	const struct gputopo_rank *rank = request->rank;
 	struct gputopo_binding *outcome = &binding->public;
-	struct policy now = { 0 };
 
+	/* A process that may not read its policy could not have set one either. */
+	int status = gputopo__policy_get(&binding->old_policy);
+
+	*now = binding->old_policy;
 	outcome->memory_policy = GPUTOPO_MEMORY_NONE;
 	if (rank->memory_policy == GPUTOPO_MEMORY_NONE || !rank->memory_nodes || is_dry(request))
 		return;
-	outcome->memory_status = gputopo__policy_get(&binding->old_policy);
-	if (outcome->memory_status == 0 && !request->keeps_policy)
+	outcome->memory_status = status;
+	if (status < 0)
+		return;
+	if (!request->keeps_policy) {
 		outcome->memory_status =
 			gputopo__policy_set(rank->memory_policy, rank->memory_nodes);
-	binding->has_old_policy = outcome->memory_status == 0;
-
-	if (gputopo__policy_get(&now) == 0) {
-		outcome->memory_policy = gputopo__policy_kind(&now);
-		outcome->memory_nodes = gputopo__policy_nodes(&binding->arena, &now);
+		gputopo__policy_get(now);
 	}
+	binding->has_old_policy = outcome->memory_status == 0;
+	outcome->memory_policy = gputopo__policy_kind(now);
+	outcome->memory_nodes = gputopo__policy_nodes(&binding->arena, now);
 }
 
 static void warn_of_refusals(struct binding *binding)
@@ -116,31 +122,30 @@ static void warn_of_refusals(struct binding *binding)
 				  : "");
 }
 
-static void judge(struct binding *binding, const struct bind_request *request)
+static void judge(struct binding *binding, const struct bind_request *request,
+		  const struct policy *policy)
 {
 	struct gputopo_binding *outcome = &binding->public;
 	const struct gputopo_set *cpus = outcome->cpus;
-	struct policy policy = { 0 };
 
 	if (outcome->cpu_status < 0)
 		cpus = gputopo__set_or(&binding->arena, cpus, binding->threads.usual_cpus);
-
-	/* A process that may not read its policy could not have set one either. */
-	gputopo__policy_get(&policy);
 	outcome->is_near = gputopo__ended_near(&binding->arena, request->topology, request->rank,
-					       cpus, &policy);
+					       cpus, policy);
 }
 
 static int apply(struct binding *binding, const struct bind_request *request)
 {
+	struct policy policy;
+
 	carry_warnings(binding, request);
 
 	int status = bind_cpus(binding, request);
 	if (status < 0)
 		return status;
-	bind_memory(binding, request);
+	bind_memory(binding, request, &policy);
 	warn_of_refusals(binding);
-	judge(binding, request);
+	judge(binding, request, &policy);
 	if (binding->arena.failed) {
 		gputopo_binding_restore(&binding->public);
 		return -ENOMEM;
