@@ -78,10 +78,8 @@ void gputopo__order_cores(struct gputopo_topology *topology)
 		topology->cores = gputopo__cores_in(&topology->arena, topology, topology->cpus);
 }
 
-struct list gputopo__run_of_cores(const struct gputopo_topology *topology,
-				  const struct gputopo_set *cpus)
+struct list gputopo__run_of_cores(const struct list *all, const struct gputopo_set *cpus)
 {
-	const struct list *all = &topology->cores;
 	int lowest = gputopo__set_first(cpus);
 	int missing = gputopo_set_count(cpus);
 	size_t first = 0;

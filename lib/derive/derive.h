@@ -188,9 +188,9 @@ struct list gputopo__cores_in(struct arena *arena, const struct gputopo_topology
 /* Keeps that list for all CPUs in the topology, if all their cores are known. */
 void gputopo__order_cores(struct gputopo_topology *topology);
 
-/* The stretch of that list that has just these CPUs, as a node or a share has; or an empty one. */
-struct list gputopo__run_of_cores(const struct gputopo_topology *topology,
-				  const struct gputopo_set *cpus);
+/* The stretch of such a list that has just these CPUs, as a node or a share has; or an empty one.
+ */
+struct list gputopo__run_of_cores(const struct list *all, const struct gputopo_set *cpus);
 
 /*
  * Judging running processes against their GPUs.

@@ -9,17 +9,16 @@ struct node_room {
 
 static struct list group_by_node(struct arena *arena, const struct list *cores)
 {
-	const struct core *previous = NULL;
-	struct node_room *room = NULL;
 	struct list rooms = { 0 };
-	const struct core *core;
 
-	list_for_each(core, cores) {
-		if (!previous || core->node != previous->node)
-			room = gputopo__list_new(arena, &rooms, sizeof(*room));
-		if (room)
-			gputopo__list_add(arena, &room->cores, core);
-		previous = core;
+	for (size_t next = 0; next < cores->count;) {
+		const struct core *first = cores->items[next];
+		struct node_room *room = gputopo__list_new(arena, &rooms, sizeof(*room));
+
+		if (!room)
+			break;
+		room->cores = gputopo__cores_on(cores, first->node);
+		next += room->cores.count;
 	}
 	return rooms;
 }
@@ -36,17 +35,15 @@ static struct node_room *roomiest(const struct list *rooms)
 	return best;
 }
 
-const struct gputopo_set **gputopo__spread_over_nodes(const struct planner *planner,
-						      const struct gputopo_set *cpus, size_t count)
+const struct gputopo_set **gputopo__spread_over_nodes(struct arena *arena, const struct list *cores,
+						      size_t count)
 {
-	struct arena *arena = planner->arena;
-	struct list cores = gputopo__cores_in(arena, planner->topology, cpus);
-	struct list rooms = group_by_node(arena, &cores);
+	struct list rooms = group_by_node(arena, cores);
 	const struct node_room *room;
 	size_t next = 0;
 
 	if (rooms.count == 0 || count < rooms.count)
-		return gputopo__split_cores(arena, &cores, count, NULL, false);
+		return gputopo__split_cores(arena, cores, count, NULL, false);
 
 	const struct gputopo_set **parts = gputopo__new_parts(arena, count);
 	for (size_t rank = 0; rank < count; rank++)

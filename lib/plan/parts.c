@@ -8,7 +8,7 @@
 static int list_cores(struct arena *arena, const struct gputopo_topology *topology,
 		      const struct gputopo_set *cpus, struct list *cores)
 {
-	*cores = gputopo__run_of_cores(topology, cpus);
+	*cores = gputopo__run_of_cores(&topology->cores, cpus);
 	if (cores->count)
 		return 0;
 	if (gputopo_core_count(topology, cpus) < 0)

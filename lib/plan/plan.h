@@ -48,9 +48,15 @@ struct division {
 
 /* split.c: the one function that divides cores. */
 
-/* As gputopo__cores_in(), but each thread is a struct core of its own. */
-struct list gputopo__threads_in(struct arena *arena, const struct gputopo_topology *topology,
-				const struct gputopo_set *cpus);
+/* As gputopo__cores_in(), but quicker where `known`, another such list, has them in one stretch. */
+struct list gputopo__cores_among(const struct planner *planner, const struct list *known,
+				 const struct gputopo_set *cpus);
+
+/* The stretch of such a list that lies on a node, or for NULL on none. */
+struct list gputopo__cores_on(const struct list *cores, const struct gputopo_node *node);
+
+/* Makes each thread a struct core of its own. */
+struct list gputopo__threads_of(struct arena *arena, const struct list *cores);
 
 /*
  * An array of `count` even parts, or NULL. Each kind of core is divided evenly, and so are the
@@ -104,9 +110,10 @@ const struct gputopo_set *gputopo__home_cpus(struct arena *arena, const struct l
 
 /* shares.c: question 3. */
 
-/* The share of `cpus` that each of the machine's devices has, by its index. NULL without memory. */
+/* The share of `cores` that each of the machine's devices has, by its index. NULL without memory.
+ */
 const struct gputopo_set **gputopo__find_shares(const struct planner *planner,
-						const struct gputopo_set *cpus);
+						const struct list *cores);
 
 bool gputopo__has_no_gpu(const struct job *job, const struct gputopo_node *node);
 
@@ -114,8 +121,8 @@ bool gputopo__has_no_gpu(const struct job *job, const struct gputopo_node *node)
 struct division gputopo__divide_shares(const struct planner *planner, struct list seats);
 
 /* no-gpu.c: an array of parts for ranks that drive no GPU, or NULL. */
-const struct gputopo_set **gputopo__spread_over_nodes(const struct planner *planner,
-						      const struct gputopo_set *cpus, size_t count);
+const struct gputopo_set **gputopo__spread_over_nodes(struct arena *arena, const struct list *cores,
+						      size_t count);
 
 /* masks.c: ranks that may not leave their masks. */
 struct division gputopo__keep_masks(const struct planner *planner, struct list seats);

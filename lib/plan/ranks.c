@@ -11,14 +11,12 @@
 #define NOBODY SIZE_MAX
 #define SEVERAL (SIZE_MAX - 1)
 
-typedef struct list list_function(struct arena *arena, const struct gputopo_topology *topology,
-				  const struct gputopo_set *cpus);
-
 /* What stays the same while the cores are divided. */
 struct terms {
 	const struct planner *planner;
 	struct list seats;
 	const struct gputopo_set *cpus;
+	struct list cores; /* of those */
 	const struct gputopo_set **shares;
 	const struct gputopo_set *usable; /* the job's shares, and what is in nobody's */
 	int asked;			  /* CPUs for each rank */
@@ -50,7 +48,17 @@ static const struct gputopo_set *shares_of(const struct terms *terms, const stru
 
 	list_for_each(device, devices)
 		gputopo__list_add(terms->planner->arena, &sets, terms->shares[device->index]);
+	if (sets.count == 1)
+		return sets.items[0];
 	return gputopo__set_union(terms->planner->arena, &sets);
+}
+
+static struct list pieces_in(const struct terms *terms, const struct gputopo_set *cpus,
+			     bool as_threads)
+{
+	struct list cores = gputopo__cores_among(terms->planner, &terms->cores, cpus);
+
+	return as_threads ? gputopo__threads_of(terms->planner->arena, &cores) : cores;
 }
 
 static bool has_known_nodes(const struct seat *seat)
@@ -85,13 +93,11 @@ static bool sits_with(const struct terms *terms, const struct seat *seat,
 
 /* Divides the shares of some devices, which lie on one node, among their seats. */
 static void divide_among_seats(const struct terms *terms, const struct list *devices,
-			       list_function *pieces_in, bool keeps_whole,
-			       const struct gputopo_set **parts)
+			       bool as_threads, bool keeps_whole, const struct gputopo_set **parts)
 {
 	const struct planner *planner = terms->planner;
 	const struct device *first = devices->items[0];
-	struct list pieces =
-		pieces_in(planner->arena, planner->topology, shares_of(terms, devices));
+	struct list pieces = pieces_in(terms, shares_of(terms, devices), as_threads);
 	struct list takers = { 0 };
 
 	for (size_t i = 0; i < terms->seats.count; i++)
@@ -110,7 +116,7 @@ static void divide_among_seats(const struct terms *terms, const struct list *dev
 	}
 }
 
-static void divide_own_shares(const struct terms *terms, list_function *pieces_in, bool keeps_whole,
+static void divide_own_shares(const struct terms *terms, bool as_threads, bool keeps_whole,
 			      const struct gputopo_set **parts)
 {
 	struct arena *arena = terms->planner->arena;
@@ -128,7 +134,7 @@ static void divide_own_shares(const struct terms *terms, list_function *pieces_i
 										     : &rest,
 					  device);
 		if (first->node && together.count)
-			divide_among_seats(terms, &together, pieces_in, keeps_whole, parts);
+			divide_among_seats(terms, &together, as_threads, keeps_whole, parts);
 		left = rest;
 	}
 }
@@ -212,11 +218,10 @@ static bool is_any_short(const struct terms *terms, const struct gputopo_set **p
 }
 
 /* Moves the nearest pieces that nobody needs to the seats that have too few CPUs. */
-static void top_up(const struct terms *terms, list_function *pieces_in,
-		   const struct gputopo_set **parts)
+static void top_up(const struct terms *terms, bool as_threads, const struct gputopo_set **parts)
 {
 	struct arena *arena = terms->planner->arena;
-	struct list pieces = pieces_in(arena, terms->planner->topology, terms->usable);
+	struct list pieces = pieces_in(terms, terms->usable, as_threads);
 	size_t *owners = find_owners(terms, parts);
 
 	for (size_t seat = 0; seat < terms->seats.count; seat++) {
@@ -237,7 +242,7 @@ static void top_up(const struct terms *terms, list_function *pieces_in,
 	}
 }
 
-static const struct gputopo_set **divide_into(const struct terms *terms, list_function *pieces_in)
+static const struct gputopo_set **divide_into(const struct terms *terms, bool as_threads)
 {
 	const struct planner *planner = terms->planner;
 	const struct gputopo_set **parts = gputopo__new_parts(planner->arena, terms->seats.count);
@@ -246,13 +251,13 @@ static const struct gputopo_set **divide_into(const struct terms *terms, list_fu
 	if (!parts)
 		return NULL;
 	if (terms->keeps_apart) {
-		struct list pieces = pieces_in(planner->arena, planner->topology, terms->usable);
+		struct list pieces = pieces_in(terms, terms->usable, as_threads);
 
 		keeps_whole = pieces.count >= terms->seats.count;
 	}
-	divide_own_shares(terms, pieces_in, keeps_whole, parts);
+	divide_own_shares(terms, as_threads, keeps_whole, parts);
 	if (is_any_short(terms, parts, want_of))
-		top_up(terms, pieces_in, parts);
+		top_up(terms, as_threads, parts);
 	return parts;
 }
 
@@ -303,14 +308,14 @@ static const struct gputopo_set *with_nearest_nodes(const struct terms *terms,
 
 static const struct gputopo_set **find_parts(const struct terms *terms)
 {
-	const struct gputopo_set **parts = divide_into(terms, gputopo__cores_in);
+	const struct gputopo_set **parts = divide_into(terms, false);
 	int ranks = MAX((int)terms->seats.count / terms->seats_per_rank, 1);
 	int room = gputopo_set_count(terms->usable) / ranks;
 	bool threads_would_help =
 		terms->keeps_apart && MAX(terms->asked, terms->seats_per_rank) <= room;
 
 	if (parts && threads_would_help && is_any_short(terms, parts, need_of))
-		parts = divide_into(terms, gputopo__threads_in);
+		parts = divide_into(terms, true);
 	for (size_t i = 0; parts && i < terms->seats.count; i++) {
 		if (is_short(terms, parts, i, need_of(terms, i)))
 			parts[i] = with_nearest_nodes(terms, terms->seats.items[i], parts[i],
@@ -327,14 +332,8 @@ static int asked_for_each_rank(const struct terms *terms)
 	const struct planner *planner = terms->planner;
 	const struct request *request = planner->request;
 	int64_t cpus = gputopo_set_count(terms->cpus);
-	int64_t asked = 0;
+	int64_t asked = request->least_cores * cpus / (int64_t)MAX(terms->cores.count, 1);
 
-	if (request->least_cores) {
-		struct list cores =
-			gputopo__cores_in(planner->arena, planner->topology, terms->cpus);
-
-		asked = request->least_cores * cpus / (int64_t)MAX(cores.count, 1);
-	}
 	if (request->tops_up && request->scope == SCOPE_EXCLUSIVE)
 		asked = MAX(asked, planner->job->asked);
 	return (int)MIN(asked, cpus / planner->job->size);
@@ -408,12 +407,14 @@ struct division gputopo__divide_shares(const struct planner *planner, struct lis
 	struct terms terms = { .planner = planner, .seats = seats };
 
 	terms.cpus = gputopo__without_reserve(planner, planner->job->cpus);
-	terms.shares = gputopo__find_shares(planner, terms.cpus);
+	terms.cores = gputopo__cores_among(planner, &planner->topology->cores, terms.cpus);
+	terms.shares = gputopo__find_shares(planner, &terms.cores);
 	if (planner->arena->failed)
 		return division;
 	note_strangers(&terms, &division);
 	if (planner->request->no_gpu) {
-		division.parts = gputopo__spread_over_nodes(planner, terms.cpus, seats.count);
+		division.parts =
+			gputopo__spread_over_nodes(planner->arena, &terms.cores, seats.count);
 	} else {
 		settle_terms(&terms);
 		division.parts = find_parts(&terms);

@@ -51,8 +51,6 @@ static void divide_node(const struct planner *planner, const struct list *all_co
 			const struct list *sharers, const struct gputopo_node *node)
 {
 	struct list takers = { 0 };
-	struct list cores = { 0 };
-	const struct core *core;
 	struct sharer *sharer;
 
 	list_for_each(sharer, sharers)
@@ -60,17 +58,13 @@ static void divide_node(const struct planner *planner, const struct list *all_co
 			gputopo__list_add(planner->arena, &takers, sharer);
 	if (takers.count == 0)
 		return;
-	list_for_each(core, all_cores)
-		if (core->node == node)
-			gputopo__list_add(planner->arena, &cores, core);
 
+	struct list cores = gputopo__cores_on(all_cores, node);
 	const struct gputopo_set **parts =
 		gputopo__split_cores(planner->arena, &cores, takers.count, NULL, false);
 	for (size_t i = 0; parts && i < takers.count; i++) {
 		sharer = takers.items[i];
 		sharer->cpus = parts[i];
-		gputopo_set_for_each(cpu, parts[i])
-			sharer->cores += gputopo__leads_core(planner->topology, parts[i], cpu);
 	}
 }
 
@@ -97,7 +91,8 @@ static struct sharer *poorest(const struct list *sharers)
 
 /* The totals are evened out first, so that each GPU takes one run of the spare cores. */
 static void fill_socket(const struct planner *planner, const struct list *all_cores,
-			const struct list *sharers, const struct gputopo_group *socket)
+			const struct list *bare_nodes, const struct list *sharers,
+			const struct gputopo_group *socket)
 {
 	const struct gputopo_topology *topology = planner->topology;
 	struct list takers = { 0 };
@@ -107,21 +102,19 @@ static void fill_socket(const struct planner *planner, const struct list *all_co
 	struct sharer *sharer;
 	size_t next = 0;
 
-	list_for_each(sharer, sharers)
-		if (gputopo__socket_of(topology, sharer->node) == socket)
-			gputopo__list_add(planner->arena, &takers, sharer);
-	if (takers.count == 0)
-		return;
-	for_each_node(node, topology) {
-		if (!gputopo_set_includes(socket->cpus, node->cpus))
+	list_for_each(node, bare_nodes)
+		if (gputopo_set_includes(socket->cpus, node->cpus))
+			list_for_each(core, all_cores)
+				if (core->node == node)
+					gputopo__list_add(planner->arena, &spare, core->cpus);
+	list_for_each(sharer, sharers) {
+		if (spare.count == 0 || gputopo__socket_of(topology, sharer->node) != socket)
 			continue;
-		if (!gputopo__has_no_gpu(planner->job, node))
-			continue;
-		list_for_each(core, all_cores)
-			if (core->node == node)
-				gputopo__list_add(planner->arena, &spare, core->cpus);
+		gputopo__list_add(planner->arena, &takers, sharer);
+		gputopo_set_for_each(cpu, sharer->cpus)
+			sharer->cores += gputopo__leads_core(topology, sharer->cpus, cpu);
 	}
-	for (size_t i = 0; i < spare.count; i++)
+	for (size_t i = 0; takers.count && i < spare.count; i++)
 		poorest(&takers)->spare_cores++;
 	list_for_each(sharer, &takers) {
 		if (sharer->spare_cores == 0)
@@ -154,12 +147,12 @@ static void divide_gpu(const struct planner *planner, const struct sharer *share
 }
 
 const struct gputopo_set **gputopo__find_shares(const struct planner *planner,
-						const struct gputopo_set *cpus)
+						const struct list *cores)
 {
 	const struct gputopo_topology *topology = planner->topology;
 	const struct gputopo_set **shares =
 		gputopo__new_parts(planner->arena, planner->job->process->devices.all.count);
-	struct list cores = gputopo__cores_in(planner->arena, topology, cpus);
+	struct list bare_nodes = { 0 };
 	struct list sharers = list_sharers(planner);
 	const struct gputopo_group *socket;
 	const struct gputopo_node *node;
@@ -167,11 +160,13 @@ const struct gputopo_set **gputopo__find_shares(const struct planner *planner,
 
 	if (!shares)
 		return NULL;
-	for_each_node(node, topology)
-		divide_node(planner, &cores, &sharers, node);
-	if (planner->request->fills)
-		list_for_each(socket, &topology->groupings[GPUTOPO_GROUP_SOCKET].groups)
-			fill_socket(planner, &cores, &sharers, socket);
+	for_each_node(node, topology) {
+		divide_node(planner, cores, &sharers, node);
+		if (planner->request->fills && gputopo__has_no_gpu(planner->job, node))
+			gputopo__list_add(planner->arena, &bare_nodes, node);
+	}
+	list_for_each(socket, &topology->groupings[GPUTOPO_GROUP_SOCKET].groups)
+		fill_socket(planner, cores, &bare_nodes, &sharers, socket);
 	list_for_each(sharer, &sharers)
 		divide_gpu(planner, sharer, shares);
 	return shares;

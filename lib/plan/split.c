@@ -4,14 +4,33 @@
 
 #include <sys/param.h>
 
-struct list gputopo__threads_in(struct arena *arena, const struct gputopo_topology *topology,
-				const struct gputopo_set *cpus)
+struct list gputopo__cores_among(const struct planner *planner, const struct list *known,
+				 const struct gputopo_set *cpus)
 {
-	struct list cores = gputopo__cores_in(arena, topology, cpus);
+	struct list run = gputopo__run_of_cores(known, cpus);
+
+	return run.count ? run : gputopo__cores_in(planner->arena, planner->topology, cpus);
+}
+
+struct list gputopo__cores_on(const struct list *cores, const struct gputopo_node *node)
+{
+	struct list run = { 0 };
+	const struct core *core;
+
+	list_for_each(core, cores) {
+		if (run.count == 0)
+			run.items = cores->items + core_index;
+		run.count += core->node == node;
+	}
+	return run;
+}
+
+struct list gputopo__threads_of(struct arena *arena, const struct list *cores)
+{
 	struct list threads = { 0 };
 	const struct core *core;
 
-	list_for_each(core, &cores) {
+	list_for_each(core, cores) {
 		gputopo_set_for_each(cpu, core->cpus) {
 			struct core *thread = gputopo__list_new(arena, &threads, sizeof(*thread));
 
