@@ -122,15 +122,21 @@ struct list gputopo__read_devices(const struct process *process, const char *tex
 	return devices_for(process->arena, &process->devices.all, &entries);
 }
 
+/* Made-up nodes, as of numa=fake, have the same CPUs. The first of them has the cores. */
 static const struct gputopo_node *node_of(const struct gputopo_topology *topology,
 					  const struct gputopo_gpu *gpu)
 {
+	const struct gputopo_node *home = gputopo__node_find(topology, gpu->pci->node);
+	int first = home ? gputopo__set_first(home->cpus) : -1;
 	const struct gputopo_node *node;
 
-	for_each_node(node, topology)
-		if (node->cpus &&
-		    (node->id == gpu->pci->node || gputopo_set_overlap(node->cpus, gpu->cpus)))
+	for_each_node(node, topology) {
+		bool is_near = first >= 0 ? gputopo_set_contains(node->cpus, first)
+					  : gputopo_set_overlap(node->cpus, gpu->cpus);
+
+		if (is_near || (node == home && node->cpus))
 			return node;
+	}
 	return NULL;
 }
 

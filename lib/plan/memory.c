@@ -11,6 +11,13 @@ static const struct gputopo_set *allowed_nodes(const struct planner *planner)
 	return planner->topology->allowed_nodes;
 }
 
+static bool has_allowed_memory(const struct planner *planner, const struct gputopo_node *node)
+{
+	if (allowed_nodes(planner) && !gputopo_set_contains(allowed_nodes(planner), node->id))
+		return false;
+	return gputopo__node_has_host_memory(planner->topology, node);
+}
+
 static const struct gputopo_set *with_node(const struct planner *planner,
 					   const struct gputopo_set *nodes,
 					   const struct gputopo_node *node)
@@ -26,6 +33,11 @@ static const struct gputopo_node *memory_near(const struct planner *planner,
 					      const struct gputopo_node *home)
 {
 	const struct gputopo_topology *topology = planner->topology;
+
+	/* Most ranks end here, which saves comparing each of them with every node. */
+	if (has_allowed_memory(planner, home) && !gputopo__set_is_empty(home->cpus))
+		return home;
+
 	const struct gputopo_node *best = gputopo__nearest_memory(topology, home, NULL);
 	const struct gputopo_node *allowed =
 		gputopo__nearest_memory(topology, home, allowed_nodes(planner));
@@ -71,15 +83,10 @@ static const struct gputopo_set *with_host_memory(const struct planner *planner,
 {
 	const struct gputopo_node *node;
 
-	for_each_node(node, planner->topology) {
-		if (cpus && !gputopo_set_overlap(node->cpus, cpus))
-			continue;
-		if (allowed_nodes(planner) &&
-		    !gputopo_set_contains(allowed_nodes(planner), node->id))
-			continue;
-		if (gputopo__node_has_host_memory(planner->topology, node))
+	for_each_node(node, planner->topology)
+		if (has_allowed_memory(planner, node) &&
+		    (!cpus || gputopo_set_overlap(node->cpus, cpus)))
 			nodes = with_node(planner, nodes, node);
-	}
 	return nodes;
 }
 
