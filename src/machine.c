@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "machine.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #define SAMPLE_PREFIX "sample:"
 
 const char *sample_notice(const struct arguments *arguments)

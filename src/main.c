@@ -3,8 +3,6 @@
 #include "commands/commands.h"
 
 #include <gputopo/settings.h>
-#include <stdio.h>
-#include <string.h>
 
 static const struct command *const commands[] = {
 	&show_command,

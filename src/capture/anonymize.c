@@ -5,8 +5,6 @@
 #include <fnmatch.h>
 #include <net/if.h>
 #include <regex.h>
-#include <string.h>
-#include <strings.h>
 
 /* The names of cgroups tell of users, jobs and containers. */
 struct cgroup_names {

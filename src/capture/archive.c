@@ -2,8 +2,6 @@
 /* Writing a machine's files as a tar archive, compressed with gzip. */
 #include "capture/capture.h"
 
-#include <string.h>
-
 struct gputopo_snapshot *new_snapshot(void)
 {
 	struct gputopo_snapshot *snapshot;

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* gputopo arch */
 #include "commands/commands.h"
-#include "render/render.h"
 
 #include <gputopo/arch.h>
 

@@ -1,12 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* gputopo bench */
 #include "commands/commands.h"
-#include "render/render.h"
 
 #include <gputopo/cuda.h>
 #include <gputopo/place.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 

@@ -3,7 +3,6 @@
 #include "capture/capture.h"
 #include "commands/commands.h"
 #include "export/export.h"
-#include "render/render.h"
 
 #include <sys/utsname.h>
 #include <unistd.h>

@@ -1,13 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* gputopo cuda */
 #include "commands/commands.h"
-#include "render/render.h"
 
 #include <ctype.h>
 #include <gputopo/cuda.h>
 #include <limits.h>
-#include <stdio.h>
-#include <string.h>
 
 /* What is printed of every device. */
 struct summary {

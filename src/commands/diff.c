@@ -2,10 +2,6 @@
 /* gputopo diff */
 #include "commands/commands.h"
 #include "health/health.h"
-#include "render/render.h"
-
-#include <stdio.h>
-#include <string.h>
 
 #define LOAD_FLAGS (GPUTOPO_LOAD_DEFAULT | GPUTOPO_LOAD_LINKS | GPUTOPO_LOAD_NVML)
 

@@ -2,10 +2,6 @@
 /* gputopo doctor */
 #include "commands/commands.h"
 #include "health/health.h"
-#include "render/render.h"
-
-#include <stdio.h>
-#include <string.h>
 
 static void print_json(const struct list *findings, const struct list *gaps)
 {

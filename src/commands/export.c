@@ -5,9 +5,6 @@
 #include "commands/commands.h"
 #include "health/health.h"
 #include "placement/placement.h"
-#include "render/render.h"
-
-#include <string.h>
 
 #define HOST_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_+"
 

@@ -1,12 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* gputopo get: it loads only what its one field needs. */
 #include "commands/commands.h"
-#include "render/render.h"
 
 #include <ctype.h>
-#include <stdio.h>
-#include <string.h>
-#include <strings.h>
 
 #define HOST_PREFIX "host."
 

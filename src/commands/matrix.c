@@ -1,12 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* gputopo matrix. Scripts parse nvidia-smi's table, so above the legend this has its very bytes. */
 #include "commands/commands.h"
-#include "render/render.h"
 
 #include <ctype.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #define UNDERLINE "\033[4m"
 

@@ -1,11 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* gputopo pick */
 #include "commands/commands.h"
-#include "render/render.h"
-
-#include <gputopo/vendor.h>
-#include <stdio.h>
-#include <string.h>
 
 #define LOAD_FLAGS                                                        \
 	(GPUTOPO_LOAD_IDENTITY | GPUTOPO_LOAD_LINKS | GPUTOPO_LOAD_NVML | \

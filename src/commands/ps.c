@@ -1,11 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* gputopo ps */
 #include "commands/commands.h"
-#include "render/render.h"
 
 #include <gputopo/process.h>
 #include <limits.h>
-#include <stdio.h>
 
 /* The command that would move a running process, and its pages, home. */
 static const char *remedy(const struct gputopo_process *process)

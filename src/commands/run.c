@@ -2,11 +2,8 @@
 /* gputopo run. Wrong options stop it, and a machine or launcher that makes no sense does not. */
 #include "commands/commands.h"
 #include "placement/placement.h"
-#include "render/render.h"
 
 #include <gputopo/settings.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 static bool is_dry(const struct arguments *arguments)

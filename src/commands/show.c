@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* gputopo show */
 #include "commands/commands.h"
-#include "render/render.h"
-
-#include <stdio.h>
 
 static unsigned int load_flags(const struct arguments *arguments)
 {

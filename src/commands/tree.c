@@ -3,10 +3,8 @@
 #include "commands/commands.h"
 #include "picture/picture.h"
 #include "placement/placement.h"
-#include "render/render.h"
 
 #include <ctype.h>
-#include <string.h>
 #include <unistd.h>
 
 struct branches {

@@ -2,10 +2,7 @@
 /* gputopo where. Ranks share their output and cannot agree on widths, so those are fixed. */
 #include "commands/commands.h"
 #include "placement/placement.h"
-#include "render/render.h"
 
-#include <stdio.h>
-#include <string.h>
 #include <sys/param.h>
 
 struct line {

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "export/export.h"
 
-#include "render/render.h"
-
 struct numbering {
 	const struct gputopo_topology *topology;
 	const struct gputopo_set *seen;

@@ -3,12 +3,9 @@
 #ifndef SRC_EXPORT_EXPORT_H
 #define SRC_EXPORT_EXPORT_H
 
-#include "support/support.h"
+#include "render/render.h"
 
-#include <gputopo.h>
 #include <gputopo/place.h>
-#include <gputopo/tree.h>
-#include <stdio.h>
 
 /*
  * The logical numbers of cores. Slurm and Open MPI count in the tree's order, as hwloc does.

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "export/export.h"
 
-#include "render/render.h"
-
 enum {
 	CLASS_NVME = 0x010802,
 	CLASS_ETHERNET = 0x020000,

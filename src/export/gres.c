@@ -2,13 +2,9 @@
 /* Slurm's gres.conf. */
 #include "export/export.h"
 #include "machine.h"
-#include "render/render.h"
 
 #include <ctype.h>
 #include <gputopo/health.h>
-#include <gputopo/vendor.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* A line of the file: a GPU, or a partition of an AMD GPU. */
 struct gres_device {

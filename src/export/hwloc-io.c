@@ -1,11 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "export/export.h"
 
-#include "render/render.h"
-
-#include <stdlib.h>
-#include <string.h>
-
 #define PORT_DOWN "1"
 #define PORT_ACTIVE "4"
 

@@ -1,10 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "export/export.h"
 
-#include "render/render.h"
-
-#include <string.h>
-
 void hwloc_line(struct hwloc_writer *writer, const char *pattern, ...)
 {
 	bool closes = strncmp(pattern, "</", 2) == 0;

@@ -5,8 +5,6 @@
  */
 #include "export/export.h"
 
-#include "render/render.h"
-
 #include <inttypes.h>
 
 #define FROM_OS_MEANING_LATENCY 5

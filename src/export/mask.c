@@ -2,7 +2,6 @@
 #include "export/export.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #define WORD_BITS 32
 

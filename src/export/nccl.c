@@ -4,9 +4,6 @@
  * attributes that it does not know, and finds out for itself those that are left out.
  */
 #include "export/export.h"
-#include "render/render.h"
-
-#include <string.h>
 
 #define MOST_VALUE_LENGTH 40
 #define CLASS_OF_NVSWITCHES 0x068000

@@ -2,11 +2,9 @@
 #include "export/export.h"
 
 #include "health/health.h"
-#include "render/render.h"
 
 #include <gputopo/health.h>
 #include <inttypes.h>
-#include <string.h>
 
 struct metric {
 	const char *name; /* one that ends in "_total" is a counter, and any other a gauge */

@@ -1,10 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "health/health.h"
-#include "render/render.h"
-
-#include <gputopo/health.h>
-#include <gputopo/vendor.h>
-#include <string.h>
 
 #define GUID_DIGITS 16
 

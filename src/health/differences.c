@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "health/health.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 /* Firmware keeps a little memory for itself, and not the same on each machine. */
 #define MEMORY_TOLERANCE 0.02
 

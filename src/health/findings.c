@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "health/health.h"
 
-#include <gputopo/vendor.h>
-#include <string.h>
-
 static void check_load(struct checkup *checkup)
 {
 	bool may_have_gpus = gputopo_gpu_count(checkup->topology) > 0 ||

@@ -1,20 +1,18 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "health/health.h"
 
-#include <stdlib.h>
-
 /* More than there are names of properties, so that few names share a column. */
 #define COLUMNS 37
 
 /* Hashes of the properties that have one name: which of them are known, and their values. */
-struct column {
+struct hashes {
 	uint64_t known;
 	uint64_t values;
 };
 
 /* It tells most machines apart at once, so that few pairs are compared in full. */
 struct digest {
-	struct column columns[COLUMNS];
+	struct hashes columns[COLUMNS];
 };
 
 struct pile {

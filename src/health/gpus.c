@@ -1,10 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "health/health.h"
-#include "render/render.h"
-
-#include <gputopo/health.h>
-#include <gputopo/vendor.h>
-#include <string.h>
 
 /* These keep a device for a guest: Linux's vfio-pci and its variants, pci-stub, and Xen's. */
 bool is_set_aside(const struct gputopo_gpu *gpu)

@@ -3,9 +3,9 @@
 #ifndef SRC_HEALTH_HEALTH_H
 #define SRC_HEALTH_HEALTH_H
 
-#include "support/support.h"
+#include "render/render.h"
 
-#include <gputopo.h>
+#include <gputopo/health.h>
 
 /* rules.c: what `doctor` can find: each finding's code, severity and remedy. */
 

@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "health/health.h"
-#include "render/render.h"
-
-#include <gputopo/health.h>
 
 /* A few losses come from restarts of a switch, and from work on the cables. */
 #define USUAL_TIMES_DOWN 10

@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "health/health.h"
-#include "render/render.h"
-
-#include <gputopo/health.h>
 
 #define AMD_GRAPHICS_VENDOR 0x1002
 #define AMAZON_VENDOR 0x1d0f

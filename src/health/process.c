@@ -1,11 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "health/health.h"
-#include "render/render.h"
-
-#include <gputopo/health.h>
-#include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 
 /* The defaults of distributions are 64 KiB or 8 MiB, and a site that means a limit sets more. */
 #define ENOUGH_LOCKED_MEMORY (INT64_C(1) << 30)

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "health/health.h"
 
-#include <string.h>
-
 static const struct rule rules[] = {
 	[GPU_LOST] = { "gpu-lost", SEVERITY_FAULT,
 		       "read the kernel's log (NVIDIA's driver writes Xid 79), then power-cycle "

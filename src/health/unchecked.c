@@ -1,9 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "health/health.h"
-#include "render/render.h"
-
-#include <gputopo/health.h>
-#include <gputopo/vendor.h>
 
 /* A description of a machine lists its GPUs whether or not they work. */
 static bool lacks_state(const struct gputopo_gpu *gpu)

@@ -1,10 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "picture/picture.h"
 
-#include "render/render.h"
-
-#include <stdlib.h>
-
 #define LANE_WIDTH 26
 #define FIRST_LANE 26
 

@@ -1,11 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "picture/picture.h"
 
-#include "render/render.h"
-
-#include <stdlib.h>
-#include <string.h>
-
 #define MOST_NAMES_WIDTH 52
 
 static bool same_text(const char *a, const char *b)

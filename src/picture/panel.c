@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "picture/picture.h"
 
-#include "render/render.h"
-
 enum {
 	HEADING = 30,
 	LINE = 12,

@@ -3,11 +3,9 @@
 #ifndef SRC_PICTURE_PICTURE_H
 #define SRC_PICTURE_PICTURE_H
 
-#include "support/support.h"
+#include "render/render.h"
 
 #include <gputopo/place.h>
-#include <gputopo/tree.h>
-#include <stdio.h>
 
 /*
  * Drawing SVG. All text is monospaced, so its width is known and it can be cut to fit its box.

@@ -5,8 +5,6 @@
  */
 #include "picture/picture.h"
 
-#include "render/render.h"
-
 enum {
 	MARGIN = 16,
 	ROW = 48,

@@ -4,6 +4,7 @@
 #define SRC_PLACEMENT_PLACEMENT_H
 
 #include "machine.h"
+#include "render/render.h"
 
 #include <gputopo/place.h>
 
@@ -18,7 +19,6 @@ const struct gputopo_plan *make_plan(const struct arguments *arguments,
 
 /* print.c */
 void print_plan(const struct arguments *arguments, const struct gputopo_plan *plan);
-struct json_t;
 void add_rank(struct json_t *object, const struct gputopo_rank *rank);
 const char *policy_name(enum gputopo_memory_policy policy);
 const char *view_name(const struct gputopo_plan *plan);

@@ -2,8 +2,6 @@
 /* What the commands that plan have in common. */
 #include "placement/placement.h"
 
-#include <string.h>
-
 unsigned int plan_load_flags(const struct arguments *arguments)
 {
 	unsigned int flags = gputopo_plan_needs(arguments->options);

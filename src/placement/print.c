@@ -1,10 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* A plan as a table or as JSON. */
 #include "placement/placement.h"
-#include "render/render.h"
-
-#include <stdio.h>
-#include <string.h>
 
 const char *policy_name(enum gputopo_memory_policy policy)
 {

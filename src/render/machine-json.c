@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "render/render.h"
 
-#include <string.h>
-
 /* A memory node without an id is null as a whole, and then this returns NULL. */
 static struct json_t *begin_nested(struct json_t *object, const char *key, const char *first_member,
 				   struct value value)

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "render/render.h"
 
-#include <stdio.h>
-
 #define MOST_LISTED_KINDS 3
 
 const char *node_kind_name(const struct gputopo_node *node)

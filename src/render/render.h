@@ -5,7 +5,6 @@
 
 #include "support/support.h"
 
-#include <gputopo.h>
 #include <gputopo/tree.h>
 
 /*

@@ -3,8 +3,6 @@
 
 #include <langinfo.h>
 #include <locale.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 #include <wchar.h>
 

@@ -2,8 +2,6 @@
 #include "render/render.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-#include <string.h>
 
 const char *number_text(int64_t number)
 {

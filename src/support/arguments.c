@@ -2,9 +2,6 @@
 #include "support/support.h"
 
 #include <getopt.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #define HELP_COLUMN 26
 

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "support/support.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 static enum exit_code failure_code;

@@ -6,8 +6,6 @@
 #include <libgen.h>
 #include <limits.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 struct buffer *buffer_begin(void)

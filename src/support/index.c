@@ -2,7 +2,6 @@
 #include "support/support.h"
 
 #include <search.h>
-#include <string.h>
 
 struct slot {
 	const char *key;

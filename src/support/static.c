@@ -6,7 +6,6 @@
 #include "support/support.h"
 
 #include <dlfcn.h>
-#include <stdlib.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
