@@ -182,20 +182,6 @@ const struct gputopo_gpu *find_gpu(const struct gputopo_topology *topology, cons
 	return gpu;
 }
 
-void refuse_other_machines(const struct arguments *arguments)
-{
-	const char *command = arguments->command->name;
-
-	if (arguments->from)
-		fail_usage(arguments, "%s asks this machine's driver, so it cannot take --from",
-			   command);
-
-	/* A site's default is meant for the other commands. */
-	if (chosen_vendor(arguments) == GPUTOPO_VENDOR_AMD && !default_origin(arguments, "vendor"))
-		fail_usage(arguments, "%s works through CUDA, so it cannot take --vendor amd",
-			   command);
-}
-
 /* Whether the load has warned that NVML gave no answer. */
 static bool has_warned_of_nvml(const struct gputopo_topology *topology)
 {

@@ -59,9 +59,6 @@ const struct gputopo_gpu *find_gpu(const struct gputopo_topology *topology, cons
 /* The line that marks a bundled sample as such; NULL for any other source. */
 const char *sample_notice(const struct arguments *arguments);
 
-/* Ends the program if a command that asks this machine's CUDA is given --from or --vendor amd. */
-void refuse_other_machines(const struct arguments *arguments);
-
 /* Whether the NVLinks of these GPUs are known. If not, it warns, unless the load has. */
 bool check_nvlinks_known(const struct gputopo_topology *topology, const struct list *gpus);
 void warn_of_unknown_nvlinks(const struct gputopo_topology *topology);

@@ -101,7 +101,7 @@ static int dispatch(char **words)
 		hand_over();
 	tell_of_defaults(&arguments);
 	set_driver_timeout(&arguments);
-	return command->run(&arguments);
+	return command->calls_cuda ? run_with_cuda(&arguments) : command->run(&arguments);
 }
 
 int main(int argc, char **argv)

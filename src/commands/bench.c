@@ -5,7 +5,6 @@
 #include <gputopo/cuda.h>
 #include <gputopo/place.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 /* No cache holds this much, and setting up a copy takes under a thousandth of its time. */
 #define BUFFER_SIZE ((size_t)256 << 20)
@@ -15,9 +14,6 @@
 #define LOAD_FLAGS                                                                               \
 	(GPUTOPO_LOAD_IDENTITY | GPUTOPO_LOAD_HOST | GPUTOPO_LOAD_NODES | GPUTOPO_LOAD_ALLOWED | \
 	 GPUTOPO_LOAD_LINKS | GPUTOPO_LOAD_CUDA | GPUTOPO_LOAD_NVML)
-
-/* Whether standard error is a terminal. The child that measures cannot tell. */
-static bool shows_progress;
 
 struct result {
 	const struct gputopo_gpu *gpu;
@@ -211,19 +207,7 @@ static void print_text(const struct list *results)
 		       100 * remote / local);
 }
 
-static void measure_all(const struct gputopo_topology *topology, const struct list *results,
-			int milliseconds)
-{
-	for (size_t i = 0; i < results->count; i++) {
-		if (shows_progress)
-			fprintf(stderr, "\rMeasuring pair %zu of %zu...", i + 1, results->count);
-		measure(topology, results->items[i], milliseconds);
-	}
-	if (shows_progress)
-		fprintf(stderr, "\r%40s\r", "");
-}
-
-static int measure_and_print(const struct arguments *arguments)
+static int bench(const struct arguments *arguments)
 {
 	const char *name = arguments->operands[0];
 	int count;
@@ -233,7 +217,14 @@ static int measure_and_print(const struct arguments *arguments)
 
 	const struct gputopo_topology *topology = load_in_this_process(arguments, LOAD_FLAGS);
 	struct list results = list_pairs(topology, name ? find_gpu(topology, name) : NULL);
-	measure_all(topology, &results, option_number(arguments, "time", DEFAULT_MILLISECONDS));
+	for (size_t i = 0; i < results.count; i++) {
+		if (errors_go_to_terminal)
+			fprintf(stderr, "\rMeasuring pair %zu of %zu...", i + 1, results.count);
+		measure(topology, results.items[i],
+			option_number(arguments, "time", DEFAULT_MILLISECONDS));
+	}
+	if (errors_go_to_terminal)
+		fprintf(stderr, "\r%40s\r", "");
 	if (arguments->json)
 		print_json(&results);
 	else
@@ -241,17 +232,11 @@ static int measure_and_print(const struct arguments *arguments)
 	return EXIT_DONE;
 }
 
-static int bench(const struct arguments *arguments)
-{
-	refuse_other_machines(arguments);
-	shows_progress = isatty(STDERR_FILENO);
-	return run_with_cuda(measure_and_print, arguments);
-}
-
 const struct command bench_command = {
 	.name = "bench",
 	.operands = "[GPU]",
 	.most_operands = 1,
 	.summary = "Measure pinned copies between each node and each GPU",
+	.calls_cuda = true,
 	.run = bench,
 };

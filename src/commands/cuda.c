@@ -260,7 +260,7 @@ static void print_text(const struct arguments *arguments, int first, int last)
 			print_device(arguments, device);
 }
 
-static int query_devices(const struct arguments *arguments)
+static int cuda(const struct arguments *arguments)
 {
 	const char *name = arguments->operands[0];
 	int count;
@@ -276,16 +276,11 @@ static int query_devices(const struct arguments *arguments)
 	return EXIT_DONE;
 }
 
-static int cuda(const struct arguments *arguments)
-{
-	refuse_other_machines(arguments);
-	return run_with_cuda(query_devices, arguments);
-}
-
 const struct command cuda_command = {
 	.name = "cuda",
 	.operands = "[GPU]",
 	.most_operands = 1,
 	.summary = "Print what the CUDA driver says of each device",
+	.calls_cuda = true,
 	.run = cuda,
 };

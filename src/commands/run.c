@@ -23,11 +23,9 @@ static _Noreturn void execute(char **command)
 
 static bool is_users_mistake(const struct arguments *arguments, const struct gputopo_error *error)
 {
-	bool has_own_hints = option_text(arguments, "hints") && !default_origin(arguments, "hints");
-
 	if (error->code == -EINVAL || error->code == -ENODEV)
 		return true;
-	return has_own_hints && error->code != -ENOMEM && error->code != -ETIMEDOUT;
+	return is_given(arguments, "hints") && error->code != -ENOMEM && error->code != -ETIMEDOUT;
 }
 
 static _Noreturn void go_on_unplaced(const struct arguments *arguments,

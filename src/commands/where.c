@@ -121,7 +121,7 @@ static int where(const struct arguments *arguments)
 		print_text(place);
 
 	/* A default of strict is meant for the warnings of `run`. */
-	bool is_strict = flag(arguments, "strict") && !default_origin(arguments, "strict");
+	bool is_strict = is_given(arguments, "strict");
 	return is_strict && place->verdict != GPUTOPO_VERDICT_LOCAL ? EXIT_FAILED : EXIT_DONE;
 }
 

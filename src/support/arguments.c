@@ -8,9 +8,6 @@
 /* What getopt_long() returns for a word that is no option, if its letters begin with "-". */
 #define OPERAND 1
 
-#define for_each_option(option, command) \
-	for ((option) = NULL; ((option) = gputopo_option_after((command)->name, (option)));)
-
 void fail_usage(const struct arguments *arguments, const char *pattern, ...)
 {
 	va_list values;
@@ -51,27 +48,25 @@ const char *default_origin(const struct arguments *arguments, const char *name)
 	return value_of(arguments, name, 0).origin;
 }
 
+bool is_given(const struct arguments *arguments, const char *name)
+{
+	struct gputopo_value value = value_of(arguments, name, 0);
+
+	return !value.origin && (value.text || value.number);
+}
+
 bool holds_against(const struct arguments *arguments, const char *name, const char *rival)
 {
-	bool is_rival_given = flag(arguments, rival) && !default_origin(arguments, rival);
-
-	if (is_rival_given && default_origin(arguments, name))
-		return false;
-	return flag(arguments, name);
+	return is_given(arguments, rival) ? is_given(arguments, name) : flag(arguments, name);
 }
 
 const char *first_placement_option(const struct arguments *arguments)
 {
-	const struct gputopo_option *option;
+	const struct gputopo_option *option = NULL;
 
-	for_each_option(option, arguments->command)
-	{
-		struct gputopo_value value = value_of(arguments, option->name, 0);
-
-		if (option->group == GPUTOPO_OPTION_PLACEMENT && !value.origin &&
-		    (value.text || value.number))
+	while ((option = gputopo_option_after(arguments->command->name, option)))
+		if (option->group == GPUTOPO_OPTION_PLACEMENT && is_given(arguments, option->name))
 			return option->name;
-	}
 	return NULL;
 }
 
@@ -93,13 +88,14 @@ static void print_option(const struct gputopo_option *option, bool with_details)
 static _Noreturn void print_help(const struct arguments *arguments)
 {
 	const struct command *command = arguments->command;
-	const struct gputopo_option *option;
+	const struct gputopo_option *option = NULL;
 
 	printf("Usage: gputopo %s [OPTIONS]", command->name);
 	if (command->operands)
 		printf(" %s", command->operands);
 	printf("\n%s.\n\nOptions:\n", command->summary);
-	for_each_option(option, command) print_option(option, flag(arguments, "verbose"));
+	while ((option = gputopo_option_after(command->name, option)))
+		print_option(option, flag(arguments, "verbose"));
 	if (command->print_more_help)
 		command->print_more_help();
 	flush_output();
@@ -114,10 +110,11 @@ static const char *opposite_of(const char *name)
 
 static struct option *list_long_options(const struct command *command)
 {
-	const struct gputopo_option *option;
+	const struct gputopo_option *option = NULL;
 	struct list options = { 0 };
 
-	for_each_option(option, command) push(&options, option);
+	while ((option = gputopo_option_after(command->name, option)))
+		push(&options, option);
 
 	struct option *list = allocate(2 * options.count + 1, sizeof(*list));
 	for (size_t i = 0; i < options.count; i++) {
@@ -227,11 +224,10 @@ struct arguments parse_arguments(const struct command *command, char **words)
 /* Such as "--mem bind from /etc/gputopo.conf:3". */
 static struct list describe_defaults(const struct arguments *arguments)
 {
-	const struct gputopo_option *option;
+	const struct gputopo_option *option = NULL;
 	struct list texts = { 0 };
 
-	for_each_option(option, arguments->command)
-	{
+	while ((option = gputopo_option_after(arguments->command->name, option))) {
 		struct gputopo_value value = value_of(arguments, option->name, 0);
 
 		if (!value.origin)

@@ -5,6 +5,8 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -16,30 +18,48 @@
  * orphan, so it never becomes a child of the command that `run` executes.
  */
 
-/* The worker writes to these pipes. They are its descriptors 1, 2 and 3. */
+/* The worker writes to these pipes. Its text ends in a NUL, and only that counts as success. */
 enum channel {
-	CHANNEL_OUTPUT,
 	CHANNEL_ERRORS,
-	CHANNEL_REPORT,
+	CHANNEL_TEXT,
 	CHANNEL_COUNT
 };
 
-#define WORKER_DESCRIPTOR(channel) ((int)(channel) + 1)
+#define TEXT_DESCRIPTOR 3
 
 /* The keeper exits with the number of the signal that ended the worker, with 0, or with this. */
 #define KEEPER_CANNOT_FORK 255
 
-struct assignment {
-	void (*work)(const void *data);
-	const void *data;
-	int channels[CHANNEL_COUNT]; /* the ends to write to */
-	int lifeline;		     /* a pipe that only the program holds open */
-};
-
 /* A driver needs a moment to clean up after a process. One that is wedged never finishes. */
 #define GRACE_NANOSECONDS 500000000
 
-#define FIRST_FREE_DESCRIPTOR WORKER_DESCRIPTOR(CHANNEL_COUNT)
+/* Memory that the worker shares with the program. */
+static struct {
+	int milliseconds;
+	atomic_llong deadline;
+	atomic_int code;
+} * shared;
+
+static int64_t now_in_milliseconds(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+void renew_deadline(int extra_milliseconds)
+{
+	shared->deadline = now_in_milliseconds() + shared->milliseconds + extra_milliseconds;
+}
+
+void finish_child(int code, const char *text)
+{
+	shared->code = code;
+	fflush(stdout);
+	dprintf(TEXT_DESCRIPTOR, "%s%c", text, '\0');
+	_exit(EXIT_DONE);
+}
 
 /* A stuck worker must not hold a launcher's pipes open. closefrom() needs too new a glibc. */
 static void close_other_descriptors(void)
@@ -52,37 +72,32 @@ static void close_other_descriptors(void)
 	while ((entry = readdir(folder))) {
 		int fd = (int)strtol(entry->d_name, NULL, 10);
 
-		if (fd >= FIRST_FREE_DESCRIPTOR && fd != dirfd(folder))
+		if (fd > TEXT_DESCRIPTOR && fd != dirfd(folder))
 			close(fd);
 	}
 	closedir(folder);
 }
 
-static void take_channels(const int *channels)
+static _Noreturn void become_worker(const struct task *task, const int *ends)
 {
-	int copies[CHANNEL_COUNT];
-
-	/* One channel may be on the very descriptor that another one needs. */
-	for (int i = 0; i < CHANNEL_COUNT; i++)
-		copies[i] = fcntl(channels[i], F_DUPFD, FIRST_FREE_DESCRIPTOR);
-	for (int i = 0; i < CHANNEL_COUNT; i++)
-		dup2(copies[i], WORKER_DESCRIPTOR(i));
-	close(STDIN_FILENO);
-	open("/dev/null", O_RDONLY);
-	close_other_descriptors();
-}
-
-static _Noreturn void become_worker(const struct assignment *assignment)
-{
+	/* One end may be on the very descriptor that another one needs. */
+	int errors = fcntl(ends[CHANNEL_ERRORS], F_DUPFD, TEXT_DESCRIPTOR + 1);
+	int text = fcntl(ends[CHANNEL_TEXT], F_DUPFD, TEXT_DESCRIPTOR + 1);
 	sigset_t none;
 
 	/* In a group of its own, it is killed together with any helper that a driver starts. */
 	setpgid(0, 0);
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	take_channels(assignment->channels);
+	close(STDIN_FILENO);
+	close(STDOUT_FILENO);
+	open("/dev/null", O_RDWR);
+	dup2(task->prints ? text : STDIN_FILENO, STDOUT_FILENO);
+	dup2(errors, STDERR_FILENO);
+	dup2(text, TEXT_DESCRIPTOR);
+	close_other_descriptors();
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
-	assignment->work(assignment->data);
+	task->work(task->data);
 	_exit(EXIT_FAILURE);
 }
 
@@ -103,11 +118,11 @@ static int end_worker(pid_t worker)
 	return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 }
 
-/* For a process that was just forked. */
-static _Noreturn void become_keeper(const struct assignment *assignment)
+static _Noreturn void become_keeper(const struct task *task, const int *ends)
 {
+	/* The end of a pipe that has lost its reader reports an error. */
+	struct pollfd lifeline = { .fd = ends[CHANNEL_ERRORS] };
 	sigset_t all;
-	char byte;
 
 	/* A signal to the whole job must leave the keeper alive to end the worker. */
 	sigfillset(&all);
@@ -117,251 +132,146 @@ static _Noreturn void become_keeper(const struct assignment *assignment)
 	if (worker < 0)
 		_exit(KEEPER_CANNOT_FORK);
 	if (worker == 0)
-		become_worker(assignment);
-	for (int i = 0; i < CHANNEL_COUNT; i++)
-		close(assignment->channels[i]);
-	while (read(assignment->lifeline, &byte, 1) < 0 && errno == EINTR)
+		become_worker(task, ends);
+	close(ends[CHANNEL_TEXT]);
+	while (poll(&lifeline, 1, -1) < 0 && errno == EINTR)
 		continue;
 	_exit(end_worker(worker));
 }
 
-/*
- * The worker's report is any number of lines "+MILLISECONDS", then "=CODE", a newline, a text and
- * a NUL. Only that NUL counts as success, since a driver may call exit(0).
- */
-#define REPORT_DESCRIPTOR WORKER_DESCRIPTOR(CHANNEL_REPORT)
-
-enum pipe_end {
-	READ_END,
-	WRITE_END
-};
-
-/* The program's side. */
-struct watch {
-	struct pollfd channels[CHANNEL_COUNT];
-	int lifeline;
-	struct buffer *output;
-	struct buffer *report;
-	size_t report_used; /* by the lines that renewed the deadline */
-	int milliseconds;
-	int64_t deadline;
-};
-
-static int64_t now_in_milliseconds(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
-void finish_child(int code, const char *text)
-{
-	fflush(stdout);
-	dprintf(REPORT_DESCRIPTOR, "=%d\n%s%c", code, text, '\0');
-	_exit(EXIT_DONE);
-}
-
-void renew_deadline(int extra_milliseconds)
-{
-	dprintf(REPORT_DESCRIPTOR, "+%d\n", extra_milliseconds);
-}
-
-static void close_all(int (*pipes)[2], size_t count, enum pipe_end end)
-{
-	for (size_t i = 0; i < count; i++)
-		close(pipes[i][end]);
-}
-
 /* Returns the keeper's pid, or a negative errno. */
-static pid_t start(struct watch *watch, struct assignment *assignment)
+static pid_t start(const struct task *task, struct pollfd *channels)
 {
-	int pipes[CHANNEL_COUNT + 1][2];
-	int *lifeline = pipes[CHANNEL_COUNT];
-	size_t count = 0;
-	pid_t keeper = -1;
+	int ends[CHANNEL_COUNT];
+	int pair[2];
+	int count = 0;
 
-	while (count < ARRAY_SIZE(pipes) && pipe2(pipes[count], O_CLOEXEC) == 0)
-		count++;
-	if (count == ARRAY_SIZE(pipes))
-		keeper = fork();
-	if (keeper < 0) {
-		int error = errno;
-
-		close_all(pipes, count, READ_END);
-		close_all(pipes, count, WRITE_END);
-		return -error;
+	for (; count < CHANNEL_COUNT && pipe2(pair, O_CLOEXEC) == 0; count++) {
+		channels[count] = (struct pollfd){ .fd = pair[0], .events = POLLIN };
+		ends[count] = pair[1];
 	}
 
-	for (int i = 0; i < CHANNEL_COUNT; i++) {
-		watch->channels[i] = (struct pollfd){ .fd = pipes[i][READ_END], .events = POLLIN };
-		assignment->channels[i] = pipes[i][WRITE_END];
+	pid_t keeper = count == CHANNEL_COUNT ? fork() : -1;
+	int error = errno;
+	for (int i = 0; i < count; i++) {
+		if (keeper <= 0)
+			close(channels[i].fd);
+		if (keeper != 0)
+			close(ends[i]);
 	}
-	watch->lifeline = lifeline[WRITE_END];
-	assignment->lifeline = lifeline[READ_END];
-	if (keeper == 0) {
-		close_all(pipes, CHANNEL_COUNT, READ_END);
-		close(watch->lifeline);
-		become_keeper(assignment);
-	}
-	close_all(pipes, CHANNEL_COUNT, WRITE_END);
-	close(assignment->lifeline);
-	return keeper;
+	if (keeper == 0)
+		become_keeper(task, ends);
+	return keeper < 0 ? -error : keeper;
 }
 
-static void take_report(struct watch *watch, const char *bytes, size_t size)
-{
-	struct buffer *report = watch->report;
-
-	fwrite(bytes, 1, size, report->out);
-	if (fflush(report->out) != 0)
-		fail_for_memory();
-
-	const char *line = report->bytes.data + watch->report_used;
-	while (*line == '+' && strchr(line, '\n')) {
-		watch->deadline =
-			now_in_milliseconds() + watch->milliseconds + strtol(line, NULL, 10);
-		line = strchr(line, '\n') + 1;
-	}
-	watch->report_used = (size_t)(line - report->bytes.data);
-}
-
-static void hang_up(struct pollfd *channel)
-{
-	if (channel->fd >= 0)
-		close(channel->fd);
-	channel->fd = -1;
-}
-
-static void read_channel(struct watch *watch, enum channel channel)
+/* Waits that long for any channel, and reads each that is ready. False once the worker is gone. */
+static bool read_channels(struct pollfd *channels, int milliseconds, struct buffer *text)
 {
 	char bytes[65536];
-	ssize_t size = read(watch->channels[channel].fd, bytes, sizeof(bytes));
+	ssize_t size;
 
-	if (size <= 0)
-		hang_up(&watch->channels[channel]);
-	else if (channel == CHANNEL_OUTPUT)
-		fwrite(bytes, 1, (size_t)size, watch->output->out);
-	else if (channel == CHANNEL_ERRORS)
-		write_to_standard_error(bytes, (size_t)size);
-	else
-		take_report(watch, bytes, (size_t)size);
+	if (poll(channels, CHANNEL_COUNT, milliseconds) <= 0)
+		return true;
+	if (channels[CHANNEL_ERRORS].revents) {
+		size = read(channels[CHANNEL_ERRORS].fd, bytes, sizeof(bytes));
+		write_to_standard_error(bytes, (size_t)MAX(size, 0));
+	}
+	if (!channels[CHANNEL_TEXT].revents)
+		return true;
+	size = read(channels[CHANNEL_TEXT].fd, bytes, sizeof(bytes));
+	fwrite(bytes, 1, (size_t)MAX(size, 0), text->out);
+	if (fflush(text->out) != 0)
+		fail_for_memory();
+	return size > 0;
 }
 
-static bool has_whole_report(const struct watch *watch)
+static bool is_whole(const struct buffer *text)
 {
-	const struct buffer *report = watch->report;
-
-	return report->bytes.size > 0 && report->bytes.data[report->bytes.size - 1] == '\0';
+	return text->bytes.size > 0 && text->bytes.data[text->bytes.size - 1] == '\0';
 }
 
-/* Waits that long for any channel, and reads each that is ready. */
-static void read_channels(struct watch *watch, int milliseconds)
+static int await_text(struct pollfd *channels, struct buffer *text)
 {
-	if (poll(watch->channels, CHANNEL_COUNT, milliseconds) <= 0)
-		return;
-	for (enum channel channel = 0; channel < CHANNEL_COUNT; channel++)
-		if (watch->channels[channel].revents)
-			read_channel(watch, channel);
-}
+	while (!is_whole(text)) {
+		int64_t left = shared->deadline - now_in_milliseconds();
 
-static enum child_end await_report(struct watch *watch)
-{
-	for (;;) {
-		int64_t left = watch->deadline - now_in_milliseconds();
+		/* A renewal may bring the deadline forward, but never nearer than this. */
+		int wait = (int)MIN(MAX(left, 0), shared->milliseconds);
 
-		/*
-		 * A job that was stopped for a while may find its answer
-		 * waiting past the deadline.
-		 */
-		read_channels(watch, left > 0 ? (int)left : 0);
-		if (has_whole_report(watch))
-			break;
-		if (watch->channels[CHANNEL_REPORT].fd < 0)
-			return CHILD_DIED;
-		if (left <= 0 && watch->deadline <= now_in_milliseconds())
-			return CHILD_TIMED_OUT;
+		/* A job that was stopped may find its answer waiting past the deadline. */
+		if (!read_channels(channels, wait, text))
+			return -ECONNRESET;
+		if (left <= 0 && !is_whole(text) && shared->deadline <= now_in_milliseconds())
+			return -ETIMEDOUT;
 	}
 
-	/*
-	 * The last of the output was written before the report, but
-	 * may have been polled earlier.
-	 */
-	read_channels(watch, 0);
-	return CHILD_FINISHED;
+	/* The last errors were written before the NUL, but may have been polled earlier. */
+	read_channels(channels, 0, text);
+	return 0;
 }
 
 /* Returns the keeper's exit code. This never takes long, since the keeper calls no driver. */
-static int dismiss(struct watch *watch, pid_t keeper)
+static int dismiss(const struct pollfd *channels, pid_t keeper)
 {
 	int status = 0;
 
-	close(watch->lifeline);
+	for (int i = 0; i < CHANNEL_COUNT; i++)
+		close(channels[i].fd);
 	while (waitpid(keeper, &status, 0) < 0 && errno == EINTR)
 		continue;
-	for (int i = 0; i < CHANNEL_COUNT; i++)
-		hang_up(&watch->channels[i]);
 	return WIFEXITED(status) ? WEXITSTATUS(status) : SIGKILL;
 }
 
-static struct child_result not_started(int error)
+static int not_started(int error, const char **text)
 {
-	return (struct child_result){
-		.end = CHILD_NOT_STARTED,
-		.cause = format("no process could be started to ask it (%s)", strerror(error)),
-	};
+	*text = format("no process could be started to ask it (%s)", strerror(error));
+	return -EIO;
 }
 
-static struct child_result supervise(struct watch *watch, pid_t keeper)
+static int supervise(const struct task *task, const char **text)
 {
-	struct child_result result = { .end = await_report(watch) };
-	int keeper_code = dismiss(watch, keeper);
+	struct pollfd channels[CHANNEL_COUNT];
+	pid_t keeper = start(task, channels);
 
+	if (keeper < 0)
+		return not_started(-keeper, text);
+
+	struct buffer *answer = buffer_begin();
+	int status = await_text(channels, answer);
+	int keeper_code = dismiss(channels, keeper);
+
+	*text = buffer_end(answer);
 	if (keeper_code == KEEPER_CANNOT_FORK)
-		return not_started(EAGAIN);
-	if (result.end == CHILD_TIMED_OUT)
-		result.cause = format("it took more than %g s", watch->milliseconds / 1000.0);
-	else if (result.end == CHILD_DIED && keeper_code)
-		result.cause = format("it crashed (%s)", strsignal(keeper_code));
-	else if (result.end == CHILD_DIED)
-		result.cause = "it ended the process that asked it";
-	return result;
+		return not_started(EAGAIN, text);
+	if (status == 0)
+		return shared->code;
+	if (status == -ETIMEDOUT)
+		*text = format("it took more than %g s", task->milliseconds / 1000.0);
+	else if (keeper_code)
+		*text = format("it crashed (%s)", strsignal(keeper_code));
+	else
+		*text = "it ended the process that asked it";
+	return status;
 }
 
-static void unpack_report(const struct watch *watch, struct child_result *result)
-{
-	const char *last_part = watch->report->bytes.data + watch->report_used;
-	const char *newline = strchr(last_part, '\n');
-
-	result->code = (int)strtol(last_part + strspn(last_part, "="), NULL, 10);
-	result->text = newline ? newline + 1 : "";
-	result->output = watch->output->bytes.data;
-}
-
-struct child_result run_in_child(void (*work)(const void *data), const void *data, int milliseconds)
+int run_in_child(const struct task *task, const char **text)
 {
 	const struct sigaction by_default = { .sa_handler = SIG_DFL };
-	struct assignment assignment = { .work = work, .data = data };
 	struct sigaction inherited;
-	struct watch watch = {
-		.output = buffer_begin(),
-		.report = buffer_begin(),
-		.milliseconds = milliseconds,
-		.deadline = now_in_milliseconds() + milliseconds,
-	};
+
+	shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
+		      0);
+	if (shared == MAP_FAILED)
+		return not_started(errno, text);
+	shared->milliseconds = task->milliseconds;
+	renew_deadline(0);
 
 	/* The child must not print our buffer again. An ignored SIGCHLD would lose its status. */
 	fflush(stdout);
 	sigaction(SIGCHLD, &by_default, &inherited);
-
-	pid_t keeper = start(&watch, &assignment);
-	struct child_result result = keeper < 0 ? not_started(-keeper) : supervise(&watch, keeper);
+	int code = supervise(task, text);
 
 	/* This also discards a SIGCHLD that is blocked and pending. */
 	sigaction(SIGCHLD, &inherited, NULL);
-	buffer_end(watch.output);
-	buffer_end(watch.report);
-	if (result.end == CHILD_FINISHED)
-		unpack_report(&watch, &result);
-	return result;
+	return code;
 }

@@ -9,12 +9,12 @@
 /* A job is waiting, and can do without the answer. */
 #define RUN_MILLISECONDS 10000
 
-#define NAME_SIZE 32
+bool errors_go_to_terminal;
 
 static int timeout_milliseconds;
 
 /* The drivers share one kernel module, so a second one would only double the wait. */
-static char hung_driver[NAME_SIZE];
+static const char *hung_driver;
 
 void set_driver_timeout(const struct arguments *arguments)
 {
@@ -32,44 +32,29 @@ static void answer_question(const void *data)
 	environ = (char **)question->environment;
 
 	int status = gputopo_driver_answer(question->text, &answer);
-	finish_child(status, status < 0 ? strerror(-status) : answer);
-}
-
-static int explain(struct gputopo_error *error, int code, const char *message)
-{
-	snprintf(error->message, sizeof(error->message), "%s", message);
-	return code;
+	finish_child(status < 0 ? -EIO : 0, status < 0 ? strerror(-status) : answer);
 }
 
 int ask_in_child(const struct gputopo_question *question, char **answer,
 		 struct gputopo_error *error, void *data)
 {
+	const struct task task = { answer_question, question, timeout_milliseconds, false };
+	const char *text;
+
 	(void)data;
 	if (question->loads_library)
 		hand_over();
-	if (*hung_driver)
-		return explain(error, -ECONNRESET,
-			       format("it was not asked, since %s hangs", hung_driver));
+	if (hung_driver)
+		return FAIL(error, -ECONNRESET, "it was not asked, since %s hangs", hung_driver);
 
-	struct child_result result = run_in_child(answer_question, question, timeout_milliseconds);
-	if (result.end == CHILD_TIMED_OUT) {
-		snprintf(hung_driver, NAME_SIZE, "%s", question->driver);
-		return explain(error, -ETIMEDOUT, result.cause);
-	}
-	if (result.end == CHILD_DIED)
-		return explain(error, -ECONNRESET, result.cause);
-	if (result.end == CHILD_NOT_STARTED)
-		return explain(error, -EIO, result.cause);
-	if (result.code < 0)
-		return explain(error, -EIO, result.text);
-	*answer = strdup(result.text);
+	int code = run_in_child(&task, &text);
+	if (code == -ETIMEDOUT)
+		hung_driver = format("%s", question->driver);
+	if (code < 0)
+		return FAIL(error, code, "%s", text);
+	*answer = strdup(text);
 	return *answer ? 0 : -ENOMEM;
 }
-
-struct call {
-	int (*command)(const struct arguments *arguments);
-	const struct arguments *arguments;
-};
 
 static void finish_command(int code)
 {
@@ -78,22 +63,33 @@ static void finish_command(int code)
 
 static void make_call(const void *data)
 {
-	const struct call *call = data;
+	const struct arguments *arguments = data;
 
 	override_exit(finish_command);
-	finish_command(call->command(call->arguments));
+	finish_command(arguments->command->run(arguments));
 }
 
-int run_with_cuda(int (*command)(const struct arguments *arguments),
-		  const struct arguments *arguments)
+int run_with_cuda(const struct arguments *arguments)
 {
-	struct call call = { command, arguments };
-	struct child_result result = run_in_child(make_call, &call, timeout_milliseconds);
+	const struct task task = { make_call, arguments, timeout_milliseconds, true };
+	const char *name = arguments->command->name;
+	const char *text;
 
-	if (result.end == CHILD_NOT_STARTED)
-		fail(EXIT_FAILED, "the driver did not answer: %s", result.cause);
-	if (result.end != CHILD_FINISHED)
-		fail(EXIT_FAILED, "the driver did not answer: %s (driver-hung)", result.cause);
-	fputs(result.output, stdout);
-	return result.code;
+	if (arguments->from)
+		fail_usage(arguments, "%s asks this machine's driver, so it cannot take --from",
+			   name);
+
+	/* A site's default is meant for the other commands. */
+	if (is_given(arguments, "vendor") &&
+	    option_number(arguments, "vendor", 0) == GPUTOPO_VENDOR_AMD)
+		fail_usage(arguments, "%s works through CUDA, so it cannot take --vendor amd",
+			   name);
+	errors_go_to_terminal = isatty(STDERR_FILENO);
+
+	int code = run_in_child(&task, &text);
+	if (code < 0)
+		fail(EXIT_FAILED, "the driver did not answer: %s%s", text,
+		     code == -EIO ? "" : " (driver-hung)");
+	fputs(text, stdout);
+	return code;
 }

@@ -19,9 +19,10 @@ struct buffer *buffer_begin(void)
 	return buffer;
 }
 
-void buffer_end(struct buffer *buffer)
+const char *buffer_end(struct buffer *buffer)
 {
 	check_memory(gputopo__bytes_close(buffer->out));
+	return buffer->bytes.data;
 }
 
 static _Noreturn void fail_to_write(const char *path, int error)

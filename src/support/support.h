@@ -140,6 +140,7 @@ struct command {
 	const char *summary;
 	bool starts_command;  /* its first operand ends the options */
 	bool needs_only_libc; /* on most machines, so the static program runs it */
+	bool calls_cuda;      /* so all of it runs in a child */
 	void (*print_more_help)(void);
 	int (*run)(const struct arguments *arguments);
 };
@@ -161,6 +162,9 @@ int option_number(const struct arguments *arguments, const char *name, int other
 /* Where the default came from that gives an option its value. NULL if none does. */
 const char *default_origin(const struct arguments *arguments, const char *name);
 
+/* Whether the command line gives an option a value, or turns it on. */
+bool is_given(const struct arguments *arguments, const char *name);
+
 /* Whether a flag is on, unless it is only a default and the command line has its rival. */
 bool holds_against(const struct arguments *arguments, const char *name, const char *rival);
 
@@ -179,28 +183,21 @@ int parse_count(const struct arguments *arguments, const char *what, const char 
  * no new child, descriptor or signal disposition, even if the worker cannot be killed.
  */
 
-enum child_end {
-	CHILD_FINISHED,
-	CHILD_TIMED_OUT,
-	CHILD_DIED,
-	CHILD_NOT_STARTED,
+struct task {
+	void (*work)(const void *data); /* it ends by calling finish_child() */
+	const void *data;
+	int milliseconds;
+	bool prints; /* its standard output is part of its text, and is not discarded */
 };
-
-struct child_result {
-	enum child_end end;
-	const char *cause;  /* unless it finished: "it crashed (Segmentation fault)" */
-	int code;	    /* what it gave to finish_child() */
-	const char *text;   /* the same */
-	const char *output; /* its standard output; its standard error is passed on at once */
-};
-
-/* `work` runs in the child, and ends by calling finish_child(). */
-struct child_result run_in_child(void (*work)(const void *data), const void *data,
-				 int milliseconds);
 
 /*
- * In the child: hands the result over and exits.
- * No exit handler runs, since a driver's may hang.
+ * Returns the code and the text that the child gave to finish_child(). Otherwise the code is
+ * -ETIMEDOUT, -ECONNRESET if it died or -EIO if it could not start, and the text is the cause. Its
+ * standard error is passed on at once.
+ */
+int run_in_child(const struct task *task, const char **text);
+
+/* In the child: hands the result over and exits. No exit handler runs, since a driver's may hang.
  */
 _Noreturn void finish_child(int code, const char *text);
 
@@ -221,8 +218,10 @@ gputopo_driver_callback ask_in_child;
  * Runs a whole command that calls CUDA itself in a child, and returns its exit code. It prints
  * nothing of the child's output, and ends the program, if the driver hangs or crashes.
  */
-int run_with_cuda(int (*command)(const struct arguments *arguments),
-		  const struct arguments *arguments);
+int run_with_cuda(const struct arguments *arguments);
+
+/* For such a command, whose own standard error is a pipe. */
+extern bool errors_go_to_terminal;
 
 /*
  * Output that is whole or absent.
@@ -236,8 +235,8 @@ struct buffer {
 
 struct buffer *buffer_begin(void);
 
-/* Afterwards `bytes` holds all that was written. */
-void buffer_end(struct buffer *buffer);
+/* Returns all that was written, which `bytes` holds too. */
+const char *buffer_end(struct buffer *buffer);
 
 /* What is at the path that a user gave for output. */
 struct destination {

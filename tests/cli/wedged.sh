@@ -165,7 +165,7 @@ test_the_worker_holds_nothing_of_the_job_and_dies_with_the_program() {
 		sleep 0.02
 	done
 	worker=$(<faults.log)
-	is "$(readlink "/proc/$worker/fd/"* | sed 's/:.*//' | xargs)" "/dev/null pipe pipe pipe"
+	is "$(readlink "/proc/$worker/fd/"* | sed 's/:.*//' | xargs)" "/dev/null /dev/null pipe pipe"
 	disown $pid
 	kill -KILL $pid
 	timeout 20 tail -s 0.05 --pid "$worker" -f /dev/null
