@@ -37,15 +37,10 @@ static void print_overview(void)
 	printf("Defaults come from %s and GPUTOPO_OPTIONS. --no-NAME undoes one.\n", SETTINGS_PATH);
 }
 
-static bool is_word(const char *word, const char *expected)
-{
-	return word && strcmp(word, expected) == 0;
-}
-
 static const struct command *find_command(const char *name)
 {
 	for (size_t i = 0; commands[i]; i++)
-		if (is_word(name, commands[i]->name))
+		if (is_same(name, commands[i]->name))
 			return commands[i];
 	fail(EXIT_USAGE, "unknown command \"%s\" (see 'gputopo --help')", name);
 }
@@ -53,7 +48,7 @@ static const struct command *find_command(const char *name)
 /* What follows the first "--", or NULL. */
 static char **command_in(char **words)
 {
-	while (*words && !is_word(*words, "--"))
+	while (*words && !is_same(*words, "--"))
 		words++;
 	return *words && words[1] ? words + 1 : NULL;
 }
@@ -72,11 +67,11 @@ static bool may_hand_over_later(const struct arguments *arguments)
 /* The word before `words` is the program's name. */
 static int dispatch(char **words)
 {
-	if (is_word(*words, "--help") || is_word(*words, "-h") || is_word(*words, "help")) {
+	if (is_same(*words, "--help") || is_same(*words, "-h") || is_same(*words, "help")) {
 		print_overview();
 		return EXIT_DONE;
 	}
-	if (is_word(*words, "--version")) {
+	if (is_same(*words, "--version")) {
 		printf("gputopo %s\n", gputopo_version());
 		return EXIT_DONE;
 	}

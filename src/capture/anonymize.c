@@ -12,17 +12,6 @@ struct cgroup_names {
 	struct list mounts; /* where their folders are, without the first slash */
 };
 
-/* Replacing the names of a capture's cgroups. */
-
-static struct list split_at(const char *text, const char *separator)
-{
-	struct list parts = { 0 };
-
-	for (char *rest = format("%s", text); rest;)
-		push(&parts, strsep(&rest, separator));
-	return parts;
-}
-
 static bool is_file_like(const struct gputopo_entry *entry, const char *pattern)
 {
 	return entry->kind == GPUTOPO_ENTRY_FILE && fnmatch(pattern, entry->path, 0) == 0;
@@ -32,15 +21,6 @@ static bool is_file_like(const struct gputopo_entry *entry, const char *pattern)
 static bool lists_cgroups(const struct gputopo_entry *entry)
 {
 	return is_file_like(entry, "proc/*/cgroup") || is_file_like(entry, "proc/*/cpuset");
-}
-
-/* Counts from 1, and is 0 for a name that is not there. */
-static size_t group_number(const struct list *names, const char *name)
-{
-	for (size_t i = 0; i < names->count; i++)
-		if (strcmp(names->items[i], name) == 0)
-			return i + 1;
-	return 0;
 }
 
 /* The kernel's own names tell nothing, and the mount points of version 1 have them too. */
@@ -56,13 +36,13 @@ static bool is_personal(const char *name)
 
 static void gather_names(struct list *names, const char *text)
 {
-	struct list lines = split_at(text, "\n");
+	struct list lines = split(text, "\n");
 
 	for (size_t line = 0; line < lines.count; line++) {
-		struct list parts = split_at(lines.items[line], "/");
+		struct list parts = split(lines.items[line], "/");
 
 		for (size_t i = 1; i < parts.count; i++)
-			if (is_personal(parts.items[i]) && !group_number(names, parts.items[i]))
+			if (is_personal(parts.items[i]) && !place_in(names, parts.items[i]))
 				push(names, parts.items[i]);
 	}
 }
@@ -70,7 +50,7 @@ static void gather_names(struct list *names, const char *text)
 /* A capture keeps only the line of the cgroups' mount, which reads "SOURCE /FOLDER TYPE ...". */
 static void gather_mount(struct list *mounts, const char *line)
 {
-	struct list words = split_at(line, " ");
+	struct list words = split(line, " ");
 	const char *folder = words.count > 1 ? words.items[1] : "";
 
 	if (*folder == '/')
@@ -95,11 +75,11 @@ static struct cgroup_names find_cgroup_names(const struct gputopo_snapshot *snap
 
 static const char *rename_folders(const struct list *names, const char *path, bool ends_in_file)
 {
-	struct list parts = split_at(path, "/");
+	struct list parts = split(path, "/");
 	size_t folder_count = ends_in_file ? parts.count - 1 : parts.count;
 
 	for (size_t i = 0; i < folder_count; i++) {
-		size_t number = group_number(names, parts.items[i]);
+		size_t number = place_in(names, parts.items[i]);
 
 		if (number)
 			parts.items[i] = format("group%zu", number);
@@ -120,7 +100,7 @@ static const char *rename_cgroups_in_path(const struct cgroup_names *cgroups,
 		const char *mount = cgroups->mounts.items[i];
 		size_t length = strlen(mount);
 
-		if (strncmp(entry->path, mount, length) == 0)
+		if (has_prefix(entry->path, mount))
 			return format(
 				"%s%s", mount,
 				rename_folders(&cgroups->names, entry->path + length, is_file));
@@ -134,7 +114,7 @@ static const char *rename_cgroups_in_data(const struct cgroup_names *cgroups,
 	if (!lists_cgroups(entry))
 		return entry->data;
 
-	struct list lines = split_at(entry->data, "\n");
+	struct list lines = split(entry->data, "\n");
 	for (size_t i = 0; i < lines.count; i++) {
 		const char *line = lines.items[i];
 		int start = (int)strcspn(line, "/");
@@ -186,23 +166,16 @@ struct anonymizer {
 	struct cgroup_names cgroups;
 };
 
-static size_t number_of(struct anonymizer *anonymizer, const char *value)
-{
-	for (size_t i = 0; i < anonymizer->seen.count; i++)
-		if (strcasecmp(anonymizer->seen.items[i], value) == 0)
-			return i + 1;
-	push(&anonymizer->seen, value);
-	return anonymizer->seen.count;
-}
-
 static const char *stand_in(struct anonymizer *anonymizer, size_t rule, const char *value)
 {
 	char *text = format("%s", rules[rule].stand_in);
 	char *digits = strpbrk(text, "#%");
 
 	if (digits) {
-		size_t number = number_of(anonymizer, value);
+		if (!place_in(&anonymizer->seen, lower_case(value)))
+			push(&anonymizer->seen, lower_case(value));
 
+		size_t number = place_in(&anonymizer->seen, lower_case(value));
 		memcpy(digits, *digits == '#' ? format("%08zx", number) : format("%08zu", number),
 		       8);
 	}

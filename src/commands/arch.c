@@ -11,9 +11,7 @@ struct trait {
 
 static void add_trait(struct list *traits, const char *key, struct value value)
 {
-	struct trait *trait = push_new(traits, sizeof(*trait));
-
-	*trait = (struct trait){ key, value };
+	push(traits, NEW(struct trait, key, value));
 }
 
 static void add_text(struct list *traits, const char *key, const char *text)

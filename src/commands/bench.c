@@ -47,9 +47,7 @@ static int64_t link_limit(const struct gputopo_gpu *gpu)
 
 static void add_pair(struct list *results, const struct gputopo_gpu *gpu, int node)
 {
-	struct result *result = push_new(results, sizeof(*result));
-
-	*result = (struct result){ .gpu = gpu, .node = node };
+	push(results, NEW(struct result, .gpu = gpu, .node = node));
 }
 
 static bool can_hold_buffer(const struct gputopo_topology *topology,

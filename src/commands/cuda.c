@@ -2,7 +2,6 @@
 /* gputopo cuda */
 #include "commands/commands.h"
 
-#include <ctype.h>
 #include <gputopo/cuda.h>
 #include <limits.h>
 
@@ -40,15 +39,6 @@ static const struct summary *summarize(struct gputopo_cuda_device device)
 	const struct gputopo_arch *arch = gputopo_arch_find(summary->capability);
 	summary->cuda_cores = arch ? (int64_t)arch->cores_per_sm * summary->sm_count : -ENODATA;
 	return summary;
-}
-
-static const char *lower_case(const char *name)
-{
-	char *copy = format("%s", name);
-
-	for (char *c = copy; *c; c++)
-		*c = (char)tolower((unsigned char)*c);
-	return copy;
 }
 
 /* False if the driver lacks it. */

@@ -171,8 +171,7 @@ static int diff_many(const struct arguments *arguments)
 			continue;
 		}
 
-		struct member *member = push_new(&members, sizeof(*member));
-		*member = (struct member){ *source, description };
+		push(&members, NEW(struct member, *source, description));
 	}
 
 	struct list groups = sort_into_groups(&members);

@@ -81,12 +81,14 @@ static void print_text(const struct list *findings, const struct list *gaps)
 
 static struct list read_codes(const struct arguments *arguments, const char *list)
 {
-	struct list given = list ? split(list) : (struct list){ 0 };
+	struct list given = list ? split(list, ",") : (struct list){ 0 };
 	struct list codes = { 0 };
 
 	for (size_t i = 0; i < given.count; i++) {
-		const char *code = trimmed(given.items[i]);
+		char *code = (char *)given.items[i] + strspn(given.items[i], " ");
 
+		for (size_t length = strlen(code); length && code[length - 1] == ' '; length--)
+			code[length - 1] = '\0';
 		if (!is_finding_code(code))
 			fail_usage(arguments,
 				   "--ignore takes the codes of findings, and \"%s\" is none",

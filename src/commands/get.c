@@ -83,7 +83,7 @@ static const struct gputopo_topology *load_for_gpu(const struct arguments *argum
 		flags |= GPUTOPO_LOAD_ALL_GPUS;
 	else if (!is_ordinal)
 		flags |= GPUTOPO_LOAD_IDENTITY;
-	if (strncmp(name, "MIG-", 4) == 0 && !flag(arguments, "no-driver"))
+	if (has_prefix(name, "MIG-") && !flag(arguments, "no-driver"))
 		flags |= GPUTOPO_LOAD_NVML;
 	return load_quietly(machine_options(arguments, with_drivers(arguments, flags)));
 }
@@ -151,7 +151,7 @@ static bool is_device_name(const char *name)
 
 static bool is_disk_name(const char *name)
 {
-	return *name == '/' || strncmp(name, "nvme", 4) == 0;
+	return *name == '/' || has_prefix(name, "nvme");
 }
 
 static struct device find_device(const struct arguments *arguments, const char *name)
@@ -196,7 +196,7 @@ static int get(const struct arguments *arguments)
 {
 	const char *name = arguments->operands[0];
 
-	if (strncmp(name, HOST_PREFIX, strlen(HOST_PREFIX)) == 0)
+	if (has_prefix(name, HOST_PREFIX))
 		return get_of_host(arguments, name);
 	if (arguments->operands[1] && is_device_name(arguments->operands[1]))
 		return get_of_device(arguments, name);

@@ -2,8 +2,6 @@
 /* gputopo matrix. Scripts parse nvidia-smi's table, so above the legend this has its very bytes. */
 #include "commands/commands.h"
 
-#include <ctype.h>
-
 #define UNDERLINE "\033[4m"
 
 struct matrix_device {
@@ -21,12 +19,7 @@ struct named_nic {
 /* Without regard to case, "rocep1s0f0" goes before "roceP2p1s0f0", as their PCI domains do. */
 static void add_named_nic(struct list *nics, const struct gputopo_nic *nic)
 {
-	struct named_nic *named = push_new(nics, sizeof(*named));
-	char *key = format("%s", nic_label(nic));
-
-	for (char *c = key; *c; c++)
-		*c = (char)tolower((unsigned char)*c);
-	*named = (struct named_nic){ key, nic };
+	push(nics, NEW(struct named_nic, lower_case(nic_label(nic)), nic));
 }
 
 static int compare_names(const void *a, const void *b)
@@ -37,7 +30,7 @@ static int compare_names(const void *a, const void *b)
 
 static void add_device(struct list *devices, struct matrix_device device)
 {
-	*(struct matrix_device *)push_new(devices, sizeof(device)) = device;
+	push(devices, copy_of(&device, sizeof(device)));
 }
 
 /* nvidia-smi lists RDMA NICs alone, by name. */

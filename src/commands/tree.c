@@ -101,9 +101,9 @@ static bool holds_only_a_picture(const struct destination *destination)
 
 	/* Editors put a byte order mark, a declaration and comments before it. */
 	const char *tag = start + strspn(start, "\xef\xbb\xbf \t\r\n");
-	while (strncmp(tag, "<?", 2) == 0 || strncmp(tag, "<!", 2) == 0)
+	while (has_prefix(tag, "<?") || has_prefix(tag, "<!"))
 		tag = strchrnul(tag + 1, '<');
-	return strncmp(tag, "<svg", 4) == 0 && !isalnum((unsigned char)tag[4]);
+	return has_prefix(tag, "<svg") && !isalnum((unsigned char)tag[4]);
 }
 
 static void write_picture(const struct arguments *arguments,

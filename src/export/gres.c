@@ -94,7 +94,7 @@ static void add_device(struct list *devices, struct gres_device device)
 		     "gres.conf names device files, and the minor of GPU %s is unknown; "
 		     "export on the machine, or from a capture",
 		     gputopo_gpu_address(device.gpu));
-	*(struct gres_device *)push_new(devices, sizeof(device)) = device;
+	push(devices, copy_of(&device, sizeof(device)));
 }
 
 static int by_minor(const void *a, const void *b)

@@ -3,7 +3,7 @@
 
 void hwloc_line(struct hwloc_writer *writer, const char *pattern, ...)
 {
-	bool closes = strncmp(pattern, "</", 2) == 0;
+	bool closes = has_prefix(pattern, "</");
 	bool opens = !strstr(pattern, "</") && !strstr(pattern, "/>");
 	va_list arguments;
 
@@ -27,8 +27,6 @@ void hwloc_info(struct hwloc_writer *writer, const char *name, const char *value
 void hwloc_add_link_end(struct hwloc_writer *writer, const char *type,
 			const struct gputopo_object *object)
 {
-	struct link_end *end = push_new(&writer->link_ends, sizeof(*end));
-
-	end->name = format("%s:%d", type, ++writer->last_index);
-	end->object = object;
+	push(&writer->link_ends,
+	     NEW(struct link_end, format("%s:%d", type, ++writer->last_index), object));
 }

@@ -46,9 +46,7 @@ static struct sample *sample_of(struct metric *metric, const char *labels, int64
 	int64_t *place = index_entry(&metric->places, braced);
 
 	if (*place == 0) {
-		struct sample *sample = push_new(&metric->samples, sizeof(*sample));
-
-		*sample = (struct sample){ braced, first_value };
+		push(&metric->samples, NEW(struct sample, braced, first_value));
 		*place = (int64_t)metric->samples.count;
 	}
 	return metric->samples.items[*place - 1];

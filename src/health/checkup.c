@@ -7,8 +7,8 @@ void add_finding(struct checkup *checkup, const struct rule *rule, const char *s
 	if (++*index_entry(&checkup->times_found, format("%s: %s", subject, message)) > 1)
 		return;
 
-	struct finding *finding = push_new(&checkup->findings, sizeof(*finding));
-	*finding = (struct finding){ rule->code, rule->severity, subject, message, rule->remedy };
+	push(&checkup->findings,
+	     NEW(struct finding, rule->code, rule->severity, subject, message, rule->remedy));
 }
 
 void find(struct checkup *checkup, enum rule_id id, const char *subject, const char *pattern, ...)

@@ -11,17 +11,16 @@ struct writer {
 
 static void begin(struct writer *writer, const char *name)
 {
-	writer->subject = push_new(&writer->description->subjects, sizeof(*writer->subject));
-	writer->subject->name = name;
+	writer->subject = NEW(struct subject, .name = name);
+	push(&writer->description->subjects, writer->subject);
 }
 
 static void add_compared(struct writer *writer, const char *name, const char *value,
 			 enum comparison comparison, int64_t amount)
 {
-	struct property *property = push_new(&writer->subject->properties, sizeof(*property));
 	const char *copy = value ? format("%s", value) : NULL;
 
-	*property = (struct property){ name, copy, comparison, amount };
+	push(&writer->subject->properties, NEW(struct property, name, copy, comparison, amount));
 }
 
 static void add(struct writer *writer, const char *name, const char *value)

@@ -37,11 +37,8 @@ struct tally {
 static void note(struct tally *tally, struct difference found)
 {
 	tally->count++;
-	if (!tally->differences)
-		return;
-
-	struct difference *difference = push_new(tally->differences, sizeof(*difference));
-	*difference = found;
+	if (tally->differences)
+		push(tally->differences, copy_of(&found, sizeof(found)));
 }
 
 static void compare_subjects(struct tally *tally, const struct subject *a, const struct subject *b)

@@ -36,9 +36,7 @@ static bool is_in_use(const struct gputopo_gpu *gpu)
 
 static void add_gap(struct list *gaps, const char *check, const char *message)
 {
-	struct gap *gap = push_new(gaps, sizeof(*gap));
-
-	*gap = (struct gap){ check, message };
+	push(gaps, NEW(struct gap, check, message));
 }
 
 static void add_gpu_gap(struct list *gaps, const struct gputopo_topology *topology,

@@ -20,17 +20,15 @@ struct lane {
 
 static struct lane *add_lane(struct list *lanes, const char *far_end)
 {
-	struct lane *lane = push_new(lanes, sizeof(*lane));
+	struct lane *lane = NEW(struct lane, .far_end = far_end);
 
-	lane->far_end = far_end;
+	push(lanes, lane);
 	return lane;
 }
 
 static void add_stop(struct lane *lane, size_t gpu, int links)
 {
-	struct stop *stop = push_new(&lane->stops, sizeof(*stop));
-
-	*stop = (struct stop){ gpu, links };
+	push(&lane->stops, NEW(struct stop, gpu, links));
 }
 
 /* Some sources say only that two AMD GPUs are joined, and the library then counts one link. */

@@ -3,17 +3,12 @@
 
 #define MOST_NAMES_WIDTH 52
 
-static bool same_text(const char *a, const char *b)
-{
-	return a && b ? strcmp(a, b) == 0 : a == b;
-}
-
 static bool are_alike(const struct part *a, const struct part *b)
 {
 	if (!a->name || !b->name || a->kind != b->kind || a->is_spare != b->is_spare)
 		return false;
-	return same_text(a->detail, b->detail) && same_text(a->link, b->link) &&
-	       same_text(gputopo_set_text(a->ranks), gputopo_set_text(b->ranks));
+	return is_same(a->detail, b->detail) && is_same(a->link, b->link) &&
+	       is_same(gputopo_set_text(a->ranks), gputopo_set_text(b->ranks));
 }
 
 /* How many children from `first` on go into one box. A GPU's pair of NICs is worth two boxes. */

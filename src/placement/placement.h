@@ -12,7 +12,6 @@
 unsigned int plan_load_flags(const struct arguments *arguments);
 /* For a process that plans its own row. The load prints the warnings, through log_warning(). */
 struct gputopo_options *rank_load_options(const struct arguments *arguments, unsigned int flags);
-gputopo_logger log_warning;
 /* Plans the whole job and prints its warnings, or ends the program. */
 const struct gputopo_plan *make_plan(const struct arguments *arguments,
 				     const struct gputopo_topology *topology);

@@ -9,12 +9,6 @@ unsigned int plan_load_flags(const struct arguments *arguments)
 	return flag(arguments, "no-driver") ? flags : flags | GPUTOPO_LOAD_DRIVERS_IF_NEEDED;
 }
 
-void log_warning(const struct gputopo_warning *warning, void *data)
-{
-	(void)data;
-	report_warning(format("%s", warning->code), "%s", warning->message);
-}
-
 struct gputopo_options *rank_load_options(const struct arguments *arguments, unsigned int flags)
 {
 	const char *hints = option_text(arguments, "hints");

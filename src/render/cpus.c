@@ -20,8 +20,7 @@ static void count_cache(struct list *counts, int64_t size)
 			return;
 		}
 	}
-	*(struct cache_count *)push_new(counts, sizeof(struct cache_count)) =
-		(struct cache_count){ size, 1 };
+	push(counts, NEW(struct cache_count, size, 1));
 }
 
 static int first_in_both(const struct gputopo_set *a, const struct gputopo_set *b)

@@ -12,11 +12,11 @@
 
 struct row *table_add(struct table *table, const char *const *cells)
 {
-	struct row *row = push_new(&table->rows, sizeof(*row));
+	struct row *row = NEW(struct row, .cells = allocate(table->column_count, sizeof(*cells)));
 
-	row->cells = allocate(table->column_count, sizeof(*cells));
 	for (size_t i = 0; i < table->column_count; i++)
 		row->cells[i] = cells[i] ? printable(cells[i]) : NULL;
+	push(&table->rows, row);
 	return row;
 }
 

@@ -21,11 +21,12 @@ int64_t *index_entry(struct index *index, const char *key)
 	struct slot wanted = { key, 0 };
 	struct slot **found = tfind(&wanted, &index->tree, compare_keys);
 
-	if (!found) {
-		struct slot *slot = allocate(1, sizeof(*slot));
-
-		*slot = wanted;
-		found = hold(tsearch(slot, &index->tree, compare_keys));
-	}
+	if (!found)
+		found = hold(tsearch(copy_of(&wanted, sizeof(wanted)), &index->tree, compare_keys));
 	return &(*found)->number;
+}
+
+bool is_new(struct index *index, const char *key)
+{
+	return ++*index_entry(index, key) == 1;
 }

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "support/support.h"
 
+#include <ctype.h>
+
 static struct arena arena;
 static struct list held;
 
@@ -51,12 +53,9 @@ void push(struct list *list, const void *item)
 	check_arena();
 }
 
-void *push_new(struct list *list, size_t size)
+void *copy_of(const void *object, size_t size)
 {
-	void *item = allocate(1, size);
-
-	push(list, item);
-	return item;
+	return memcpy(allocate(1, size), object, size);
 }
 
 const char *join(const struct list *texts, const char *separator)
@@ -69,21 +68,39 @@ const char *join(const struct list *texts, const char *separator)
 	return joined;
 }
 
-struct list split(const char *text)
+struct list split(const char *text, const char *separators)
 {
 	struct list parts = { 0 };
 
 	for (char *rest = format("%s", text); rest;)
-		push(&parts, strsep(&rest, ","));
+		push(&parts, strsep(&rest, separators));
 	return parts;
 }
 
-char *trimmed(const char *text)
+size_t place_in(const struct list *texts, const char *text)
 {
-	char *copy = format("%s", text + strspn(text, " "));
+	for (size_t i = 0; i < texts->count; i++)
+		if (is_same(texts->items[i], text))
+			return i + 1;
+	return 0;
+}
 
-	for (size_t length = strlen(copy); length && copy[length - 1] == ' '; length--)
-		copy[length - 1] = '\0';
+bool is_same(const char *a, const char *b)
+{
+	return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+bool has_prefix(const char *text, const char *prefix)
+{
+	return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+char *lower_case(const char *text)
+{
+	char *copy = format("%s", text);
+
+	for (char *c = copy; *c; c++)
+		*c = (char)tolower((unsigned char)*c);
 	return copy;
 }
 

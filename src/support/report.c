@@ -66,12 +66,17 @@ void report_warning(const char *code, const char *pattern, ...)
 	va_start(arguments, pattern);
 	const char *message = printable(vformat(pattern, arguments));
 	va_end(arguments);
-	if (++*index_entry(&times_warned, message) > 1)
+	if (!is_new(&times_warned, message))
 		return;
-
-	struct gputopo_warning *warning = push_new(&all_warnings, sizeof(*warning));
-	*warning = (struct gputopo_warning){ .code = code, .message = message };
+	push(&all_warnings,
+	     NEW(struct gputopo_warning, .code = format("%s", code), .message = message));
 	inform("warning: %s", message);
+}
+
+void log_warning(const struct gputopo_warning *warning, void *data)
+{
+	(void)data;
+	report_warning(warning->code, "%s", warning->message);
 }
 
 const struct list *warnings(void)
@@ -83,8 +88,7 @@ bool use_colour(void)
 {
 	const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
 
-	return isatty(STDOUT_FILENO) && !(no_colour && *no_colour) &&
-	       !(terminal && strcmp(terminal, "dumb") == 0);
+	return isatty(STDOUT_FILENO) && !(no_colour && *no_colour) && !is_same(terminal, "dumb");
 }
 
 void flush_output(void)

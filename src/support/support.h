@@ -60,17 +60,23 @@ char *vformat(const char *pattern, va_list arguments) PRINTF_LIKE(1, 0);
 
 void push(struct list *list, const void *item);
 
-/* Allocates a zeroed item and pushes it. */
-void *push_new(struct list *list, size_t size);
+/* A new object, with the initial values of its members. */
+void *copy_of(const void *object, size_t size);
+#define NEW(type, ...) ((type *)copy_of(&(type){ __VA_ARGS__ }, sizeof(type)))
 
 /* Joins a list of strings; NULL if it is empty. */
 const char *join(const struct list *texts, const char *separator);
 
-/* The parts of `text` between commas, empty ones too. */
-struct list split(const char *text);
+/* The parts of `text` between separators, empty ones too. */
+struct list split(const char *text, const char *separators);
 
-/* A copy without the spaces at either end. */
-char *trimmed(const char *text);
+/* The place of a text in a list of strings, from 1; 0 if it is not there. */
+size_t place_in(const struct list *texts, const char *text);
+
+/* Either text may be NULL, which is the same only as NULL. */
+bool is_same(const char *a, const char *b);
+bool has_prefix(const char *text, const char *prefix);
+char *lower_case(const char *text);
 
 const struct gputopo_set *make_set(const int *ids, size_t count);
 
@@ -109,6 +115,7 @@ void inform(const char *pattern, ...) PRINTF_LIKE(1, 2);
 
 /* Prints a warning, unless it has been printed before, and keeps it for the JSON. */
 void report_warning(const char *code, const char *pattern, ...) PRINTF_LIKE(2, 3);
+gputopo_logger log_warning;
 
 /* The warnings so far, as struct gputopo_warning. */
 const struct list *warnings(void);
@@ -265,6 +272,9 @@ struct index {
 
 /* The number that is kept under a key, which starts at 0. The key must stay valid. */
 int64_t *index_entry(struct index *index, const char *key);
+
+/* Whether this is the first call with that key. */
+bool is_new(struct index *index, const char *key);
 
 /*
  * Pipes that a command must read more than once.
