@@ -222,8 +222,7 @@ struct list listed_gpus(const struct gputopo_topology *topology)
 	struct list usable = { 0 };
 	struct list present = { 0 };
 
-	for (size_t i = 0; i < gputopo_gpu_count(topology); i++) {
-		const struct gputopo_gpu *gpu = gputopo_gpu_at(topology, i);
+	for_each_gpu(gpu, topology) {
 		enum gputopo_gpu_state state = gputopo_gpu_get_state(gpu);
 
 		if (state == GPUTOPO_GPU_OK || state == GPUTOPO_GPU_HIDDEN)

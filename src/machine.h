@@ -3,7 +3,7 @@
 #ifndef SRC_MACHINE_H
 #define SRC_MACHINE_H
 
-#include "support/support.h"
+#include "render/render.h"
 
 /* Options for a source as --from spells it; NULL means this machine. */
 struct gputopo_options *source_options(const char *source, unsigned int flags);

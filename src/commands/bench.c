@@ -66,20 +66,16 @@ static struct list list_pairs(const struct gputopo_topology *topology,
 {
 	struct list results = { 0 };
 
-	for (size_t g = 0; g < gputopo_gpu_count(topology); g++) {
-		const struct gputopo_gpu *gpu = gputopo_gpu_at(topology, g);
+	for_each_gpu(gpu, topology) {
 		bool is_wanted = only ? gpu == only : gputopo_gpu_ordinal(gpu) >= 0;
 
 		if (!is_wanted)
 			continue;
 		if (gputopo_node_count(topology) == 0)
 			add_pair(&results, gpu, -ENODATA);
-		for (size_t n = 0; n < gputopo_node_count(topology); n++) {
-			const struct gputopo_node *node = gputopo_node_at(topology, n);
-
+		for_each_node(node, topology)
 			if (can_hold_buffer(topology, node))
 				add_pair(&results, gpu, gputopo_node_id(node));
-		}
 	}
 	return results;
 }

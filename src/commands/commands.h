@@ -4,7 +4,6 @@
 #define SRC_COMMANDS_COMMANDS_H
 
 #include "machine.h"
-#include "render/render.h"
 
 extern const struct command arch_command, bench_command, capture_command, cuda_command,
 	diff_command, doctor_command, export_command, get_command, matrix_command, pick_command,

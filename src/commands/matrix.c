@@ -46,9 +46,9 @@ static struct list gather_devices(const struct gputopo_topology *topology, const
 		add_device(&devices, (struct matrix_device){ format("GPU%zu", i),
 							     gputopo_gpu_pci(gpu), gpu, NULL });
 	}
-	for (size_t i = 0; i < gputopo_nic_count(topology); i++)
-		if (with_ethernet || gputopo_nic_is_rdma(gputopo_nic_at(topology, i)))
-			add_named_nic(&nics, gputopo_nic_at(topology, i));
+	for_each_nic(nic, topology)
+		if (with_ethernet || gputopo_nic_is_rdma(nic))
+			add_named_nic(&nics, nic);
 	if (nics.count)
 		qsort(nics.items, nics.count, sizeof(*nics.items), compare_names);
 	for (size_t i = 0; i < nics.count; i++) {

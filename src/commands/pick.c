@@ -11,8 +11,7 @@ static bool add_names(struct list *names, const struct gputopo_gpu *gpu)
 {
 	size_t before = names->count;
 
-	for (size_t i = 0; i < gputopo_gpu_partition_count(gpu); i++) {
-		const struct gputopo_partition *partition = gputopo_gpu_partition_at(gpu, i);
+	for_each_partition(partition, gpu) {
 		bool is_meant = partition->ordinal >= 0 || gputopo_gpu_ordinal(gpu) < 0;
 
 		if (is_meant && partition->selector)

@@ -26,8 +26,8 @@ static unsigned int load_flags(const struct arguments *arguments)
 
 static void print_pairing_note(const struct gputopo_topology *topology)
 {
-	for (size_t i = 0; i < gputopo_gpu_count(topology); i++) {
-		const char *note = gputopo_gpu_pairing_note(gputopo_gpu_at(topology, i));
+	for_each_gpu(gpu, topology) {
+		const char *note = gputopo_gpu_pairing_note(gpu);
 
 		if (note) {
 			inform("note: %s", note);

@@ -10,8 +10,6 @@ struct numbering {
 
 static void number_below(struct numbering *numbering, const struct gputopo_object *object)
 {
-	const struct gputopo_object *child;
-
 	for_each_child(child, object)
 		number_below(numbering, child);
 	if (!is_kind(object, GPUTOPO_OBJECT_CPU))

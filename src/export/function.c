@@ -16,8 +16,6 @@ enum {
 const struct gputopo_object *child_of_kind(const struct gputopo_object *object,
 					   enum gputopo_object_kind kind)
 {
-	const struct gputopo_object *child;
-
 	for_each_child(child, object)
 		if (is_kind(child, kind))
 			return child;

@@ -74,8 +74,7 @@ static struct list gres_gpus(const struct gputopo_topology *topology)
 {
 	struct list gpus = { 0 };
 
-	for (size_t i = 0; i < gputopo_gpu_count(topology); i++) {
-		const struct gputopo_gpu *gpu = gputopo_gpu_at(topology, i);
+	for_each_gpu(gpu, topology) {
 		const char *reason = reason_to_leave_out(gpu);
 
 		if (reason)
@@ -115,8 +114,8 @@ static struct list gres_devices(const struct gputopo_topology *topology, const s
 
 		if (gputopo_gpu_partition_count(gpu) == 0)
 			add_device(&devices, device);
-		for (size_t n = 0; n < gputopo_gpu_partition_count(gpu); n++) {
-			device.minor = gputopo_gpu_partition_at(gpu, n)->minor;
+		for_each_partition(partition, gpu) {
+			device.minor = partition->minor;
 			add_device(&devices, device);
 		}
 	}

@@ -83,8 +83,8 @@ static void write_amd_gpu(struct hwloc_writer *writer, const struct gputopo_obje
 		writer->last_index++;
 		write_rsmi_device(writer, gpu, gputopo_gpu_partition_at(gpu, i));
 	}
-	for (size_t i = 0; i < gputopo_gpu_partition_count(gpu); i++) {
-		int minor = gputopo_gpu_partition_at(gpu, i)->minor;
+	for_each_partition(partition, gpu) {
+		int minor = partition->minor;
 
 		if (minor >= 0)
 			write_bare_device(writer, format("renderD%d", minor), OSDEV_GPU);
@@ -143,8 +143,6 @@ static unsigned int bus_of(const struct gputopo_object *object)
 /* The highest of `last` and the buses of all that is below a bridge. */
 static unsigned int last_bus_below(const struct gputopo_object *bridge, unsigned int last)
 {
-	const struct gputopo_object *child;
-
 	for_each_child(child, bridge) {
 		if (bus_of(child) > last)
 			last = bus_of(child);
@@ -198,8 +196,6 @@ static void write_object(struct hwloc_writer *writer, const struct gputopo_objec
 static void write_children(struct hwloc_writer *writer, const struct gputopo_object *object,
 			   int depth)
 {
-	const struct gputopo_object *child;
-
 	for_each_child(child, object)
 		write_object(writer, child, depth + 1);
 	hwloc_line(writer, "</object>");
@@ -245,8 +241,6 @@ static void write_object(struct hwloc_writer *writer, const struct gputopo_objec
 
 void hwloc_write_devices(struct hwloc_writer *writer, const struct gputopo_object *object)
 {
-	const struct gputopo_object *child;
-
 	for_each_child(child, object)
 		if (is_on_the_bus(child))
 			write_object(writer, child, 1);

@@ -127,8 +127,8 @@ static int64_t megabytes_between(const struct link_end *near, const struct link_
 
 static bool knows_all_nvlinks(const struct gputopo_topology *topology)
 {
-	for (size_t i = 0; i < gputopo_gpu_count(topology); i++)
-		if (!gputopo_gpu_source(gputopo_gpu_at(topology, i), GPUTOPO_FACT_NVLINKS))
+	for_each_gpu(gpu, topology)
+		if (!gputopo_gpu_source(gpu, GPUTOPO_FACT_NVLINKS))
 			return false;
 	return gputopo_gpu_count(topology) > 0;
 }
@@ -176,12 +176,9 @@ static bool has_cpus(const struct gputopo_node *node)
 static const struct gputopo_gpu *owner_of(const struct gputopo_topology *topology,
 					  const struct gputopo_node *node)
 {
-	for (size_t i = 0; i < gputopo_gpu_count(topology); i++) {
-		const struct gputopo_gpu *gpu = gputopo_gpu_at(topology, i);
-
+	for_each_gpu(gpu, topology)
 		if (gputopo_gpu_memory_node(gpu) == gputopo_node_id(node))
 			return gpu;
-	}
 	return NULL;
 }
 
@@ -377,7 +374,6 @@ static bool carries_the_model(const struct gputopo_topology *topology,
 static void write_the_rest(struct hwloc_writer *xml, const struct gputopo_object *machine)
 {
 	const struct gputopo_object *switches = child_of_kind(machine, GPUTOPO_OBJECT_NVSWITCHES);
-	const struct gputopo_object *child;
 
 	for_each_child(child, machine)
 		if (is_kind(child, GPUTOPO_OBJECT_NODE) && !holds_cpus(child))
@@ -399,7 +395,6 @@ static void write_object(struct host_writer *writer, const struct gputopo_object
 	struct hwloc_writer *xml = &writer->xml;
 	const struct gputopo_set *cpus = gputopo_object_cpus(object);
 	const struct gputopo_object *node = node_with_cpus_of(object);
-	const struct gputopo_object *child;
 
 	if (!nodes)
 		nodes = nodes_near(writer, cpus);
@@ -447,8 +442,7 @@ const char *why_no_hwloc(const struct gputopo_topology *topology)
 		return "hwloc XML needs the machine's CPUs and NUMA nodes, and they are unknown";
 
 	/* hwloc places a device by the CPUs near it, so one without any would land elsewhere. */
-	for (size_t i = 0; i < gputopo_gpu_count(topology); i++) {
-		const struct gputopo_gpu *gpu = gputopo_gpu_at(topology, i);
+	for_each_gpu(gpu, topology) {
 		int node = gputopo_gpu_numa_node(gpu);
 
 		if (node >= 0 && !gputopo_gpu_cpus(gpu))

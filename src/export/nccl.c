@@ -23,7 +23,6 @@ struct writer {
 	FILE *out;
 	const struct gputopo_topology *topology;
 	const struct gputopo_tree *tree;
-	const bool *is_assigned; /* by the index of the NIC */
 	enum nic_choice choice;
 	int net_count;
 };
@@ -122,8 +121,6 @@ static void write_net(struct writer *writer, const struct gputopo_nic *nic, int 
 
 static void write_nics(struct writer *writer, const struct gputopo_object *function, int indent)
 {
-	const struct gputopo_object *child;
-
 	fprintf(writer->out, "%*s<nic>\n", indent, "");
 	for_each_child(child, function) {
 		const struct gputopo_nic *nic = gputopo_object_nic(child);
@@ -166,7 +163,7 @@ static void write_bridges_above(FILE *out, const struct gputopo_pci *pci)
 
 static bool is_chosen(const struct writer *writer, const struct gputopo_object *nic)
 {
-	if (writer->choice == ALL_NICS || writer->is_assigned[gputopo_object_index(nic)])
+	if (writer->choice == ALL_NICS || serves_a_gpu(writer->topology, gputopo_object_nic(nic)))
 		return true;
 	if (writer->choice == NO_SPARE_NICS)
 		return false;
@@ -176,8 +173,6 @@ static bool is_chosen(const struct writer *writer, const struct gputopo_object *
 /* Whether there is a GPU or a chosen NIC at or below an object. */
 static bool matters(const struct writer *writer, const struct gputopo_object *object)
 {
-	const struct gputopo_object *child;
-
 	if (is_kind(object, GPUTOPO_OBJECT_GPU))
 		return gputopo_gpu_get_state(gputopo_object_gpu(object)) != GPUTOPO_GPU_LOST;
 	if (is_kind(object, GPUTOPO_OBJECT_NIC))
@@ -194,8 +189,6 @@ static void write_pci(struct writer *writer, const struct gputopo_object *object
 static void write_bus_below(struct writer *writer, const struct gputopo_object *object, int indent,
 			    bool is_top)
 {
-	const struct gputopo_object *child;
-
 	for_each_child(child, object)
 		if (is_on_the_bus(child))
 			write_pci(writer, child, indent, is_top);
@@ -229,8 +222,6 @@ static void write_pci(struct writer *writer, const struct gputopo_object *object
 
 static bool has_devices(const struct writer *writer, const struct gputopo_object *object)
 {
-	const struct gputopo_object *child;
-
 	for_each_child(child, object)
 		if (is_on_the_bus(child) && matters(writer, child))
 			return true;
@@ -266,8 +257,7 @@ static const char *system_text(struct writer writer)
 
 	writer.out = buffer->out;
 	fprintf(writer.out, "<system version=\"%d\">\n", is_amd(writer.topology) ? 2 : 1);
-	for (size_t i = 0; i < gputopo_node_count(writer.topology); i++) {
-		const struct gputopo_node *node = gputopo_node_at(writer.topology, i);
+	for_each_node(node, writer.topology) {
 		const struct gputopo_object *object = gputopo_tree_find_node(writer.tree, node);
 
 		if (may_have_cpus(node) || has_devices(&writer, object))
@@ -293,8 +283,6 @@ static size_t count_elements(const char *xml)
 void export_nccl(FILE *out, const struct gputopo_topology *topology)
 {
 	struct writer writer = { .topology = topology, .tree = tree_of(topology) };
-
-	writer.is_assigned = find_assigned_nics(topology, writer.tree);
 
 	const char *text = system_text(writer);
 	while (count_elements(text) > MOST_ELEMENTS && writer.choice != NO_SPARE_NICS) {

@@ -290,10 +290,10 @@ void export_prometheus(FILE *out, const struct gputopo_topology *topology,
 	add_sample(&metrics[INFO], versions, 1);
 	if (gputopo_host_source(topology, GPUTOPO_HOST_GPUS))
 		add_sample(&metrics[GPUS], NULL, (int64_t)gputopo_gpu_count(topology));
-	for (size_t i = 0; i < gputopo_gpu_count(topology); i++)
-		add_gpu(gputopo_gpu_at(topology, i));
-	for (size_t i = 0; i < gputopo_nic_count(topology); i++)
-		add_nic(gputopo_nic_at(topology, i));
+	for_each_gpu(gpu, topology)
+		add_gpu(gpu);
+	for_each_nic(nic, topology)
+		add_nic(nic);
 	add_bridges(topology);
 	add_findings(topology, other_vendor);
 	add_gaps(topology);

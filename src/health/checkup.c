@@ -33,8 +33,8 @@ struct index find_bonds(const struct gputopo_topology *topology)
 {
 	struct index bonds = { 0 };
 
-	for (size_t i = 0; i < gputopo_nic_count(topology); i++) {
-		const char *bond = gputopo_nic_get_status(gputopo_nic_at(topology, i)).bond;
+	for_each_nic(nic, topology) {
+		const char *bond = gputopo_nic_get_status(nic).bond;
 
 		if (bond)
 			++*index_entry(&bonds, bond);

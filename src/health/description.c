@@ -76,9 +76,8 @@ static const char *driver_state(const struct gputopo_topology *topology)
 		for (size_t w = 0; w < gputopo_warning_count(topology); w++)
 			if (strcmp(gputopo_warning_at(topology, w)->code, failures[i]) == 0)
 				return failures[i];
-	for (size_t i = 0; i < gputopo_gpu_count(topology); i++)
-		if (gputopo_gpu_source(gputopo_gpu_at(topology, i), GPUTOPO_FACT_NVLINKS) ==
-		    GPUTOPO_SOURCE_NVML)
+	for_each_gpu(gpu, topology)
+		if (gputopo_gpu_source(gpu, GPUTOPO_FACT_NVLINKS) == GPUTOPO_SOURCE_NVML)
 			return "ok";
 	return NULL;
 }
@@ -255,9 +254,7 @@ static void describe_nics(struct writer *writer, const struct gputopo_topology *
 	const struct gputopo_pci *previous = NULL;
 	size_t number = 0;
 
-	for (size_t i = 0; i < gputopo_nic_count(topology); i++) {
-		const struct gputopo_nic *nic = gputopo_nic_at(topology, i);
-
+	for_each_nic(nic, topology) {
 		/* Its members tell as much, and the captures of release 1.0 have only them. */
 		if (is_bond(&bonds, nic))
 			continue;
@@ -296,10 +293,10 @@ struct description *describe(const struct gputopo_topology *topology, enum descr
 	if (!gputopo_host_source(topology, GPUTOPO_HOST_NICS))
 		writer.description->unknown_kinds |= KIND_NIC;
 	describe_host(&writer, topology);
-	for (size_t i = 0; i < gputopo_node_count(topology); i++)
-		describe_node(&writer, gputopo_node_at(topology, i));
-	for (size_t i = 0; i < gputopo_gpu_count(topology); i++)
-		describe_gpu(&writer, gputopo_gpu_at(topology, i));
+	for_each_node(node, topology)
+		describe_node(&writer, node);
+	for_each_gpu(gpu, topology)
+		describe_gpu(&writer, gpu);
 	describe_nics(&writer, topology);
 	describe_switches(&writer, topology);
 	return writer.description;

@@ -48,13 +48,10 @@ static void check_state(struct checkup *checkup, const struct gputopo_gpu *gpu)
 
 static bool some_cpus_have_memory(const struct gputopo_topology *topology)
 {
-	for (size_t i = 0; i < gputopo_node_count(topology); i++) {
-		const struct gputopo_node *node = gputopo_node_at(topology, i);
-
+	for_each_node(node, topology)
 		if (gputopo_node_get_kind(node) == GPUTOPO_NODE_CPU &&
 		    gputopo_node_memory(node) > 0)
 			return true;
-	}
 	return false;
 }
 
@@ -83,8 +80,7 @@ static struct index most_switch_links(const struct gputopo_topology *topology)
 {
 	struct index most = { 0 };
 
-	for (size_t i = 0; i < gputopo_gpu_count(topology); i++) {
-		const struct gputopo_gpu *gpu = gputopo_gpu_at(topology, i);
+	for_each_gpu(gpu, topology) {
 		const char *model = model_of(gputopo_gpu_pci(gpu));
 
 		if (model && switch_links(gpu) > *index_entry(&most, model))
@@ -137,8 +133,7 @@ void check_gpus(struct checkup *checkup)
 {
 	struct index most_links = most_switch_links(checkup->topology);
 
-	for (size_t i = 0; i < gputopo_gpu_count(checkup->topology); i++) {
-		const struct gputopo_gpu *gpu = gputopo_gpu_at(checkup->topology, i);
+	for_each_gpu(gpu, checkup->topology) {
 		const char *model = model_of(gputopo_gpu_pci(gpu));
 
 		check_state(checkup, gpu);

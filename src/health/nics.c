@@ -24,13 +24,10 @@ static bool would_prefer(const struct gputopo_gpu *gpu, const struct gputopo_nic
 
 static bool has_infiniband_up(const struct gputopo_topology *topology)
 {
-	for (size_t i = 0; i < gputopo_nic_count(topology); i++) {
-		const struct gputopo_nic *nic = gputopo_nic_at(topology, i);
-
+	for_each_nic(nic, topology)
 		if (gputopo_nic_get_fabric(nic) == GPUTOPO_FABRIC_INFINIBAND &&
 		    gputopo_nic_get_status(nic).usable != 0)
 			return true;
-	}
 	return false;
 }
 
@@ -41,16 +38,13 @@ static void report_down(struct checkup *checkup, const struct gputopo_nic *nic, 
 		find(checkup, NIC_DOWN, nic_label(nic), "no InfiniBand port of this machine is up");
 		return;
 	}
-	for (size_t i = 0; i < gputopo_gpu_count(checkup->topology); i++) {
-		const struct gputopo_gpu *gpu = gputopo_gpu_at(checkup->topology, i);
-
+	for_each_gpu(gpu, checkup->topology)
 		if (would_prefer(gpu, nic)) {
 			find(checkup, NIC_DOWN, nic_label(nic),
 			     "no port is up, and GPU %s has no other NIC as good",
 			     gputopo_gpu_address(gpu));
 			return;
 		}
-	}
 	if (gputopo_nic_is_rdma(nic))
 		find(checkup, NIC_UNUSED, nic_label(nic), "no port is up");
 }
@@ -75,8 +69,7 @@ static struct index best_rates(const struct gputopo_topology *topology)
 	struct index bonds = find_bonds(topology);
 	struct index best = { 0 };
 
-	for (size_t i = 0; i < gputopo_nic_count(topology); i++) {
-		const struct gputopo_nic *nic = gputopo_nic_at(topology, i);
+	for_each_nic(nic, topology) {
 		const char *kind = kind_of(nic);
 
 		/* A bond has the rate of all its members together. */
@@ -111,8 +104,7 @@ static void check_times_down(struct checkup *checkup, const struct gputopo_nic *
 
 	if (count <= USUAL_TIMES_DOWN)
 		return;
-	for (size_t i = 0; i < gputopo_nic_count(checkup->topology); i++) {
-		const struct gputopo_nic *other = gputopo_nic_at(checkup->topology, i);
+	for_each_nic(other, checkup->topology) {
 		int64_t its_count = gputopo_nic_get_status(other).times_down;
 
 		if (other == nic || its_count < 0 || gputopo_nic_get_status(other).usable == 0)
@@ -143,11 +135,9 @@ void check_nics(struct checkup *checkup)
 	bool has_infiniband = has_infiniband_up(topology);
 	struct index rates = best_rates(topology);
 
-	for (size_t i = 0; i < gputopo_gpu_count(topology); i++)
-		check_gpu_nics(checkup, gputopo_gpu_at(topology, i));
-	for (size_t i = 0; i < gputopo_nic_count(topology); i++) {
-		const struct gputopo_nic *nic = gputopo_nic_at(topology, i);
-
+	for_each_gpu(gpu, topology)
+		check_gpu_nics(checkup, gpu);
+	for_each_nic(nic, topology) {
 		check_times_down(checkup, nic);
 		if (gputopo_nic_get_status(nic).usable == 0)
 			report_down(checkup, nic, has_infiniband);

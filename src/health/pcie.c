@@ -123,8 +123,8 @@ static bool may_rest_with_gpus(const struct gputopo_topology *topology,
 
 	if (gputopo_pci_get_link(bridge).speed != GEN1_SPEED)
 		return false;
-	for (size_t i = 0; i < gputopo_gpu_count(topology); i++) {
-		const struct gputopo_pci *pci = gputopo_gpu_pci(gputopo_gpu_at(topology, i));
+	for_each_gpu(gpu, topology) {
+		const struct gputopo_pci *pci = gputopo_gpu_pci(gpu);
 
 		if (!is_above(bridge, pci))
 			continue;
@@ -197,18 +197,6 @@ static void check_gpu_pcie(struct checkup *checkup, const struct gputopo_gpu *gp
 		return;
 	check_gpu_link(checkup, pci);
 	check_switches_above(checkup, card_edge(pci));
-}
-
-static bool serves_a_gpu(const struct gputopo_topology *topology, const struct gputopo_nic *nic)
-{
-	for (size_t g = 0; g < gputopo_gpu_count(topology); g++) {
-		const struct gputopo_gpu *gpu = gputopo_gpu_at(topology, g);
-
-		for (size_t i = 0; i < gputopo_gpu_nic_count(gpu); i++)
-			if (gputopo_gpu_nic_at(gpu, i) == nic)
-				return true;
-	}
-	return false;
 }
 
 static void check_nic_pcie(struct checkup *checkup, const struct gputopo_nic *nic)
@@ -300,10 +288,10 @@ void check_pcie(struct checkup *checkup)
 {
 	const struct gputopo_topology *topology = checkup->topology;
 
-	for (size_t i = 0; i < gputopo_gpu_count(topology); i++) {
-		check_gpu_pcie(checkup, gputopo_gpu_at(topology, i));
-		check_acs(checkup, gputopo_gpu_at(topology, i));
+	for_each_gpu(gpu, topology) {
+		check_gpu_pcie(checkup, gpu);
+		check_acs(checkup, gpu);
 	}
-	for (size_t i = 0; i < gputopo_nic_count(topology); i++)
-		check_nic_pcie(checkup, gputopo_nic_at(topology, i));
+	for_each_nic(nic, topology)
+		check_nic_pcie(checkup, nic);
 }

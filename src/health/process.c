@@ -97,8 +97,8 @@ static int count_nodes_with_memory(const struct gputopo_topology *topology)
 {
 	int count = 0;
 
-	for (size_t i = 0; i < gputopo_node_count(topology); i++)
-		if (gputopo_node_memory(gputopo_node_at(topology, i)) != 0)
+	for_each_node(node, topology)
+		if (gputopo_node_memory(node) != 0)
 			count++;
 	return count;
 }
@@ -116,8 +116,8 @@ static int count_gpus(const struct gputopo_topology *topology, enum gputopo_gpu_
 {
 	int count = 0;
 
-	for (size_t i = 0; i < gputopo_gpu_count(topology); i++)
-		if (gputopo_gpu_get_state(gputopo_gpu_at(topology, i)) == state)
+	for_each_gpu(gpu, topology)
+		if (gputopo_gpu_get_state(gpu) == state)
 			count++;
 	return count;
 }
@@ -139,13 +139,10 @@ static void check_peers(struct checkup *checkup)
 
 static bool may_use_rdma(const struct gputopo_topology *topology)
 {
-	for (size_t i = 0; i < gputopo_nic_count(topology); i++) {
-		const struct gputopo_nic *nic = gputopo_nic_at(topology, i);
-
+	for_each_nic(nic, topology)
 		if (gputopo_nic_is_rdma(nic) &&
 		    gputopo_nic_get_status(nic).standing == GPUTOPO_NIC_CANDIDATE)
 			return true;
-	}
 	return false;
 }
 
@@ -162,8 +159,8 @@ static void check_locked_memory(struct checkup *checkup)
 
 void check_process(struct checkup *checkup)
 {
-	for (size_t i = 0; i < gputopo_gpu_count(checkup->topology); i++)
-		check_allowed_near(checkup, gputopo_gpu_at(checkup->topology, i));
+	for_each_gpu(gpu, checkup->topology)
+		check_allowed_near(checkup, gpu);
 	check_quota(checkup);
 	check_locked_memory(checkup);
 	check_mask(checkup);

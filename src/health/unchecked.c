@@ -45,12 +45,9 @@ static void add_gpu_gap(struct list *gaps, const struct gputopo_topology *topolo
 {
 	int count = 0;
 
-	for (size_t i = 0; i < gputopo_gpu_count(topology); i++) {
-		const struct gputopo_gpu *gpu = gputopo_gpu_at(topology, i);
-
+	for_each_gpu(gpu, topology)
 		if (is_in_use(gpu) && lacks(gpu))
 			count++;
-	}
 	if (count > 0)
 		add_gap(gaps, check, format("the %s of %s", what, count_text(count, "GPU")));
 }
@@ -59,8 +56,8 @@ static void add_nic_gap(struct list *gaps, const struct gputopo_topology *topolo
 {
 	int count = 0;
 
-	for (size_t i = 0; i < gputopo_nic_count(topology); i++)
-		if (gputopo_nic_get_status(gputopo_nic_at(topology, i)).usable < 0)
+	for_each_nic(nic, topology)
+		if (gputopo_nic_get_status(nic).usable < 0)
 			count++;
 	if (count > 0)
 		add_gap(gaps, "nic-states", format("the ports of %s", count_text(count, "NIC")));

@@ -68,7 +68,6 @@ struct part *fold(const struct part *part)
 struct outliner {
 	const struct gputopo_topology *topology;
 	const struct gputopo_plan *plan;
-	const bool *is_assigned; /* by the index of the NIC */
 };
 
 static bool uses(const struct gputopo_rank *rank, const void *device)
@@ -196,7 +195,7 @@ static void label_nic(const struct outliner *outliner, struct part *part)
 	const char *card = gputopo_pci_get_identity(part->pci).physical_function;
 
 	part->is_idle = hindrance;
-	part->is_spare = !outliner->is_assigned[gputopo_object_index(part->object)];
+	part->is_spare = !serves_a_gpu(outliner->topology, nic);
 	part->name = nic_label(nic);
 	part->title = PHRASE(" ", "NIC", gputopo_nic_name(nic));
 	part->detail =
@@ -292,7 +291,6 @@ static void adopt(struct part *parent, struct part *child)
 static void add_parts(const struct outliner *outliner, struct part *parent,
 		      const struct gputopo_object *object)
 {
-	const struct gputopo_object *child;
 	struct part labelled_part = {
 		.kind = gputopo_object_get_kind(object),
 		.object = object,
@@ -318,10 +316,9 @@ const struct part *outline_machine(const struct gputopo_topology *topology,
 				   const struct gputopo_plan *plan)
 {
 	const struct gputopo_tree *tree = tree_of(topology);
-	const struct outliner outliner = { topology, plan, find_assigned_nics(topology, tree) };
+	const struct outliner outliner = { topology, plan };
 	struct part *machine = allocate(1, sizeof(*machine));
 	struct part *nowhere = allocate(1, sizeof(*nowhere));
-	const struct gputopo_object *child;
 
 	machine->kind = GPUTOPO_OBJECT_MACHINE;
 	machine->object = gputopo_tree_root(tree);

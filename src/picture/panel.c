@@ -20,8 +20,8 @@ static int leader_of(const struct squares *squares, int cpu)
 
 static bool any_node_has_cpus(const struct gputopo_topology *topology)
 {
-	for (size_t i = 0; i < gputopo_node_count(topology); i++)
-		if (gputopo_node_get_kind(gputopo_node_at(topology, i)) == GPUTOPO_NODE_CPU)
+	for_each_node(node, topology)
+		if (gputopo_node_get_kind(node) == GPUTOPO_NODE_CPU)
 			return true;
 	return false;
 }

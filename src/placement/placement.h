@@ -4,7 +4,6 @@
 #define SRC_PLACEMENT_PLACEMENT_H
 
 #include "machine.h"
-#include "render/render.h"
 
 #include <gputopo/place.h>
 

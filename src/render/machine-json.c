@@ -66,8 +66,7 @@ static void add_groups(struct json_t *list, const struct gputopo_topology *topol
 
 static void add_nodes(struct json_t *list, const struct gputopo_topology *topology)
 {
-	for (size_t i = 0; i < gputopo_node_count(topology); i++) {
-		const struct gputopo_node *node = gputopo_node_at(topology, i);
+	for_each_node(node, topology) {
 		struct json_t *object = doc_object(list, NULL);
 
 		doc_number(object, "id", gputopo_node_id(node));
@@ -115,8 +114,7 @@ void doc_machine(struct json_t *doc, const struct gputopo_topology *topology, bo
 	add_nodes(doc_array(doc, "nodes"), topology);
 
 	struct json_t *gpus = doc_array(doc, "gpus");
-	for (size_t i = 0; i < gputopo_gpu_count(topology); i++) {
-		const struct gputopo_gpu *gpu = gputopo_gpu_at(topology, i);
+	for_each_gpu(gpu, topology) {
 		struct json_t *object = doc_object(gpus, NULL);
 
 		add_fields(object, gpu_fields, topology, gpu);

@@ -111,15 +111,12 @@ static void print_nodes(const struct gputopo_topology *topology)
 	struct table table = TABLE(columns);
 	size_t empty = 0;
 
-	for (size_t i = 0; i < gputopo_node_count(topology); i++) {
-		const struct gputopo_node *node = gputopo_node_at(topology, i);
-
+	for_each_node(node, topology)
 		if (gputopo_node_get_kind(node) == GPUTOPO_NODE_EMPTY)
 			empty++;
 		else if (gputopo_host_cpus(topology) || gputopo_node_memory(node) >= 0)
 			add_place(&table, topology, node,
 				  socket_around(topology, gputopo_node_cpus(node)));
-	}
 	if (gputopo_node_count(topology) == 0)
 		for (size_t i = 0; i < gputopo_group_count(topology, GPUTOPO_GROUP_SOCKET); i++)
 			add_place(&table, topology, NULL,
@@ -225,8 +222,8 @@ void print_machine(const struct gputopo_topology *topology)
 	print_host(topology);
 	print_nodes(topology);
 	putchar('\n');
-	for (size_t i = 0; i < gputopo_gpu_count(topology); i++)
-		add_gpu(&gpus, gputopo_gpu_at(topology, i));
+	for_each_gpu(gpu, topology)
+		add_gpu(&gpus, gpu);
 	table_print(&gpus);
 	if (gpus.rows.count == 0)
 		puts(no_gpu_text(topology));
@@ -252,6 +249,6 @@ static void print_fields(const struct field *fields, const struct gputopo_topolo
 void print_sources(const struct gputopo_topology *topology)
 {
 	print_fields(host_fields, topology, NULL);
-	for (size_t i = 0; i < gputopo_gpu_count(topology); i++)
-		print_fields(gpu_fields, topology, gputopo_gpu_at(topology, i));
+	for_each_gpu(gpu, topology)
+		print_fields(gpu_fields, topology, gpu);
 }

@@ -200,18 +200,24 @@ bool is_kind(const struct gputopo_object *object, enum gputopo_object_kind kind)
 
 bool is_amd(const struct gputopo_topology *topology);
 
-/* For each NIC, by its index, whether any GPU has it as its own. */
-const bool *find_assigned_nics(const struct gputopo_topology *topology,
-			       const struct gputopo_tree *tree);
+/* Whether any GPU has a NIC as its own. */
+bool serves_a_gpu(const struct gputopo_topology *topology, const struct gputopo_nic *nic);
 
 /* The number of a GPU's known links to one far end. `peer` is NULL unless that is a GPU. */
 int nvlinks_to(const struct gputopo_gpu *gpu, enum gputopo_nvlink_kind kind,
 	       const struct gputopo_gpu *peer);
 
-/* `child` must be declared before. */
-#define for_each_child(child, object)  \
-	for (size_t child##_index = 0; \
-	     ((child) = gputopo_object_child_at((object), child##_index)); child##_index++)
+/* These declare the item and its index, such as `gpu` and `gpu_index`. The outer loop runs once. */
+#define FOR_EACH(item, at, owner)                                                         \
+	for (size_t item##_index = 0, item##_once = 1; item##_once; item##_once = 0)      \
+		for (__typeof__(at(owner, 0)) item; ((item) = at((owner), item##_index)); \
+		     item##_index++)
+
+#define for_each_gpu(gpu, topology) FOR_EACH(gpu, gputopo_gpu_at, topology)
+#define for_each_nic(nic, topology) FOR_EACH(nic, gputopo_nic_at, topology)
+#define for_each_node(node, topology) FOR_EACH(node, gputopo_node_at, topology)
+#define for_each_partition(partition, gpu) FOR_EACH(partition, gputopo_gpu_partition_at, gpu)
+#define for_each_child(child, object) FOR_EACH(child, gputopo_object_child_at, object)
 
 /*
  * Values as people read them. Whatever is unknown comes out as NULL.

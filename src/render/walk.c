@@ -31,27 +31,11 @@ int nvlinks_to(const struct gputopo_gpu *gpu, enum gputopo_nvlink_kind kind,
 	return 0;
 }
 
-static size_t index_of_nic(const struct gputopo_tree *tree, const struct gputopo_nic *nic)
+bool serves_a_gpu(const struct gputopo_topology *topology, const struct gputopo_nic *nic)
 {
-	const struct gputopo_object *function = gputopo_tree_find_pci(tree, gputopo_nic_pci(nic));
-	const struct gputopo_object *child;
-
-	for_each_child(child, function)
-		if (gputopo_object_nic(child) == nic)
-			break;
-	return gputopo_object_index(child);
-}
-
-const bool *find_assigned_nics(const struct gputopo_topology *topology,
-			       const struct gputopo_tree *tree)
-{
-	bool *is_assigned = allocate(gputopo_nic_count(topology), sizeof(*is_assigned));
-
-	for (size_t i = 0; i < gputopo_gpu_count(topology); i++) {
-		const struct gputopo_gpu *gpu = gputopo_gpu_at(topology, i);
-
-		for (size_t n = 0; n < gputopo_gpu_nic_count(gpu); n++)
-			is_assigned[index_of_nic(tree, gputopo_gpu_nic_at(gpu, n))] = true;
-	}
-	return is_assigned;
+	for_each_gpu(gpu, topology)
+		for (size_t i = 0; i < gputopo_gpu_nic_count(gpu); i++)
+			if (gputopo_gpu_nic_at(gpu, i) == nic)
+				return true;
+	return false;
 }

@@ -83,9 +83,9 @@ static const char *partition_ordinals(const struct gputopo_gpu *gpu)
 	int *ordinals = allocate(gputopo_gpu_partition_count(gpu), sizeof(*ordinals));
 	size_t count = 0;
 
-	for (size_t i = 0; i < gputopo_gpu_partition_count(gpu); i++)
-		if (gputopo_gpu_partition_at(gpu, i)->ordinal >= 0)
-			ordinals[count++] = gputopo_gpu_partition_at(gpu, i)->ordinal;
+	for_each_partition(partition, gpu)
+		if (partition->ordinal >= 0)
+			ordinals[count++] = partition->ordinal;
 	return count ? gputopo_set_text(make_set(ordinals, count)) : NULL;
 }
 
