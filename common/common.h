@@ -58,8 +58,9 @@ bool gputopo__list_add(struct arena *arena, struct list *list, const void *item)
 /* The same for a list in which NULL has a meaning. */
 bool gputopo__list_append(struct arena *arena, struct list *list, const void *item);
 
-/* Allocates a zeroed item and adds it. */
+/* These allocate an item, zeroed or as a copy, and add it. They return it, or NULL. */
 void *gputopo__list_new(struct arena *arena, struct list *list, size_t size);
+void *gputopo__list_copy(struct arena *arena, struct list *list, const void *item, size_t size);
 
 /* NULL past the end. */
 void *gputopo__list_at(const struct list *list, size_t index);

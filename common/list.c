@@ -33,6 +33,13 @@ void *gputopo__list_new(struct arena *arena, struct list *list, size_t size)
 	return gputopo__list_add(arena, list, item) ? item : NULL;
 }
 
+void *gputopo__list_copy(struct arena *arena, struct list *list, const void *item, size_t size)
+{
+	void *copy = gputopo__list_new(arena, list, size);
+
+	return copy ? memcpy(copy, item, size) : NULL;
+}
+
 void *gputopo__list_at(const struct list *list, size_t index)
 {
 	return index < list->count ? list->items[index] : NULL;

@@ -16,6 +16,10 @@ static void find_gpu_memory(struct gputopo_topology *topology)
 
 void gputopo__derive(struct gputopo_topology *topology)
 {
+	struct gputopo_pci *pci;
+
+	list_for_each(pci, &topology->pci)
+		pci->index = pci_index;
 	gputopo__groups_sort(topology);
 	gputopo__order_cores(topology);
 	gputopo__settle_locality(topology);

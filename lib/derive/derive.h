@@ -5,9 +5,6 @@
 
 #include "model/model.h"
 
-#include <gputopo/process.h>
-#include <gputopo/tree.h>
-
 /*
  * Finding GPU processes that are piled on the same cores.
  */
@@ -136,37 +133,6 @@ struct list gputopo__list_possible_nics(struct gputopo_topology *topology);
  */
 
 void gputopo__assign_nics(struct gputopo_topology *topology);
-
-/*
- * The tree and its objects, as the code that builds them sees them.
- */
-
-struct gputopo_object {
-	enum gputopo_object_kind kind;
-	const void *item; /* the group, node, GPU, NIC or disk */
-	size_t index;
-	const struct gputopo_set *cpus;
-	const struct gputopo_pci *pci;
-	struct gputopo_object *parent;
-	struct list children;
-	struct list gpus;
-	struct list edges;
-};
-
-struct gputopo_tree {
-	struct arena arena;
-	const struct gputopo_topology *topology;
-	struct gputopo_object root;
-	struct gputopo_object **nodes; /* by the index of the node */
-	struct list places;	       /* of the PCI functions: see tree.c */
-};
-
-/* A copy of `object` that the tree owns, or NULL. */
-struct gputopo_object *gputopo__object_new(struct gputopo_tree *tree, struct gputopo_object object);
-
-/* Makes `child` the last child of `parent`. */
-void gputopo__object_attach(struct gputopo_tree *tree, struct gputopo_object *parent,
-			    struct gputopo_object *child);
 
 /*
  * Cores in order.

@@ -1,108 +1,111 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* Builds the tree: first its CPUs and its PCI functions, then the devices and their NVLinks. */
-#include "derive/derive.h"
+/* The tree is built in steps: its CPUs, its PCI functions, their devices, and then the NVLinks. */
+#include "model/model.h"
 
+#include <gputopo/tree.h>
 #include <stdlib.h>
 
-/* Objects are inserted from large to small, each below the last one that holds its CPUs. */
-
-static const struct {
-	enum gputopo_group_kind group;
-	enum gputopo_object_kind object;
-} group_kinds[] = {
-	{ GPUTOPO_GROUP_SOCKET, GPUTOPO_OBJECT_SOCKET }, { GPUTOPO_GROUP_L3, GPUTOPO_OBJECT_L3 },
-	{ GPUTOPO_GROUP_L2, GPUTOPO_OBJECT_L2 },	 { GPUTOPO_GROUP_L1D, GPUTOPO_OBJECT_L1D },
-	{ GPUTOPO_GROUP_CORE, GPUTOPO_OBJECT_CORE },
+struct gputopo_object {
+	enum gputopo_object_kind kind;
+	size_t index;
+	const struct gputopo_set *cpus;
+	const struct gputopo_group *group;
+	const struct gputopo_node *node;
+	const struct gputopo_pci *pci;
+	const struct gputopo_gpu *gpu;
+	const struct gputopo_nic *nic;
+	const struct gputopo_disk *disk;
+	struct gputopo_object *parent;
+	struct list children;
+	struct list gpus;
+	struct list edges;
+	size_t home; /* of a function or bridge: the index of the node above it, or else SIZE_MAX */
 };
 
-struct nesting {
-	struct gputopo_tree *tree;
-	struct arena scratch;
-	struct list objects;
-	const struct gputopo_object **node_of_cpu;
-	const struct gputopo_set **last_compared; /* with each node, by its index */
-	struct gputopo_object **deepest;	  /* the smallest object so far around each CPU */
+struct gputopo_tree {
+	struct arena arena;
+	const struct gputopo_topology *topology;
+	struct gputopo_object root;
+	struct gputopo_object nvswitches;
+	struct list nodes;
+	struct list *pci; /* for each function or bridge, its objects in the order of their homes */
 };
 
-static void add_candidate(struct nesting *nesting, struct gputopo_object object)
+static struct gputopo_object *add_object(struct gputopo_tree *tree, struct list *list,
+					 struct gputopo_object object)
 {
-	gputopo__list_add(&nesting->scratch, &nesting->objects,
-			  gputopo__object_new(nesting->tree, object));
+	return gputopo__list_copy(&tree->arena, list, &object, sizeof(object));
 }
 
-static void gather_nodes(struct nesting *nesting)
+static void attach(struct gputopo_tree *tree, struct gputopo_object *object)
 {
-	struct gputopo_tree *tree = nesting->tree;
-
-	for (size_t i = 0; i < gputopo_node_count(tree->topology); i++) {
-		struct gputopo_object *node = tree->nodes[i];
-
-		if (gputopo__set_is_empty(node->cpus) ||
-		    !gputopo_set_includes(tree->root.cpus, node->cpus))
-			continue;
-		gputopo__list_add(&nesting->scratch, &nesting->objects, node);
-		gputopo_set_for_each(cpu, node->cpus)
-			nesting->node_of_cpu[cpu] = node;
-	}
+	gputopo__list_add(&tree->arena, &object->parent->children, object);
 }
 
 /* Whether the CPUs have a part of some node, and something outside of it too. */
-static bool cuts_a_node(struct nesting *nesting, const struct gputopo_set *cpus)
+static bool cuts_a_node(const struct gputopo_set *cpus, const struct gputopo_set **node_around)
 {
-	const struct gputopo_object *first = nesting->node_of_cpu[gputopo__set_first(cpus)];
-
-	if (first && gputopo_set_includes(first->cpus, cpus))
+	if (gputopo_set_includes(node_around[gputopo__set_first(cpus)], cpus))
 		return false;
 	gputopo_set_for_each(cpu, cpus) {
-		const struct gputopo_object *node = nesting->node_of_cpu[cpu];
+		/* Each node is compared only once, at its first CPU. */
+		int first = gputopo__set_first(node_around[cpu]);
 
-		if (!node || nesting->last_compared[node->index] == cpus)
-			continue;
-		if (!gputopo_set_includes(cpus, node->cpus))
+		if (first >= 0 && !gputopo_set_contains(cpus, first))
 			return true;
-		nesting->last_compared[node->index] = cpus;
+		if (first == cpu && !gputopo_set_includes(cpus, node_around[cpu]))
+			return true;
 	}
 	return false;
 }
 
-static void gather_groups(struct nesting *nesting, enum gputopo_group_kind group_kind,
-			  enum gputopo_object_kind object_kind)
+/* The nodes with CPUs, the groups that cut none of them, and the CPUs. */
+static struct list objects_with_cpus(struct gputopo_tree *tree,
+				     const struct gputopo_set **node_around)
 {
-	const struct gputopo_topology *topology = nesting->tree->topology;
+	static const enum gputopo_object_kind kinds[] = {
+		[GPUTOPO_GROUP_SOCKET] = GPUTOPO_OBJECT_SOCKET,
+		[GPUTOPO_GROUP_CORE] = GPUTOPO_OBJECT_CORE,
+		[GPUTOPO_GROUP_L1D] = GPUTOPO_OBJECT_L1D,
+		[GPUTOPO_GROUP_L2] = GPUTOPO_OBJECT_L2,
+		[GPUTOPO_GROUP_L3] = GPUTOPO_OBJECT_L3,
+	};
+	const struct gputopo_object *node;
+	const struct gputopo_group *group;
+	struct list objects = { 0 };
 
-	for (size_t i = 0; i < gputopo_group_count(topology, group_kind); i++) {
-		const struct gputopo_group *group = gputopo_group_at(topology, group_kind, i);
-		struct gputopo_object object = {
-			.kind = object_kind,
-			.item = group,
-			.index = i,
-			.cpus = gputopo_group_cpus(group),
-		};
-
-		if (!cuts_a_node(nesting, object.cpus))
-			add_candidate(nesting, object);
+	list_for_each(node, &tree->nodes) {
+		if (gputopo__set_is_empty(node->cpus) ||
+		    !gputopo_set_includes(tree->root.cpus, node->cpus))
+			continue;
+		gputopo__list_add(&tree->arena, &objects, node);
+		gputopo_set_for_each(cpu, node->cpus)
+			node_around[cpu] = node->cpus;
 	}
-}
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		list_for_each(group, &tree->topology->groupings[i].groups) {
+			struct gputopo_object object = { .kind = kinds[i],
+							 .index = group_index,
+							 .cpus = group->cpus,
+							 .group = group };
 
-static void gather_cpus(struct nesting *nesting)
-{
-	gputopo_set_for_each(cpu, nesting->tree->root.cpus) {
-		struct gputopo_object object = {
-			.kind = GPUTOPO_OBJECT_CPU,
-			.index = (size_t)cpu,
-			.cpus = gputopo__set_single(&nesting->tree->arena, cpu),
-		};
-
-		add_candidate(nesting, object);
+			if (!cuts_a_node(group->cpus, node_around))
+				add_object(tree, &objects, object);
+		}
 	}
+	gputopo_set_for_each(cpu, tree->root.cpus) {
+		struct gputopo_object object = { .kind = GPUTOPO_OBJECT_CPU, .index = (size_t)cpu };
+
+		object.cpus = gputopo__set_single(&tree->arena, cpu);
+		add_object(tree, &objects, object);
+	}
+	return objects;
 }
 
 static int by_first_cpu(const void *a, const void *b)
 {
-	const struct gputopo_object *first = a;
-	const struct gputopo_object *second = b;
-
-	return gputopo__set_first(first->cpus) - gputopo__set_first(second->cpus);
+	return gputopo__set_first(gputopo_object_cpus(a)) -
+	       gputopo__set_first(gputopo_object_cpus(b));
 }
 
 static int outermost_first(const void *a, const void *b)
@@ -118,319 +121,178 @@ static int outermost_first(const void *a, const void *b)
 	return by_first_cpu(first, second);
 }
 
-/* An object whose CPUs lie in more than one larger object is left out. */
-static void insert(struct nesting *nesting, struct gputopo_object *object)
+/*
+ * `deepest` has the smallest object so far around each CPU. An object whose CPUs lie in more than
+ * one of those is left out.
+ */
+static void nest(struct gputopo_tree *tree, struct gputopo_object *object,
+		 struct gputopo_object **deepest)
 {
-	struct gputopo_object *parent = nesting->deepest[gputopo__set_first(object->cpus)];
+	struct gputopo_object *parent = deepest[gputopo__set_first(object->cpus)];
 
 	gputopo_set_for_each(cpu, object->cpus)
-		if (nesting->deepest[cpu] != parent)
+		if (deepest[cpu] != parent)
 			return;
-	gputopo__object_attach(nesting->tree, parent, object);
 	gputopo_set_for_each(cpu, object->cpus)
-		nesting->deepest[cpu] = object;
-}
-
-static void nest(struct nesting *nesting)
-{
-	struct gputopo_object *root = &nesting->tree->root;
-	struct gputopo_object *object;
-
-	gather_nodes(nesting);
-	for (size_t i = 0; i < ARRAY_SIZE(group_kinds); i++)
-		gather_groups(nesting, group_kinds[i].group, group_kinds[i].object);
-	gather_cpus(nesting);
-	if (nesting->tree->arena.failed)
-		return;
-
-	gputopo_set_for_each(cpu, root->cpus)
-		nesting->deepest[cpu] = root;
-	gputopo__list_sort(&nesting->objects, outermost_first);
-	list_for_each(object, &nesting->objects)
-		insert(nesting, object);
-
-	gputopo__list_sort(&root->children, by_first_cpu);
-	list_for_each(object, &nesting->objects)
-		gputopo__list_sort(&object->children, by_first_cpu);
+		deepest[cpu] = object;
+	object->parent = parent ? parent : &tree->root;
+	attach(tree, object);
 }
 
 static void nest_by_cpus(struct gputopo_tree *tree)
 {
 	size_t cpu_count = (size_t)gputopo__set_last(tree->root.cpus) + 1;
-	size_t node_count = gputopo_node_count(tree->topology);
-	struct nesting nesting = { .tree = tree };
-	struct arena *scratch = &nesting.scratch;
+	const struct gputopo_set **around = gputopo__alloc(&tree->arena, cpu_count, sizeof(void *));
+	struct gputopo_object **deepest = gputopo__alloc(&tree->arena, cpu_count, sizeof(void *));
+	struct gputopo_object *object;
 
-	nesting.node_of_cpu = gputopo__alloc(scratch, cpu_count, sizeof(struct gputopo_object *));
-	nesting.deepest = gputopo__alloc(scratch, cpu_count, sizeof(struct gputopo_object *));
-	nesting.last_compared = gputopo__alloc(scratch, node_count, sizeof(struct gputopo_set *));
-	if (!scratch->failed)
-		nest(&nesting);
-	if (scratch->failed)
-		tree->arena.failed = true;
-	gputopo__arena_free(scratch);
-}
+	if (!around || !deepest)
+		return;
 
-static void make_nodes(struct gputopo_tree *tree)
-{
-	size_t count = gputopo_node_count(tree->topology);
-
-	tree->nodes = gputopo__alloc(&tree->arena, count, sizeof(struct gputopo_object *));
-	for (size_t i = 0; tree->nodes && i < count; i++) {
-		const struct gputopo_node *node = gputopo_node_at(tree->topology, i);
-		struct gputopo_object object = {
-			.kind = GPUTOPO_OBJECT_NODE,
-			.item = node,
-			.index = i,
-			.cpus = gputopo_node_cpus(node),
-		};
-
-		tree->nodes[i] = gputopo__object_new(tree, object);
-	}
-}
-
-/* Adds sockets, nodes, caches, cores and CPUs below the root, and fills `tree->nodes`. */
-static void add_upper_part(struct gputopo_tree *tree)
-{
-	make_nodes(tree);
+	struct list objects = objects_with_cpus(tree, around);
 	if (tree->arena.failed)
 		return;
+	gputopo__list_sort(&objects, outermost_first);
+	list_for_each(object, &objects)
+		nest(tree, object, deepest);
+	gputopo__list_sort(&tree->root.children, by_first_cpu);
+	list_for_each(object, &objects)
+		gputopo__list_sort(&object->children, by_first_cpu);
+}
+
+static void add_cpus_and_nodes(struct gputopo_tree *tree)
+{
+	const struct gputopo_node *node;
+	struct gputopo_object *object;
+
+	for_each_node(node, tree->topology)
+		add_object(tree, &tree->nodes,
+			   (struct gputopo_object){ .kind = GPUTOPO_OBJECT_NODE,
+						    .index = node->index,
+						    .cpus = node->cpus,
+						    .node = node });
 	if (!gputopo__set_is_empty(tree->root.cpus))
 		nest_by_cpus(tree);
-	for (size_t i = 0; i < gputopo_node_count(tree->topology); i++)
-		if (!tree->nodes[i]->parent)
-			gputopo__object_attach(tree, &tree->root, tree->nodes[i]);
-}
-
-/*
- * A virtual machine may have one bus for all of its nodes, so the bridges above a function are
- * made once for each node. The functions are taken node by node, so that the newest object of a
- * bridge is the only one that can be used again.
- */
-
-/* Where a function or bridge is in the tree. */
-struct place {
-	const struct gputopo_pci *pci;
-	size_t index;
-	bool has_functions_below;
-	struct gputopo_object *home; /* the node or the machine that `newest` is below */
-	struct gputopo_object *first;
-	struct gputopo_object *newest;
-};
-
-static uint64_t place_key(const void *item)
-{
-	const struct place *place = item;
-
-	return (uintptr_t)place->pci;
-}
-
-static int by_key(const void *a, const void *b)
-{
-	return place_key(a) < place_key(b) ? -1 : 1;
-}
-
-static struct place *place_of(const struct gputopo_tree *tree, const struct gputopo_pci *pci)
-{
-	return gputopo__sorted_find(&tree->places, place_key, (uintptr_t)pci);
-}
-
-/* The first object of a function or bridge, or NULL. */
-static struct gputopo_object *first_object_of(const struct gputopo_tree *tree,
-					      const struct gputopo_pci *pci)
-{
-	const struct place *place = place_of(tree, pci);
-
-	return place ? place->first : NULL;
-}
-
-static enum gputopo_object_kind kind_of(const struct gputopo_pci *pci)
-{
-	switch (pci->kind) {
-	case GPUTOPO_PCI_HOST_BRIDGE:
-		return GPUTOPO_OBJECT_HOST_BRIDGE;
-	case GPUTOPO_PCI_ROOT_PORT:
-	case GPUTOPO_PCI_DOWNSTREAM_PORT:
-		return GPUTOPO_OBJECT_PORT;
-	case GPUTOPO_PCI_SWITCH:
-		return GPUTOPO_OBJECT_SWITCH;
-	default:
-		return GPUTOPO_OBJECT_FUNCTION;
+	list_for_each(object, &tree->nodes) {
+		if (object->parent)
+			continue;
+		object->parent = &tree->root;
+		attach(tree, object);
 	}
 }
 
 /* A bridge has the node of a device behind it, but one host bridge may serve many nodes. */
-static struct gputopo_object *home_of(struct gputopo_tree *tree, const struct gputopo_pci *pci)
+static size_t home_of(const struct gputopo_tree *tree, const struct gputopo_pci *pci)
 {
 	for (; pci && pci->kind != GPUTOPO_PCI_HOST_BRIDGE; pci = pci->parent) {
 		const struct gputopo_node *node = gputopo_node_find(tree->topology, pci->node);
 
 		if (node)
-			return tree->nodes[node->index];
+			return node->index;
 	}
-	return &tree->root;
+	return SIZE_MAX;
 }
 
-static struct gputopo_object *new_object(struct gputopo_tree *tree, struct place *place,
-					 struct gputopo_object *home)
+static uint64_t home_key(const void *object)
 {
-	struct gputopo_object object = {
-		.kind = kind_of(place->pci),
-		.index = place->index,
-		.pci = place->pci,
+	return ((const struct gputopo_object *)object)->home;
+}
+
+/*
+ * Makes the objects of a function and of the bridges above it. A virtual machine may have one bus
+ * for all of its nodes, so a bridge is made once for each home.
+ */
+static void add_branch(struct gputopo_tree *tree, const struct gputopo_pci *pci)
+{
+	static const enum gputopo_object_kind kinds[] = {
+		[GPUTOPO_PCI_ENDPOINT] = GPUTOPO_OBJECT_FUNCTION,
+		[GPUTOPO_PCI_HOST_BRIDGE] = GPUTOPO_OBJECT_HOST_BRIDGE,
+		[GPUTOPO_PCI_ROOT_PORT] = GPUTOPO_OBJECT_PORT,
+		[GPUTOPO_PCI_SWITCH] = GPUTOPO_OBJECT_SWITCH,
+		[GPUTOPO_PCI_DOWNSTREAM_PORT] = GPUTOPO_OBJECT_PORT,
 	};
+	size_t home = home_of(tree, pci);
 
-	place->home = home;
-	place->newest = gputopo__object_new(tree, object);
-	if (!place->first)
-		place->first = place->newest;
-	return place->newest;
-}
+	for (; pci && !gputopo__sorted_find(&tree->pci[pci->index], home_key, home);
+	     pci = pci->parent) {
+		struct gputopo_object *object = gputopo__alloc(&tree->arena, 1, sizeof(*object));
 
-/* Makes the objects of a function and of those bridges above it that `home` still lacks. */
-static void add_branch(struct gputopo_tree *tree, struct list *made, struct place *place,
-		       struct gputopo_object *home)
-{
-	struct gputopo_object *below = NULL;
-
-	for (; place; place = place_of(tree, place->pci->parent)) {
-		bool exists = place->newest && place->home == home;
-		struct gputopo_object *object =
-			exists ? place->newest : new_object(tree, place, home);
-
-		if (below)
-			below->parent = object;
-		if (exists || !object)
+		if (!object)
 			return;
-		gputopo__list_add(&tree->arena, made, object);
-		object->parent = home;
-		below = object;
+		*object = (struct gputopo_object){
+			.kind = kinds[pci->kind], .index = pci->index, .pci = pci, .home = home
+		};
+		gputopo__sorted_add(&tree->arena, &tree->pci[pci->index], home_key, object);
 	}
 }
 
-static void make_places(struct gputopo_tree *tree)
+static struct gputopo_object *parent_of(struct gputopo_tree *tree,
+					const struct gputopo_object *object)
 {
-	const struct gputopo_pci *pci;
+	const struct gputopo_pci *bridge = object->pci->parent;
 
-	list_for_each(pci, &tree->topology->pci) {
-		struct place *place =
-			gputopo__list_new(&tree->arena, &tree->places, sizeof(*place));
-
-		if (!place)
-			return;
-		*place = (struct place){ .pci = pci, .index = pci_index };
-	}
-	gputopo__list_sort(&tree->places, by_key);
-	list_for_each(pci, &tree->topology->pci)
-		if (pci->parent)
-			place_of(tree, pci->parent)->has_functions_below = true;
+	if (bridge)
+		return gputopo__sorted_find(&tree->pci[bridge->index], home_key, object->home);
+	return object->home == SIZE_MAX ? &tree->root : tree->nodes.items[object->home];
 }
 
-static bool starts_a_branch(const struct place *place)
-{
-	if (place->pci->kind == GPUTOPO_PCI_HOST_BRIDGE)
-		return false;
-	return place->pci->kind == GPUTOPO_PCI_ENDPOINT || !place->has_functions_below;
-}
-
-/* One list of places for each node, and a last one for the machine. */
-static struct list *branches_by_home(struct gputopo_tree *tree)
-{
-	size_t node_count = gputopo_node_count(tree->topology);
-	struct list *lists = gputopo__alloc(&tree->arena, node_count + 1, sizeof(*lists));
-	struct place *place;
-
-	if (!lists)
-		return NULL;
-	list_for_each(place, &tree->places) {
-		if (!starts_a_branch(place))
-			continue;
-
-		const struct gputopo_object *home = home_of(tree, place->pci);
-		size_t index = home == &tree->root ? node_count : home->index;
-		gputopo__list_add(&tree->arena, &lists[index], place);
-	}
-	return lists;
-}
-
-static int by_address(const void *a, const void *b)
-{
-	const struct gputopo_object *first = a;
-	const struct gputopo_object *second = b;
-
-	return (first->index > second->index) - (first->index < second->index);
-}
-
-/* The nodes must be in the tree already. */
 static void add_pci_tree(struct gputopo_tree *tree)
 {
-	size_t node_count = gputopo_node_count(tree->topology);
+	const struct list *all = &tree->topology->pci;
+	bool *is_parent = gputopo__alloc(&tree->arena, all->count, sizeof(bool));
+	const struct gputopo_pci *pci;
 	struct gputopo_object *object;
-	struct list made = { 0 };
-	struct place *place;
 
-	make_places(tree);
-
-	const struct list *branches = branches_by_home(tree);
-	if (tree->arena.failed)
+	tree->pci = gputopo__alloc(&tree->arena, all->count, sizeof(*tree->pci));
+	if (!is_parent || !tree->pci)
 		return;
-	for (size_t i = 0; i <= node_count; i++) {
-		struct gputopo_object *home = i < node_count ? tree->nodes[i] : &tree->root;
+	list_for_each(pci, all)
+		if (pci->parent)
+			is_parent[pci->parent->index] = true;
+	list_for_each(pci, all) {
+		bool is_leaf = pci->kind != GPUTOPO_PCI_HOST_BRIDGE && !is_parent[pci->index];
 
-		list_for_each(place, &branches[i])
-			add_branch(tree, &made, place, home);
+		if (is_leaf || pci->kind == GPUTOPO_PCI_ENDPOINT)
+			add_branch(tree, pci);
 	}
-	if (tree->arena.failed)
-		return;
-
-	gputopo__list_sort(&made, by_address);
-	list_for_each(object, &made)
-		gputopo__object_attach(tree, object->parent, object);
+	for (size_t i = 0; i < all->count && !tree->arena.failed; i++) {
+		list_for_each(object, &tree->pci[i]) {
+			object->parent = parent_of(tree, object);
+			attach(tree, object);
+		}
+	}
 }
 
 /* Adds a device below its function. Returns NULL if memory runs out. */
 static struct gputopo_object *add_device(struct gputopo_tree *tree, enum gputopo_object_kind kind,
-					 const void *device, size_t index,
-					 const struct gputopo_pci *pci)
+					 size_t index, struct gputopo_object device)
 {
-	struct gputopo_object *function = first_object_of(tree, pci);
-	struct gputopo_object *object = gputopo__object_new(
-		tree, (struct gputopo_object){
-			      .kind = kind, .item = device, .index = index, .pci = pci });
-
-	if (object)
-		gputopo__object_attach(tree, function, object);
-	return object;
+	device.kind = kind;
+	device.index = index;
+	device.parent = tree->pci[device.pci->index].items[0];
+	return add_object(tree, &device.parent->children, device);
 }
 
-static void add_gpus(struct gputopo_tree *tree)
+static void add_devices(struct gputopo_tree *tree)
 {
 	const struct gputopo_gpu *gpu;
+	const struct gputopo_nic *nic;
+	const struct gputopo_disk *disk;
 
 	for_each_gpu(gpu, tree->topology) {
 		struct gputopo_object *object =
-			add_device(tree, GPUTOPO_OBJECT_GPU, gpu, gpu_index, gpu->pci);
+			add_device(tree, GPUTOPO_OBJECT_GPU, gpu_index,
+				   (struct gputopo_object){ .gpu = gpu, .pci = gpu->pci });
 
 		for (; object; object = object->parent)
 			gputopo__list_add(&tree->arena, &object->gpus, gpu);
 	}
-}
-
-static void add_nics(struct gputopo_tree *tree)
-{
-	const struct gputopo_nic *nic;
-
 	for_each_nic(nic, tree->topology)
-		add_device(tree, GPUTOPO_OBJECT_NIC, nic, nic_index, nic->pci);
-}
-
-static void add_disks(struct gputopo_tree *tree)
-{
-	for (size_t i = 0; i < gputopo_disk_count(tree->topology); i++) {
-		const struct gputopo_disk *disk = gputopo_disk_at(tree->topology, i);
-
-		add_device(tree, GPUTOPO_OBJECT_DISK, disk, i, gputopo_disk_pci(disk));
-	}
+		add_device(tree, GPUTOPO_OBJECT_NIC, nic_index,
+			   (struct gputopo_object){ .nic = nic, .pci = nic->pci });
+	for_each_disk(disk, tree->topology)
+		add_device(tree, GPUTOPO_OBJECT_DISK, disk_index,
+			   (struct gputopo_object){ .disk = disk, .pci = disk->pci });
 }
 
 static struct gputopo_object *object_of_gpu(const struct gputopo_tree *tree,
@@ -438,65 +300,28 @@ static struct gputopo_object *object_of_gpu(const struct gputopo_tree *tree,
 {
 	struct gputopo_object *child;
 
-	list_for_each(child, &first_object_of(tree, gpu->pci)->children)
-		if (child->item == gpu)
+	list_for_each(child, &gputopo_tree_find_pci(tree, gpu->pci)->children)
+		if (child->gpu == gpu)
 			return child;
 	return NULL;
-}
-
-static struct gputopo_object *nearest_above(struct gputopo_object *object,
-					    enum gputopo_object_kind kind)
-{
-	while (object && object->kind != kind)
-		object = object->parent;
-	return object;
-}
-
-static struct gputopo_object *cpu_end_of(struct gputopo_tree *tree, struct gputopo_object *gpu)
-{
-	struct gputopo_object *socket = nearest_above(gpu, GPUTOPO_OBJECT_SOCKET);
-	struct gputopo_object *node = nearest_above(gpu, GPUTOPO_OBJECT_NODE);
-
-	if (socket)
-		return socket;
-	return node ? node : &tree->root;
-}
-
-/* They are added when the first link leads to them, so they are the machine's last child. */
-static struct gputopo_object *nvswitches_of(struct gputopo_tree *tree)
-{
-	const struct list *children = &tree->root.children;
-	struct gputopo_object *object = gputopo__list_at(children, children->count - 1);
-
-	if (object && object->kind == GPUTOPO_OBJECT_NVSWITCHES)
-		return object;
-	object = gputopo__object_new(tree,
-				     (struct gputopo_object){ .kind = GPUTOPO_OBJECT_NVSWITCHES });
-	if (object)
-		gputopo__object_attach(tree, &tree->root, object);
-	return object;
 }
 
 static struct gputopo_object *far_end_of(struct gputopo_tree *tree, struct gputopo_object *gpu,
 					 const struct gputopo_nvlink *links)
 {
-	switch (links->kind) {
-	case GPUTOPO_NVLINK_TO_GPU:
+	struct gputopo_object *end = &tree->root;
+
+	if (links->kind == GPUTOPO_NVLINK_TO_GPU)
 		return object_of_gpu(tree, links->peer);
-	case GPUTOPO_NVLINK_TO_SWITCH:
-		return nvswitches_of(tree);
-	default:
-		return cpu_end_of(tree, gpu);
+	if (links->kind == GPUTOPO_NVLINK_TO_SWITCH)
+		return &tree->nvswitches;
+	for (struct gputopo_object *above = gpu; above; above = above->parent) {
+		if (above->kind == GPUTOPO_OBJECT_SOCKET)
+			return above;
+		if (above->node && !end->node)
+			end = above;
 	}
-}
-
-static void add_edge(struct gputopo_tree *tree, struct gputopo_object *from,
-		     const struct gputopo_object *to, const struct gputopo_nvlink *links)
-{
-	struct gputopo_edge *edge = gputopo__list_new(&tree->arena, &from->edges, sizeof(*edge));
-
-	if (edge)
-		*edge = (struct gputopo_edge){ .to = to, .links = links };
+	return end;
 }
 
 static void add_edges(struct gputopo_tree *tree)
@@ -509,30 +334,32 @@ static void add_edges(struct gputopo_tree *tree)
 
 		list_for_each(links, &gpu->nvlinks) {
 			struct gputopo_object *far = far_end_of(tree, near, links);
+			struct gputopo_edge out = { .to = far, .links = links };
+			struct gputopo_edge back = { .to = near, .links = links };
 
-			if (!far)
-				return;
-			add_edge(tree, near, far, links);
-			if (far->kind != GPUTOPO_OBJECT_GPU)
-				add_edge(tree, far, near, links);
+			gputopo__list_copy(&tree->arena, &near->edges, &out, sizeof(out));
+			if (!far->gpu)
+				gputopo__list_copy(&tree->arena, &far->edges, &back, sizeof(back));
 		}
 	}
+	if (tree->nvswitches.edges.count)
+		attach(tree, &tree->nvswitches);
 }
-
-/* A step may rely on all before it. A new kind of device needs a step like add_nics(). */
-static void (*const steps[])(struct gputopo_tree *tree) = {
-	add_upper_part, add_pci_tree, add_gpus, add_nics, add_disks, add_edges,
-};
 
 int gputopo_tree_new(const struct gputopo_topology *topology, struct gputopo_tree **tree)
 {
+	/* A step may rely on all before it. */
+	static void (*const steps[])(struct gputopo_tree *) = { add_cpus_and_nodes, add_pci_tree,
+								add_devices, add_edges };
 	struct gputopo_tree *made = calloc(1, sizeof(*made));
 
 	if (!made)
 		return -ENOMEM;
 	made->topology = topology;
 	made->root.kind = GPUTOPO_OBJECT_MACHINE;
-	made->root.cpus = gputopo_host_cpus(topology);
+	made->root.cpus = topology->cpus;
+	made->nvswitches.kind = GPUTOPO_OBJECT_NVSWITCHES;
+	made->nvswitches.parent = &made->root;
 	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
 		steps[i](made);
 		if (made->arena.failed) {
@@ -546,9 +373,8 @@ int gputopo_tree_new(const struct gputopo_topology *topology, struct gputopo_tre
 
 void gputopo_tree_free(struct gputopo_tree *tree)
 {
-	if (!tree)
-		return;
-	gputopo__arena_free(&tree->arena);
+	if (tree)
+		gputopo__arena_free(&tree->arena);
 	free(tree);
 }
 
@@ -562,11 +388,118 @@ const struct gputopo_object *gputopo_tree_find_node(const struct gputopo_tree *t
 {
 	if (!node || gputopo_node_at(tree->topology, node->index) != node)
 		return NULL;
-	return tree->nodes[node->index];
+	return tree->nodes.items[node->index];
 }
 
 const struct gputopo_object *gputopo_tree_find_pci(const struct gputopo_tree *tree,
 						   const struct gputopo_pci *pci)
 {
-	return first_object_of(tree, pci);
+	if (!pci || gputopo_pci_at(tree->topology, pci->index) != pci)
+		return NULL;
+	return gputopo__list_at(&tree->pci[pci->index], 0);
+}
+
+const char *gputopo_object_kind_name(enum gputopo_object_kind kind)
+{
+	static const char *const names[] = {
+		[GPUTOPO_OBJECT_MACHINE] = "machine",
+		[GPUTOPO_OBJECT_SOCKET] = "socket",
+		[GPUTOPO_OBJECT_NODE] = "node",
+		[GPUTOPO_OBJECT_L3] = "l3",
+		[GPUTOPO_OBJECT_L2] = "l2",
+		[GPUTOPO_OBJECT_L1D] = "l1d",
+		[GPUTOPO_OBJECT_CORE] = "core",
+		[GPUTOPO_OBJECT_CPU] = "cpu",
+		[GPUTOPO_OBJECT_HOST_BRIDGE] = "host-bridge",
+		[GPUTOPO_OBJECT_PORT] = "port",
+		[GPUTOPO_OBJECT_SWITCH] = "switch",
+		[GPUTOPO_OBJECT_FUNCTION] = "function",
+		[GPUTOPO_OBJECT_GPU] = "gpu",
+		[GPUTOPO_OBJECT_NIC] = "nic",
+		[GPUTOPO_OBJECT_NVSWITCHES] = "nvswitches",
+		[GPUTOPO_OBJECT_DISK] = "disk",
+	};
+
+	return (size_t)kind < ARRAY_SIZE(names) ? names[kind] : NULL;
+}
+
+enum gputopo_object_kind gputopo_object_get_kind(const struct gputopo_object *object)
+{
+	return object->kind;
+}
+
+const struct gputopo_object *gputopo_object_parent(const struct gputopo_object *object)
+{
+	return object->parent;
+}
+
+size_t gputopo_object_child_count(const struct gputopo_object *object)
+{
+	return object->children.count;
+}
+
+const struct gputopo_object *gputopo_object_child_at(const struct gputopo_object *object,
+						     size_t index)
+{
+	return gputopo__list_at(&object->children, index);
+}
+
+size_t gputopo_object_gpu_count(const struct gputopo_object *object)
+{
+	return object->gpus.count;
+}
+
+const struct gputopo_gpu *gputopo_object_gpu_at(const struct gputopo_object *object, size_t index)
+{
+	return gputopo__list_at(&object->gpus, index);
+}
+
+size_t gputopo_object_index(const struct gputopo_object *object)
+{
+	return object->index;
+}
+
+const struct gputopo_set *gputopo_object_cpus(const struct gputopo_object *object)
+{
+	return object->cpus;
+}
+
+const struct gputopo_group *gputopo_object_group(const struct gputopo_object *object)
+{
+	return object->group;
+}
+
+const struct gputopo_node *gputopo_object_node(const struct gputopo_object *object)
+{
+	return object->node;
+}
+
+const struct gputopo_pci *gputopo_object_pci(const struct gputopo_object *object)
+{
+	return object->pci;
+}
+
+const struct gputopo_gpu *gputopo_object_gpu(const struct gputopo_object *object)
+{
+	return object->gpu;
+}
+
+const struct gputopo_nic *gputopo_object_nic(const struct gputopo_object *object)
+{
+	return object->nic;
+}
+
+const struct gputopo_disk *gputopo_object_disk(const struct gputopo_object *object)
+{
+	return object->disk;
+}
+
+size_t gputopo_object_edge_count(const struct gputopo_object *object)
+{
+	return object->edges.count;
+}
+
+const struct gputopo_edge *gputopo_object_edge_at(const struct gputopo_object *object, size_t index)
+{
+	return gputopo__list_at(&object->edges, index);
 }

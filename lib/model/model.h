@@ -191,6 +191,7 @@ struct stated_path {
 
 struct gputopo_pci {
 	pci_address address;
+	size_t index; /* in the topology's list, once the load has ended */
 	char text[ADDRESS_TEXT_SIZE];
 	enum gputopo_pci_kind kind;
 	struct gputopo_pci *parent;
