@@ -34,20 +34,6 @@ static const struct gputopo_node *node_of(const struct gputopo_topology *topolog
 	return NULL;
 }
 
-static void find_threads(struct arena *arena, const struct gputopo_topology *topology,
-			 const struct gputopo_set *cpus, int cpu, struct core *core)
-{
-	const struct gputopo_group *whole = gputopo_group_of(topology, GPUTOPO_GROUP_CORE, cpu);
-
-	core->id = whole ? gputopo__set_first(whole->cpus) : cpu;
-	if (!whole)
-		core->cpus = gputopo__set_single(arena, cpu);
-	else if (gputopo_set_includes(cpus, whole->cpus))
-		core->cpus = whole->cpus;
-	else
-		core->cpus = gputopo__set_and(arena, whole->cpus, cpus);
-}
-
 struct list gputopo__cores_in(struct arena *arena, const struct gputopo_topology *topology,
 			      const struct gputopo_set *cpus)
 {
@@ -63,19 +49,18 @@ struct list gputopo__cores_in(struct arena *arena, const struct gputopo_topology
 			break;
 		if (!node || !gputopo_set_contains(node->cpus, cpu))
 			node = node_of(topology, cpu);
-		find_threads(arena, topology, cpus, cpu, core);
+
+		const struct gputopo_group *whole =
+			gputopo_group_of(topology, GPUTOPO_GROUP_CORE, cpu);
+		core->id = whole ? gputopo__set_first(whole->cpus) : cpu;
+		core->cpus = whole ? gputopo__set_and(arena, whole->cpus, cpus)
+				   : gputopo__set_single(arena, cpu);
 		core->node = node;
 		core->l3 = gputopo_group_of(topology, GPUTOPO_GROUP_L3, cpu);
 		core->kind = gputopo_group_of(topology, GPUTOPO_GROUP_CPU_KIND, cpu);
 	}
 	gputopo__list_sort(&cores, compare_cores);
 	return cores;
-}
-
-void gputopo__order_cores(struct gputopo_topology *topology)
-{
-	if (gputopo_core_count(topology, topology->cpus) > 0)
-		topology->cores = gputopo__cores_in(&topology->arena, topology, topology->cpus);
 }
 
 struct list gputopo__run_of_cores(const struct list *all, const struct gputopo_set *cpus)

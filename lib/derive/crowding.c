@@ -1,104 +1,83 @@
 /* SPDX-License-Identifier: Apache-2.0 */
+/* Finding GPU processes that are piled on the same cores. */
 #include "derive/derive.h"
 
-struct census {
-	struct gputopo_topology *topology;
-	struct arena scratch;
-	struct list masks;  /* of every process that uses a GPU */
-	struct list warned; /* the masks that a warning has named */
-};
-
-static int count_within(const struct census *census, const struct gputopo_set *cpus)
-{
-	const struct gputopo_set *mask;
-	int count = 0;
-
-	list_for_each(mask, &census->masks)
-		if (gputopo_set_includes(cpus, mask))
-			count++;
-	return count;
-}
-
 /* A process that may run anywhere on the node takes no core in particular. */
-static int count_free_cores(struct census *census, const struct gputopo_node *node)
+static int count_free_cores(struct gputopo_topology *topology, const struct list *masks,
+			    const struct gputopo_node *node)
 {
-	struct list bound = { 0 };
+	struct set_builder bound = { .arena = &topology->arena };
 	const struct gputopo_set *mask;
 
-	list_for_each(mask, &census->masks)
-		if (!gputopo_set_includes(mask, node->cpus))
-			gputopo__list_add(&census->scratch, &bound, mask);
+	list_for_each(mask, masks)
+		if (gputopo_set_overlap(mask, node->cpus) &&
+		    !gputopo_set_includes(mask, node->cpus))
+			gputopo__set_add(&bound, mask);
 
-	const struct gputopo_set *anywhere = gputopo__set_union(&census->scratch, &bound);
-	const struct gputopo_set *taken = gputopo__set_and(&census->scratch, anywhere, node->cpus);
-	int all_cores = gputopo_core_count(census->topology, node->cpus);
-	int taken_cores = gputopo_core_count(census->topology, taken);
-	return all_cores < 0 || taken_cores < 0 ? 0 : all_cores - taken_cores;
+	const struct gputopo_set *taken =
+		gputopo__set_and(&topology->arena, gputopo__set_finish(&bound), node->cpus);
+	int all_cores = gputopo_core_count(topology, node->cpus);
+	return all_cores < 0 ? 0 : all_cores - gputopo_core_count(topology, taken);
 }
 
-/* On the nodes of which these CPUs are only a part. */
-static int count_free_cores_beside(struct census *census, const struct gputopo_set *cpus)
+static int is_crowded(struct gputopo_topology *topology, const struct list *masks,
+		      const struct gputopo_set *cpus)
 {
+	int cores = gputopo_core_count(topology, cpus);
+	const struct gputopo_set *mask;
 	const struct gputopo_node *node;
-	int count = 0;
-
-	for_each_node(node, census->topology) {
-		if (!node->cpus || gputopo_set_overlap(cpus, node->cpus) <= 0)
-			continue;
-		if (!gputopo_set_includes(cpus, node->cpus))
-			count += count_free_cores(census, node);
-	}
-	return count;
-}
-
-static bool has_warned_of(const struct census *census, const struct gputopo_set *cpus)
-{
-	const struct gputopo_set *mask;
-
-	list_for_each(mask, &census->warned)
-		if (gputopo__set_equal(mask, cpus))
-			return true;
-	return false;
-}
-
-static int is_crowded(struct census *census, const struct gputopo_set *cpus)
-{
-	int cores = gputopo_core_count(census->topology, cpus);
-	int processes = count_within(census, cpus);
+	int processes = 0;
+	int free_cores = 0;
 
 	if (cores <= 0)
 		return UNKNOWN;
+	list_for_each(mask, masks)
+		processes += gputopo_set_includes(cpus, mask);
 	if (processes <= cores)
 		return 0;
-	if (has_warned_of(census, cpus))
-		return 1;
-
-	int free_cores = count_free_cores_beside(census, cpus);
+	for_each_node(node, topology)
+		if (gputopo_set_overlap(cpus, node->cpus) &&
+		    !gputopo_set_includes(cpus, node->cpus))
+			free_cores += count_free_cores(topology, masks, node);
 	if (free_cores == 0)
 		return 0;
-	gputopo__list_add(&census->scratch, &census->warned, cpus);
-	WARN(census->topology, "crowded",
+	WARN(topology, "crowded",
 	     "%d GPU processes are bound to CPUs %s, which have fewer cores than that, and %d "
 	     "more on their node stay free; start each with 'gputopo run'",
 	     processes, gputopo_set_text(cpus), free_cores);
 	return 1;
 }
 
+/* The first process with these CPUs, or NULL if they are unknown. */
+static const struct gputopo_process *first_on(const struct gputopo_topology *topology,
+					      const struct gputopo_set *cpus)
+{
+	const struct gputopo_process *process;
+
+	list_for_each(process, &topology->processes)
+		if (process->cpus && cpus && gputopo__set_equal(process->cpus, cpus))
+			return process;
+	return NULL;
+}
+
 void gputopo__find_crowds(struct gputopo_topology *topology)
 {
-	struct census census = { .topology = topology };
+	struct list masks = { 0 };
 	const struct gputopo_set *mask;
-	struct gpu_process *process;
+	struct gputopo_process *process;
 
 	list_for_each(mask, &topology->other_process_cpus)
 		if (!gputopo__set_is_empty(mask))
-			gputopo__list_add(&census.scratch, &census.masks, mask);
+			gputopo__list_add(&topology->arena, &masks, mask);
 	list_for_each(process, &topology->processes)
-		if (process->public.gpu_count && !gputopo__set_is_empty(process->public.cpus))
-			gputopo__list_add(&census.scratch, &census.masks, process->public.cpus);
-	list_for_each(process, &topology->processes)
-		process->public.crowded = is_crowded(&census, process->public.cpus);
-	if (census.scratch.failed)
-		topology->arena.failed = true;
-	gputopo__arena_free(&census.scratch);
+		if (process->gpu_count && !gputopo__set_is_empty(process->cpus))
+			gputopo__list_add(&topology->arena, &masks, process->cpus);
+	list_for_each(process, &topology->processes) {
+		const struct gputopo_process *first = first_on(topology, process->cpus);
+
+		if (first && first != process)
+			process->crowded = first->crowded;
+		else
+			process->crowded = is_crowded(topology, &masks, process->cpus);
+	}
 }

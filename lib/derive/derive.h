@@ -1,32 +1,27 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* What follows from the graph. Nothing here reads a file. */
+/* What follows from the graph once the sources have filled it. Nothing here reads a file. */
 #ifndef LIB_DERIVE_DERIVE_H
 #define LIB_DERIVE_DERIVE_H
 
 #include "model/model.h"
 
-/*
- * Finding GPU processes that are piled on the same cores.
- */
-
-/* Sets `crowded` in each process, and warns once for each crowded set of CPUs. */
-void gputopo__find_crowds(struct gputopo_topology *topology);
-
-/*
- * What follows from the graph once the sources have filled it. Nothing here reads a file.
- */
-
+/* The last phase of a load. */
 void gputopo__derive(struct gputopo_topology *topology);
 
-/*
- * Which disks are nearest each GPU.
- */
+/* Finds the node of each device whose source gave none, where the rules allow. */
+void gputopo__infer_nodes(struct gputopo_topology *topology);
 
-void gputopo__find_nearest_disks(struct gputopo_topology *topology);
+/* Whether any GPU's node is unknown or doubtful. */
+bool gputopo__lacks_locality(const struct gputopo_topology *topology);
+
+/* Gives each GPU its CPUs and socket, and warns where it cannot. */
+void gputopo__settle_locality(struct gputopo_topology *topology);
 
 /*
- * How far nodes are from each other, and which memory is nearest.
+ * Finds the GPUs that have fallen off the bus while the kernel still lists them. It needs the PCIe
+ * links and any driver's answers, and may change which GPUs are visible.
  */
+void gputopo__find_lost_gpus(struct gputopo_topology *topology);
 
 /* A distance that always gives an order: a guess from the sockets where firmware gives none. */
 int gputopo__node_remoteness(const struct gputopo_topology *topology,
@@ -40,33 +35,13 @@ const struct gputopo_node *gputopo__nearest_memory(const struct gputopo_topology
 						   const struct gputopo_node *from,
 						   const struct gputopo_set *allowed);
 
-/*
- * From a device's node, or clues to it, to its CPUs and socket. Node 0 is never a guess.
- */
-
-/* Finds the node of each device whose source gave none, where the rules allow. */
-void gputopo__infer_nodes(struct gputopo_topology *topology);
-
-/* Whether any GPU's node is unknown or doubtful. */
-bool gputopo__lacks_locality(const struct gputopo_topology *topology);
-
-/* Gives each GPU its CPUs and socket, and warns where it cannot. */
-void gputopo__settle_locality(struct gputopo_topology *topology);
-
-/*
- * Finding the GPUs that have fallen off the bus while the kernel still lists them.
- */
-
-/* Needs the PCIe links, and any driver's answers. It may change which GPUs are visible. */
-void gputopo__find_lost_gpus(struct gputopo_topology *topology);
-
-/*
- * How far a device is from a GPU, as a value that can be compared.
- */
+/* A path's class and NVLinks, without its name and its figures over PCIe, which cost far more. */
+struct gputopo_path gputopo__path_outline(const struct gputopo_pci *a, const struct gputopo_pci *b);
 
 /* Farther than any known path. */
 #define NO_KNOWN_PATH (GPUTOPO_PATH_SYS + 1)
 
+/* How far a device is from a GPU. */
 struct distance {
 	int path;	/* a path class, or NO_KNOWN_PATH */
 	int remoteness; /* between the two nodes, if they differ */
@@ -75,38 +50,28 @@ struct distance {
 struct distance gputopo__device_distance(const struct gputopo_gpu *gpu,
 					 const struct gputopo_pci *device);
 
-/* Negative if `a` is nearer, 0 if both are as near, and otherwise positive. */
-int gputopo__compare_distances(struct distance a, struct distance b);
-
-/* The CPUs of a device's node, or NULL. */
-const struct gputopo_set *gputopo__cpus_near(const struct gputopo_topology *topology,
-					     const struct gputopo_pci *device);
-
-/*
- * Which of several NICs is best for a GPU: by path, then by rate, then by PCIe bandwidth.
- */
-
-/* The NICs that may be assigned. */
-struct nic_candidates {
-	struct list nics;
-	bool weighs_bandwidth;
-};
-
-/* The NIC's rate, or UNKNOWN where the reported one says nothing. */
-int64_t gputopo__nic_true_rate(const struct gputopo_nic *nic);
-
-int64_t gputopo__nic_bandwidth(const struct gputopo_nic *nic);
-
 /* A bond is as near as its nearest member that is up. */
 struct distance gputopo__nic_distance(const struct gputopo_gpu *gpu, const struct gputopo_nic *nic);
 
-/* The candidates that tie for the first place, in their order. */
-struct list gputopo__best_nics(struct arena *arena, const struct gputopo_gpu *gpu,
-			       const struct nic_candidates *candidates);
+/* Negative if `a` is nearer, 0 if both are as near, and otherwise positive. */
+int gputopo__compare_distances(struct distance a, struct distance b);
+
+/* Of the items that it has been shown, those that tie for the least distance. */
+struct nearest {
+	struct list items;
+	struct distance distance;
+};
+
+void gputopo__keep_nearest(struct arena *arena, struct nearest *nearest, const void *item,
+			   struct distance distance);
+
+void gputopo__find_nearest_disks(struct gputopo_gpu *gpu);
 
 /*
- * Choosing the machine's one fabric, and the NICs of it that are fast enough to be assigned.
+ * Sets each NIC's standing anew, and returns those still possible, in PCI order. Plain Ethernet is
+ * among them only if nothing else is. It needs no rate, so a load can learn which to read.
  */
+struct list gputopo__list_possible_nics(struct gputopo_topology *topology);
 
 /*
  * The NICs whose PCIe bandwidth can change the choice. The bandwidth of other NICs is never looked
@@ -114,29 +79,20 @@ struct list gputopo__best_nics(struct arena *arena, const struct gputopo_gpu *gp
  */
 struct list gputopo__nics_to_weigh(struct gputopo_topology *topology);
 
-/* Sets the topology's fabric and each NIC's standing. */
+/* The NICs of the machine's one fabric that are fast enough to be assigned. */
+struct nic_candidates {
+	struct list nics;
+	bool weighs_bandwidth;
+};
+
+/* Also sets the topology's fabric and each NIC's standing. */
 struct nic_candidates gputopo__choose_nic_candidates(struct gputopo_topology *topology);
 
-/*
- * Leaving out the NICs that cannot carry a job's traffic, however fast and near they are.
- */
-
-/*
- * Sets each NIC's standing anew, and returns those still possible, in PCI order. Plain Ethernet is
- * among them only if nothing else is. It needs no rate, so a load can call it to learn which to
- * read.
- */
-struct list gputopo__list_possible_nics(struct gputopo_topology *topology);
-
-/*
- * Which NICs each GPU should use.
- */
+/* The candidates that tie for the best path, then rate, then PCIe bandwidth, in their order. */
+struct list gputopo__best_nics(struct arena *arena, const struct gputopo_gpu *gpu,
+			       const struct nic_candidates *candidates);
 
 void gputopo__assign_nics(struct gputopo_topology *topology);
-
-/*
- * Cores in order.
- */
 
 /* Those threads of a core that some set has. A CPU whose core is unknown counts as one. */
 struct core {
@@ -151,18 +107,8 @@ struct core {
 struct list gputopo__cores_in(struct arena *arena, const struct gputopo_topology *topology,
 			      const struct gputopo_set *cpus);
 
-/* Keeps that list for all CPUs in the topology, if all their cores are known. */
-void gputopo__order_cores(struct gputopo_topology *topology);
-
-/* The stretch of such a list that has just these CPUs, as a node or a share has; or an empty one.
- */
+/* The stretch of such a list that has just these CPUs, as a node has; or an empty one. */
 struct list gputopo__run_of_cores(const struct list *all, const struct gputopo_set *cpus);
-
-/*
- * Judging running processes against their GPUs.
- */
-
-void gputopo__judge_processes(struct gputopo_topology *topology);
 
 /*
  * Whether some CPUs are near some GPUs. They are local if they lie in the GPUs' sockets, include
@@ -170,5 +116,10 @@ void gputopo__judge_processes(struct gputopo_topology *topology);
  */
 enum gputopo_verdict gputopo__judge_cpus(const struct gputopo_gpu *const *gpus, size_t count,
 					 const struct gputopo_set *cpus);
+
+void gputopo__judge_processes(struct gputopo_topology *topology);
+
+/* Sets `crowded` in each process, and warns once for each crowded set of CPUs. */
+void gputopo__find_crowds(struct gputopo_topology *topology);
 
 #endif

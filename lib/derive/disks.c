@@ -13,34 +13,14 @@ static bool is_network_volume(const struct gputopo_pci *pci)
 	return pci->device == EBS_DEVICE || pci->device == OLDER_EBS_DEVICE;
 }
 
-static void find_for_gpu(struct gputopo_topology *topology, struct gputopo_gpu *gpu)
+void gputopo__find_nearest_disks(struct gputopo_gpu *gpu)
 {
-	struct distance best = { .path = NO_KNOWN_PATH };
+	struct nearest nearest = { .distance.path = NO_KNOWN_PATH };
 	const struct gputopo_disk *disk;
 
-	for_each_disk(disk, topology) {
-		if (is_network_volume(disk->pci))
-			continue;
-
-		struct distance distance = gputopo__device_distance(gpu, disk->pci);
-		int order = gputopo__compare_distances(distance, best);
-		if (order < 0) {
-			gpu->disks.count = 0;
-			best = distance;
-		}
-		if (order <= 0)
-			gputopo__list_add(&topology->arena, &gpu->disks, disk);
-	}
-}
-
-void gputopo__find_nearest_disks(struct gputopo_topology *topology)
-{
-	struct gputopo_disk *disk;
-	struct gputopo_gpu *gpu;
-
-	for_each_disk(disk, topology)
-		disk->cpus = gputopo__cpus_near(topology, disk->pci);
-	for_each_gpu(gpu, topology)
-		if (gpu->state != GPUTOPO_GPU_LOST)
-			find_for_gpu(topology, gpu);
+	for_each_disk(disk, gpu->topology)
+		if (gpu->state != GPUTOPO_GPU_LOST && !is_network_volume(disk->pci))
+			gputopo__keep_nearest(&gpu->topology->arena, &nearest, disk,
+					      gputopo__device_distance(gpu, disk->pci));
+	gpu->disks = nearest.items;
 }

@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "derive/derive.h"
 
+#define SAME_SOCKET 1000
+#define ELSEWHERE 1001
+
 static const struct gputopo_group *socket_of(const struct gputopo_topology *topology,
 					     const struct gputopo_node *node)
 {
@@ -10,11 +13,6 @@ static const struct gputopo_group *socket_of(const struct gputopo_topology *topo
 int gputopo__node_remoteness(const struct gputopo_topology *topology,
 			     const struct gputopo_node *from, const struct gputopo_node *to)
 {
-	enum {
-		SAME_SOCKET = 1000,
-		ELSEWHERE
-	};
-
 	if (from == to)
 		return 0;
 	if (gputopo_node_distance(from, to) >= 0)
@@ -65,7 +63,7 @@ struct distance gputopo__device_distance(const struct gputopo_gpu *gpu,
 	const struct gputopo_node *from = gputopo__node_find(gpu->topology, gpu->pci->node);
 	const struct gputopo_node *to = gputopo__node_find(gpu->topology, device->node);
 	bool knows_nodes = from && to;
-	enum gputopo_path_class class = gputopo_path_between(gpu->pci, device).pcie_class;
+	enum gputopo_path_class class = gputopo__path_outline(gpu->pci, device).pcie_class;
 	struct distance distance = { .path = (int)class };
 
 	/* Without the PCI tree, a shared node still beats another. */
@@ -83,10 +81,15 @@ int gputopo__compare_distances(struct distance a, struct distance b)
 	return a.remoteness - b.remoteness;
 }
 
-const struct gputopo_set *gputopo__cpus_near(const struct gputopo_topology *topology,
-					     const struct gputopo_pci *device)
+void gputopo__keep_nearest(struct arena *arena, struct nearest *nearest, const void *item,
+			   struct distance distance)
 {
-	const struct gputopo_node *node = gputopo__node_find(topology, device->node);
+	int order = gputopo__compare_distances(distance, nearest->distance);
 
-	return node ? node->cpus : NULL;
+	if (order < 0) {
+		nearest->items.count = 0;
+		nearest->distance = distance;
+	}
+	if (order <= 0)
+		gputopo__list_add(arena, &nearest->items, item);
 }

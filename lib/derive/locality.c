@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
+/* From a device's node, or clues to it, to its CPUs and socket. Node 0 is never a guess. */
 #include "derive/derive.h"
 
 static const struct gputopo_node *only_node_with_cpus(const struct gputopo_topology *topology)
@@ -31,7 +32,7 @@ static const struct gputopo_node *node_holding(struct gputopo_topology *topology
 	if (gputopo__set_is_empty(cpus))
 		return NULL;
 	for_each_node(node, topology)
-		if (node->cpus && gputopo_set_includes(node->cpus, cpus))
+		if (gputopo_set_includes(node->cpus, cpus))
 			return node;
 	return NULL;
 }
@@ -129,38 +130,30 @@ static void settle_gpus(struct gputopo_topology *topology)
 		     gputopo_set_text(straddling));
 }
 
-static void warn_of_unplaced(struct gputopo_topology *topology, const struct list *unplaced)
-{
-	const struct gputopo_gpu *first = unplaced->items[0];
-	const char *others = "";
-
-	if (unplaced->count > 1)
-		others = gputopo__format(&topology->arena, " and %zu more", unplaced->count - 1);
-	if (first->pci->stated_paths) {
-		WARN(topology, "numa-unknown", "the table does not give the NUMA node of %s%s",
-		     first->pci->text, others);
-		return;
-	}
-	WARN(topology, "numa-unknown",
-	     "the NUMA node of GPU %s%s is unknown; in a virtual machine, give its NCCL "
-	     "topology file with --hints or NCCL_TOPO_FILE",
-	     first->pci->text, others);
-}
-
 static void warn_of_missing_nodes(struct gputopo_topology *topology)
 {
 	struct list unplaced = { 0 };
 	const struct gputopo_gpu *gpu;
+	const char *others = "";
 	bool is_doubtful = false;
 
 	for_each_gpu(gpu, topology) {
 		if (gpu->pci->node < 0 && gpu->state != GPUTOPO_GPU_LOST)
-			gputopo__list_add(&topology->arena, &unplaced, gpu);
-		if (gpu->pci->node_is_doubtful)
-			is_doubtful = true;
+			gputopo__list_add(&topology->arena, &unplaced, gpu->pci);
+		is_doubtful |= gpu->pci->node_is_doubtful;
 	}
-	if (unplaced.count)
-		warn_of_unplaced(topology, &unplaced);
+	if (unplaced.count > 1)
+		others = gputopo__format(&topology->arena, " and %zu more", unplaced.count - 1);
+
+	const struct gputopo_pci *first = gputopo__list_at(&unplaced, 0);
+	if (first && first->stated_paths)
+		WARN(topology, "numa-unknown", "the table does not give the NUMA node of %s%s",
+		     first->text, others);
+	else if (first)
+		WARN(topology, "numa-unknown",
+		     "the NUMA node of GPU %s%s is unknown; in a virtual machine, give its NCCL "
+		     "topology file with --hints or NCCL_TOPO_FILE",
+		     first->text, others);
 	else if (is_doubtful && topology->gpus.count > 1)
 		WARN(topology, "numa-doubtful",
 		     "Hyper-V puts every GPU on node 0, as it also does when it does not know; "

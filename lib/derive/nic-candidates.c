@@ -1,7 +1,93 @@
 /* SPDX-License-Identifier: Apache-2.0 */
+/* Which NICs may be assigned, and which of those are best for a GPU. */
 #include "derive/derive.h"
 
 #include <string.h>
+#include <sys/param.h>
+
+/* A NIC is left out if the best one is more than this many times as fast. */
+#define SLOW_FACTOR 4
+
+/* A figure by which NICs are compared, or UNKNOWN. More is better. */
+typedef int64_t measure_function(const struct gputopo_nic *nic);
+
+static int64_t rate_of(const struct gputopo_nic *nic)
+{
+	/* Many versions of EFA's driver report the same rate for every model. */
+	return nic->fabric == GPUTOPO_FABRIC_EFA ? UNKNOWN : gputopo__nic_rate(nic);
+}
+
+static int64_t bandwidth_of(const struct gputopo_nic *nic)
+{
+	return gputopo__pci_bandwidth(nic->pci);
+}
+
+static int64_t greatest(const struct list *nics, measure_function *measure)
+{
+	const struct gputopo_nic *nic;
+	int64_t most = UNKNOWN;
+
+	list_for_each(nic, nics)
+		most = MAX(most, measure(nic));
+	return most;
+}
+
+/* INT64_MAX if there are no NICs. It is negative unless the measure of each is known. */
+static int64_t least(const struct list *nics, measure_function *measure)
+{
+	const struct gputopo_nic *nic;
+	int64_t lowest = INT64_MAX;
+
+	list_for_each(nic, nics)
+		lowest = MIN(lowest, measure(nic));
+	return lowest;
+}
+
+struct distance gputopo__nic_distance(const struct gputopo_gpu *gpu, const struct gputopo_nic *nic)
+{
+	struct distance best = { .path = NO_KNOWN_PATH };
+	const struct gputopo_nic *member;
+
+	if (nic->members.count == 0)
+		return gputopo__device_distance(gpu, nic->pci);
+	list_for_each(member, &nic->members) {
+		struct distance distance = gputopo__device_distance(gpu, member->pci);
+
+		if (gputopo__nic_usable(member) != 0 &&
+		    gputopo__compare_distances(distance, best) < 0)
+			best = distance;
+	}
+	return best;
+}
+
+/* Keeps the NICs that have the greatest measure. */
+static void keep_greatest(struct list *nics, measure_function *measure)
+{
+	struct gputopo_nic *nic;
+	int64_t most = greatest(nics, measure);
+	size_t kept = 0;
+
+	list_for_each(nic, nics)
+		if (measure(nic) == most)
+			nics->items[kept++] = nic;
+	nics->count = kept;
+}
+
+struct list gputopo__best_nics(struct arena *arena, const struct gputopo_gpu *gpu,
+			       const struct nic_candidates *candidates)
+{
+	struct nearest best = { .distance.path = NO_KNOWN_PATH };
+	const struct gputopo_nic *nic;
+
+	if (gpu->state == GPUTOPO_GPU_LOST)
+		return best.items;
+	list_for_each(nic, &candidates->nics)
+		gputopo__keep_nearest(arena, &best, nic, gputopo__nic_distance(gpu, nic));
+	keep_greatest(&best.items, rate_of);
+	if (candidates->weighs_bandwidth)
+		keep_greatest(&best.items, bandwidth_of);
+	return best.items;
+}
 
 static uint64_t nic_key(const void *nic)
 {
@@ -59,24 +145,11 @@ static bool is_up_on_unknown_fabric(const struct gputopo_nic *nic)
 	return nic->fabric == GPUTOPO_FABRIC_UNKNOWN && gputopo__nic_usable(nic) > 0;
 }
 
-static bool beats_ethernet(const struct gputopo_nic *nic)
+static int64_t beats_ethernet(const struct gputopo_nic *nic)
 {
 	if (nic->fabric == GPUTOPO_FABRIC_UNKNOWN)
 		return is_up_on_unknown_fabric(nic);
 	return nic->fabric != GPUTOPO_FABRIC_ETHERNET;
-}
-
-static void leave_out_ethernet(const struct list *candidates)
-{
-	struct gputopo_nic *nic;
-	bool has_better = false;
-
-	list_for_each(nic, candidates)
-		if (beats_ethernet(nic))
-			has_better = true;
-	list_for_each(nic, candidates)
-		if (has_better && nic->fabric == GPUTOPO_FABRIC_ETHERNET)
-			nic->standing = GPUTOPO_NIC_OTHER_FABRIC;
 }
 
 /* Removes the NICs from the list that are candidates no longer. */
@@ -109,77 +182,34 @@ struct list gputopo__list_possible_nics(struct gputopo_topology *topology)
 			nic->standing = GPUTOPO_NIC_VIRTUAL;
 	keep_candidates(&candidates);
 
-	leave_out_ethernet(&candidates);
+	bool has_better = greatest(&candidates, beats_ethernet) > 0;
+	list_for_each(nic, &candidates)
+		if (has_better && nic->fabric == GPUTOPO_FABRIC_ETHERNET)
+			nic->standing = GPUTOPO_NIC_OTHER_FABRIC;
 	keep_candidates(&candidates);
 	return candidates;
 }
 
-/* A NIC is left out if the best one is more than this many times as fast. */
-#define SLOW_FACTOR 4
-
-typedef int64_t measure_function(const struct gputopo_nic *nic);
-
-static int64_t nothing(const struct gputopo_nic *nic)
-{
-	(void)nic;
-	return 0;
-}
-
-static int64_t fabric_of(const struct gputopo_nic *nic)
-{
-	return nic->fabric;
-}
-
-static bool all_known(const struct list *nics, measure_function *measure)
-{
-	const struct gputopo_nic *nic;
-
-	list_for_each(nic, nics)
-		if (measure(nic) < 0)
-			return false;
-	return true;
-}
-
-static bool all_equal(const struct list *nics, measure_function *measure)
-{
-	const struct gputopo_nic *nic;
-
-	list_for_each(nic, nics)
-		if (measure(nic) != measure(nics->items[0]))
-			return false;
-	return true;
-}
-
-struct tally {
-	double total; /* a made-up file's figures could overflow an integer */
-	size_t count;
-};
-
-static bool beats(struct tally a, struct tally b)
-{
-	if (a.total != b.total)
-		return a.total > b.total;
-	return a.count > b.count;
-}
-
 /*
  * Keeps the fabric with the greatest total, then with the most NICs, then the first in the enum. An
- * unknown fabric has no vote, and its NICs may well be of the one that wins.
+ * unknown fabric has no vote, and its NICs may well be of the one that wins. `measure` may be NULL.
  */
 static void keep_best_fabric(struct list *nics, measure_function *measure)
 {
-	struct tally tallies[FABRICS] = { { 0 } };
+	double totals[FABRICS] = { 0 }; /* a made-up file's figures could overflow an integer */
+	size_t counts[FABRICS] = { 0 };
 	struct gputopo_nic *nic;
 	size_t best = GPUTOPO_FABRIC_UNKNOWN;
 
 	list_for_each(nic, nics) {
 		if (nic->fabric == GPUTOPO_FABRIC_UNKNOWN)
 			continue;
-		tallies[nic->fabric].total += (double)measure(nic);
-		tallies[nic->fabric].count++;
+		totals[nic->fabric] += measure ? (double)measure(nic) : 0;
+		counts[nic->fabric]++;
 	}
 	for (size_t fabric = 0; fabric < FABRICS; fabric++)
-		if (beats(tallies[fabric], tallies[best]))
+		if (totals[fabric] > totals[best] ||
+		    (totals[fabric] == totals[best] && counts[fabric] > counts[best]))
 			best = fabric;
 	list_for_each(nic, nics)
 		if (nic->fabric != best && !is_up_on_unknown_fabric(nic))
@@ -190,11 +220,8 @@ static void keep_best_fabric(struct list *nics, measure_function *measure)
 static void leave_out_slow(struct list *nics, measure_function *measure)
 {
 	struct gputopo_nic *nic;
-	int64_t best = 0;
+	int64_t best = greatest(nics, measure);
 
-	list_for_each(nic, nics)
-		if (measure(nic) > best)
-			best = measure(nic);
 	list_for_each(nic, nics)
 		if (measure(nic) >= 0 && measure(nic) < best / SLOW_FACTOR)
 			nic->standing = GPUTOPO_NIC_SLOW;
@@ -206,9 +233,9 @@ static struct list filter_by_rate(struct gputopo_topology *topology)
 {
 	struct list nics = gputopo__list_possible_nics(topology);
 
-	if (all_known(&nics, gputopo__nic_true_rate)) {
-		keep_best_fabric(&nics, gputopo__nic_true_rate);
-		leave_out_slow(&nics, gputopo__nic_true_rate);
+	if (least(&nics, rate_of) >= 0) {
+		keep_best_fabric(&nics, rate_of);
+		leave_out_slow(&nics, rate_of);
 	}
 	return nics;
 }
@@ -228,17 +255,22 @@ static bool any_gpu_has_ties(struct gputopo_topology *topology, const struct lis
 	return false;
 }
 
+static int64_t fabric_of(const struct gputopo_nic *nic)
+{
+	return nic->fabric;
+}
+
 static bool needs_bandwidth(struct gputopo_topology *topology, const struct list *nics)
 {
 	if (nics->count < 2)
 		return false;
-	if (!all_equal(nics, fabric_of))
+	if (least(nics, fabric_of) != greatest(nics, fabric_of))
 		return true;
 
 	/* The EFAs of one machine are alike, and there may be dozens. */
 	if (fabric_of(nics->items[0]) == GPUTOPO_FABRIC_EFA)
 		return false;
-	if (!all_known(nics, gputopo__nic_true_rate) || !all_equal(nics, gputopo__nic_true_rate))
+	if (least(nics, rate_of) < 0 || least(nics, rate_of) != greatest(nics, rate_of))
 		return true;
 	return any_gpu_has_ties(topology, nics);
 }
@@ -254,22 +286,18 @@ struct list gputopo__nics_to_weigh(struct gputopo_topology *topology)
 
 struct nic_candidates gputopo__choose_nic_candidates(struct gputopo_topology *topology)
 {
-	struct nic_candidates candidates = { .nics = filter_by_rate(topology) };
-	bool may_weigh = needs_bandwidth(topology, &candidates.nics);
+	struct list nics = filter_by_rate(topology);
+	bool may_weigh = needs_bandwidth(topology, &nics);
 	const struct gputopo_nic *nic;
 
-	if (may_weigh && all_known(&candidates.nics, gputopo__nic_bandwidth))
-		keep_best_fabric(&candidates.nics, gputopo__nic_bandwidth);
-	else
-		keep_best_fabric(&candidates.nics, nothing);
-	leave_out_slow(&candidates.nics, gputopo__nic_true_rate);
+	keep_best_fabric(&nics, may_weigh && least(&nics, bandwidth_of) >= 0 ? bandwidth_of : NULL);
+	leave_out_slow(&nics, rate_of);
 
-	candidates.weighs_bandwidth =
-		may_weigh && all_known(&candidates.nics, gputopo__nic_bandwidth);
-	if (candidates.weighs_bandwidth)
-		leave_out_slow(&candidates.nics, gputopo__nic_bandwidth);
-	list_for_each(nic, &candidates.nics)
+	bool weighs_bandwidth = may_weigh && least(&nics, bandwidth_of) >= 0;
+	if (weighs_bandwidth)
+		leave_out_slow(&nics, bandwidth_of);
+	list_for_each(nic, &nics)
 		if (nic->fabric != GPUTOPO_FABRIC_UNKNOWN)
 			topology->fabric = nic->fabric;
-	return candidates;
+	return (struct nic_candidates){ .nics = nics, .weighs_bandwidth = weighs_bandwidth };
 }

@@ -3,35 +3,28 @@
 
 #include <string.h>
 
-struct pairing {
-	struct gputopo_topology *topology;
-	struct arena *arena;
-	struct nic_candidates candidates;
-	struct list *ties; /* for each GPU, the NICs that are best for it; none if it is mapped */
-};
-
-static void take_mapped_nics(struct pairing *pairing, struct gputopo_gpu *gpu)
+static void take_mapped_nics(struct gputopo_gpu *gpu)
 {
 	const struct gputopo_nic *nic;
 
 	list_for_each(nic, &gpu->mapped_nics) {
 		if (gputopo__nic_works(nic))
-			gputopo__list_add(pairing->arena, &gpu->nics, nic);
+			gputopo__list_add(&gpu->topology->arena, &gpu->nics, nic);
 		else if (gputopo__nic_usable(nic) == 0)
 			gpu->missed_nic = nic;
 	}
 }
 
 /* NICs that the site's map gave to other GPUs count only if no other NIC is as good. */
-static struct list ties_of(struct pairing *pairing, const struct gputopo_gpu *gpu)
+static struct list ties_of(const struct gputopo_gpu *gpu, const struct nic_candidates *candidates)
 {
-	struct list best = gputopo__best_nics(pairing->arena, gpu, &pairing->candidates);
+	struct list best = gputopo__best_nics(&gpu->topology->arena, gpu, candidates);
 	struct list unmapped = { 0 };
 	const struct gputopo_nic *nic;
 
 	list_for_each(nic, &best)
 		if (!nic->is_mapped)
-			gputopo__list_add(pairing->arena, &unmapped, nic);
+			gputopo__list_add(&gpu->topology->arena, &unmapped, nic);
 	return unmapped.count ? unmapped : best;
 }
 
@@ -67,15 +60,14 @@ static const char *why_hidden(const struct gputopo_gpu *gpu, const struct list *
 }
 
 /* GPUs without a driver are not always loaded, so they must not move the others' shares. */
-static bool are_rivals(const struct pairing *pairing, size_t a, size_t b)
+static bool are_rivals(const struct gputopo_gpu *a, const struct gputopo_gpu *b)
 {
-	bool a_is_driven = gputopo_gpu_at(pairing->topology, a)->state != GPUTOPO_GPU_NO_DRIVER;
-	bool b_is_driven = gputopo_gpu_at(pairing->topology, b)->state != GPUTOPO_GPU_NO_DRIVER;
-	size_t count = pairing->ties[a].count;
+	size_t count = a->tied_nics.count;
 
-	if (a_is_driven != b_is_driven || pairing->ties[b].count != count)
+	if ((a->state == GPUTOPO_GPU_NO_DRIVER) != (b->state == GPUTOPO_GPU_NO_DRIVER))
 		return false;
-	return memcmp(pairing->ties[a].items, pairing->ties[b].items, count * sizeof(void *)) == 0;
+	return b->tied_nics.count == count &&
+	       memcmp(a->tied_nics.items, b->tied_nics.items, count * sizeof(void *)) == 0;
 }
 
 /* Whether the NIC at `index` is a virtual function of the same card as the one before it. */
@@ -89,66 +81,50 @@ static bool continues_card(const struct list *nics, size_t index)
 	return card && previous && strcmp(card, previous) == 0;
 }
 
-static size_t count_cards(const struct list *nics)
+/* Gives the GPU part `place` of `parts`: whole cards if there are enough, and never nothing. */
+static void give_part(struct gputopo_gpu *gpu, size_t place, size_t parts)
 {
+	const struct list *ties = &gpu->tied_nics;
 	size_t cards = 0;
 
-	for (size_t i = 0; i < nics->count; i++)
-		if (!continues_card(nics, i))
-			cards++;
-	return cards;
-}
+	for (size_t i = 0; i < ties->count; i++)
+		cards += !continues_card(ties, i);
 
-/* Gives the GPU part `place` of `parts`: whole cards if there are enough, and never nothing. */
-static void give_part(struct pairing *pairing, struct gputopo_gpu *gpu, const struct list *ties,
-		      size_t place, size_t parts)
-{
-	size_t cards = count_cards(ties);
 	bool by_card = cards >= parts;
 	size_t units = by_card ? cards : ties->count;
 	size_t first = place * units / parts;
 	size_t end = (place + 1) * units / parts;
 	size_t unit = 0;
-
-	if (end == first)
-		end++;
 	for (size_t i = 0; i < ties->count; i++) {
-		bool stays_in_unit = i == 0 || (by_card && continues_card(ties, i));
-
-		if (!stays_in_unit)
+		if (i > 0 && !(by_card && continues_card(ties, i)))
 			unit++;
-		if (unit >= first && unit < end)
-			gputopo__list_add(pairing->arena, &gpu->nics, ties->items[i]);
+		if (unit == first || (unit > first && unit < end))
+			gputopo__list_add(&gpu->topology->arena, &gpu->nics, ties->items[i]);
 	}
 }
 
-static void assign_to_gpu(struct pairing *pairing, size_t index)
+static void assign_to_gpu(struct gputopo_gpu *gpu)
 {
-	struct gputopo_gpu *gpu = pairing->topology->gpus.items[index];
-	const struct list *ties = &pairing->ties[index];
-	const char *reason = why_hidden(gpu, ties);
-	size_t rivals = 1;
+	const char *reason = why_hidden(gpu, &gpu->tied_nics);
+	const struct gputopo_gpu *other;
+	size_t rivals = 0;
 	size_t place = 0;
 
-	if (ties->count == 0)
-		return;
 	if (reason) {
-		gpu->nics = *ties;
+		gpu->nics = gpu->tied_nics;
 		gpu->pairing_note = gputopo__format(
-			pairing->arena,
+			&gpu->topology->arena,
 			"%s, so each GPU gets all the NICs that may be its own; give the pairs "
 			"with --nic-map, or an NCCL topology file with --hints",
 			reason);
 		return;
 	}
-	for (size_t other = 0; other < pairing->topology->gpus.count; other++) {
-		if (other == index || !are_rivals(pairing, index, other))
-			continue;
-		rivals++;
-		if (other < index)
-			place++;
+	for_each_gpu(other, gpu->topology) {
+		if (other == gpu)
+			place = rivals;
+		rivals += are_rivals(gpu, other);
 	}
-	give_part(pairing, gpu, ties, place, rivals);
+	give_part(gpu, place, rivals);
 }
 
 /* Whether the NIC would be assigned if it were up. Most machines have spare Ethernet ports. */
@@ -185,28 +161,18 @@ static void find_missed_nic(struct gputopo_gpu *gpu)
 
 void gputopo__assign_nics(struct gputopo_topology *topology)
 {
-	struct pairing pairing = {
-		.topology = topology,
-		.arena = &topology->arena,
-		.candidates = gputopo__choose_nic_candidates(topology),
-		.ties = gputopo__alloc(&topology->arena, topology->gpus.count, sizeof(struct list)),
-	};
-	struct gputopo_nic *nic;
+	struct nic_candidates candidates = gputopo__choose_nic_candidates(topology);
 	struct gputopo_gpu *gpu;
 
-	if (!pairing.ties)
-		return;
-	for_each_nic(nic, topology)
-		nic->cpus = gputopo__cpus_near(topology, nic->pci);
-	for (size_t i = 0; i < topology->gpus.count; i++) {
-		gpu = topology->gpus.items[i];
-		take_mapped_nics(&pairing, gpu);
+	for_each_gpu(gpu, topology) {
+		take_mapped_nics(gpu);
 		if (gpu->nics.count == 0)
-			pairing.ties[i] = ties_of(&pairing, gpu);
+			gpu->tied_nics = ties_of(gpu, &candidates);
 	}
-	for (size_t i = 0; i < topology->gpus.count; i++)
-		assign_to_gpu(&pairing, i);
-	for_each_gpu(gpu, topology)
+	for_each_gpu(gpu, topology) {
+		if (gpu->tied_nics.count)
+			assign_to_gpu(gpu);
 		if (gpu->state != GPUTOPO_GPU_LOST && gpu->mapped_nics.count == 0)
 			find_missed_nic(gpu);
+	}
 }

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Paths between devices, from real ancestry and nodes, never from bus numbers. */
-#include "model/model.h"
+#include "derive/derive.h"
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 static const struct gputopo_pci *common_ancestor(const struct gputopo_pci *a,
 						 const struct gputopo_pci *b)
@@ -16,27 +17,16 @@ static const struct gputopo_pci *common_ancestor(const struct gputopo_pci *a,
 	return NULL;
 }
 
-/* Crosses the links from `pci` up to `top`, and returns the number of switches that it passed. */
-static int climb(struct gputopo_path *path, const struct gputopo_pci *pci,
-		 const struct gputopo_pci *top)
+static int count_switches(const struct gputopo_pci *pci, const struct gputopo_pci *end)
 {
 	int switches = 0;
 
-	for (; pci && pci != top; pci = pci->parent) {
-		if (pci->kind != GPUTOPO_PCI_ENDPOINT && pci->kind != GPUTOPO_PCI_SWITCH)
-			continue;
+	for (; pci != end; pci = pci->parent)
 		switches += pci->kind == GPUTOPO_PCI_SWITCH;
-		path->hops++;
-
-		/* UNKNOWN is negative, so one unknown link makes the narrowest unknown. */
-		if (gputopo__pci_bandwidth(pci) < path->bandwidth)
-			path->bandwidth = gputopo__pci_bandwidth(pci);
-	}
 	return switches;
 }
 
-static enum gputopo_path_class classify(const struct gputopo_pci *a, const struct gputopo_pci *b,
-					const struct gputopo_pci *top, int switches)
+static enum gputopo_path_class classify(const struct gputopo_pci *a, const struct gputopo_pci *b)
 {
 	bool knows_nodes = a->node >= 0 && b->node >= 0;
 
@@ -46,33 +36,16 @@ static enum gputopo_path_class classify(const struct gputopo_pci *a, const struc
 	/* This goes before ancestry, since a virtual machine may have one bus for all nodes. */
 	if (knows_nodes && a->node != b->node)
 		return GPUTOPO_PATH_SYS;
-	if (top && top->kind == GPUTOPO_PCI_HOST_BRIDGE)
-		return GPUTOPO_PATH_PHB;
-	if (top)
-		return switches > 1 ? GPUTOPO_PATH_PXB : GPUTOPO_PATH_PIX;
-	if (knows_nodes && a->parent && b->parent)
-		return GPUTOPO_PATH_NODE;
-	return GPUTOPO_PATH_UNKNOWN;
-}
 
-static struct gputopo_path pcie_path(const struct gputopo_pci *a, const struct gputopo_pci *b)
-{
-	struct gputopo_path path = { .bandwidth = INT64_MAX };
 	const struct gputopo_pci *top = common_ancestor(a, b);
-	int switches = climb(&path, a, top);
-
-	switches += climb(&path, b, top);
-	if (top && top->kind == GPUTOPO_PCI_SWITCH)
-		switches++;
-	path.pcie_class = classify(a, b, top, switches);
-
-	if (path.pcie_class >= GPUTOPO_PATH_NODE)
-		path.hops++;
-	if (path.pcie_class == GPUTOPO_PATH_UNKNOWN || !a->parent || !b->parent)
-		path.hops = UNKNOWN;
-	if (path.bandwidth == INT64_MAX || path.hops < 0)
-		path.bandwidth = UNKNOWN;
-	return path;
+	if (!top)
+		return knows_nodes && a->parent && b->parent ? GPUTOPO_PATH_NODE
+							     : GPUTOPO_PATH_UNKNOWN;
+	if (top->kind == GPUTOPO_PCI_HOST_BRIDGE)
+		return GPUTOPO_PATH_PHB;
+	if (count_switches(a, top->parent) + count_switches(b, top) > 1)
+		return GPUTOPO_PATH_PXB;
+	return GPUTOPO_PATH_PIX;
 }
 
 static struct gputopo_nvlink links_of(const struct gputopo_gpu *gpu, enum gputopo_nvlink_kind kind,
@@ -105,37 +78,56 @@ static void take_nvlinks(struct gputopo_path *path, const struct gputopo_gpu *a,
 				  : direct.bandwidth + switched.bandwidth;
 }
 
-static struct gputopo_path stated_path(const struct gputopo_pci *a, const struct gputopo_pci *b)
+struct gputopo_path gputopo__path_outline(const struct gputopo_pci *a, const struct gputopo_pci *b)
 {
-	struct stated_path stated = a->stated_paths[b->row];
+	struct gputopo_path path = { .hops = UNKNOWN, .bandwidth = UNKNOWN };
 
-	/* A cell with links does not give the PCIe path, but the nodes may. */
-	if (stated.class == GPUTOPO_PATH_UNKNOWN)
-		stated.class = classify(a, b, NULL, 0);
-	return (struct gputopo_path){ .pcie_class = stated.class,
-				      .nvlinks = stated.links,
-				      .hops = UNKNOWN,
-				      .bandwidth = UNKNOWN };
-}
-
-static struct gputopo_path best_path(const struct gputopo_pci *a, const struct gputopo_pci *b)
-{
 	if (a == b)
 		return (struct gputopo_path){ .pcie_class = GPUTOPO_PATH_SELF,
 					      .bandwidth = UNKNOWN };
-	if (a->stated_paths && b->stated_paths)
-		return stated_path(a, b);
-
-	struct gputopo_path path = pcie_path(a, b);
-	if (a->gpu && b->gpu)
+	if (a->stated_paths && b->stated_paths) {
+		path.pcie_class = a->stated_paths[b->row].class;
+		path.nvlinks = a->stated_paths[b->row].links;
+	} else if (a->gpu && b->gpu) {
 		take_nvlinks(&path, a->gpu, b->gpu);
+	}
+
+	/* A table's cell with links does not give the PCIe path, but the nodes may. */
+	if (path.pcie_class == GPUTOPO_PATH_UNKNOWN)
+		path.pcie_class = classify(a, b);
 	return path;
+}
+
+/* Crosses the links from `pci` up to `top`. */
+static void climb(struct gputopo_path *path, const struct gputopo_pci *pci,
+		  const struct gputopo_pci *top)
+{
+	for (; pci != top; pci = pci->parent) {
+		if (pci->kind != GPUTOPO_PCI_ENDPOINT && pci->kind != GPUTOPO_PCI_SWITCH)
+			continue;
+
+		/* UNKNOWN is negative, so one unknown link makes the narrowest unknown. */
+		int64_t bandwidth = gputopo__pci_bandwidth(pci);
+		path->bandwidth = MIN(path->bandwidth, bandwidth);
+		path->hops++;
+	}
 }
 
 struct gputopo_path gputopo_path_between(const struct gputopo_pci *a, const struct gputopo_pci *b)
 {
-	struct gputopo_path path = best_path(a, b);
+	struct gputopo_path path = gputopo__path_outline(a, b);
 	bool is_amd = a->gpu && gputopo_gpu_get_vendor(a->gpu) == GPUTOPO_VENDOR_AMD;
+
+	if (!path.nvlinks && path.pcie_class > GPUTOPO_PATH_SELF && a->parent && b->parent) {
+		const struct gputopo_pci *top = common_ancestor(a, b);
+
+		path.hops = path.pcie_class >= GPUTOPO_PATH_NODE;
+		path.bandwidth = INT64_MAX;
+		climb(&path, a, top);
+		climb(&path, b, top);
+		if (path.bandwidth == INT64_MAX)
+			path.bandwidth = UNKNOWN;
+	}
 
 	/* AMD's links are recorded as one where the source does not count them. */
 	if (is_amd && path.nvlinks == 1)

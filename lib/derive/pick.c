@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Picking the best-connected GPUs: the set whose pairs score highest in sum. */
-#include "model/model.h"
+#include "derive/derive.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -19,58 +19,50 @@ struct worth {
 	int64_t degrees;
 };
 
+struct candidate {
+	struct worth gain; /* by taking it in. The sum is its score with those that are in. */
+	int *scores;	   /* with each candidate */
+};
+
 struct search {
-	size_t count; /* of candidates */
-	size_t wanted;
-	size_t required;  /* an index, or `count` */
-	int *halvings;	  /* of each candidate's bandwidth to the host */
-	int *scores;	  /* count * count */
-	int64_t *degrees; /* each candidate's score with all others */
+	struct arena *arena;
+	struct candidate *candidates;
+	size_t count;
+	size_t required; /* an index, or `count` */
 	bool *is_in;
-	int64_t *pulls; /* each candidate's score with those that are in */
 	struct worth worth;
 	bool *is_best;
 	struct worth best;
 };
 
-/* The narrowest link between a GPU and its CPU, or INT64_MAX if none is known. */
+/* The narrowest link between a GPU and its CPU, or 0 if none is known. */
 static int64_t host_bandwidth(const struct gputopo_gpu *gpu)
 {
-	int64_t narrowest = INT64_MAX;
+	int64_t narrowest = 0;
 
 	for (const struct gputopo_pci *pci = gpu->pci; pci; pci = pci->parent) {
-		int64_t bandwidth = UNKNOWN;
+		if (pci != gpu->pci && pci->kind != GPUTOPO_PCI_SWITCH)
+			continue;
 
-		/* An idle GPU slows its link, and that of its own switch, only until it has work.
-		 */
+		/* An idle GPU slows its link, and its own switch's, only until it has work. */
 		bool is_gpus = pci == gpu->pci || pci->vendor == gpu->topology->vendor->pci_id;
-		if (pci == gpu->pci || pci->kind == GPUTOPO_PCI_SWITCH)
-			bandwidth = is_gpus ? gputopo__pci_top_bandwidth(pci)
-					    : gputopo__pci_bandwidth(pci);
-		if (bandwidth > 0 && bandwidth < narrowest)
-			narrowest = bandwidth;
+		int64_t own =
+			is_gpus ? gputopo__pci_top_bandwidth(pci) : gputopo__pci_bandwidth(pci);
+		if (own > 0 && (narrowest == 0 || own < narrowest))
+			narrowest = own;
 	}
 	return narrowest;
 }
 
-/* For each GPU, how often the best bandwidth to the host must be halved to get its own. */
-static void count_halvings(const struct list *gpus, int *halvings)
+/* How often the best bandwidth to the host must be halved to get a GPU's own. */
+static int count_halvings(int64_t best, int64_t own)
 {
-	int64_t best = 0;
+	int halvings = 0;
 
-	for (size_t i = 0; i < gpus->count; i++) {
-		int64_t own = host_bandwidth(gpus->items[i]);
-
-		if (own != INT64_MAX && own > best)
-			best = own;
-	}
-	for (size_t i = 0; i < gpus->count; i++) {
-		int64_t own = host_bandwidth(gpus->items[i]);
-
-		/* Three quarters, since the generations of PCIe do not double exactly. */
-		for (int64_t rest = best; own < rest / 4 * 3; rest /= 2)
-			halvings[i]++;
-	}
+	/* Three quarters, since the generations of PCIe do not double exactly. */
+	for (int64_t rest = best; own > 0 && own < rest / 4 * 3; rest /= 2)
+		halvings++;
+	return halvings;
 }
 
 /*
@@ -79,7 +71,7 @@ static void count_halvings(const struct list *gpus, int *halvings)
  */
 static int pair_score(const struct gputopo_gpu *a, const struct gputopo_gpu *b, int halvings)
 {
-	struct gputopo_path path = gputopo_path_between(a->pci, b->pci);
+	struct gputopo_path path = gputopo__path_outline(a->pci, b->pci);
 	int score = 10;
 
 	if (path.pcie_class != GPUTOPO_PATH_UNKNOWN)
@@ -87,6 +79,29 @@ static int pair_score(const struct gputopo_gpu *a, const struct gputopo_gpu *b, 
 	if (path.nvlinks > 0)
 		return score + 100 * path.nvlinks;
 	return score - 50 * halvings;
+}
+
+static void score_candidates(struct candidate *candidates, const struct list *gpus)
+{
+	const struct gputopo_gpu *gpu;
+	int64_t best = 0;
+
+	list_for_each(gpu, gpus)
+		best = MAX(best, host_bandwidth(gpu));
+	for (size_t i = 0; i < gpus->count; i++) {
+		struct candidate *a = &candidates[i];
+
+		a->gain.halvings = count_halvings(best, host_bandwidth(gpus->items[i]));
+		for (size_t j = 0; j < i; j++) {
+			struct candidate *b = &candidates[j];
+			int halvings = MAX(a->gain.halvings, b->gain.halvings);
+			int score = pair_score(gpus->items[i], gpus->items[j], halvings);
+
+			a->scores[j] = b->scores[i] = score;
+			a->gain.degrees += score;
+			b->gain.degrees += score;
+		}
+	}
 }
 
 static bool beats(struct worth a, struct worth b)
@@ -100,14 +115,15 @@ static bool beats(struct worth a, struct worth b)
 
 static void toggle(struct search *search, size_t gpu)
 {
-	int64_t sign = search->is_in[gpu] ? -1 : 1;
+	const struct candidate toggled = search->candidates[gpu];
+	int sign = search->is_in[gpu] ? -1 : 1;
 
 	search->is_in[gpu] = !search->is_in[gpu];
-	search->worth.sum += sign * search->pulls[gpu];
-	search->worth.halvings += (int)sign * search->halvings[gpu];
-	search->worth.degrees += sign * search->degrees[gpu];
-	for (size_t other = 0; other < search->count; other++)
-		search->pulls[other] += sign * search->scores[gpu * search->count + other];
+	search->worth.sum += sign * toggled.gain.sum;
+	search->worth.halvings += sign * toggled.gain.halvings;
+	search->worth.degrees += sign * toggled.gain.degrees;
+	for (size_t other = 0, count = search->count; other < count; other++)
+		search->candidates[other].gain.sum += (int64_t)sign * toggled.scores[other];
 }
 
 static void keep_if_best(struct search *search)
@@ -139,27 +155,12 @@ static void add_strongest(struct search *search)
 	size_t strongest = 0;
 
 	for (size_t gpu = 0; gpu < search->count; gpu++) {
-		struct worth gain = { search->pulls[gpu], search->halvings[gpu],
-				      search->degrees[gpu] };
-
-		if (!search->is_in[gpu] && beats(gain, most)) {
-			most = gain;
+		if (!search->is_in[gpu] && beats(search->candidates[gpu].gain, most)) {
+			most = search->candidates[gpu].gain;
 			strongest = gpu;
 		}
 	}
 	toggle(search, strongest);
-}
-
-static bool swap_helps(const struct search *search, size_t out, size_t in)
-{
-	int64_t gained = search->pulls[in] - search->scores[out * search->count + in];
-	struct worth change = {
-		.sum = gained - search->pulls[out],
-		.halvings = search->halvings[in] - search->halvings[out],
-		.degrees = search->degrees[in] - search->degrees[out],
-	};
-
-	return beats(change, (struct worth){ 0 });
 }
 
 static bool can_leave(const struct search *search, size_t gpu)
@@ -170,10 +171,13 @@ static bool can_leave(const struct search *search, size_t gpu)
 static bool improve_by_swap(struct search *search)
 {
 	for (size_t out = 0; out < search->count; out++) {
-		if (!can_leave(search, out))
-			continue;
-		for (size_t in = 0; in < search->count; in++) {
-			if (search->is_in[in] || !swap_helps(search, out, in))
+		const struct candidate *leaver = &search->candidates[out];
+
+		for (size_t in = 0; in < search->count && can_leave(search, out); in++) {
+			struct worth gain = search->candidates[in].gain;
+
+			gain.sum -= leaver->scores[in];
+			if (search->is_in[in] || !beats(gain, leaver->gain))
 				continue;
 			toggle(search, out);
 			toggle(search, in);
@@ -183,19 +187,42 @@ static bool improve_by_swap(struct search *search)
 	return false;
 }
 
-/* Grows a set greedily from each seed, then swaps while that helps. */
+/*
+ * Grows the set greedily. Returns false once it meets a set that an earlier seed has grown to,
+ * since it would end as that one did. `met` lists those sets for each size that is a power of two.
+ */
+static bool grow(struct search *search, size_t missing, struct list *met)
+{
+	const bool *earlier;
+
+	for (size_t size = 2; size <= missing; size++) {
+		add_strongest(search);
+		if (!powerof2(size))
+			continue;
+		list_for_each(earlier, met)
+			if (memcmp(earlier, search->is_in, search->count * sizeof(bool)) == 0)
+				return false;
+		gputopo__list_copy(search->arena, met++, search->is_in,
+				   search->count * sizeof(bool));
+	}
+	return true;
+}
+
+/* Grows a set from each seed, then swaps while that helps. */
 static void try_seeds(struct search *search, size_t missing)
 {
+	struct list met[8 * sizeof(missing)] = { { 0 } };
+
 	for (size_t seed = 0; seed < search->count; seed += search->count / MOST_SEEDS + 1) {
 		if (seed == search->required)
 			continue;
 		toggle(search, seed);
-		for (size_t i = 1; i < missing; i++)
-			add_strongest(search);
-		for (size_t swaps = 0; swaps < search->count; swaps++)
-			if (!improve_by_swap(search))
-				break;
-		keep_if_best(search);
+		if (grow(search, missing, met)) {
+			for (size_t swaps = 0; swaps < search->count; swaps++)
+				if (!improve_by_swap(search))
+					break;
+			keep_if_best(search);
+		}
 		for (size_t gpu = 0; gpu < search->count; gpu++)
 			if (can_leave(search, gpu))
 				toggle(search, gpu);
@@ -213,59 +240,41 @@ static bool has_few_sets(size_t count, size_t missing)
 	return sets <= MOST_EXACT_SETS;
 }
 
-static void run_search(struct search *search, const struct list *gpus)
-{
-	bool has_required = search->required < search->count;
-	size_t missing = has_required ? search->wanted - 1 : search->wanted;
-
-	count_halvings(gpus, search->halvings);
-	for (size_t a = 0; a < search->count; a++) {
-		for (size_t b = 0; b < a; b++) {
-			int halvings = MAX(search->halvings[a], search->halvings[b]);
-			int score = pair_score(gpus->items[a], gpus->items[b], halvings);
-
-			search->scores[a * search->count + b] = score;
-			search->scores[b * search->count + a] = score;
-			search->degrees[a] += score;
-			search->degrees[b] += score;
-		}
-	}
-	if (has_required)
-		toggle(search, search->required);
-	if (has_few_sets(search->count, missing))
-		try_all(search, 0, missing);
-	else
-		try_seeds(search, missing);
-}
-
 static int pick_among(struct arena *arena, const struct list *gpus,
 		      const struct gputopo_gpu *required, const struct gputopo_gpu **picked,
-		      size_t wanted)
+		      size_t count, struct gputopo_error *error)
 {
 	struct search search = {
+		.arena = arena,
+		.candidates = gputopo__alloc(arena, gpus->count, sizeof(struct candidate)),
 		.count = gpus->count,
-		.wanted = wanted,
-		.halvings = gputopo__alloc(arena, gpus->count, sizeof(int)),
-		.scores = gputopo__alloc(arena, gpus->count * gpus->count, sizeof(int)),
-		.degrees = gputopo__alloc(arena, gpus->count, sizeof(int64_t)),
+		.required = gpus->count,
 		.is_in = gputopo__alloc(arena, gpus->count, sizeof(bool)),
-		.pulls = gputopo__alloc(arena, gpus->count, sizeof(int64_t)),
 		.is_best = gputopo__alloc(arena, gpus->count, sizeof(bool)),
 		.best.sum = INT64_MIN,
 	};
+	size_t missing = required ? count - 1 : count;
 
+	for (size_t i = 0; i < gpus->count && !arena->failed; i++) {
+		search.candidates[i].scores = gputopo__alloc(arena, gpus->count, sizeof(int));
+		if (gpus->items[i] == required)
+			search.required = i;
+	}
 	if (arena->failed)
-		return -ENOMEM;
-	if (!required)
-		search.required = gpus->count;
-	while (search.required < gpus->count && gpus->items[search.required] != required)
-		search.required++;
-	if (wanted == 0 || wanted > gpus->count)
-		return -EINVAL;
+		return FAIL_NO_MEMORY(error);
 	if (required && search.required == gpus->count)
-		return -EINVAL;
+		return FAIL(error, -EINVAL, "GPU %s is not among those to pick from",
+			    required->pci->text);
+	if (count == 0 || count > gpus->count)
+		return FAIL(error, -EINVAL, "cannot pick %zu GPUs out of %zu", count, gpus->count);
 
-	run_search(&search, gpus);
+	score_candidates(search.candidates, gpus);
+	if (required)
+		toggle(&search, search.required);
+	if (has_few_sets(gpus->count, missing))
+		try_all(&search, 0, missing);
+	else
+		try_seeds(&search, missing);
 	for (size_t i = 0; i < gpus->count; i++)
 		if (search.is_best[i])
 			*picked++ = gpus->items[i];
@@ -293,7 +302,7 @@ int gputopo_pick(const struct gputopo_gpu *const *candidates, size_t candidate_c
 	for (size_t i = 0; i < candidate_count; i++)
 		add_candidate(&arena, &gpus, candidates[i]);
 
-	int status = pick_among(&arena, &gpus, required, picked, count);
+	int status = pick_among(&arena, &gpus, required, picked, count, NULL);
 	gputopo__arena_free(&arena);
 	return status;
 }
@@ -315,17 +324,6 @@ static int find_candidates(struct arena *arena, const struct gputopo_topology *t
 			return status;
 		add_candidate(arena, gpus, gpu);
 	}
-	return arena->failed ? FAIL_NO_MEMORY(error) : 0;
-}
-
-static int check_request(const struct list *gpus, const struct gputopo_gpu *required, size_t count,
-			 struct gputopo_error *error)
-{
-	if (required && !gputopo__list_has(gpus, required))
-		return FAIL(error, -EINVAL, "GPU %s is not among those to pick from",
-			    required->pci->text);
-	if (count == 0 || count > gpus->count)
-		return FAIL(error, -EINVAL, "cannot pick %zu GPUs out of %zu", count, gpus->count);
 	return 0;
 }
 
@@ -350,9 +348,7 @@ int gputopo_pick_named(const struct gputopo_topology *topology, const char *amon
 	if (status == 0)
 		status = find_candidates(&arena, topology, among, &gpus, error);
 	if (status == 0)
-		status = check_request(&gpus, required, count, error);
-	if (status == 0 && pick_among(&arena, &gpus, required, picked, count) < 0)
-		status = FAIL_NO_MEMORY(error);
+		status = pick_among(&arena, &gpus, required, picked, count, error);
 	if (status == 0)
 		status = lacks_nvlinks(&gpus);
 	gputopo__arena_free(&arena);

@@ -301,3 +301,10 @@ const struct gputopo_nvlink *gputopo_gpu_nvlink_at(const struct gputopo_gpu *gpu
 {
 	return gputopo__list_at(&gpu->nvlinks, index);
 }
+
+int64_t gputopo_gpu_nvlink_rate(const struct gputopo_gpu *gpu)
+{
+	if (gputopo_gpu_capability(gpu) < 0)
+		return UNKNOWN;
+	return gpu->topology->vendor->link_rate(gpu);
+}

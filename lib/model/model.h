@@ -327,6 +327,7 @@ struct gputopo_gpu {
 	struct list nvlinks;
 	struct list nics;
 	struct list mapped_nics; /* those that the site's map gives it */
+	struct list tied_nics;	 /* otherwise the best ones, which other GPUs may have too */
 	const struct gputopo_nic *missed_nic;
 	const char *pairing_note;
 	struct list disks;

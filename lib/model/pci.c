@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+static const struct pci_link unknown_link = { UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN };
+
 /* A host bridge sorts just before the first function of its bus. */
 static uint64_t key_of(pci_address address, bool is_host_bridge)
 {
@@ -40,7 +42,7 @@ static struct gputopo_pci *find_or_add(struct gputopo_topology *topology, pci_ad
 	pci->node = UNKNOWN;
 	pci->acs_redirects = UNKNOWN;
 	pci->iommu_translates = UNKNOWN;
-	pci->link = (struct pci_link){ UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN };
+	pci->link = unknown_link;
 	gputopo__address_format(address, pci->text);
 	if (is_host_bridge)
 		pci->text[strlen(pci->text) - strlen(":00.0")] = '\0';
@@ -94,25 +96,29 @@ void gputopo__pci_forget_node(struct gputopo_pci *pci)
 	pci->node_source = GPUTOPO_SOURCE_NONE;
 }
 
-static int lesser_known(int a, int b)
-{
-	if (a < 0)
-		return b;
-	return b > 0 && b < a ? b : a;
-}
-
-static int64_t bandwidth_over(const struct gputopo_pci *pci, int width)
+/* The link of the port above. A switch's own figures are those of the link above the switch. */
+static struct pci_link slot_of(const struct gputopo_pci *pci)
 {
 	const struct gputopo_pci *port = pci->parent;
-	int speed = pci->link.max_speed;
+
+	if (!port ||
+	    (port->kind != GPUTOPO_PCI_ROOT_PORT && port->kind != GPUTOPO_PCI_DOWNSTREAM_PORT))
+		return unknown_link;
+	return port->link;
+}
+
+static int at_most(int own, int limit)
+{
+	return limit > 0 && limit < own ? limit : own;
+}
+
+static int64_t bandwidth_over(const struct gputopo_pci *pci, int lanes)
+{
+	int speed = at_most(pci->link.max_speed, slot_of(pci).max_speed);
+	int width = at_most(lanes, slot_of(pci).max_width);
 
 	if (speed < 0 || width < 0)
 		return UNKNOWN;
-	if (port &&
-	    (port->kind == GPUTOPO_PCI_ROOT_PORT || port->kind == GPUTOPO_PCI_DOWNSTREAM_PORT)) {
-		speed = lesser_known(speed, port->link.max_speed);
-		width = lesser_known(width, port->link.max_width);
-	}
 
 	/* Line codes: 8b/10b up to PCIe 2, 128b/130b up to 5, then 242 useful bytes in 256. */
 	int64_t raw = (int64_t)speed * width * (1000000 / 8);
@@ -125,7 +131,8 @@ static int64_t bandwidth_over(const struct gputopo_pci *pci, int width)
 
 int64_t gputopo__pci_bandwidth(const struct gputopo_pci *pci)
 {
-	int64_t bandwidth = bandwidth_over(pci, lesser_known(pci->link.width, pci->link.max_width));
+	int width = pci->link.width < 0 ? pci->link.max_width : pci->link.width;
+	int64_t bandwidth = bandwidth_over(pci, at_most(width, pci->link.max_width));
 
 	return bandwidth < 0 ? pci->link.bandwidth : bandwidth;
 }
@@ -133,6 +140,24 @@ int64_t gputopo__pci_bandwidth(const struct gputopo_pci *pci)
 int64_t gputopo__pci_top_bandwidth(const struct gputopo_pci *pci)
 {
 	return bandwidth_over(pci, pci->link.max_width);
+}
+
+struct gputopo_pci_link gputopo_pci_get_link(const struct gputopo_pci *pci)
+{
+	struct pci_link own = pci->link;
+	struct pci_link slot = slot_of(pci);
+
+	return (struct gputopo_pci_link){
+		.speed = own.speed,
+		.width = own.width,
+		.max_speed = own.max_speed,
+		.max_width = own.max_width,
+		.slot_speed = slot.max_speed,
+		.slot_width = slot.max_width,
+		.usable_speed = at_most(own.max_speed, slot.max_speed),
+		.usable_width = own.width > 0 ? own.width : at_most(own.max_width, slot.max_width),
+		.bandwidth = gputopo__pci_bandwidth(pci),
+	};
 }
 
 size_t gputopo_pci_count(const struct gputopo_topology *topology)
