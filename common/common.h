@@ -74,6 +74,8 @@ void gputopo__list_sort(struct list *list, int (*compare)(const void *a, const v
 typedef uint64_t key_function(const void *item);
 void *gputopo__sorted_find(const struct list *list, key_function *key_of, uint64_t key);
 bool gputopo__sorted_add(struct arena *arena, struct list *list, key_function *key_of, void *item);
+void *gputopo__sorted_copy(struct arena *arena, struct list *list, key_function *key_of,
+			   const void *item, size_t size);
 
 /* The strings of a list, with `separator` between them. Empty when memory runs out. */
 const char *gputopo__join(struct arena *arena, const struct list *parts, const char *separator);

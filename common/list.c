@@ -101,6 +101,16 @@ bool gputopo__sorted_add(struct arena *arena, struct list *list, key_function *k
 	return true;
 }
 
+void *gputopo__sorted_copy(struct arena *arena, struct list *list, key_function *key_of,
+			   const void *item, size_t size)
+{
+	void *copy = gputopo__alloc(arena, 1, size);
+
+	if (!copy || !gputopo__sorted_add(arena, list, key_of, memcpy(copy, item, size)))
+		return NULL;
+	return copy;
+}
+
 const char *gputopo__join(struct arena *arena, const struct list *parts, const char *separator)
 {
 	const char *part;

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "base/base.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,7 +43,8 @@ bool gputopo__address_parse_bus(const char *text, pci_address *address)
 
 void gputopo__address_format(pci_address address, char text[ADDRESS_TEXT_SIZE])
 {
-	snprintf(text, ADDRESS_TEXT_SIZE, "%04x:%02x:%02x.%x", ADDRESS_DOMAIN(address),
-		 (unsigned int)(address >> 8 & 0xff), (unsigned int)(address >> 3 & 0x1f),
-		 (unsigned int)(address & 7));
+	text = gputopo__put_number(text, ADDRESS_DOMAIN(address), 16, 4);
+	text = gputopo__put_number(stpcpy(text, ":"), address >> 8 & 0xff, 16, 2);
+	text = gputopo__put_number(stpcpy(text, ":"), address >> 3 & 0x1f, 16, 2);
+	gputopo__put_number(stpcpy(text, "."), address & 7, 16, 1);
 }

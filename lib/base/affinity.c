@@ -42,37 +42,29 @@ struct note {
 static _Atomic(struct note *) notes;
 static _Atomic(const struct gputopo_set *) bound_cpus;
 
-static const struct note *find_note(const struct gputopo_set *cpus)
+static struct note *find_note(const struct gputopo_set *cpus)
 {
-	const struct note *note = notes;
+	struct note *note = notes;
 
 	while (note && !gputopo__set_equal(note->cpus, cpus))
 		note = note->next;
 	return note;
 }
 
-static const struct note *add_note(const struct gputopo_set *cpus)
-{
-	struct note *note = malloc(sizeof(*note));
-
-	if (!note || gputopo__set_hand_over(&(struct arena){ 0 }, cpus, &note->cpus) < 0) {
-		free(note);
-		return NULL;
-	}
-	do
-		note->next = notes;
-	while (!atomic_compare_exchange_weak(&notes, &note->next, note));
-	return note;
-}
-
 int gputopo__note_bound_cpus(const struct gputopo_set *cpus)
 {
-	const struct note *note = find_note(cpus);
+	struct note *note = find_note(cpus);
 
-	if (!note)
-		note = add_note(cpus);
-	if (!note)
-		return -ENOMEM;
+	if (!note) {
+		note = malloc(sizeof(*note));
+		if (!note || gputopo__set_hand_over(&(struct arena){ 0 }, cpus, &note->cpus) < 0) {
+			free(note);
+			return -ENOMEM;
+		}
+		do
+			note->next = notes;
+		while (!atomic_compare_exchange_weak(&notes, &note->next, note));
+	}
 	bound_cpus = note->cpus;
 	return 0;
 }

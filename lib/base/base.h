@@ -192,6 +192,9 @@ int64_t gputopo__parse_number(const char *text, int base, int64_t most);
 /* The same for a decimal int. */
 int gputopo__parse_int(const char *text);
 
+/* Writes a number and a NUL, and returns the address of that. sprintf() costs ten times as much. */
+char *gputopo__put_number(char *text, unsigned int number, unsigned int base, int least_digits);
+
 /* The bytes of a size such as "512KiB" or "2 GB", or -ENODATA. A bare number counts `unit`s. */
 int64_t gputopo__parse_size(const char *text, int64_t unit);
 

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "base/base.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,8 +49,9 @@ const char *gputopo__path_variable(const struct environment *environment, const 
 	return path;
 }
 
-/* Copies the entries and their text into one block, with `name` set to `value` if it is given. */
-static char **duplicate(char *const *entries, const char *name, const char *value)
+/* Takes a copy of the entries, in one block, with `name` set to `value` if it is given. */
+static int replace(struct environment *environment, char *const *entries, const char *name,
+		   const char *value)
 {
 	size_t text_size = value ? strlen(name) + strlen(value) + sizeof("=") : 0;
 	size_t count = 0;
@@ -62,7 +62,7 @@ static char **duplicate(char *const *entries, const char *name, const char *valu
 	size_t slots = count + 2;
 	char **copy = malloc(slots * sizeof(*copy) + text_size);
 	if (!copy)
-		return NULL;
+		return -ENOMEM;
 
 	char **slot = copy;
 	char *text = (char *)(copy + slots);
@@ -77,7 +77,9 @@ static char **duplicate(char *const *entries, const char *name, const char *valu
 		sprintf(text, "%s=%s", name, value);
 	}
 	*slot = NULL;
-	return copy;
+	free(environment->entries);
+	environment->entries = copy;
+	return 0;
 }
 
 void gputopo__environment_free(struct environment *environment)
@@ -88,12 +90,9 @@ void gputopo__environment_free(struct environment *environment)
 
 int gputopo__environment_copy(struct environment *environment, char *const *entries)
 {
-	char **copy = entries ? duplicate(entries, NULL, NULL) : NULL;
-
-	if (entries && !copy)
-		return -ENOMEM;
-	free(environment->entries);
-	environment->entries = copy;
+	if (entries)
+		return replace(environment, entries, NULL, NULL);
+	gputopo__environment_free(environment);
 	return 0;
 }
 
@@ -101,11 +100,5 @@ int gputopo__environment_put(struct environment *environment, const char *name, 
 {
 	if (!*name || strchr(name, '='))
 		return -EINVAL;
-
-	char **copy = duplicate(gputopo__environment_entries(environment), name, value);
-	if (!copy)
-		return -ENOMEM;
-	free(environment->entries);
-	environment->entries = copy;
-	return 0;
+	return replace(environment, gputopo__environment_entries(environment), name, value);
 }

@@ -10,16 +10,6 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define BLANKS " \t"
 
-static const char *trimmed(struct arena *arena, const char *text)
-{
-	const char *start = text + strspn(text, BLANKS);
-	size_t length = strlen(start);
-
-	while (length && strchr(BLANKS, start[length - 1]))
-		length--;
-	return gputopo__copy(arena, start, length);
-}
-
 const char *gputopo__nccl_conf_value(struct arena *arena, const char *text, const char *name)
 {
 	const char *after_mark = gputopo__after(text, BYTE_ORDER_MARK);
@@ -27,51 +17,38 @@ const char *gputopo__nccl_conf_value(struct arena *arena, const char *text, cons
 	const char *line;
 
 	list_for_each(line, &lines) {
-		const char *after_name = gputopo__after(line, name);
-		const char *value = gputopo__after(after_name, "=");
+		const char *value = gputopo__after(gputopo__after(line, name), "=");
 
-		if (value)
-			return trimmed(arena, value);
+		if (!value)
+			continue;
+		value += strspn(value, BLANKS);
+
+		size_t length = strlen(value);
+		while (length && strchr(BLANKS, value[length - 1]))
+			length--;
+		return gputopo__copy(arena, value, length);
 	}
 	return NULL;
-}
-
-static const char *read_descriptor(struct arena *arena, int fd)
-{
-	struct stat file;
-
-	if (fstat(fd, &file) < 0 || !S_ISREG(file.st_mode))
-		return NULL;
-
-	size_t size = file.st_size < MOST_BYTES ? (size_t)file.st_size : MOST_BYTES;
-	char *text = gputopo__alloc(arena, size + 1, 1);
-	if (!text || read(fd, text, size) < 0)
-		return NULL;
-	return text;
 }
 
 /* Like NCCL, this passes over a file that it cannot read. */
 static const char *value_in_file(struct arena *arena, const char *path, const char *name)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	struct stat file;
+	char *text = NULL;
 
 	if (fd < 0)
 		return NULL;
+	if (fstat(fd, &file) == 0 && S_ISREG(file.st_mode)) {
+		size_t size = file.st_size < MOST_BYTES ? (size_t)file.st_size : MOST_BYTES;
 
-	const char *text = read_descriptor(arena, fd);
+		text = gputopo__alloc(arena, size + 1, 1);
+		if (text && read(fd, text, size) < 0)
+			text = NULL;
+	}
 	close(fd);
 	return gputopo__nccl_conf_value(arena, text, name);
-}
-
-/* NCCL asks the password database for the home. That may be a server, so HOME must do. */
-static const char *user_file(struct arena *arena, const struct environment *environment)
-{
-	const char *chosen = gputopo__path_variable(environment, "NCCL_CONF_FILE");
-	const char *home = gputopo__path_variable(environment, "HOME");
-
-	if (chosen)
-		return chosen;
-	return home ? gputopo__format(arena, "%s/.nccl.conf", home) : NULL;
 }
 
 const char *gputopo__machine_path(struct arena *arena, const struct environment *environment,
@@ -85,9 +62,14 @@ const char *gputopo__machine_path(struct arena *arena, const struct environment 
 const char *gputopo__nccl_file_setting(struct arena *arena, const struct environment *environment,
 				       const char *name)
 {
-	const char *path = user_file(arena, environment);
-	const char *value = path ? value_in_file(arena, path, name) : NULL;
+	const char *path = gputopo__path_variable(environment, "NCCL_CONF_FILE");
+	const char *home = gputopo__path_variable(environment, "HOME");
 
+	/* NCCL asks the password database for the home. That may be a server, so HOME must do. */
+	if (!path && home)
+		path = gputopo__format(arena, "%s/.nccl.conf", home);
+
+	const char *value = path ? value_in_file(arena, path, name) : NULL;
 	if (value)
 		return value;
 	return value_in_file(arena, gputopo__machine_path(arena, environment, "/etc/nccl.conf"),

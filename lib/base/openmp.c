@@ -28,19 +28,15 @@ static bool is_runtime(const char *path)
 static int note_runtime(struct dl_phdr_info *object, size_t size, void *data)
 {
 	struct search *search = data;
+	struct openmp runtime = { .base = object->dlpi_addr,
+				  .segments = object->dlpi_phdr,
+				  .segment_count = object->dlpi_phnum };
 
 	(void)size;
 	if (!is_runtime(object->dlpi_name))
 		return 0;
-
-	struct openmp *runtime = gputopo__list_new(search->arena, &search->found, sizeof(*runtime));
-	if (runtime)
-		*runtime = (struct openmp){
-			.path = gputopo__format(search->arena, "%s", object->dlpi_name),
-			.base = object->dlpi_addr,
-			.segments = object->dlpi_phdr,
-			.segment_count = object->dlpi_phnum,
-		};
+	runtime.path = gputopo__format(search->arena, "%s", object->dlpi_name);
+	gputopo__list_copy(search->arena, &search->found, &runtime, sizeof(runtime));
 	return 0;
 }
 
@@ -63,27 +59,12 @@ void gputopo__visit_openmp(struct arena *arena, openmp_visitor *visit, void *dat
 	gputopo__release_forks();
 }
 
-struct place_functions {
-	int (*get_num_procs)(void);
-	int (*get_num_places)(void);
-	int (*get_place_num_procs)(int place);
-	void (*get_place_proc_ids)(int place, int *cpus);
-};
-
 static bool find(const struct openmp *runtime, const char *name, void *slot)
 {
 	void *function = dlsym(runtime->handle, name);
 
 	memcpy(slot, &function, sizeof(function));
 	return function != NULL;
-}
-
-static bool find_place_functions(const struct openmp *runtime, struct place_functions *omp)
-{
-	return find(runtime, "omp_get_num_procs", &omp->get_num_procs) &&
-	       find(runtime, "omp_get_num_places", &omp->get_num_places) &&
-	       find(runtime, "omp_get_place_num_procs", &omp->get_place_num_procs) &&
-	       find(runtime, "omp_get_place_proc_ids", &omp->get_place_proc_ids);
 }
 
 /*
@@ -98,22 +79,6 @@ static bool has_started(const struct openmp *runtime)
 	       unpin_caller() == 0;
 }
 
-static struct list read_places(struct arena *arena, const struct place_functions *omp)
-{
-	struct list places = { 0 };
-
-	for (int place = 0; place < omp->get_num_places(); place++) {
-		size_t count = (size_t)omp->get_place_num_procs(place);
-		int *cpus = gputopo__alloc(arena, count, sizeof(*cpus));
-
-		if (!cpus)
-			break;
-		omp->get_place_proc_ids(place, cpus);
-		gputopo__list_add(arena, &places, gputopo__set_of(arena, cpus, count));
-	}
-	return places;
-}
-
 struct widening {
 	struct arena *arena;
 	const struct gputopo_set *cpus;
@@ -122,18 +87,33 @@ struct widening {
 static void widen(const struct openmp *runtime, void *data)
 {
 	struct widening *widening = data;
-	struct place_functions omp;
+	struct arena *arena = widening->arena;
+	struct list places = { 0 };
+	int (*count_cpus)(void);
+	int (*count_places)(void);
+	int (*count_cpus_of)(int place);
+	void (*get_cpus_of)(int place, int *cpus);
 
-	if (!find_place_functions(runtime, &omp) || !has_started(runtime))
+	if (!find(runtime, "omp_get_num_procs", &count_cpus) ||
+	    !find(runtime, "omp_get_num_places", &count_places) ||
+	    !find(runtime, "omp_get_place_num_procs", &count_cpus_of) ||
+	    !find(runtime, "omp_get_place_proc_ids", &get_cpus_of) || !has_started(runtime))
 		return;
+	for (int place = 0; place < count_places(); place++) {
+		size_t count = (size_t)count_cpus_of(place);
+		int *cpus = gputopo__alloc(arena, count, sizeof(*cpus));
 
-	struct list places = read_places(widening->arena, &omp);
+		if (!cpus)
+			return;
+		get_cpus_of(place, cpus);
+		gputopo__list_add(arena, &places, gputopo__set_of(arena, cpus, count));
+	}
 	if (!places.count || !gputopo__set_equal(places.items[0], widening->cpus))
 		return;
 
 	/* GOMP_CPU_AFFINITY may name CPUs that the process never had. */
-	const struct gputopo_set *all = gputopo__set_union(widening->arena, &places);
-	if (gputopo_set_count(all) <= omp.get_num_procs())
+	const struct gputopo_set *all = gputopo__set_union(arena, &places);
+	if (gputopo_set_count(all) <= count_cpus())
 		widening->cpus = all;
 }
 

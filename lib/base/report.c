@@ -30,26 +30,23 @@ void gputopo__warn(struct arena *arena, struct list *warnings, const char *code,
 	if (alike == MOST_WARNINGS_OF_A_CODE)
 		snprintf(message, sizeof(message), "further \"%s\" warnings are left out", code);
 
-	warning = gputopo__list_new(arena, warnings, sizeof(*warning));
-	if (!warning)
-		return;
-	warning->code = code;
-	warning->message = gputopo__format(arena, "%s", message);
-	warning->blames_default = strcmp(code, "bad-default") == 0;
+	struct gputopo_warning added = {
+		.code = code,
+		.message = gputopo__format(arena, "%s", message),
+		.blames_default = strcmp(code, "bad-default") == 0,
+	};
+	gputopo__list_copy(arena, warnings, &added, sizeof(added));
 }
 
 void gputopo__carry_warnings(struct arena *arena, struct list *warnings, const struct list *others,
 			     size_t first)
 {
 	for (size_t i = first; i < others->count; i++) {
-		const struct gputopo_warning *other = others->items[i];
-		struct gputopo_warning *copy = gputopo__list_new(arena, warnings, sizeof(*copy));
+		struct gputopo_warning copy = *(struct gputopo_warning *)others->items[i];
 
-		if (!copy)
-			return;
-		copy->code = gputopo__format(arena, "%s", other->code);
-		copy->message = gputopo__format(arena, "%s", other->message);
-		copy->blames_default = other->blames_default;
+		copy.code = gputopo__format(arena, "%s", copy.code);
+		copy.message = gputopo__format(arena, "%s", copy.message);
+		gputopo__list_copy(arena, warnings, &copy, sizeof(copy));
 	}
 }
 

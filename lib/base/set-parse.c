@@ -7,6 +7,7 @@
 
 /* In a mask, a comma stands between words of this many bits. */
 #define MASK_WORD_BITS 32
+#define SPACES " \t\r\n"
 #define MOST_RANGES ((size_t)16 * GPUTOPO_MAX_CPUS)
 
 static int finish_parse(struct set_builder *builder, int status, const struct gputopo_set **set)
@@ -72,22 +73,17 @@ static int parse_range(struct set_builder *builder, const char **cursor)
 	return builder->count > MOST_RANGES ? -E2BIG : 0;
 }
 
-static const char *after_spaces(const char *text)
-{
-	return text + strspn(text, " \t\r\n");
-}
-
 static int parse_ranges(struct set_builder *builder, const char *text)
 {
 	if (*text == '\0')
 		return 0;
 	do {
-		text = after_spaces(text);
+		text += strspn(text, SPACES);
 
 		int status = parse_range(builder, &text);
 		if (status < 0)
 			return status;
-		text = after_spaces(text);
+		text += strspn(text, SPACES);
 	} while (take(&text, ','));
 	return *text == '\0' ? 0 : -EINVAL;
 }
@@ -124,13 +120,6 @@ static int add_digit(struct set_builder *builder, char digit, size_t lowest_bit)
 	return 0;
 }
 
-static bool ends_hex_prefix(const char *text, const char *cursor)
-{
-	if (*cursor != 'x' && *cursor != 'X')
-		return false;
-	return cursor > text && cursor[-1] == '0';
-}
-
 /* The lowest bit comes last, so this reads backwards. */
 static int parse_bits(struct set_builder *builder, const char *text)
 {
@@ -145,7 +134,8 @@ static int parse_bits(struct set_builder *builder, const char *text)
 				return -EINVAL;
 			word_start += MASK_WORD_BITS;
 			bit = word_start;
-		} else if (ends_hex_prefix(text, cursor)) {
+		} else if ((*cursor == 'x' || *cursor == 'X') && cursor > text &&
+			   cursor[-1] == '0') {
 			cursor--;
 			if (cursor > text && cursor[-1] != ',')
 				return -EINVAL;

@@ -3,7 +3,6 @@
 
 #include <limits.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -73,8 +72,9 @@ static size_t coalesce(struct set_range *ranges, size_t count)
 /* A set is one block: its header, its ranges, its text. */
 static size_t block_size(size_t range_count)
 {
-	return sizeof(struct gputopo_set) +
-	       range_count * (sizeof(struct set_range) + sizeof("65535-65535")) + 1;
+	size_t size = range_count * (sizeof(struct set_range) + sizeof("65535-65535")) + 1;
+
+	return sizeof(struct gputopo_set) + roundup(size, _Alignof(struct gputopo_set));
 }
 
 static struct gputopo_set *fill_block(struct gputopo_set *set, const struct set_range *from,
@@ -90,9 +90,10 @@ static struct gputopo_set *fill_block(struct gputopo_set *set, const struct set_
 		set->count += from[i].last - from[i].first + 1;
 		if (i > 0)
 			*text++ = ',';
-		text += sprintf(text, "%d", from[i].first);
+		text = gputopo__put_number(text, (unsigned int)from[i].first, 10, 1);
 		if (from[i].last > from[i].first)
-			text += sprintf(text, "-%d", from[i].last);
+			text = gputopo__put_number(stpcpy(text, "-"), (unsigned int)from[i].last,
+						   10, 1);
 	}
 	return set;
 }
@@ -248,39 +249,6 @@ bool gputopo__set_equal(const struct gputopo_set *a, const struct gputopo_set *b
 	return a->count == b->count && gputopo_set_includes(a, b);
 }
 
-const struct gputopo_set *gputopo__set_from_bits(struct arena *arena, const unsigned long *bits,
-						 size_t words)
-{
-	struct set_builder builder = { .arena = arena };
-
-	for (size_t word = 0; word < words; word++) {
-		for (unsigned long rest = bits[word]; rest; rest &= rest - 1) {
-			int id = (int)(word * BITS_PER_WORD) + __builtin_ctzl(rest);
-
-			gputopo__set_add_range(&builder, id, id);
-		}
-	}
-	return gputopo__set_finish(&builder);
-}
-
-unsigned long *gputopo__set_to_bits(struct arena *arena, const struct gputopo_set *set,
-				    size_t words)
-{
-	unsigned long *bits = gputopo__alloc(arena, words, sizeof(*bits));
-
-	if (!bits)
-		return NULL;
-	gputopo_set_for_each(id, set)
-		if ((size_t)id < words * BITS_PER_WORD)
-			bits[(size_t)id / BITS_PER_WORD] |= 1UL << ((size_t)id % BITS_PER_WORD);
-	return bits;
-}
-
-static size_t aligned_block_size(const struct gputopo_set *set)
-{
-	return roundup(block_size(set->range_count), _Alignof(struct gputopo_set));
-}
-
 static void copy_block(struct gputopo_set *copy, const struct gputopo_set *set,
 		       struct parcel *parcel)
 {
@@ -303,7 +271,7 @@ int gputopo__sets_hand_over(struct arena *scratch, const struct gputopo_set *con
 
 	if (!scratch->failed) {
 		for (size_t i = 0; i < count; i++)
-			size += aligned_block_size(made[i]);
+			size += block_size(made[i]->range_count);
 		parcel = malloc(size);
 	}
 	if (parcel) {
@@ -313,7 +281,7 @@ int gputopo__sets_hand_over(struct arena *scratch, const struct gputopo_set *con
 		for (size_t i = 0; i < count; i++) {
 			sets[i] = (struct gputopo_set *)next;
 			copy_block(sets[i], made[i], parcel);
-			next += aligned_block_size(made[i]);
+			next += block_size(made[i]->range_count);
 		}
 	}
 	gputopo__arena_free(scratch);
@@ -404,24 +372,18 @@ bool gputopo_set_contains(const struct gputopo_set *set, int id)
 
 int gputopo_set_overlap(const struct gputopo_set *a, const struct gputopo_set *b)
 {
-	if (!a || !b)
-		return 0;
-	return intersect(a, b, NULL);
-}
-
-static bool has_range(const struct gputopo_set *set, struct set_range range)
-{
-	size_t i = range_from(set, range.last);
-
-	return i < set->range_count && set->ranges[i].first <= range.first;
+	return a && b ? intersect(a, b, NULL) : 0;
 }
 
 bool gputopo_set_includes(const struct gputopo_set *whole, const struct gputopo_set *part)
 {
 	if (!whole || !part || part->count > whole->count)
 		return false;
-	for (size_t i = 0; i < part->range_count; i++)
-		if (!has_range(whole, part->ranges[i]))
+	for (size_t i = 0; i < part->range_count; i++) {
+		size_t j = range_from(whole, part->ranges[i].last);
+
+		if (j == whole->range_count || whole->ranges[j].first > part->ranges[i].first)
 			return false;
+	}
 	return true;
 }

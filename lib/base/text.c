@@ -2,7 +2,6 @@
 #include "base/base.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,24 +24,29 @@ int gputopo__parse_int(const char *text)
 	return (int)gputopo__parse_number(text, 10, INT_MAX);
 }
 
+char *gputopo__put_number(char *text, unsigned int number, unsigned int base, int least_digits)
+{
+	if (number >= base || least_digits > 1)
+		text = gputopo__put_number(text, number / base, base, least_digits - 1);
+	*text++ = "0123456789abcdef"[number % base];
+	*text = '\0';
+	return text;
+}
+
 /* The bytes in a unit such as "KiB" or "MB", or 0 if it is none. */
 static int64_t bytes_in(const char *unit)
 {
-	static const char prefixes[] = "KMGT";
-	const char *prefix = strchr(prefixes, toupper((unsigned char)unit[0]));
-	int64_t bytes = 1;
+	int64_t binary = 1, decimal = 1;
 
-	if (strcmp(unit, "B") == 0)
-		return 1;
-	if (!prefix || !*prefix)
-		return 0;
-
-	bool is_binary = strcmp(unit + 1, "iB") == 0;
-	if (!is_binary && strcmp(unit + 1, "B") != 0)
-		return 0;
-	for (const char *step = prefixes; step <= prefix; step++)
-		bytes *= is_binary ? 1024 : 1000;
-	return bytes;
+	for (const char *prefix = "KMGT"; *prefix; prefix++) {
+		binary *= 1024;
+		decimal *= 1000;
+		if (toupper((unsigned char)*unit) == *prefix && strcmp(unit + 1, "iB") == 0)
+			return binary;
+		if (toupper((unsigned char)*unit) == *prefix && strcmp(unit + 1, "B") == 0)
+			return decimal;
+	}
+	return strcmp(unit, "B") == 0;
 }
 
 int64_t gputopo__parse_size(const char *text, int64_t unit)

@@ -8,7 +8,7 @@ static void take_mapped_nics(struct gputopo_gpu *gpu)
 	const struct gputopo_nic *nic;
 
 	list_for_each(nic, &gpu->mapped_nics) {
-		if (gputopo__nic_works(nic))
+		if (gputopo__nic_usable(nic) != 0 && nic->can_open != 0)
 			gputopo__list_add(&gpu->topology->arena, &gpu->nics, nic);
 		else if (gputopo__nic_usable(nic) == 0)
 			gpu->missed_nic = nic;

@@ -215,14 +215,12 @@ static void add_branch(struct gputopo_tree *tree, const struct gputopo_pci *pci)
 
 	for (; pci && !gputopo__sorted_find(&tree->pci[pci->index], home_key, home);
 	     pci = pci->parent) {
-		struct gputopo_object *object = gputopo__alloc(&tree->arena, 1, sizeof(*object));
-
-		if (!object)
-			return;
-		*object = (struct gputopo_object){
+		struct gputopo_object object = {
 			.kind = kinds[pci->kind], .index = pci->index, .pci = pci, .home = home
 		};
-		gputopo__sorted_add(&tree->arena, &tree->pci[pci->index], home_key, object);
+
+		gputopo__sorted_copy(&tree->arena, &tree->pci[pci->index], home_key, &object,
+				     sizeof(object));
 	}
 }
 

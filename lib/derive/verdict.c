@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
+/* The processes that use GPUs, and whether they run near them. */
 #include "derive/derive.h"
 
 static bool has_gpu(const struct gputopo_topology *topology, const struct gputopo_node *node)
@@ -135,4 +136,27 @@ void gputopo__judge_processes(struct gputopo_topology *topology)
 
 	list_for_each(process, &topology->processes)
 		judge(topology, &process->public, process->memory);
+}
+
+const char *gputopo_verdict_name(enum gputopo_verdict verdict)
+{
+	static const char *const names[] = { "unknown", "local", "unbound", "remote" };
+
+	return (size_t)verdict < ARRAY_SIZE(names) ? names[verdict] : NULL;
+}
+
+size_t gputopo_process_count(const struct gputopo_topology *topology)
+{
+	return topology->processes.count;
+}
+
+const struct gputopo_process *gputopo_process_at(const struct gputopo_topology *topology,
+						 size_t index)
+{
+	return gputopo__list_at(&topology->processes, index);
+}
+
+size_t gputopo_process_unreadable_count(const struct gputopo_topology *topology)
+{
+	return topology->unreadable_processes;
 }

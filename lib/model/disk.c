@@ -29,12 +29,10 @@ static int take_number(const char **text, const char *prefix)
 static bool parse_name(const char *text, struct nvme_name *name)
 {
 	name->instance = take_number(&text, "nvme");
-	if (name->instance < 0)
-		return false;
 	name->controller = take_number(&text, "c");
 	name->namespace = take_number(&text, "n");
 	name->partition = take_number(&text, "p");
-	return *text == '\0';
+	return name->instance >= 0 && *text == '\0';
 }
 
 static uint64_t disk_key(const void *disk)
@@ -45,30 +43,12 @@ static uint64_t disk_key(const void *disk)
 struct gputopo_disk *gputopo__disk_add(struct gputopo_topology *topology, struct gputopo_pci *pci)
 {
 	struct gputopo_disk *disk = gputopo__sorted_find(&topology->disks, disk_key, pci->address);
+	struct gputopo_disk added = { .pci = pci };
 
 	if (disk)
 		return disk;
-	disk = gputopo__alloc(&topology->arena, 1, sizeof(*disk));
-	if (!disk)
-		return NULL;
-	disk->pci = pci;
-	if (!gputopo__sorted_add(&topology->arena, &topology->disks, disk_key, disk))
-		return NULL;
-	return disk;
-}
-
-static bool has_block(const struct gputopo_disk *disk, const struct nvme_name *wanted)
-{
-	struct nvme_name name;
-	const char *block;
-
-	list_for_each(block, &disk->blocks) {
-		if (!parse_name(block, &name))
-			continue;
-		if (name.instance == wanted->instance && name.namespace == wanted->namespace)
-			return true;
-	}
-	return false;
+	return gputopo__sorted_copy(&topology->arena, &topology->disks, disk_key, &added,
+				    sizeof(added));
 }
 
 void gputopo__disk_learn_name(struct gputopo_topology *topology, struct gputopo_disk *disk,
@@ -79,17 +59,13 @@ void gputopo__disk_learn_name(struct gputopo_topology *topology, struct gputopo_
 
 	if (!parse_name(text, &name) || name.partition >= 0)
 		return;
-	if (!disk->name) {
-		int controller = name.controller >= 0 ? name.controller : name.instance;
-
-		disk->name = gputopo__format(arena, "nvme%d", controller);
-	}
-	if (name.namespace >= 0) {
-		const char *block =
-			gputopo__format(arena, "nvme%dn%d", name.instance, name.namespace);
-
-		gputopo__list_add(arena, &disk->blocks, block);
-	}
+	if (!disk->name)
+		disk->name = gputopo__format(
+			arena, "nvme%d", name.controller >= 0 ? name.controller : name.instance);
+	if (name.namespace >= 0)
+		gputopo__list_add(
+			arena, &disk->blocks,
+			gputopo__format(arena, "nvme%dn%d", name.instance, name.namespace));
 }
 
 /* The disk's name, or else its address. */
@@ -100,14 +76,21 @@ static const char *disk_label(const struct gputopo_disk *disk)
 
 static bool answers_to(const struct gputopo_disk *disk, const char *text)
 {
-	struct nvme_name name;
+	struct nvme_name wanted, own;
 	pci_address address;
+	const char *block;
 
 	if (gputopo__address_parse(text, &address))
 		return disk->pci->address == address;
 	if (disk->name && strcmp(disk->name, text) == 0)
 		return true;
-	return parse_name(text, &name) && has_block(disk, &name);
+	if (!parse_name(text, &wanted))
+		return false;
+	list_for_each(block, &disk->blocks)
+		if (parse_name(block, &own) && own.instance == wanted.instance &&
+		    own.namespace == wanted.namespace)
+			return true;
+	return false;
 }
 
 int gputopo_disk_find(const struct gputopo_topology *topology, const char *name,

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#define ETHERNET_CLASS 0x0200
-#define INFINIBAND_CLASS 0x0207
 #define MELLANOX 0x15b3
 #define DATA_DIRECT_DEVICE 0x2100
 
@@ -17,7 +15,7 @@ static const char *const names[FABRICS] = {
 };
 
 /* The ids are those of HPE's cxi driver, and the series of Linux's efa driver. */
-static const struct model {
+static const struct {
 	int vendor;
 	int first_device;
 	int last_device;
@@ -35,9 +33,7 @@ const char *gputopo_fabric_name(enum gputopo_fabric fabric)
 
 enum gputopo_fabric gputopo__fabric_named(const char *name)
 {
-	if (!name)
-		return GPUTOPO_FABRIC_UNKNOWN;
-	for (size_t fabric = GPUTOPO_FABRIC_UNKNOWN + 1; fabric < FABRICS; fabric++)
+	for (size_t fabric = GPUTOPO_FABRIC_UNKNOWN + 1; name && fabric < FABRICS; fabric++)
 		if (strcmp(name, names[fabric]) == 0)
 			return (enum gputopo_fabric)fabric;
 	return GPUTOPO_FABRIC_UNKNOWN;
@@ -53,25 +49,10 @@ bool gputopo__vendor_has_fabric(int vendor)
 
 enum gputopo_fabric gputopo__fabric_of_ids(const struct gputopo_pci *pci)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(models); i++) {
-		const struct model *model = &models[i];
-
-		if (pci->vendor != model->vendor)
-			continue;
-		if (pci->device >= model->first_device && pci->device <= model->last_device)
-			return model->fabric;
-	}
-	return GPUTOPO_FABRIC_UNKNOWN;
-}
-
-enum gputopo_fabric gputopo__fabric_of_class(const struct gputopo_pci *pci)
-{
-	if (pci->class < 0)
-		return GPUTOPO_FABRIC_UNKNOWN;
-	if (pci->class >> 8 == INFINIBAND_CLASS)
-		return GPUTOPO_FABRIC_INFINIBAND;
-	if (pci->class >> 8 == ETHERNET_CLASS)
-		return GPUTOPO_FABRIC_ROCE;
+	for (size_t i = 0; i < ARRAY_SIZE(models); i++)
+		if (pci->vendor == models[i].vendor && pci->device >= models[i].first_device &&
+		    pci->device <= models[i].last_device)
+			return models[i].fabric;
 	return GPUTOPO_FABRIC_UNKNOWN;
 }
 

@@ -10,21 +10,17 @@
 struct gputopo_gpu *gputopo__gpu_add(struct gputopo_topology *topology, struct gputopo_pci *pci,
 				     enum gputopo_source source)
 {
-	if (!pci)
-		return NULL;
-	if (pci->gpu)
-		return pci->gpu;
+	struct gputopo_gpu added = {
+		.topology = topology,
+		.pci = pci,
+		.facts[GPUTOPO_FACT_ADDRESS].source = source,
+		.facts[GPUTOPO_FACT_STATE].source = source,
+	};
 
-	struct gputopo_gpu *gpu =
-		gputopo__list_new(&topology->arena, &topology->gpus, sizeof(*gpu));
-	if (!gpu)
-		return NULL;
-	gpu->topology = topology;
-	gpu->pci = pci;
-	gpu->facts[GPUTOPO_FACT_ADDRESS].source = source;
-	gputopo__gpu_set_state(gpu, GPUTOPO_GPU_OK, source);
-	pci->gpu = gpu;
-	return gpu;
+	if (pci && !pci->gpu)
+		pci->gpu = gputopo__list_copy(&topology->arena, &topology->gpus, &added,
+					      sizeof(added));
+	return pci ? pci->gpu : NULL;
 }
 
 struct gputopo_gpu *gputopo__gpu_by_address(const struct gputopo_topology *topology,
@@ -97,17 +93,6 @@ void gputopo__gpu_set_state(struct gputopo_gpu *gpu, enum gputopo_gpu_state stat
 	gpu->facts[GPUTOPO_FACT_STATE].source = source;
 }
 
-static void add_to(struct gputopo_nvlink *known, struct gputopo_nvlink more)
-{
-	if (known->count + more.count > MOST_LINKS)
-		return;
-	known->count += more.count;
-	if (known->bandwidth < 0 || more.bandwidth < 0)
-		known->bandwidth = UNKNOWN;
-	else
-		known->bandwidth += more.bandwidth;
-}
-
 void gputopo__gpu_add_nvlinks(struct gputopo_topology *topology, struct gputopo_gpu *gpu,
 			      struct gputopo_nvlink links)
 {
@@ -116,14 +101,17 @@ void gputopo__gpu_add_nvlinks(struct gputopo_topology *topology, struct gputopo_
 	if (links.count <= 0 || links.count > MOST_LINKS)
 		return;
 	list_for_each(known, &gpu->nvlinks) {
-		if (known->kind == links.kind && known->peer == links.peer) {
-			add_to(known, links);
-			return;
+		if (known->kind != links.kind || known->peer != links.peer)
+			continue;
+		if (known->count + links.count <= MOST_LINKS) {
+			known->count += links.count;
+			known->bandwidth = known->bandwidth < 0 || links.bandwidth < 0
+						   ? UNKNOWN
+						   : known->bandwidth + links.bandwidth;
 		}
+		return;
 	}
-	known = gputopo__list_new(&topology->arena, &gpu->nvlinks, sizeof(*known));
-	if (known)
-		*known = links;
+	gputopo__list_copy(&topology->arena, &gpu->nvlinks, &links, sizeof(links));
 }
 
 const char *gputopo_gpu_state_name(enum gputopo_gpu_state state)
@@ -280,6 +268,18 @@ int gputopo_gpu_memory_clock_mhz(const struct gputopo_gpu *gpu)
 int gputopo_gpu_concurrent_managed_access(const struct gputopo_gpu *gpu)
 {
 	return (int)value_of(gpu, GPUTOPO_FACT_CONCURRENT_MANAGED_ACCESS);
+}
+
+struct gputopo_gpu_health gputopo_gpu_get_health(const struct gputopo_gpu *gpu)
+{
+	int mig_mode = gpu->mig_mode.source ? (int)gpu->mig_mode.value : UNKNOWN;
+
+	return (struct gputopo_gpu_health){
+		.vbios = gpu->vbios,
+		.mig_mode = gpu->migs.count ? 1 : mig_mode,
+		.nvlink_health = gpu->nvlink_health,
+		.nvlink_domain = gpu->nvlink_domain,
+	};
 }
 
 size_t gputopo_gpu_mig_count(const struct gputopo_gpu *gpu)

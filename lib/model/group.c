@@ -26,12 +26,11 @@ struct gputopo_group *gputopo__group_add(struct gputopo_topology *topology,
 	if (gputopo__set_is_empty(cpus))
 		return NULL;
 
-	struct gputopo_group *group = gputopo__list_new(arena, &grouping->groups, sizeof(*group));
-	if (!group)
-		return NULL;
-	*group = (struct gputopo_group){
+	struct gputopo_group added = {
 		.cpus = cpus, .source = source, .id = UNKNOWN, .size = UNKNOWN
 	};
+	struct gputopo_group *group =
+		gputopo__list_copy(arena, &grouping->groups, &added, sizeof(added));
 	gputopo_set_for_each(cpu, cpus)
 		grouping->of_cpu[cpu] = group;
 	return group;
@@ -113,17 +112,10 @@ int gputopo_core_count(const struct gputopo_topology *topology, const struct gpu
 	return count;
 }
 
-static int cpu_to_describe(const struct gputopo_topology *topology, const struct gputopo_set *cpus)
-{
-	if (cpus)
-		return gputopo__set_first(cpus);
-	return topology->is_this_machine ? sched_getcpu() : -1;
-}
-
 int64_t gputopo_cache_size(const struct gputopo_topology *topology, const struct gputopo_set *cpus,
 			   enum gputopo_group_kind level)
 {
-	int cpu = cpu_to_describe(topology, cpus);
+	int cpu = !cpus && topology->is_this_machine ? sched_getcpu() : gputopo__set_first(cpus);
 	const struct gputopo_group *cache = gputopo_group_of(topology, level, cpu);
 
 	if (!cache && topology->cache_samples && gputopo_set_contains(topology->cpus, cpu))

@@ -282,9 +282,6 @@ bool gputopo__vendor_has_fabric(int vendor);
 /* EFA or Slingshot, which look like Ethernet in every other way. Otherwise unknown. */
 enum gputopo_fabric gputopo__fabric_of_ids(const struct gputopo_pci *pci);
 
-/* What a function's class suggests for an RDMA device, where nothing better is known. */
-enum gputopo_fabric gputopo__fabric_of_class(const struct gputopo_pci *pci);
-
 /* Whether these are the ids of the second function by which a ConnectX card reaches its GPU. */
 bool gputopo__is_data_direct(int vendor, int device);
 
@@ -442,9 +439,6 @@ const char *gputopo__nic_label(const struct gputopo_nic *nic);
 /* As in struct gputopo_nic_status. */
 int gputopo__nic_usable(const struct gputopo_nic *nic);
 int64_t gputopo__nic_rate(const struct gputopo_nic *nic);
-
-/* Whether the NIC is neither known to be down, nor known to be closed to this process. */
-bool gputopo__nic_works(const struct gputopo_nic *nic);
 
 /*
  * NUMA nodes.

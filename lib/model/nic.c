@@ -3,16 +3,21 @@
 
 #include <string.h>
 
+#define ETHERNET_CLASS 0x0200
+#define INFINIBAND_CLASS 0x0207
+
+/* Of the fabrics that the ids give away, Slingshot has no RDMA device. */
 static void infer_fabric(struct gputopo_nic *nic)
 {
 	nic->fabric = gputopo__fabric_of_ids(nic->pci);
 	if (nic->fabric != GPUTOPO_FABRIC_UNKNOWN)
-		nic->is_rdma =
-			nic->fabric == GPUTOPO_FABRIC_EFA; /* Slingshot has no RDMA device. */
-	else if (nic->is_rdma)
-		nic->fabric = gputopo__fabric_of_class(nic->pci);
-	else
+		nic->is_rdma = nic->fabric == GPUTOPO_FABRIC_EFA;
+	else if (!nic->is_rdma)
 		nic->fabric = GPUTOPO_FABRIC_ETHERNET;
+	else if (nic->pci->class / 256 == INFINIBAND_CLASS)
+		nic->fabric = GPUTOPO_FABRIC_INFINIBAND;
+	else if (nic->pci->class / 256 == ETHERNET_CLASS)
+		nic->fabric = GPUTOPO_FABRIC_ROCE;
 }
 
 /*
@@ -27,34 +32,24 @@ static bool only_manages(const char *name)
 struct gputopo_nic *gputopo__nic_add(struct gputopo_topology *topology, struct gputopo_pci *pci,
 				     const char *name, bool is_rdma)
 {
+	struct gputopo_nic nic = { .name = name,
+				   .pci = pci,
+				   .is_rdma = is_rdma,
+				   .can_open = UNKNOWN,
+				   .times_down = UNKNOWN };
+
 	if (is_rdma && only_manages(name))
 		return NULL;
-
-	struct gputopo_nic *nic =
-		gputopo__list_new(&topology->arena, &topology->nics, sizeof(*nic));
-
-	if (!nic)
-		return NULL;
-	nic->name = name;
-	nic->pci = pci;
-	nic->is_rdma = is_rdma;
-	nic->can_open = UNKNOWN;
-	nic->times_down = UNKNOWN;
-	infer_fabric(nic);
-	if (nic->fabric == GPUTOPO_FABRIC_ETHERNET)
-		nic->netdev = name;
-	return nic;
+	infer_fabric(&nic);
+	if (nic.fabric == GPUTOPO_FABRIC_ETHERNET)
+		nic.netdev = name;
+	return gputopo__list_copy(&topology->arena, &topology->nics, &nic, sizeof(nic));
 }
 
 struct gputopo_port *gputopo__nic_add_port(struct gputopo_topology *topology,
 					   struct gputopo_nic *nic, struct gputopo_port port)
 {
-	struct gputopo_port *added =
-		gputopo__list_new(&topology->arena, &nic->ports, sizeof(*added));
-
-	if (added)
-		*added = port;
-	return added;
+	return gputopo__list_copy(&topology->arena, &nic->ports, &port, sizeof(port));
 }
 
 static int compare_nics(const void *a, const void *b)
@@ -75,11 +70,6 @@ void gputopo__nics_sort(struct gputopo_topology *topology)
 const char *gputopo__nic_label(const struct gputopo_nic *nic)
 {
 	return nic->name ? nic->name : nic->pci->text;
-}
-
-bool gputopo__nic_works(const struct gputopo_nic *nic)
-{
-	return gputopo__nic_usable(nic) != 0 && nic->can_open != 0;
 }
 
 const struct gputopo_nic *gputopo_nic_find(const struct gputopo_topology *topology,

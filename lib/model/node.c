@@ -11,31 +11,24 @@ struct gputopo_node *gputopo__node_find(const struct gputopo_topology *topology,
 	return id < 0 ? NULL : gputopo__sorted_find(&topology->nodes, node_key, (uint64_t)id);
 }
 
-/* Mends the indexes of the nodes that a new one has pushed back, from the end. */
-static void renumber_from(struct gputopo_topology *topology, int id)
-{
-	for (size_t index = topology->nodes.count; index--;) {
-		struct gputopo_node *node = topology->nodes.items[index];
-
-		if (node->id < id)
-			return;
-		node->index = index;
-	}
-}
-
 struct gputopo_node *gputopo__node_add(struct gputopo_topology *topology, int id)
 {
+	struct gputopo_node added = { .id = id, .has_memory = UNKNOWN, .memory = UNKNOWN };
 	struct gputopo_node *node = gputopo__node_find(topology, id);
 
 	if (node)
 		return node;
-	node = gputopo__alloc(&topology->arena, 1, sizeof(*node));
-	if (!node)
-		return NULL;
-	*node = (struct gputopo_node){ .id = id, .has_memory = UNKNOWN, .memory = UNKNOWN };
-	if (!gputopo__sorted_add(&topology->arena, &topology->nodes, node_key, node))
-		return NULL;
-	renumber_from(topology, id);
+	node = gputopo__sorted_copy(&topology->arena, &topology->nodes, node_key, &added,
+				    sizeof(added));
+
+	/* It has pushed back the nodes with higher ids. */
+	for (size_t index = topology->nodes.count; index--;) {
+		struct gputopo_node *moved = topology->nodes.items[index];
+
+		if (moved->id < id)
+			break;
+		moved->index = index;
+	}
 	return node;
 }
 

@@ -6,14 +6,8 @@ struct partition *gputopo__partition_add(struct gputopo_gpu *gpu, size_t index)
 	if (index >= MOST_PARTITIONS)
 		return NULL;
 	while (gpu->partitions.count <= index) {
-		int next = (int)gpu->partitions.count;
-		struct partition *partition = gputopo__list_new(
-			&gpu->topology->arena, &gpu->partitions, sizeof(*partition));
-
-		if (!partition)
-			return NULL;
-		*partition = (struct partition){
-			.public.index = next,
+		struct partition next = {
+			.public.index = (int)gpu->partitions.count,
 			.public.ordinal = UNKNOWN,
 			.public.minor = UNKNOWN,
 			.public.compute_units = UNKNOWN,
@@ -21,6 +15,10 @@ struct partition *gputopo__partition_add(struct gputopo_gpu *gpu, size_t index)
 			.numbers = { UNKNOWN, UNKNOWN, UNKNOWN },
 			.position = UNKNOWN,
 		};
+
+		if (!gputopo__list_copy(&gpu->topology->arena, &gpu->partitions, &next,
+					sizeof(next)))
+			return NULL;
 	}
 	return gpu->partitions.items[index];
 }

@@ -31,22 +31,23 @@ static struct gputopo_pci *find_or_add(struct gputopo_topology *topology, pci_ad
 
 	if (pci)
 		return pci;
-	pci = gputopo__alloc(&topology->arena, 1, sizeof(*pci));
-	if (!pci)
-		return NULL;
-	pci->address = address;
-	pci->kind = is_host_bridge ? GPUTOPO_PCI_HOST_BRIDGE : GPUTOPO_PCI_ENDPOINT;
-	pci->vendor = UNKNOWN;
-	pci->device = UNKNOWN;
-	pci->class = UNKNOWN;
-	pci->node = UNKNOWN;
-	pci->acs_redirects = UNKNOWN;
-	pci->iommu_translates = UNKNOWN;
-	pci->link = unknown_link;
-	gputopo__address_format(address, pci->text);
+
+	struct gputopo_pci added = {
+		.address = address,
+		.kind = is_host_bridge ? GPUTOPO_PCI_HOST_BRIDGE : GPUTOPO_PCI_ENDPOINT,
+		.vendor = UNKNOWN,
+		.device = UNKNOWN,
+		.class = UNKNOWN,
+		.node = UNKNOWN,
+		.link = unknown_link,
+		.acs_redirects = UNKNOWN,
+		.iommu_translates = UNKNOWN,
+	};
+	gputopo__address_format(address, added.text);
 	if (is_host_bridge)
-		pci->text[strlen(pci->text) - strlen(":00.0")] = '\0';
-	return gputopo__sorted_add(&topology->arena, &topology->pci, pci_key, pci) ? pci : NULL;
+		*strrchr(added.text, ':') = '\0';
+	return gputopo__sorted_copy(&topology->arena, &topology->pci, pci_key, &added,
+				    sizeof(added));
 }
 
 struct gputopo_pci *gputopo__pci_add(struct gputopo_topology *topology, pci_address address)
@@ -198,4 +199,17 @@ struct gputopo_pci_identity gputopo_pci_get_identity(const struct gputopo_pci *p
 int gputopo_pci_numa_node(const struct gputopo_pci *pci)
 {
 	return pci->node;
+}
+
+struct gputopo_pci_health gputopo_pci_get_health(const struct gputopo_pci *pci)
+{
+	struct gputopo_pci_health health = {
+		.acs_redirects = pci->acs_redirects,
+		.iommu_translates = pci->iommu_translates,
+		.other_driver = pci->other_driver,
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(health.errors); i++)
+		health.errors[i] = pci->errors[i].source ? pci->errors[i].value : UNKNOWN;
+	return health;
 }

@@ -23,9 +23,8 @@ struct gputopo_topology *gputopo__topology_new(const struct vendor *vendor)
 
 void gputopo_free(struct gputopo_topology *topology)
 {
-	if (!topology)
-		return;
-	gputopo__arena_free(&topology->arena);
+	if (topology)
+		gputopo__arena_free(&topology->arena);
 	free(topology);
 }
 
@@ -56,6 +55,16 @@ const char *gputopo_source_name(enum gputopo_source source)
 const struct gputopo_set *gputopo_host_cpus(const struct gputopo_topology *topology)
 {
 	return topology->cpus;
+}
+
+const char *gputopo_host_name(const struct gputopo_topology *topology)
+{
+	return topology->host_name;
+}
+
+int gputopo_host_numa_balancing(const struct gputopo_topology *topology)
+{
+	return topology->numa_balancing;
 }
 
 const char *gputopo_host_cpu_model(const struct gputopo_topology *topology)

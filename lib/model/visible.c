@@ -21,11 +21,9 @@ bool gputopo__is_visible(const struct visibility *visibility, const struct gputo
 void gputopo__add_visible(struct gputopo_topology *topology, struct visibility *visibility,
 			  struct gputopo_gpu *gpu, const char *mig_name)
 {
-	struct visible *device =
-		gputopo__list_new(&topology->arena, &visibility->devices, sizeof(*device));
+	struct visible device = { .gpu = gpu, .mig_name = mig_name };
 
-	if (device)
-		*device = (struct visible){ .gpu = gpu, .mig_name = mig_name };
+	gputopo__list_copy(&topology->arena, &visibility->devices, &device, sizeof(device));
 }
 
 void gputopo__apply_visibility(struct gputopo_topology *topology,
@@ -69,8 +67,7 @@ const struct gputopo_gpu *gputopo_visible_at(const struct gputopo_topology *topo
 void gputopo__add_variable(struct arena *arena, struct list *variables, const char *name,
 			   const char *value)
 {
-	struct gputopo_variable *variable = gputopo__list_new(arena, variables, sizeof(*variable));
+	struct gputopo_variable variable = { .name = name, .value = value };
 
-	if (variable)
-		*variable = (struct gputopo_variable){ .name = name, .value = value };
+	gputopo__list_copy(arena, variables, &variable, sizeof(variable));
 }
