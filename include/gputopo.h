@@ -4,18 +4,20 @@
  *
  * These rules hold in every gputopo header.
  *
- * Errors. A function that can fail returns a negative errno, and leaves its results untouched.
+ * Errors. A function that can fail returns a negative errno, and leaves its results untouched. It
+ * returns 0 otherwise, unless it says what else. One that makes an object or copies a text can
+ * always fail with -ENOMEM.
  *
- * Unknown values. An unknown number is -ENODATA. An unknown string, set or object is NULL. A fact
- * that the load was not asked for is unknown too. The library never puts a likely value in the
- * place of an unknown one.
+ * Unknown values. An unknown number is -ENODATA. An unknown string, set or object is NULL. Any fact
+ * may be unknown, unless its comment says otherwise, and so is one that the load was not asked for.
+ * The library never puts a likely value in the place of an unknown one.
  *
  * Ownership. What a topology or a plan hands out is borrowed, and lives until that topology or plan
- * is freed. Every function that frees accepts NULL. Other functions need real objects, unless they
- * say otherwise.
+ * is freed. A set that a function "makes" is yours to free with gputopo_set_free(). Every function
+ * that frees accepts NULL. Other functions need real objects, unless they say otherwise.
  *
  * Lists. A function named X_count() gives the length of a list, and X_at() gives one item. An index
- * past the end gives NULL.
+ * past the end gives NULL. So does a function named X_name() for a value that it does not know.
  *
  * Threads. Sets, topologies and plans never change, so any number of threads may read them. Options
  * and snapshots belong to one thread while it is changing them.

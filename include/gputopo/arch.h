@@ -117,16 +117,11 @@ struct gputopo_arch {
 	bool redux_supported;	   /* warp reduction instructions */
 };
 
-/* Returns the number of rows in the table. */
+/* The rows of the table, in order of capability. */
 GPUTOPO_API size_t gputopo_arch_count(void);
-
-/* Returns a row, or NULL if `index` is past the end. The rows are in order of capability. */
 GPUTOPO_API const struct gputopo_arch *gputopo_arch_at(size_t index);
 
-/*
- * Returns the row of exactly that capability. Returns NULL for any other number, so the result of a
- * call that may have failed can be passed straight in.
- */
+/* Returns the row of exactly that capability, or NULL for any other number, an errno too. */
 GPUTOPO_API const struct gputopo_arch *gputopo_arch_find(int capability);
 
 /*

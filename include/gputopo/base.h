@@ -60,22 +60,15 @@ struct gputopo_warning {
 struct gputopo_set;
 
 /*
- * Makes a set from a Linux list such as "0-7,32-39". The text "" gives the empty set. Spaces
- * may stand around the commas, and "0-15:2" means every second id. Returns 0,
- * -EINVAL if the text is not such a list, -E2BIG if an id is too large, or -ENOMEM.
+ * Makes a set from a Linux list such as "0-7,32-39", or "0-15:2" for every second id. The text ""
+ * gives the empty set, and spaces may stand around the commas. Fails with -EINVAL, or -E2BIG.
  */
 GPUTOPO_API int gputopo_set_parse(const char *list, struct gputopo_set **set);
 
-/*
- * Makes a set of `count` ids, which may be in any order. Returns 0, -EINVAL if an id is negative,
- * -E2BIG if one is too large, or -ENOMEM.
- */
+/* Makes a set of ids in any order. Fails with -EINVAL for a negative one, or -E2BIG. */
 GPUTOPO_API int gputopo_set_from_ids(const int *ids, size_t count, struct gputopo_set **set);
 
-/*
- * Make a set of the ids that are in both sets, in either set, or in `a` but not in `b`. They return
- * 0, -ENODATA if either set is NULL, or -ENOMEM.
- */
+/* Make a set of the ids in both sets, in either, or in `a` but not `b`. NULL gives -ENODATA. */
 GPUTOPO_API int gputopo_set_and(const struct gputopo_set *a, const struct gputopo_set *b,
 				struct gputopo_set **result);
 GPUTOPO_API int gputopo_set_or(const struct gputopo_set *a, const struct gputopo_set *b,

@@ -126,10 +126,7 @@ GPUTOPO_API int gputopo_place_self(const struct gputopo_options *load,
 GPUTOPO_API int gputopo_bind_near(const struct gputopo_gpu *gpu, unsigned int flags,
 				  struct gputopo_binding **binding, struct gputopo_error *error);
 
-/*
- * Return the number of a binding's warnings, and one of them or NULL past the end. The plan's come
- * first. Binding adds "bind-failed" and "mem-policy-refused".
- */
+/* A binding's warnings: the plan's, and then "bind-failed" or "mem-policy-refused". */
 GPUTOPO_API size_t gputopo_binding_warning_count(const struct gputopo_binding *binding);
 GPUTOPO_API const struct gputopo_warning *
 gputopo_binding_warning_at(const struct gputopo_binding *binding, size_t index);
@@ -145,9 +142,8 @@ GPUTOPO_API int gputopo_binding_restore(const struct gputopo_binding *binding);
 GPUTOPO_API void gputopo_binding_free(struct gputopo_binding *binding);
 
 /*
- * Makes a set of a GPU's share of the allowed CPUs, for a process that drives several GPUs. Free it
- * with gputopo_set_free(). Returns 0, -ENODATA if the GPU's cores or the allowed CPUs are unknown,
- * or -ENOMEM.
+ * Makes a set of a GPU's share of the allowed CPUs, for a process that drives several GPUs. Fails
+ * with -ENODATA if the GPU's cores or the allowed CPUs are unknown.
  */
 GPUTOPO_API int gputopo_gpu_share(const struct gputopo_gpu *gpu, struct gputopo_set **cpus);
 

@@ -15,16 +15,10 @@
 #include <gputopo/base.h>
 #include <sched.h>
 
-/*
- * Replaces the content of a mask with the set. Returns 0, -ENODATA for an unknown set, or -ERANGE
- * if the mask is too small for its highest id.
- */
+/* Replaces the content of a mask. Fails with -ENODATA for NULL, or -ERANGE if it is too small. */
 GPUTOPO_API int gputopo_set_to_cpu_set(const struct gputopo_set *set, size_t size, cpu_set_t *mask);
 
-/*
- * Makes a set of the ids in a mask. Free it with gputopo_set_free(). Returns 0, -E2BIG for an id of
- * GPUTOPO_MAX_CPUS or more, or -ENOMEM.
- */
+/* Makes a set of the ids in a mask. Fails with -E2BIG for an id of GPUTOPO_MAX_CPUS or more. */
 GPUTOPO_API int gputopo_set_from_cpu_set(size_t size, const cpu_set_t *mask,
 					 struct gputopo_set **set);
 

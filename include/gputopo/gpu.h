@@ -17,26 +17,16 @@ enum gputopo_gpu_state {
 	GPUTOPO_GPU_LOST = 5,	  /* the driver lists it, but the bus no longer does */
 };
 
-/*
- * Returns "ok", "hidden", "inaccessible", "no-driver", "excluded" or "lost", or NULL for a value
- * that is not a state.
- */
+/* Returns "ok", "hidden", "inaccessible", "no-driver", "excluded" or "lost". */
 GPUTOPO_API const char *gputopo_gpu_state_name(enum gputopo_gpu_state state);
 
-/* Returns the number of GPUs, whatever their state. */
+/* The GPUs in PCI order, whatever their state. */
 GPUTOPO_API size_t gputopo_gpu_count(const struct gputopo_topology *topology);
-
-/* Returns a GPU, or NULL if `index` is past the end. The GPUs are in PCI order. */
 GPUTOPO_API const struct gputopo_gpu *gputopo_gpu_at(const struct gputopo_topology *topology,
 						     size_t index);
 
-/*
- * Returns the number of devices that CUDA would show this process. That is 0 if their order is
- * unknown.
- */
+/* The devices that CUDA would show this process, by ordinal; none if their order is unknown. */
 GPUTOPO_API size_t gputopo_visible_count(const struct gputopo_topology *topology);
-
-/* Returns the GPU of the device with that CUDA ordinal, or NULL if there is no such device. */
 GPUTOPO_API const struct gputopo_gpu *gputopo_visible_at(const struct gputopo_topology *topology,
 							 size_t ordinal);
 
@@ -51,19 +41,15 @@ GPUTOPO_API int gputopo_gpu_find(const struct gputopo_topology *topology, const 
 				 const struct gputopo_gpu **gpu, struct gputopo_error *error);
 
 /*
- * Returns the PCI address as sysfs spells it, such as "0000:1a:00.0". It is never NULL. A source of
- * The text of "nvidia-smi topo -m" has no addresses, and its labels, such as "GPU0", stand in for
- * them.
+ * Returns the PCI address as sysfs spells it, such as "0000:1a:00.0", and never NULL. The text of
+ * "nvidia-smi topo -m" has no addresses, so its labels, such as "GPU0", stand in for them.
  */
 GPUTOPO_API const char *gputopo_gpu_address(const struct gputopo_gpu *gpu);
 
 /* Returns whether this process can use the GPU, or why it cannot. It cannot fail. */
 GPUTOPO_API enum gputopo_gpu_state gputopo_gpu_get_state(const struct gputopo_gpu *gpu);
 
-/*
- * Returns the GPU's CUDA ordinal in this process. Returns -ENODATA if that is unknown, or if CUDA
- * would not show the GPU.
- */
+/* Returns the GPU's CUDA ordinal in this process. It is -ENODATA if CUDA would not show it. */
 GPUTOPO_API int gputopo_gpu_ordinal(const struct gputopo_gpu *gpu);
 
 /* Returns the N of /dev/nvidiaN or /dev/dri/renderDN, which is not the ordinal, or -ENODATA. */
@@ -78,58 +64,39 @@ GPUTOPO_API const char *gputopo_gpu_name(const struct gputopo_gpu *gpu);
 /* Returns the id of the host's NUMA node that is nearest the GPU, or -ENODATA. */
 GPUTOPO_API int gputopo_gpu_numa_node(const struct gputopo_gpu *gpu);
 
-/*
- * Returns the id of the socket that holds the CPUs of the GPU's node. Returns -ENODATA if that is
- * unknown, or if they lie in several sockets.
- */
+/* Returns the id of the socket that holds its node's CPUs. It is -ENODATA if several do. */
 GPUTOPO_API int gputopo_gpu_socket(const struct gputopo_gpu *gpu);
 
 /* Returns the CPUs of the GPU's node, whether or not this process may use them, or NULL. */
 GPUTOPO_API const struct gputopo_set *gputopo_gpu_cpus(const struct gputopo_gpu *gpu);
 
 /*
- * On POWER9 and Grace, the GPU's own memory is a NUMA node. Returns the id of that node, or
- * -ENODATA if there is none or it is unknown.
+ * On POWER9 and Grace, the GPU's own memory is a NUMA node. These return its id, 1 or 0 for whether
+ * its memory is online, and its size. They return -ENODATA if there is no such node.
  */
 GPUTOPO_API int gputopo_gpu_memory_node(const struct gputopo_gpu *gpu);
-
-/* Returns 1 if the memory of that node is online, 0 if it is not, or -ENODATA. */
 GPUTOPO_API int gputopo_gpu_memory_node_online(const struct gputopo_gpu *gpu);
-
-/* Returns the size of that node's memory, or -ENODATA. */
 GPUTOPO_API int64_t gputopo_gpu_memory_node_size(const struct gputopo_gpu *gpu);
 
-/*
- * Returns the compute capability as major * 10 + minor, such as 90 for 9.0, or -ENODATA.
- * <gputopo/arch.h> tells what each capability can do.
- */
+/* Returns the compute capability, such as 90 for 9.0. <gputopo/arch.h> tells what it can do. */
 GPUTOPO_API int gputopo_gpu_capability(const struct gputopo_gpu *gpu);
 
 /*
- * Returns the number of streaming multiprocessors (SMs) of the whole GPU, never that of a MIG
- * instance, or -ENODATA.
+ * These return the number of streaming multiprocessors (SMs), of FP32 cores in each, and of all
+ * FP32 cores. They are those of the whole GPU, never of a MIG instance.
  */
 GPUTOPO_API int gputopo_gpu_sm_count(const struct gputopo_gpu *gpu);
-
-/* Returns the number of FP32 cores in each SM, or -ENODATA. */
 GPUTOPO_API int gputopo_gpu_cores_per_sm(const struct gputopo_gpu *gpu);
-
-/* Returns the number of FP32 cores of the whole GPU, or -ENODATA. */
 GPUTOPO_API int gputopo_gpu_cuda_cores(const struct gputopo_gpu *gpu);
 
-/* Returns the size of the GPU's memory, or -ENODATA. For NVIDIA, only CUDA knows it. */
+/* These return the size of its memory, and its peak clock. For NVIDIA, only CUDA knows them. */
 GPUTOPO_API int64_t gputopo_gpu_memory(const struct gputopo_gpu *gpu);
-
-/* Returns the peak clock of the SMs or CUs in MHz, or -ENODATA. For NVIDIA, only CUDA knows it. */
 GPUTOPO_API int gputopo_gpu_clock_mhz(const struct gputopo_gpu *gpu);
 
-/* Returns the peak clock of the memory in MHz, or -ENODATA. Only CUDA knows it. */
+/* Returns the peak clock of the memory. Only CUDA knows it. */
 GPUTOPO_API int gputopo_gpu_memory_clock_mhz(const struct gputopo_gpu *gpu);
 
-/*
- * Returns 1 if the GPU and the CPUs can use managed memory at the same time, 0 if they cannot, or
- * -ENODATA. Only CUDA knows it.
- */
+/* Returns 1 if the GPU and the CPUs can use managed memory at once, or 0. Only CUDA knows it. */
 GPUTOPO_API int gputopo_gpu_concurrent_managed_access(const struct gputopo_gpu *gpu);
 
 /* A MIG instance, as NVML lists it. The library allocates these. */
@@ -139,10 +106,8 @@ struct gputopo_mig {
 	int64_t memory;
 };
 
-/* Returns the number of the GPU's MIG instances. That is 0 too if NVML was not asked. */
+/* The GPU's MIG instances. There are none if NVML was not asked. */
 GPUTOPO_API size_t gputopo_gpu_mig_count(const struct gputopo_gpu *gpu);
-
-/* Returns a MIG instance, or NULL if `index` is past the end. */
 GPUTOPO_API const struct gputopo_mig *gputopo_gpu_mig_at(const struct gputopo_gpu *gpu,
 							 size_t index);
 

@@ -8,10 +8,7 @@
 /* Returns the host's name, or NULL if it is unknown. Needs GPUTOPO_LOAD_HOST. */
 GPUTOPO_API const char *gputopo_host_name(const struct gputopo_topology *topology);
 
-/*
- * Returns 1 if the kernel moves pages between nodes by itself, 0 if it does not, or -ENODATA.
- * Needs GPUTOPO_LOAD_HOST.
- */
+/* Returns 1 if the kernel moves pages between nodes by itself, or 0. Needs GPUTOPO_LOAD_HOST. */
 GPUTOPO_API int gputopo_host_numa_balancing(const struct gputopo_topology *topology);
 
 /* The state of the NVSwitch fabric, as one GPU sees it. */
@@ -58,11 +55,9 @@ struct gputopo_pci_health {
 	int64_t errors[GPUTOPO_PCIE_FATAL + 1];
 	/* 1 if this port sends peer-to-peer traffic up to the CPU. Needs GPUTOPO_LOAD_ACS. */
 	int acs_redirects;
-	/* 1 if an IOMMU translates a GPU's addresses, 0 if it passes them. Needs
-	 * GPUTOPO_LOAD_LINKS. */
+	/* 1 if an IOMMU translates a GPU's addresses, or 0. Needs GPUTOPO_LOAD_LINKS. */
 	int iommu_translates;
-	/* The one, such as "vfio-pci", that holds a GPU in the state GPUTOPO_GPU_NO_DRIVER, or
-	 * NULL. */
+	/* The one, such as "vfio-pci", that holds a GPU in the state GPUTOPO_GPU_NO_DRIVER. */
 	const char *other_driver;
 };
 

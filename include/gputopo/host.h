@@ -11,28 +11,25 @@ GPUTOPO_API const struct gputopo_set *gputopo_host_cpus(const struct gputopo_top
 /* Returns the name of the CPU's model, or NULL if it is unknown. */
 GPUTOPO_API const char *gputopo_host_cpu_model(const struct gputopo_topology *topology);
 
-/* Returns the size of an ordinary page, or -ENODATA. */
+/* These return the size of an ordinary page, and that of a transparent huge page. */
 GPUTOPO_API int64_t gputopo_host_page_size(const struct gputopo_topology *topology);
-
-/* Returns the size of a transparent huge page, or -ENODATA. */
 GPUTOPO_API int64_t gputopo_host_huge_page_size(const struct gputopo_topology *topology);
 
 /* Returns the version of the GPU's kernel module, such as "580.178.04", or NULL. */
 GPUTOPO_API const char *gputopo_host_driver_version(const struct gputopo_topology *topology);
 
-/* Returns the CPUs that this process could use when the topology was loaded, or NULL. */
+/*
+ * These return the CPUs and the memory nodes that this process could use at the time of the load.
+ */
 GPUTOPO_API const struct gputopo_set *
 gputopo_host_allowed_cpus(const struct gputopo_topology *topology);
-
-/* Returns the memory nodes that this process could use when the topology was loaded, or NULL. */
 GPUTOPO_API const struct gputopo_set *
 gputopo_host_allowed_nodes(const struct gputopo_topology *topology);
 
 /* What this process's cgroup and resource limits allow. */
 struct gputopo_host_limits {
 	const struct gputopo_set *cpuset; /* it could widen its mask to these; NULL if unknown */
-	int64_t cpu_quota; /* in thousandths of a CPU; -ENODATA if there is none, or it is unknown
-			    */
+	int64_t cpu_quota;		  /* in thousandths of a CPU; -ENODATA if there is none */
 	/* In bytes, INT64_MAX or -ENODATA. Needs GPUTOPO_LOAD_HOST and GPUTOPO_LOAD_LINKS. */
 	int64_t locked_memory;
 };
@@ -80,11 +77,9 @@ enum gputopo_group_kind {
 	GPUTOPO_GROUP_CPU_KIND = 5, /* CPUs of one design, on a hybrid processor */
 };
 
-/* Returns the number of groups of that kind. That is 0 if they are unknown. */
+/* The groups of one kind. There are none if they are unknown. */
 GPUTOPO_API size_t gputopo_group_count(const struct gputopo_topology *topology,
 				       enum gputopo_group_kind kind);
-
-/* Returns a group of that kind, or NULL if `index` is past the end. */
 GPUTOPO_API const struct gputopo_group *gputopo_group_at(const struct gputopo_topology *topology,
 							 enum gputopo_group_kind kind,
 							 size_t index);
@@ -105,10 +100,7 @@ GPUTOPO_API int gputopo_group_id(const struct gputopo_group *group);
 /* Returns the size of a cache. Returns -ENODATA if that is unknown or the group is no cache. */
 GPUTOPO_API int64_t gputopo_group_size(const struct gputopo_group *group);
 
-/*
- * Returns the number of cores that hold those CPUs. Returns -ENODATA if `cpus` is NULL, or if the
- * core of one of them is unknown.
- */
+/* Returns the number of cores that hold those CPUs, or -ENODATA unless each one's is known. */
 GPUTOPO_API int gputopo_core_count(const struct gputopo_topology *topology,
 				   const struct gputopo_set *cpus);
 
@@ -134,10 +126,8 @@ enum gputopo_node_kind {
 	GPUTOPO_NODE_EMPTY = 4,
 };
 
-/* Returns the number of NUMA nodes that the load found. */
+/* The NUMA nodes that the load found. */
 GPUTOPO_API size_t gputopo_node_count(const struct gputopo_topology *topology);
-
-/* Returns a node, or NULL if `index` is past the end. */
 GPUTOPO_API const struct gputopo_node *gputopo_node_at(const struct gputopo_topology *topology,
 						       size_t index);
 
@@ -157,10 +147,7 @@ GPUTOPO_API const struct gputopo_set *gputopo_node_cpus(const struct gputopo_nod
 /* Returns the size of the node's memory, or -ENODATA. */
 GPUTOPO_API int64_t gputopo_node_memory(const struct gputopo_node *node);
 
-/*
- * Returns the firmware's relative distance between two nodes of one topology, or -ENODATA. The
- * distance from a node to itself is 10.
- */
+/* Returns the firmware's distance between two nodes of one topology. A node's to itself is 10. */
 GPUTOPO_API int gputopo_node_distance(const struct gputopo_node *from,
 				      const struct gputopo_node *to);
 

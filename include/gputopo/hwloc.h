@@ -56,10 +56,7 @@ static inline int gputopo_set_to_hwloc(const struct gputopo_set *set, hwloc_bitm
 	return 0;
 }
 
-/*
- * Makes a set of the ids in a bitmap. Free it with gputopo_set_free(). Returns 0, -E2BIG for an
- * infinite bitmap or an id of GPUTOPO_MAX_CPUS or more, or -ENOMEM.
- */
+/* Makes a set of the ids in a bitmap. Fails with -E2BIG if it is infinite, or too large. */
 static inline int gputopo_set_from_hwloc(hwloc_const_bitmap_t bitmap, struct gputopo_set **set)
 {
 	int weight = hwloc_bitmap_weight(bitmap);
@@ -85,10 +82,7 @@ static inline int gputopo_gpu_hwloc_cpuset(const struct gputopo_gpu *gpu, hwloc_
 	return gputopo_set_to_hwloc(gputopo_gpu_cpus(gpu), cpuset);
 }
 
-/*
- * Returns the object in `hwloc` for the NUMA node nearest the GPU. Returns NULL if that node is
- * unknown, or if `hwloc` lacks it.
- */
+/* Returns the object in `hwloc` for the GPU's node, or NULL if that is unknown or not there. */
 static inline hwloc_obj_t gputopo_gpu_hwloc_node(const struct gputopo_gpu *gpu,
 						 hwloc_topology_t hwloc)
 {

@@ -16,10 +16,8 @@ enum gputopo_pci_kind {
 	GPUTOPO_PCI_DOWNSTREAM_PORT = 4,
 };
 
-/* Returns the number of objects in the PCI tree. */
+/* The objects of the PCI tree, in PCI order. */
 GPUTOPO_API size_t gputopo_pci_count(const struct gputopo_topology *topology);
-
-/* Returns an object of the PCI tree, or NULL if `index` is past the end. They are in PCI order. */
 GPUTOPO_API const struct gputopo_pci *gputopo_pci_at(const struct gputopo_topology *topology,
 						     size_t index);
 
@@ -29,10 +27,7 @@ GPUTOPO_API const struct gputopo_pci *gputopo_gpu_pci(const struct gputopo_gpu *
 /* Returns the object's role in the tree. It cannot fail. */
 GPUTOPO_API enum gputopo_pci_kind gputopo_pci_get_kind(const struct gputopo_pci *pci);
 
-/*
- * Returns the address, such as "0000:1a:00.0". For a host bridge, it returns the domain and the
- * root bus, such as "0000:16". It is never NULL.
- */
+/* Returns the address, as in "0000:1a:00.0" or for a host bridge "0000:16". It is never NULL. */
 GPUTOPO_API const char *gputopo_pci_address(const struct gputopo_pci *pci);
 
 /* Returns the bridge above. Returns NULL for a host bridge, and where the source does not say. */
@@ -62,12 +57,10 @@ struct gputopo_pci_link {
 	/* The most that the port above can do. */
 	int slot_speed;
 	int slot_width;
-	/* The top speed of the slower end, and the lanes in use or else those that both ends have.
-	 */
+	/* The top speed of the slower end, and the lanes in use or else those that both have. */
 	int usable_speed;
 	int usable_width;
-	/* What it carries under load. hwloc XML has only the figure of the moment when it was
-	 * written. */
+	/* What it carries under load. hwloc XML has only the figure of its own moment. */
 	int64_t bandwidth;
 };
 
@@ -76,10 +69,8 @@ GPUTOPO_API struct gputopo_pci_link gputopo_pci_get_link(const struct gputopo_pc
 /* An RDMA device, an interface of a PCI function that has no RDMA device, or a bond of such. */
 struct gputopo_nic;
 
-/* Returns the number of NICs. Software devices, which have no PCI parent, are left out. */
+/* The NICs, in PCI order. Software devices, which have no PCI parent, are left out. */
 GPUTOPO_API size_t gputopo_nic_count(const struct gputopo_topology *topology);
-
-/* Returns a NIC, or NULL if `index` is past the end. The NICs are in PCI order. */
 GPUTOPO_API const struct gputopo_nic *gputopo_nic_at(const struct gputopo_topology *topology,
 						     size_t index);
 
@@ -104,13 +95,11 @@ GPUTOPO_API const struct gputopo_port *gputopo_nic_port_at(const struct gputopo_
 							   size_t index);
 
 /*
- * Returns the number of the GPU's own NICs. Among the candidates of the machine's one fabric, those
- * are the ones with the best path, then the highest rate, then the highest PCIe bandwidth. They are
- * assigned evenly among the GPUs that tie for them. <gputopo/nic.h> tells more, and overrules this.
+ * The GPU's own NICs. Among the candidates of the machine's one fabric, those are the ones with the
+ * best path, then the highest rate, then the highest PCIe bandwidth. They are assigned evenly among
+ * the GPUs that tie for them. <gputopo/nic.h> tells more, and overrules this.
  */
 GPUTOPO_API size_t gputopo_gpu_nic_count(const struct gputopo_gpu *gpu);
-
-/* Returns one of the GPU's own NICs, or NULL if `index` is past the end. */
 GPUTOPO_API const struct gputopo_nic *gputopo_gpu_nic_at(const struct gputopo_gpu *gpu,
 							 size_t index);
 
@@ -130,19 +119,14 @@ struct gputopo_nvlink {
 };
 
 /*
- * Returns the number of far ends that the GPU has links to. That is 0 too if the links are unknown:
- * the source of GPUTOPO_FACT_NVLINKS tells the two apart.
+ * The GPU's links, by far end. There are none if they are unknown: the source of
+ * GPUTOPO_FACT_NVLINKS tells the two apart.
  */
 GPUTOPO_API size_t gputopo_gpu_nvlink_count(const struct gputopo_gpu *gpu);
-
-/* Returns the links to one far end, or NULL if `index` is past the end. */
 GPUTOPO_API const struct gputopo_nvlink *gputopo_gpu_nvlink_at(const struct gputopo_gpu *gpu,
 							       size_t index);
 
-/*
- * Returns the nominal bandwidth of one NVLink of the GPU's generation, or -ENODATA if the
- * generation is unknown.
- */
+/* Returns the nominal bandwidth of one NVLink of the GPU's generation. */
 GPUTOPO_API int64_t gputopo_gpu_nvlink_rate(const struct gputopo_gpu *gpu);
 
 /* The classes of `nvidia-smi topo -m`. From SELF to SYS, lower is nearer. */
@@ -173,10 +157,7 @@ struct gputopo_path {
 	char name[16];
 };
 
-/*
- * Returns the path between two endpoints of one topology. Where the topology does not tell, the
- * class is GPUTOPO_PATH_UNKNOWN, and a number is -ENODATA.
- */
+/* Returns the path between two endpoints of one topology. Any part of it may be unknown. */
 GPUTOPO_API struct gputopo_path gputopo_path_between(const struct gputopo_pci *a,
 						     const struct gputopo_pci *b);
 

@@ -17,10 +17,7 @@ static inline size_t gputopo_bitmask_bytes_(const struct bitmask *mask)
 	return (mask->size + 8 * word - 1) / (8 * word) * word;
 }
 
-/*
- * Replaces the content of a mask with the set. Returns 0, -ENODATA for an unknown set, or -ERANGE
- * if the mask is too small for its highest id.
- */
+/* Replaces the content of a mask. Fails with -ENODATA for NULL, or -ERANGE if it is too small. */
 static inline int gputopo_set_to_bitmask(const struct gputopo_set *set, struct bitmask *mask)
 {
 	gputopo_set_for_each(id, set)
@@ -29,10 +26,7 @@ static inline int gputopo_set_to_bitmask(const struct gputopo_set *set, struct b
 	return gputopo_set_to_cpu_set(set, gputopo_bitmask_bytes_(mask), (cpu_set_t *)mask->maskp);
 }
 
-/*
- * Makes a set of the ids in a mask. Free it with gputopo_set_free(). Returns 0, -E2BIG for an id of
- * GPUTOPO_MAX_CPUS or more, or -ENOMEM.
- */
+/* Makes a set of the ids in a mask. Fails with -E2BIG for an id of GPUTOPO_MAX_CPUS or more. */
 static inline int gputopo_set_from_bitmask(const struct bitmask *mask, struct gputopo_set **set)
 {
 	return gputopo_set_from_cpu_set(gputopo_bitmask_bytes_(mask),

@@ -50,8 +50,8 @@ GPUTOPO_API int gputopo_memory_staging(const struct gputopo_gpu *gpu, size_t siz
 				       unsigned int flags, void **memory);
 
 /*
- * Maps zeroed pages that can lie on one node only. Returns 0, -EINVAL for a node that this process
- * cannot use, -ENOMEM, or the kernel's refusal.
+ * Maps zeroed pages on one node only. Fails with the kernel's refusal, or -EINVAL for a node that
+ * this process cannot use.
  */
 GPUTOPO_API int gputopo_memory_on_node(int node, size_t size, void **memory);
 

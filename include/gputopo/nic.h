@@ -18,10 +18,7 @@ enum gputopo_fabric {
 	GPUTOPO_FABRIC_ETHERNET = 5, /* without RDMA */
 };
 
-/*
- * Returns "infiniband", "roce", "efa", "slingshot" or "ethernet". Returns NULL for
- * GPUTOPO_FABRIC_UNKNOWN and for other values.
- */
+/* Returns "infiniband", "roce", "efa", "slingshot" or "ethernet", or NULL if it is unknown. */
 GPUTOPO_API const char *gputopo_fabric_name(enum gputopo_fabric fabric);
 
 /* Returns the NIC with that name or PCI address, or else that interface, or NULL. */
@@ -31,10 +28,7 @@ GPUTOPO_API const struct gputopo_nic *gputopo_nic_find(const struct gputopo_topo
 /* Returns the NIC's fabric, or GPUTOPO_FABRIC_UNKNOWN. */
 GPUTOPO_API enum gputopo_fabric gputopo_nic_get_fabric(const struct gputopo_nic *nic);
 
-/*
- * Returns the CPUs of the NIC's NUMA node, whether or not this process may use them, or NULL if
- * they are unknown. Needs GPUTOPO_LOAD_NODES too.
- */
+/* Returns all CPUs of the NIC's NUMA node, allowed or not. Needs GPUTOPO_LOAD_NODES too. */
 GPUTOPO_API const struct gputopo_set *gputopo_nic_cpus(const struct gputopo_nic *nic);
 
 /* Whether a NIC is among those that are assigned to the GPUs, or the first reason why it is not. */
@@ -78,9 +72,8 @@ GPUTOPO_API const char *gputopo_gpu_pairing_note(const struct gputopo_gpu *gpu);
 /*
  * Limits the NICs that GPUs may get. `list` holds names, PCI addresses, shell patterns or fabrics,
  * with commas between them. After a leading "^", it holds the NICs that they may not get. NULL and
- * "" remove the limit. The load fails with -ENODEV if a list without "^" matches no NIC.
- *
- * Returns 0, -EINVAL if the text is no such list, or -ENOMEM.
+ * "" remove the limit. The load fails with -ENODEV if a list without "^" matches no NIC. This
+ * call fails with -EINVAL if the text is no such list.
  */
 GPUTOPO_API int gputopo_options_set_nics(struct gputopo_options *options, const char *list,
 					 struct gputopo_error *error);
@@ -89,9 +82,8 @@ GPUTOPO_API int gputopo_options_set_nics(struct gputopo_options *options, const 
  * Gives GPUs their NICs by hand, as in "1a:00.0=mlx5_1,3b:00.0=mlx5_0+mlx5_2". A GPU has any name
  * that gputopo_gpu_find() takes, and a NIC any that gputopo_nic_find() takes. Other GPUs get their
  * NICs as usual, and so does a GPU whose own are all down or closed. NULL and "" remove the map.
- * The load fails with -ENODEV if the map names a GPU or a NIC that the machine lacks.
- *
- * Returns 0, -EINVAL if the text is no such map, or -ENOMEM.
+ * The load fails with -ENODEV if the map names a GPU or a NIC that the machine lacks. This call
+ * fails with -EINVAL if the text is no such map.
  */
 GPUTOPO_API int gputopo_options_set_nic_map(struct gputopo_options *options, const char *map,
 					    struct gputopo_error *error);

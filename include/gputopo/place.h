@@ -19,17 +19,13 @@ struct gputopo_launcher {
 };
 
 /*
- * Finds the launcher in the environment of the process. With no launcher, the process is rank 0 of
- * 1. Returns 0, -EINVAL if the launcher's variables make no sense, or -E2BIG if they pass
- * GPUTOPO_MAX_RANKS.
+ * Finds the launcher in the environment of the process, which without one is rank 0 of 1. Fails
+ * with -EINVAL if the launcher's variables make no sense, or -E2BIG past GPUTOPO_MAX_RANKS.
  */
 GPUTOPO_API int gputopo_launcher_detect(struct gputopo_launcher *launcher,
 					struct gputopo_error *error);
 
-/*
- * Returns the load flags that a plan needs with these options, which may be NULL. They start no
- * driver.
- */
+/* Returns the load flags that a plan needs. They start no driver. `options` may be NULL. */
 GPUTOPO_API unsigned int gputopo_plan_needs(const struct gputopo_plan_options *options);
 
 /*
@@ -125,24 +121,18 @@ GPUTOPO_API enum gputopo_view gputopo_plan_view(const struct gputopo_plan *plan)
 /* Frees a plan, which may be NULL, with its rows, warnings and notes. */
 GPUTOPO_API void gputopo_plan_free(struct gputopo_plan *plan);
 
-/* Returns the number of rows, which is 1 where only one rank was planned. */
+/* The rows, in the order of their ranks. There is just one where only one rank was planned. */
 GPUTOPO_API size_t gputopo_plan_rank_count(const struct gputopo_plan *plan);
-
-/* Returns a row, or NULL past the last one. Rows are in the order of their ranks. */
 GPUTOPO_API const struct gputopo_rank *gputopo_plan_rank_at(const struct gputopo_plan *plan,
 							    size_t index);
 
-/* Returns the number of warnings. They say why the plan is not what the options asked for. */
+/* The warnings. They say why the plan is not what the options asked for. */
 GPUTOPO_API size_t gputopo_plan_warning_count(const struct gputopo_plan *plan);
-
-/* Returns a warning, or NULL past the last one. */
 GPUTOPO_API const struct gputopo_warning *gputopo_plan_warning_at(const struct gputopo_plan *plan,
 								  size_t index);
 
-/* Returns the number of notes. They explain decisions that are right but may surprise. */
+/* The notes. They explain decisions that are right but may surprise. */
 GPUTOPO_API size_t gputopo_plan_note_count(const struct gputopo_plan *plan);
-
-/* Returns a note, or NULL past the last one. */
 GPUTOPO_API const struct gputopo_warning *gputopo_plan_note_at(const struct gputopo_plan *plan,
 							       size_t index);
 

@@ -46,10 +46,8 @@ struct gputopo_process {
 GPUTOPO_API int gputopo_options_set_process(struct gputopo_options *options, int pid,
 					    const char *gpu);
 
-/* Returns the number of processes that the load found. */
+/* The processes that the load found, in order of pid. */
 GPUTOPO_API size_t gputopo_process_count(const struct gputopo_topology *topology);
-
-/* Returns a process, or NULL if `index` is past the end. The processes are in order of pid. */
 GPUTOPO_API const struct gputopo_process *
 gputopo_process_at(const struct gputopo_topology *topology, size_t index);
 

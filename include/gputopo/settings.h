@@ -44,10 +44,7 @@ GPUTOPO_API int gputopo_settings_load(char *const *environment, unsigned int fla
 /* Frees the settings, and all that they have handed out. */
 GPUTOPO_API void gputopo_settings_free(struct gputopo_settings *settings);
 
-/*
- * Returns a setting, or NULL past the end. They are in the order in which they were read, and a
- * later one wins.
- */
+/* Returns a setting, or NULL past the end. They are in the order of reading. A later one wins. */
 GPUTOPO_API const struct gputopo_setting *
 gputopo_settings_at(const struct gputopo_settings *settings, size_t index);
 
@@ -55,10 +52,7 @@ gputopo_settings_at(const struct gputopo_settings *settings, size_t index);
 GPUTOPO_API const struct gputopo_warning *
 gputopo_settings_warning_at(const struct gputopo_settings *settings, size_t index);
 
-/*
- * Returns whether GPUTOPO_DISABLE is 1, yes, true or on. It asks launchers to leave processes where
- * they are.
- */
+/* Returns whether GPUTOPO_DISABLE is 1, yes, true or on, which asks that no process be moved. */
 GPUTOPO_API bool gputopo_settings_disabled(char *const *environment);
 
 #endif

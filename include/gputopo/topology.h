@@ -90,14 +90,13 @@ GPUTOPO_API int gputopo_options_set_flags(struct gputopo_options *options, unsig
  * load takes CUDA_VISIBLE_DEVICES and all its other variables from there. NULL restores the
  * default, which is the environment of the process at the time of the load. A driver that is
  * started in this process still obeys the process's variables: see <gputopo/driver.h>.
- * Returns 0 or -ENOMEM.
  */
 GPUTOPO_API int gputopo_options_set_environment(struct gputopo_options *options,
 						char *const *variables);
 
 /*
  * Sets one variable of that environment, or unsets it if `value` is NULL. The other variables keep
- * the values that they have now. Returns 0, -EINVAL if `name` is empty or holds '=', or -ENOMEM.
+ * the values that they have now. Fails with -EINVAL if `name` is empty or holds '='.
  */
 GPUTOPO_API int gputopo_options_set_variable(struct gputopo_options *options, const char *name,
 					     const char *value);
@@ -148,10 +147,8 @@ GPUTOPO_API void gputopo_free(struct gputopo_topology *topology);
 /* Returns whether the topology is this machine's, so that a process can be bound to it. */
 GPUTOPO_API bool gputopo_is_this_machine(const struct gputopo_topology *topology);
 
-/* Returns the number of the load's warnings. */
+/* The load's warnings, in the order in which they arose. */
 GPUTOPO_API size_t gputopo_warning_count(const struct gputopo_topology *topology);
-
-/* Returns a warning, in the order in which they arose, or NULL past the end. */
 GPUTOPO_API const struct gputopo_warning *
 gputopo_warning_at(const struct gputopo_topology *topology, size_t index);
 

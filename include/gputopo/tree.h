@@ -31,10 +31,7 @@
 
 struct gputopo_tree;
 
-/*
- * Builds the tree of a topology, which must outlive the tree. It reads no file, and a
- * tree never changes, so threads may share it. Returns 0 or -ENOMEM.
- */
+/* Builds the tree of a topology, which must outlive it. It reads no file, and never changes. */
 GPUTOPO_API int gputopo_tree_new(const struct gputopo_topology *topology,
 				 struct gputopo_tree **tree);
 
@@ -88,18 +85,14 @@ GPUTOPO_API enum gputopo_object_kind gputopo_object_get_kind(const struct gputop
 GPUTOPO_API const struct gputopo_object *gputopo_object_parent(const struct gputopo_object *object);
 
 /*
- * These return the number of an object's children, and one of them or NULL past the end. Those
- * with CPUs come first, by their lowest CPU. Then come other nodes by id, PCI functions and bridges
- * by address, and devices.
+ * An object's children. Those with CPUs come first, by their lowest CPU. Then come other nodes by
+ * id, PCI functions and bridges by address, and devices.
  */
 GPUTOPO_API size_t gputopo_object_child_count(const struct gputopo_object *object);
 GPUTOPO_API const struct gputopo_object *
 gputopo_object_child_at(const struct gputopo_object *object, size_t index);
 
-/*
- * These return the number of GPUs at or below an object, such as a node or a switch, and one of
- * them or NULL past the end. They are in PCI order.
- */
+/* The GPUs at or below an object, such as a node or a switch, in PCI order. */
 GPUTOPO_API size_t gputopo_object_gpu_count(const struct gputopo_object *object);
 GPUTOPO_API const struct gputopo_gpu *gputopo_object_gpu_at(const struct gputopo_object *object,
 							    size_t index);
@@ -111,10 +104,7 @@ GPUTOPO_API const struct gputopo_gpu *gputopo_object_gpu_at(const struct gputopo
  */
 GPUTOPO_API size_t gputopo_object_index(const struct gputopo_object *object);
 
-/*
- * Returns the CPUs of the machine or of a socket, node, cache, core or CPU. Returns NULL if they
- * are unknown, and for other kinds.
- */
+/* Returns the CPUs of the machine or of a socket, node, cache, core or CPU, and otherwise NULL. */
 GPUTOPO_API const struct gputopo_set *gputopo_object_cpus(const struct gputopo_object *object);
 
 /*
@@ -138,9 +128,8 @@ struct gputopo_edge {
 };
 
 /*
- * These return the number of an object's edges, and one of them or NULL past the end. A GPU has an
- * edge for each entry of gputopo_gpu_nvlink_at(). A far end that is no GPU has an edge back to each
- * of its GPUs.
+ * An object's edges. A GPU has one for each entry of gputopo_gpu_nvlink_at(). A far end that is no
+ * GPU has an edge back to each of its GPUs.
  */
 GPUTOPO_API size_t gputopo_object_edge_count(const struct gputopo_object *object);
 GPUTOPO_API const struct gputopo_edge *gputopo_object_edge_at(const struct gputopo_object *object,

@@ -60,10 +60,8 @@ enum gputopo_term {
 GPUTOPO_API const char *gputopo_vendor_term(const struct gputopo_topology *topology,
 					    enum gputopo_term term);
 
-/* Returns the number of compute units (CUs) of a whole AMD GPU, or -ENODATA. */
+/* These return the compute units (CUs) of a whole AMD GPU, and its stream processors: 64 a CU. */
 GPUTOPO_API int gputopo_gpu_compute_units(const struct gputopo_gpu *gpu);
-
-/* Returns the number of stream processors, which is 64 for each CU, or -ENODATA. */
 GPUTOPO_API int gputopo_gpu_stream_processors(const struct gputopo_gpu *gpu);
 
 /* Returns an AMD GPU's instruction set, such as "gfx90a", or NULL if it is unknown. */
@@ -87,13 +85,10 @@ struct gputopo_partition {
 };
 
 /*
- * Returns the number of the GPU's partitions, with those that this process may not open. That is 0
- * for NVIDIA's GPUs, and where the source lists none. If GPUTOPO_FACT_PARTITIONS has no source, the
- * GPU may have more.
+ * The GPU's partitions, with those that this process may not open. NVIDIA's GPUs have none. If
+ * GPUTOPO_FACT_PARTITIONS has no source, the GPU may have more than its source lists.
  */
 GPUTOPO_API size_t gputopo_gpu_partition_count(const struct gputopo_gpu *gpu);
-
-/* Returns a partition, or NULL if `index` is past the end. */
 GPUTOPO_API const struct gputopo_partition *gputopo_gpu_partition_at(const struct gputopo_gpu *gpu,
 								     size_t index);
 

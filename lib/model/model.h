@@ -8,12 +8,6 @@
 #include <gputopo.h>
 #include <gputopo/health.h>
 #include <gputopo/process.h>
-#include <gputopo/topology.h>
-#include <gputopo/vendor.h>
-
-/*
- * Facts, and the one ranking that decides whose word counts when sources differ.
- */
 
 /* An unknown number is -ENODATA in the graph too, so that getters have nothing to translate. */
 #define UNKNOWN (-ENODATA)
@@ -38,7 +32,6 @@ bool gputopo__outranks(enum fact_topic topic, enum gputopo_source source,
  */
 
 struct driver;
-struct gputopo_pci;
 struct load;
 struct xml_element;
 
@@ -147,7 +140,7 @@ struct gputopo_topology {
 	int numa_balancing;
 	enum gputopo_source sources[HOST_FACTS];
 	struct grouping groupings[GROUP_KINDS];
-	struct list cores;  /* all of them in order, or none: see derive/derive.h */
+	struct list cores;  /* struct core: all of them in order, or none */
 	int *cache_samples; /* for each CPU, the one that was read in its place; may be NULL */
 
 	struct list nodes;
@@ -171,10 +164,6 @@ struct gputopo_topology {
 
 struct gputopo_topology *gputopo__topology_new(const struct vendor *vendor);
 
-/*
- * The PCI tree. Sources merge here: whoever names an address gets the same object.
- */
-
 struct pci_link {
 	int speed;
 	int width;
@@ -189,6 +178,7 @@ struct stated_path {
 	int links;
 };
 
+/* Sources merge here: whoever names an address gets the same object. */
 struct gputopo_pci {
 	pci_address address;
 	size_t index; /* in the topology's list, once the load has ended */
@@ -212,8 +202,7 @@ struct gputopo_pci {
 	int iommu_translates;
 	struct gputopo_gpu *gpu;
 
-	/* Where the source is such a table, `text` is a label like "GPU0" and there is no parent.
-	 */
+	/* Where the source is such a table, `text` is a label like "GPU0". There is no parent. */
 	const struct stated_path *stated_paths; /* by the other device's `row` */
 	size_t row;
 };
@@ -236,18 +225,13 @@ void gputopo__pci_set_node(struct gputopo_pci *pci, int node, enum gputopo_sourc
 /* For a node that turns out to be a hypervisor's invention. */
 void gputopo__pci_forget_node(struct gputopo_pci *pci);
 
-/* What the link above a function carries over the lanes in use, or UNKNOWN. */
+/* What the link above a function carries over the lanes in use, and over all. Or UNKNOWN. */
 int64_t gputopo__pci_bandwidth(const struct gputopo_pci *pci);
-
-/* What the link above a function carries if it uses all its lanes, or UNKNOWN. */
 int64_t gputopo__pci_top_bandwidth(const struct gputopo_pci *pci);
-
-/*
- * NVMe controllers, and the block devices that are reached through them.
- */
 
 #define NVME_CLASS 0x0108
 
+/* An NVMe controller, and the block devices that are reached through it. */
 struct gputopo_disk {
 	const char *name;
 	struct gputopo_pci *pci;
@@ -267,10 +251,6 @@ struct gputopo_disk *gputopo__disk_add(struct gputopo_topology *topology, struct
 void gputopo__disk_learn_name(struct gputopo_topology *topology, struct gputopo_disk *disk,
 			      const char *text);
 
-/*
- * Fabrics, and the PCI ids that give one away.
- */
-
 #define FABRICS (GPUTOPO_FABRIC_ETHERNET + 1)
 
 /* The fabric that gputopo_fabric_name() spells so, or unknown. `name` may be NULL. */
@@ -284,10 +264,6 @@ enum gputopo_fabric gputopo__fabric_of_ids(const struct gputopo_pci *pci);
 
 /* Whether these are the ids of the second function by which a ConnectX card reaches its GPU. */
 bool gputopo__is_data_direct(int vendor, int device);
-
-/*
- * GPUs and their facts.
- */
 
 #define GPU_FACTS (GPUTOPO_FACT_PARTITIONS + 1)
 
@@ -356,10 +332,7 @@ void gputopo__gpu_set_state(struct gputopo_gpu *gpu, enum gputopo_gpu_state stat
 void gputopo__gpu_add_nvlinks(struct gputopo_topology *topology, struct gputopo_gpu *gpu,
 			      struct gputopo_nvlink links);
 
-/*
- * Sockets, cores, caches and CPU kinds: each is a partition of the online CPUs.
- */
-
+/* The sockets, the cores, each level of cache and the CPU kinds each divide the online CPUs. */
 struct gputopo_group {
 	const struct gputopo_set *cpus;
 	enum gputopo_source source;
@@ -382,19 +355,11 @@ void gputopo__note_line_size(struct gputopo_topology *topology, int64_t size);
 bool gputopo__leads_core(const struct gputopo_topology *topology, const struct gputopo_set *cpus,
 			 int cpu);
 
-/*
- * Finding a GPU by any of its names.
- */
-
 /* The one GPU among `gpus` that a UUID, or the start of one, means, or NULL. */
 struct gputopo_gpu *gputopo__gpu_by_uuid(const struct list *gpus, const char *name);
 
 /* The names in a list such as "0-3,GPU-5e", with one for each ordinal of a range. */
 struct list gputopo__listed_names(struct arena *arena, const char *text);
-
-/*
- * NICs and their ports.
- */
 
 #define BYTES_PER_MEGABIT INT64_C(125000)
 
@@ -440,10 +405,6 @@ const char *gputopo__nic_label(const struct gputopo_nic *nic);
 int gputopo__nic_usable(const struct gputopo_nic *nic);
 int64_t gputopo__nic_rate(const struct gputopo_nic *nic);
 
-/*
- * NUMA nodes.
- */
-
 struct gputopo_node {
 	int id;
 	size_t index;
@@ -466,10 +427,6 @@ struct gputopo_node *gputopo__node_add(struct gputopo_topology *topology, int id
 void gputopo__node_set_distance(struct gputopo_topology *topology, struct gputopo_node *from,
 				const struct gputopo_node *to, int distance);
 
-/*
- * Compute partitions: the parts of a GPU that its runtime shows as devices.
- */
-
 #define MOST_PARTITIONS 8
 
 /* Ways in which a source may number a machine's partitions. The best one comes first. */
@@ -480,6 +437,7 @@ enum numbering {
 	NUMBERINGS,
 };
 
+/* A part of a GPU that its runtime shows as a device. */
 struct partition {
 	struct gputopo_partition public;
 	struct gputopo_gpu *gpu;
@@ -496,18 +454,10 @@ struct partition *gputopo__partition_add(struct gputopo_gpu *gpu, size_t index);
 /* Whether the device file of that minor is the GPU's, or that of a partition of it. */
 bool gputopo__gpu_has_minor(const struct gputopo_gpu *gpu, int minor);
 
-/*
- * The processes that use GPUs.
- */
-
 struct gpu_process {
 	struct gputopo_process public;
 	const int64_t *memory; /* its bytes on each node, by index; NULL if they are unknown */
 };
-
-/*
- * The devices that the vendor's runtime would show this process, by ordinal.
- */
 
 /* A device that the runtime would show. */
 struct visible {
