@@ -129,17 +129,6 @@ static int find_functions(const struct library *library, void **functions,
 	return 0;
 }
 
-/* Several threads may have found the functions. Only the first writes them into the table. */
-static void fill_table(struct library *library, void *const *functions)
-{
-	pthread_mutex_lock(&table_lock);
-	if (!atomic_load(&library->loaded)) {
-		memcpy(library->table, functions, library->name_count * sizeof(*functions));
-		atomic_store(&library->loaded, true);
-	}
-	pthread_mutex_unlock(&table_lock);
-}
-
 int gputopo__library_load(struct library *library, struct gputopo_error *error)
 {
 	void *functions[MOST_FUNCTIONS];
@@ -152,8 +141,14 @@ int gputopo__library_load(struct library *library, struct gputopo_error *error)
 
 	gputopo__hold_forks();
 	int status = find_functions(library, functions, error);
-	if (status == 0)
-		fill_table(library, functions);
+
+	/* Several threads may have found the functions. Only the first writes them. */
+	pthread_mutex_lock(&table_lock);
+	if (status == 0 && !atomic_load(&library->loaded)) {
+		memcpy(library->table, functions, library->name_count * sizeof(*functions));
+		atomic_store(&library->loaded, true);
+	}
+	pthread_mutex_unlock(&table_lock);
 	gputopo__release_forks();
 	return status;
 }

@@ -5,7 +5,6 @@
 #include <ctype.h>
 #include <gputopo/arch.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define ROW(cc, arch_name, ...) TRAITS(arch_name, cc, __VA_ARGS__),
 #define TRAITS(arch_name, cc, cores, threads, blocks, shared, optin, sm_regs, block_regs, regs, \
@@ -54,25 +53,15 @@ const struct gputopo_arch *gputopo_arch_find(int capability)
 	return NULL;
 }
 
-static const char *after_prefix(const char *text)
-{
-	static const char *const prefixes[] = { "sm_", "compute_" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
-		const char *rest = gputopo__after(text, prefixes[i]);
-
-		if (rest)
-			return rest;
-	}
-	return text;
-}
-
 int gputopo_arch_parse(const char *text)
 {
-	const char *digits = after_prefix(text);
-	bool has_prefix = digits != text;
+	const char *digits = gputopo__after(text, "sm_");
 	char *end;
 
+	if (!digits)
+		digits = gputopo__after(text, "compute_");
+	if (!digits)
+		digits = text;
 	if (!isdigit((unsigned char)*digits))
 		return -EINVAL;
 
@@ -81,7 +70,7 @@ int gputopo_arch_parse(const char *text)
 		return -EINVAL;
 
 	bool has_minor = end[0] == '.' && isdigit((unsigned char)end[1]);
-	if (has_minor && !has_prefix) {
+	if (has_minor && digits == text) {
 		capability = capability * 10 + (end[1] - '0');
 		end += 2;
 	}

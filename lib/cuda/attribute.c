@@ -51,12 +51,9 @@ int gputopo_cuda_device_attribute(struct gputopo_cuda_device device, int number,
 	int answer = 0;
 	int status = CUDA_CALL(cuDeviceGetAttribute, &answer, (cu_attribute)number, device.handle);
 
-	/* To a driver, an attribute from after its time is an invalid value. */
-	if (status == GPUTOPO_CUDA_BAD_ARGUMENT)
-		return gputopo__cuda_refine_error(GPUTOPO_CUDA_UNSUPPORTED);
 	if (status == 0)
 		*value = answer;
-	return status;
+	return gputopo__cuda_attribute_status(status);
 }
 
 static int attribute_of_type(struct gputopo_cuda_device device,
@@ -147,14 +144,12 @@ int gputopo_cuda_device_capability(struct gputopo_cuda_device device, int *capab
 	int status = gputopo_cuda_device_attribute(
 		device, GPUTOPO_CUDA_ATTR_COMPUTE_CAPABILITY_MAJOR, &major);
 
-	if (status < 0)
-		return status;
-	status = gputopo_cuda_device_attribute(device, GPUTOPO_CUDA_ATTR_COMPUTE_CAPABILITY_MINOR,
-					       &minor);
-	if (status < 0)
-		return status;
-	*capability = major * 10 + minor;
-	return 0;
+	if (status == 0)
+		status = gputopo_cuda_device_attribute(
+			device, GPUTOPO_CUDA_ATTR_COMPUTE_CAPABILITY_MINOR, &minor);
+	if (status == 0)
+		*capability = major * 10 + minor;
+	return status;
 }
 
 int gputopo_cuda_device_arch(struct gputopo_cuda_device device, const struct gputopo_arch **arch)

@@ -99,26 +99,19 @@ static int time_copies(const struct measurement *measurement, bool to_device, in
 	return status;
 }
 
-static int measure_pinned(struct measurement *measurement)
-{
-	int status = CUDA_CALL(cuMemHostRegister_v2, measurement->host, measurement->size, 0);
-
-	if (status < 0)
-		return status;
-	status = time_copies(measurement, true, &measurement->to_device);
-	if (status == 0)
-		status = time_copies(measurement, false, &measurement->to_host);
-	(void)CUDA_CALL(cuMemHostUnregister, measurement->host);
-	return status;
-}
-
 static int measure_in_context(struct measurement *measurement)
 {
 	int status = CUDA_CALL(cuMemAlloc_v2, &measurement->device, measurement->size);
 
 	if (status < 0)
 		return status;
-	status = measure_pinned(measurement);
+	status = CUDA_CALL(cuMemHostRegister_v2, measurement->host, measurement->size, 0);
+	if (status == 0) {
+		status = time_copies(measurement, true, &measurement->to_device);
+		if (status == 0)
+			status = time_copies(measurement, false, &measurement->to_host);
+		(void)CUDA_CALL(cuMemHostUnregister, measurement->host);
+	}
 	(void)CUDA_CALL(cuMemFree_v2, measurement->device);
 	return status;
 }

@@ -30,6 +30,18 @@ int gputopo_cuda_device_compare(struct gputopo_cuda_device a, struct gputopo_cud
 	return (a.ordinal > b.ordinal) - (a.ordinal < b.ordinal);
 }
 
+static int give_text(const char *text, char *buffer, size_t size)
+{
+	size_t needed = strlen(text) + 1;
+
+	if (needed > size)
+		return CUDA_FAIL(GPUTOPO_CUDA_TOO_SMALL,
+				 "the answer needs %zu bytes, and the buffer has %zu", needed,
+				 size);
+	memcpy(buffer, text, needed);
+	return 0;
+}
+
 int gputopo_cuda_device_name(struct gputopo_cuda_device device, char *buffer, size_t size)
 {
 	/* The driver cuts a name short without saying so. The spare byte shows whether it did. */
@@ -43,43 +55,31 @@ int gputopo_cuda_device_name(struct gputopo_cuda_device device, char *buffer, si
 				 "the device's name is longer than %d bytes",
 				 GPUTOPO_CUDA_NAME_SIZE - 1);
 	gputopo__make_printable(name);
-	return gputopo__cuda_give_text(name, buffer, size);
-}
-
-/* Whether the device has virtual memory management, as a word. */
-static int describe_vmm(struct gputopo_cuda_device device, const char **word)
-{
-	bool has_vmm = false;
-	int status = gputopo_cuda_device_boolean(
-		device, GPUTOPO_CUDA_ATTR_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, &has_vmm);
-
-	if (status == GPUTOPO_CUDA_UNSUPPORTED) {
-		*word = "unsupported";
-		return 0;
-	}
-	*word = has_vmm ? "yes" : "no";
-	return status;
+	return give_text(name, buffer, size);
 }
 
 int gputopo_cuda_device_describe(struct gputopo_cuda_device device, char *buffer, size_t size)
 {
 	char name[GPUTOPO_CUDA_NAME_SIZE];
 	char text[GPUTOPO_CUDA_DESCRIPTION_SIZE];
-	const char *vmm;
-	int capability;
+	const char *vmm = "unsupported";
+	bool has_vmm = false;
+	int capability = 0;
 	int status = gputopo_cuda_device_name(device, name, sizeof(name));
 
+	if (status == 0)
+		status = gputopo_cuda_device_capability(device, &capability);
 	if (status < 0)
 		return status;
-	status = gputopo_cuda_device_capability(device, &capability);
-	if (status < 0)
-		return status;
-	status = describe_vmm(device, &vmm);
-	if (status < 0)
+	status = gputopo_cuda_device_boolean(
+		device, GPUTOPO_CUDA_ATTR_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, &has_vmm);
+	if (status == 0)
+		vmm = has_vmm ? "yes" : "no";
+	else if (status != GPUTOPO_CUDA_UNSUPPORTED)
 		return status;
 	snprintf(text, sizeof(text), "Device %d: %s, compute capability %d.%d, VMM: %s",
 		 device.ordinal, name, capability / 10, capability % 10, vmm);
-	return gputopo__cuda_give_text(text, buffer, size);
+	return give_text(text, buffer, size);
 }
 
 int gputopo_cuda_device_address(struct gputopo_cuda_device device, char *buffer, size_t size)
@@ -94,7 +94,7 @@ int gputopo_cuda_device_address(struct gputopo_cuda_device device, char *buffer,
 		return CUDA_FAIL(GPUTOPO_CUDA_FAILED,
 				 "the driver's bus id \"%s\" is no PCI address", text);
 	gputopo__address_format(address, text);
-	return gputopo__cuda_give_text(text, buffer, size);
+	return give_text(text, buffer, size);
 }
 
 int gputopo_cuda_device_uuid(struct gputopo_cuda_device device, uint8_t uuid[16])
@@ -117,11 +117,9 @@ static bool has_two_uuids(struct gputopo_cuda_device device)
 
 	if (!gputopo__cuda.cuDeviceGetUuid || !gputopo__cuda.cuDeviceGetUuid_v2)
 		return false;
-	if (gputopo__cuda.cuDeviceGetUuid(&parent, device.handle) != 0)
-		return false;
-	if (gputopo__cuda.cuDeviceGetUuid_v2(&own, device.handle) != 0)
-		return false;
-	return memcmp(&own, &parent, sizeof(own)) != 0;
+	return gputopo__cuda.cuDeviceGetUuid(&parent, device.handle) == 0 &&
+	       gputopo__cuda.cuDeviceGetUuid_v2(&own, device.handle) == 0 &&
+	       memcmp(&own, &parent, sizeof(own)) != 0;
 }
 
 int gputopo_cuda_device_is_mig(struct gputopo_cuda_device device, bool *is_slice)
@@ -129,22 +127,9 @@ int gputopo_cuda_device_is_mig(struct gputopo_cuda_device device, bool *is_slice
 	char name[GPUTOPO_CUDA_NAME_SIZE];
 	int status = gputopo_cuda_device_name(device, name, sizeof(name));
 
-	if (status < 0)
-		return status;
-	*is_slice = strstr(name, " MIG ") || has_two_uuids(device);
-	return 0;
-}
-
-static void format_uuid(const char *prefix, const uint8_t *bytes, char *text)
-{
-	static const size_t group_sizes[] = { 4, 2, 2, 2, 6 };
-	char *end = stpcpy(text, prefix);
-
-	for (size_t group = 0; group < ARRAY_SIZE(group_sizes); group++) {
-		end = stpcpy(end, "-");
-		for (size_t i = 0; i < group_sizes[group]; i++)
-			end += sprintf(end, "%02x", *bytes++);
-	}
+	if (status == 0)
+		*is_slice = strstr(name, " MIG ") || has_two_uuids(device);
+	return status;
 }
 
 int gputopo_cuda_device_uuid_text(struct gputopo_cuda_device device, char *buffer, size_t size)
@@ -154,13 +139,18 @@ int gputopo_cuda_device_uuid_text(struct gputopo_cuda_device device, char *buffe
 	bool is_slice = false;
 	int status = gputopo_cuda_device_uuid(device, uuid);
 
+	if (status == 0)
+		status = gputopo_cuda_device_is_mig(device, &is_slice);
 	if (status < 0)
 		return status;
-	status = gputopo_cuda_device_is_mig(device, &is_slice);
-	if (status < 0)
-		return status;
-	format_uuid(is_slice ? "MIG" : "GPU", uuid, text);
-	return gputopo__cuda_give_text(text, buffer, size);
+
+	char *end = stpcpy(text, is_slice ? "MIG" : "GPU");
+	for (size_t i = 0; i < sizeof(uuid); i++) {
+		if (i == 0 || i == 4 || i == 6 || i == 8 || i == 10)
+			*end++ = '-';
+		end = gputopo__put_number(end, uuid[i], 16, 2);
+	}
+	return give_text(text, buffer, size);
 }
 
 int gputopo_cuda_device_luid(struct gputopo_cuda_device device, uint8_t luid[8],

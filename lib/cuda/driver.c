@@ -47,10 +47,12 @@ void gputopo__cuda_set_error(int code, const char *format, ...)
 	last_error = (struct gputopo_cuda_error){ .code = code, .message = last_message };
 }
 
-int gputopo__cuda_refine_error(int code)
+int gputopo__cuda_attribute_status(int status)
 {
-	last_error.code = code;
-	return code;
+	if (status != GPUTOPO_CUDA_BAD_ARGUMENT)
+		return status;
+	last_error.code = GPUTOPO_CUDA_UNSUPPORTED;
+	return GPUTOPO_CUDA_UNSUPPORTED;
 }
 
 static int status_of(cu_result result)
@@ -80,17 +82,15 @@ static int status_of(cu_result result)
 
 static const char *words_for(cu_result result)
 {
-	static const char no_words[] = "the driver does not say why";
 	const char *words = NULL;
 
 	/* The stub fails every call, the one that would explain it too. */
 	if (result == CU_STUB_LIBRARY)
 		return "libcuda.so.1 is the Toolkit's stub; take its folder out of LD_LIBRARY_PATH";
-	if (!gputopo__cuda.cuGetErrorString)
-		return no_words;
-	if (gputopo__cuda.cuGetErrorString(result, &words) != 0 || !words)
-		return no_words;
-	return words;
+	if (gputopo__cuda.cuGetErrorString && gputopo__cuda.cuGetErrorString(result, &words) == 0 &&
+	    words)
+		return words;
+	return "the driver does not say why";
 }
 
 int gputopo__cuda_check(cu_result result, const char *function)
@@ -103,39 +103,19 @@ int gputopo__cuda_check(cu_result result, const char *function)
 	return last_error.code;
 }
 
-static int load(void)
-{
-	struct gputopo_error error;
-
-	if (gputopo__library_load(&library, &error) < 0)
-		return CUDA_FAIL(GPUTOPO_CUDA_NO_DRIVER, "no CUDA driver: %s", error.message);
-	return 0;
-}
-
 /* Loads the driver, and checks that it has the function whose pointer is at `offset`. */
 static int require(size_t offset, const char *function)
 {
-	int status = load();
+	struct gputopo_error error;
 	void *pointer;
 
-	if (status < 0)
-		return status;
+	if (gputopo__library_load(&library, &error) < 0)
+		return CUDA_FAIL(GPUTOPO_CUDA_NO_DRIVER, "no CUDA driver: %s", error.message);
 	memcpy(&pointer, (const char *)&gputopo__cuda + offset, sizeof(pointer));
 	if (!pointer)
 		return CUDA_FAIL(GPUTOPO_CUDA_DRIVER_TOO_OLD,
 				 "the CUDA driver is too old: it lacks %s", function);
 	return 0;
-}
-
-/* Records this process as the one that starts CUDA. Returns false if an ancestor was first. */
-static bool become_starter(void)
-{
-	pid_t self = getpid();
-	pid_t earlier = 0;
-
-	if (atomic_compare_exchange_strong(&starter, &earlier, self))
-		return true;
-	return earlier == self;
 }
 
 /*
@@ -144,7 +124,9 @@ static bool become_starter(void)
  */
 static int start(void)
 {
-	bool is_ours = become_starter();
+	pid_t self = getpid();
+	pid_t earlier = 0;
+	bool is_ours = atomic_compare_exchange_strong(&starter, &earlier, self) || earlier == self;
 
 	if (is_ours && start_result == NOT_STARTED)
 		start_result = (int)gputopo__cuda.cuInit(0);
@@ -163,12 +145,9 @@ int gputopo__cuda_prepare(size_t offset, const char *function)
 {
 	int status = require(offsetof(struct cuda_driver, cuInit), "cuInit");
 
-	if (status < 0)
-		return status;
-	status = start();
-	if (status < 0)
-		return status;
-	return require(offset, function);
+	if (status == 0)
+		status = start();
+	return status < 0 ? status : require(offset, function);
 }
 
 bool gputopo__cuda_is_running(void)
@@ -186,25 +165,11 @@ int gputopo_cuda_driver_version(int *version)
 {
 	static const char function[] = "cuDriverGetVersion";
 	int status = require(offsetof(struct cuda_driver, cuDriverGetVersion), function);
-	int answer;
+	int answer = 0;
 
-	if (status < 0)
-		return status;
-	status = gputopo__cuda_check(gputopo__cuda.cuDriverGetVersion(&answer), function);
-	if (status < 0)
-		return status;
-	*version = answer;
-	return 0;
-}
-
-int gputopo__cuda_give_text(const char *text, char *buffer, size_t size)
-{
-	size_t needed = strlen(text) + 1;
-
-	if (needed > size)
-		return CUDA_FAIL(GPUTOPO_CUDA_TOO_SMALL,
-				 "the answer needs %zu bytes, and the buffer has %zu", needed,
-				 size);
-	memcpy(buffer, text, needed);
-	return 0;
+	if (status == 0)
+		status = gputopo__cuda_check(gputopo__cuda.cuDriverGetVersion(&answer), function);
+	if (status == 0)
+		*version = answer;
+	return status;
 }

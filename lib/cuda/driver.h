@@ -42,10 +42,7 @@ static inline int gputopo__cuda_last_code(void)
 	return code < 0 ? code : GPUTOPO_CUDA_FAILED;
 }
 
-/* Gives the last error a more exact code, keeping the driver's code and words. */
-int gputopo__cuda_refine_error(int code);
-
-/* Copies a whole string, or fails with GPUTOPO_CUDA_TOO_SMALL. */
-int gputopo__cuda_give_text(const char *text, char *buffer, size_t size);
+/* To a driver, an attribute from after its time is an invalid value. We call it unsupported. */
+int gputopo__cuda_attribute_status(int status);
 
 #endif
