@@ -18,6 +18,7 @@ void gputopo__derive(struct gputopo_topology *topology)
 
 	list_for_each(pci, &topology->pci)
 		pci->index = pci_index;
+	gputopo__index_uuids(topology);
 	gputopo__groups_sort(topology);
 	if (gputopo_core_count(topology, topology->cpus) > 0)
 		topology->cores = gputopo__cores_in(&topology->arena, topology, topology->cpus);

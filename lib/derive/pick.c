@@ -2,6 +2,7 @@
 /* Picking the best-connected GPUs: the set whose pairs score highest in sum. */
 #include "derive/derive.h"
 
+#include <limits.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -173,7 +174,9 @@ static bool improve_by_swap(struct search *search)
 	for (size_t out = 0; out < search->count; out++) {
 		const struct candidate *leaver = &search->candidates[out];
 
-		for (size_t in = 0; in < search->count && can_leave(search, out); in++) {
+		if (!can_leave(search, out))
+			continue;
+		for (size_t in = 0; in < search->count; in++) {
 			struct worth gain = search->candidates[in].gain;
 
 			gain.sum -= leaver->scores[in];
@@ -208,6 +211,35 @@ static bool grow(struct search *search, size_t missing, struct list *met)
 	return true;
 }
 
+/*
+ * Whether no set can beat the best, as where it has whole sockets of a regular machine. For any
+ * `base`, a member scores at most that with each other member, and all its excess over it besides.
+ */
+static bool is_unbeatable(const struct search *search, size_t seed)
+{
+	int64_t size = 0;
+	int base = INT_MAX;
+
+	for (size_t gpu = 0; gpu < search->count; gpu++) {
+		size += search->is_best[gpu];
+		if (search->is_best[gpu] && gpu != seed)
+			base = MIN(base, search->candidates[seed].scores[gpu]);
+	}
+	for (size_t gpu = 0; gpu < search->count; gpu++) {
+		const struct candidate *candidate = &search->candidates[gpu];
+		struct worth most = { (size - 1) * base, candidate->gain.halvings,
+				      candidate->gain.degrees };
+
+		for (size_t other = 0; other < search->count; other++)
+			most.sum += MAX(0, (int64_t)candidate->scores[other] - base);
+		if (size * most.sum > 2 * search->best.sum ||
+		    size * most.halvings < search->best.halvings ||
+		    size * most.degrees < search->best.degrees)
+			return false;
+	}
+	return true;
+}
+
 /* Grows a set from each seed, then swaps while that helps. */
 static void try_seeds(struct search *search, size_t missing)
 {
@@ -222,6 +254,8 @@ static void try_seeds(struct search *search, size_t missing)
 				if (!improve_by_swap(search))
 					break;
 			keep_if_best(search);
+			if (is_unbeatable(search, seed))
+				return;
 		}
 		for (size_t gpu = 0; gpu < search->count; gpu++)
 			if (can_leave(search, gpu))

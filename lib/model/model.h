@@ -147,6 +147,7 @@ struct gputopo_topology {
 	bool gpu_memory_is_unclear; /* any node without CPUs may be a GPU's */
 	struct list pci;
 	struct list gpus;
+	struct list gpus_by_uuid; /* empty if a UUID means several, and until the load has ended */
 	struct list nics;
 	enum gputopo_fabric fabric;
 	bool has_data_direct; /* NICs reach GPUs by second functions, with no link to the first */
@@ -357,6 +358,8 @@ bool gputopo__leads_core(const struct gputopo_topology *topology, const struct g
 
 /* The one GPU among `gpus` that a UUID, or the start of one, means, or NULL. */
 struct gputopo_gpu *gputopo__gpu_by_uuid(const struct list *gpus, const char *name);
+
+void gputopo__index_uuids(struct gputopo_topology *topology);
 
 /* The names in a list such as "0-3,GPU-5e", with one for each ordinal of a range. */
 struct list gputopo__listed_names(struct arena *arena, const char *text);

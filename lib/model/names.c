@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "model/model.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 struct gputopo_gpu *gputopo__gpu_by_uuid(const struct list *gpus, const char *name)
@@ -15,6 +16,49 @@ struct gputopo_gpu *gputopo__gpu_by_uuid(const struct list *gpus, const char *na
 		found = gpu;
 	}
 	return found;
+}
+
+static int compare_uuids(const void *a, const void *b)
+{
+	return strcmp(gputopo_gpu_uuid(a), gputopo_gpu_uuid(b));
+}
+
+static int compare_with_slot(const void *uuid, const void *slot)
+{
+	return strcmp(uuid, gputopo_gpu_uuid(*(void *const *)slot));
+}
+
+/* The GPU with exactly that UUID, which may be NULL, or NULL. */
+static const struct gputopo_gpu *in_index(const struct list *index, const char *uuid)
+{
+	void **slot = NULL;
+
+	if (uuid && index->count)
+		slot = bsearch(uuid, index->items, index->count, sizeof(*slot), compare_with_slot);
+	return slot ? *slot : NULL;
+}
+
+void gputopo__index_uuids(struct gputopo_topology *topology)
+{
+	const struct partition *partition;
+	const struct gputopo_gpu *gpu;
+	struct list index = { 0 };
+
+	for_each_gpu(gpu, topology)
+		if (gpu->uuid)
+			gputopo__list_add(&topology->arena, &index, gpu);
+	gputopo__list_sort(&index, compare_uuids);
+	for_each_gpu(gpu, topology) {
+		if (gpu->uuid && in_index(&index, gpu->uuid) != gpu)
+			return;
+		for_each_partition(partition, gpu) {
+			const struct gputopo_gpu *owner = in_index(&index, partition->public.uuid);
+
+			if (owner && owner != gpu)
+				return;
+		}
+	}
+	topology->gpus_by_uuid = index;
 }
 
 static const struct gputopo_gpu *by_minor(const struct gputopo_topology *topology, int minor)
@@ -95,7 +139,9 @@ int gputopo_gpu_find(const struct gputopo_topology *topology, const char *name,
 	} else if (by_label(topology, name)) {
 		found = by_label(topology, name);
 	} else if (topology->vendor->is_uuid(name)) {
-		found = gputopo__gpu_by_uuid(&topology->gpus, name);
+		found = in_index(&topology->gpus_by_uuid, name);
+		if (!found)
+			found = gputopo__gpu_by_uuid(&topology->gpus, name);
 	} else {
 		return FAIL(
 			error, -EINVAL,

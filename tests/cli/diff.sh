@@ -135,11 +135,6 @@ nic_xml() {
 	echo '</cpu></system>'
 }
 
-need_counting() {
-	need valgrind
-	[[ ${CFLAGS:-} != *-fsanitize* ]] || skip "valgrind cannot run a program with a sanitizer"
-}
-
 # How many instructions gputopo executes. Unlike a time, that is the same in every run.
 instructions() {
 	valgrind --tool=cachegrind --cache-sim=no --cachegrind-out-file=counts "$dynamic_program" "$@" >/dev/null 2>&1 || true

@@ -143,4 +143,45 @@ test_pick_avoids_a_narrow_uplink() {
 	is "$(gputopo pick 2)" "$(uuid 0),$(uuid 2)"
 }
 
+# switched_gpus COUNT: four GPUs on each socket, all joined by NVSwitches.
+switched_gpus() {
+	local i lines=("host sockets=$(($1 / 4)) cores=1 threads=1")
+	for ((i = 0; i < $1; i++)); do
+		lines+=("$(printf 'gpu at=%04x:1a:00.0 node=%d switch=16 nvlinks=switch*18' $i $((i / 4)))")
+	done
+	machine "${lines[@]}"
+}
+
+# instructions_in FUNCTION ARGUMENTS...: how many gputopo executes within that function.
+instructions_in() {
+	valgrind --tool=callgrind --toggle-collect="$1" --callgrind-out-file=counts "$dynamic_program" "${@:2}" >/dev/null 2>&1
+	sed -n 's/^summary: //p' counts
+}
+
+test_picking_costs_no_more_than_in_proportion_to_the_pairs() {
+	need_counting
+	switched_gpus 20
+	local small large
+	small=$(instructions_in gputopo_pick_named pick 10)
+	switched_gpus 80
+	large=$(instructions_in gputopo_pick_named pick 40)
+	((small > 0 && large < 18 * small)) || fail "17 times the pairs cost $large, against $small"
+}
+
+test_finding_ten_times_the_uuids_costs_little_more_than_ten_times_as_much() {
+	need_counting
+	local count costs=()
+	for count in 8 80; do
+		switched_gpus $count
+		costs+=("$(instructions_in gputopo_gpu_find pick 1 --from-gpus "$(gputopo pick $count)")")
+	done
+	((costs[0] > 0 && costs[1] < 18 * costs[0])) || fail "they cost ${costs[*]}"
+}
+
+test_a_uuid_of_two_gpus_names_neither() {
+	machine_a gpu1="uuid=$(uuid 0)"
+	refuses 2 "more than one" gputopo get pci "$(uuid 0)"
+	is "$(gputopo get pci "$(uuid 2)")" $g9a
+}
+
 run_tests

@@ -69,6 +69,11 @@ trace() {
 	grep -qE '^/?sys/' paths || fail "gputopo $* read nothing of the machine"
 }
 
+need_counting() {
+	need valgrind
+	[[ ${CFLAGS:-} != *-fsanitize* ]] || skip "valgrind cannot run a program with a sanitizer"
+}
+
 # warned COMMAND...: the codes of its warnings.
 warned() {
 	json '.warnings[].code' "$@"
