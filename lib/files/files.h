@@ -15,8 +15,6 @@
  * as that machine would spell them, and no link leads out. All functions give 0 or -errno.
  */
 
-#define CHECKED_SIZE 256
-
 struct root {
 	struct arena *arena;
 	int folder; /* a descriptor, or -1 */
@@ -24,28 +22,30 @@ struct root {
 	const char *top;		  /* the snapshot's folder that stands for "/" */
 	struct gputopo_snapshot *capture; /* gets a copy of all that is read */
 	bool resolves_links;		  /* without the kernel's help */
-
-	/* A caller's thread may have no room for these on its stack. */
-	char real[PATH_MAX]; /* the latest path, without links, "." or "..", and with the top */
-	char pending[PATH_MAX];
-	char target[PATH_MAX];
-
-	/*
-	 * The latest paths that were found to exist and to have no link. sysfs reaches a device
-	 * through a link in another branch, so there is one for each side of such a link.
-	 */
-	char checked_before_link[CHECKED_SIZE];
-	char checked_after_link[CHECKED_SIZE];
+	struct walk *walk;		  /* what that takes */
 };
+
+/* An entry of a snapshot. The top of a snapshot is the directory at "". */
+struct member {
+	struct gputopo_entry public;
+	struct member *first_child;
+	struct member *next_sibling;
+	struct member *next_in_bucket;
+	size_t hash; /* of its path */
+};
+
+/* Makes a folder the root. If the root is a folder already, the new one lies in it. */
+int gputopo__root_open(struct root *root, const char *folder);
+void gputopo__root_close(struct root *root);
 
 /* Reads up to `most` bytes of a regular file, and puts a NUL after them. */
 int gputopo__root_read(struct root *root, const char *path, size_t most, struct bytes *content);
 
-/* Gives all of a directory's names, sorted, or else leaves `names` as it is. */
+/* Fills an empty list with all of a directory's names, sorted, or else with none. */
 int gputopo__root_list(struct root *root, const char *path, struct list *names);
 
-/* Leaves a link's target in root->target. -EINVAL if the file is no link. */
-int gputopo__root_read_link(struct root *root, const char *path);
+/* -EINVAL if the file is no link. */
+int gputopo__root_read_link(struct root *root, const char *path, char target[PATH_MAX]);
 
 /* Like access(2), which opens nothing. In a snapshot, whatever exists is accessible. */
 int gputopo__root_access(struct root *root, const char *path, int mode);
@@ -170,21 +170,10 @@ bool gputopo__can_access(struct reader *reader, int mode, const char *path, ...)
 /* Warns that the file read last makes no sense. */
 void gputopo__reader_garbled(struct reader *reader);
 
-/*
- * A reader of a folder, or for NULL of this machine. It lies in the arena, since it is too large
- * for a small stack. NULL if memory runs out or the folder cannot be opened.
- */
+/* A reader of a folder, or for NULL of this machine. NULL without memory or the folder. */
 struct reader *gputopo__reader_new(struct arena *arena, struct list *warnings, const char *folder);
 
 void gputopo__reader_close(struct reader *reader);
-
-/*
- * What the reader needs of a snapshot beyond its public functions.
- */
-
-/* Walks a directory's entries. The top of a snapshot is the directory at "". */
-const struct gputopo_entry *gputopo__entry_first_child(const struct gputopo_entry *directory);
-const struct gputopo_entry *gputopo__entry_next_sibling(const struct gputopo_entry *entry);
 
 /*
  * XML as a small tree. expat reads it, so encodings, comments and quoting are its concern.

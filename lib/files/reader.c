@@ -2,11 +2,8 @@
 #include "files/files.h"
 
 #include <ctype.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* Formats the arguments that follow `format` into reader->path. */
 #define SET_PATH(reader, format)                                                      \
@@ -214,10 +211,10 @@ struct list gputopo__read_directory(struct reader *reader, const char *path, ...
 
 const char *gputopo__read_link(struct reader *reader, const char *path, ...)
 {
-	const char *target = reader->root.target;
+	char target[PATH_MAX];
 
 	SET_PATH(reader, path);
-	reader->status = gputopo__root_read_link(&reader->root, reader->path);
+	reader->status = gputopo__root_read_link(&reader->root, reader->path, target);
 	if (reader->status == 0)
 		return gputopo__copy(reader->root.arena, target, strlen(target));
 	if (reader->status != -EINVAL && !is_absent(reader->status))
@@ -236,25 +233,29 @@ bool gputopo__can_access(struct reader *reader, int mode, const char *path, ...)
 	return reader->status == 0;
 }
 
+/* It is not in the arena, so that a rank's several readers all use the same pages. */
 struct reader *gputopo__reader_new(struct arena *arena, struct list *warnings, const char *folder)
 {
-	struct reader *reader = gputopo__alloc(arena, 1, sizeof(*reader));
+	struct reader *reader = calloc(1, sizeof(*reader));
 
-	if (!reader)
+	if (!reader) {
+		arena->failed = true;
 		return NULL;
-	reader->root.arena = arena;
-	reader->root.folder = folder ? open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
-	reader->root.top = "";
+	}
+	reader->root = (struct root){ .arena = arena, .folder = -1, .top = "" };
 	reader->warnings = warnings;
-	if (!folder || reader->root.folder >= 0)
+
+	int status = folder ? gputopo__root_open(&reader->root, folder) : 0;
+	if (status == 0)
 		return reader;
-	gputopo__warn(arena, warnings, "bad-file", "%s: %s", folder, gputopo__error_text(-errno));
+	gputopo__warn(arena, warnings, "bad-file", "%s: %s", folder, gputopo__error_text(status));
+	free(reader);
 	return NULL;
 }
 
 void gputopo__reader_close(struct reader *reader)
 {
-	if (reader->root.folder >= 0)
-		close(reader->root.folder);
+	gputopo__root_close(&reader->root);
 	free(reader->buffer.data);
+	free(reader);
 }

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -15,9 +16,25 @@
 #endif
 
 #define MOST_LINKS 40
-#define SHORT_FILE 1024
+#define CHECKED_SIZE 256
+#define SHORT_FILE 2048
 #define READ_SIZE 4096
 #define READ_FLAGS (O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)
+
+/* For following links without the kernel. A caller's thread may have no room for it on its stack.
+ */
+struct walk {
+	char real[PATH_MAX]; /* the latest path, without links, "." or "..", and with the top */
+	char pending[PATH_MAX];
+	char target[PATH_MAX];
+
+	/*
+	 * The latest paths that were found to exist and to have no link. sysfs reaches a device
+	 * through a link in another branch, so there is one for each side of such a link.
+	 */
+	char checked_before_link[CHECKED_SIZE];
+	char checked_after_link[CHECKED_SIZE];
+};
 
 /*
  * A capture keeps each failure as this text and the errno. It is the content of a file that could
@@ -47,11 +64,22 @@ static bool is_this_machine(const struct root *root)
 	return root->folder < 0 && !root->snapshot;
 }
 
+/* The capture's name for the real path. */
+static const char *recorded_path(const struct root *root)
+{
+	return root->walk->real + strlen(root->top);
+}
+
 static void record(struct root *root, const char *path, enum gputopo_entry_kind kind,
 		   const char *data, size_t size)
 {
 	if (root->capture && gputopo_snapshot_add(root->capture, path, kind, data, size) == -ENOMEM)
 		root->arena->failed = true;
+}
+
+static void record_link(struct root *root, const char *target)
+{
+	record(root, recorded_path(root), GPUTOPO_ENTRY_LINK, target, strlen(target));
 }
 
 void gputopo__root_record(struct root *root, const char *path, const char *text)
@@ -65,31 +93,20 @@ void gputopo__root_record_failure(struct root *root, const char *path, int statu
 		gputopo__root_record(root, path, failure_text(root, status));
 }
 
-/* The capture's name for root->real. */
-static const char *recorded_path(const struct root *root)
-{
-	return root->real + strlen(root->top);
-}
-
-static void record_link(struct root *root, const char *target)
-{
-	record(root, recorded_path(root), GPUTOPO_ENTRY_LINK, target, strlen(target));
-}
-
-/* Records only that root->real exists, unless more is known already. */
+/* Records only that the real path exists, unless more is known already. */
 static void record_presence(struct root *root, enum gputopo_entry_kind kind)
 {
 	if (root->capture && !gputopo_snapshot_find(root->capture, recorded_path(root)))
 		record(root, recorded_path(root), kind, "", 0);
 }
 
-/* Records why root->real cannot be reached, and gives that status back. */
+/* Records why the real path cannot be reached, and gives that status back. */
 static int unreachable(struct root *root, int status)
 {
 	if (!root->capture || status == -ENOENT)
 		return status;
 	if (status == -ENOTDIR) {
-		*strrchr(root->real, '/') = '\0';
+		*strrchr(root->walk->real, '/') = '\0';
 		record_presence(root, GPUTOPO_ENTRY_FILE);
 	} else {
 		record_link(root, failure_text(root, status));
@@ -97,81 +114,93 @@ static int unreachable(struct root *root, int status)
 	return status;
 }
 
-/* The path to pass to an *at() call along with root->folder, which ignores -1 if it is absolute. */
-static const char *at_path(const struct root *root, const char *real)
+/* The real path for an *at() call with root->folder, which ignores -1 if it is absolute. */
+static const char *at_path(const struct root *root)
 {
+	const char *real = root->walk->real;
+
 	if (root->folder < 0)
 		return *real ? real : "/";
 	return *real ? real + 1 : ".";
 }
 
+static const struct gputopo_entry *real_entry(const struct root *root)
+{
+	return gputopo_snapshot_find(root->snapshot, root->walk->real);
+}
+
 static bool is_below_file(struct root *root)
 {
-	char *slash = strrchr(root->real, '/');
+	char *slash = strrchr(root->walk->real, '/');
 
 	*slash = '\0';
-	const struct gputopo_entry *parent = gputopo_snapshot_find(root->snapshot, root->real);
+	const struct gputopo_entry *parent = real_entry(root);
 	*slash = '/';
 	return parent && parent->kind == GPUTOPO_ENTRY_FILE;
 }
 
-/* These fill root->target, and give -EINVAL if the file is no link. */
-static int read_link_at(struct root *root, int folder, const char *path)
+/* These give -EINVAL if the file is no link. */
+static int read_link_at(int folder, const char *path, char target[PATH_MAX])
 {
-	ssize_t length = readlinkat(folder, path, root->target, PATH_MAX - 1);
+	ssize_t length = readlinkat(folder, path, target, PATH_MAX - 1);
 
 	if (length < 0)
 		return -errno;
-	root->target[length] = '\0';
+	target[length] = '\0';
 	return 0;
 }
 
-static int read_link_in_snapshot(struct root *root)
+static int read_link_in_snapshot(struct root *root, char target[PATH_MAX])
 {
-	const struct gputopo_entry *entry = gputopo_snapshot_find(root->snapshot, root->real);
+	const struct gputopo_entry *entry = real_entry(root);
 
 	if (!entry)
 		return is_below_file(root) ? -ENOTDIR : -ENOENT;
 	if (entry->kind != GPUTOPO_ENTRY_LINK)
 		return -EINVAL;
-	if (snprintf(root->target, PATH_MAX, "%s", entry->data) >= PATH_MAX)
-		return -ENAMETOOLONG;
-	return 0;
+	return snprintf(target, PATH_MAX, "%s", entry->data) < PATH_MAX ? 0 : -ENAMETOOLONG;
 }
 
-static int read_real_link(struct root *root)
+static int read_real_link(struct root *root, char target[PATH_MAX])
 {
-	int status = root->snapshot ? read_link_in_snapshot(root)
-				    : read_link_at(root, root->folder, at_path(root, root->real));
+	int status = root->snapshot ? read_link_in_snapshot(root, target)
+				    : read_link_at(root->folder, at_path(root), target);
 
 	if (status == -EINVAL)
 		return status;
 	if (status < 0)
 		return unreachable(root, status);
-	record_link(root, root->target);
-	return failure_in(root->target);
+	record_link(root, target);
+	return failure_in(target);
 }
 
 /* Files that are read in a row share most of their folders, so each is looked at only once. */
 static int read_link_unless_checked(struct root *root, char *checked)
 {
-	const char *below = gputopo__after(checked, root->real);
+	const char *below = gputopo__after(checked, root->walk->real);
 
 	if (below && (*below == '/' || *below == '\0'))
 		return -EINVAL;
 
-	int status = read_real_link(root);
-	size_t size = strlen(root->real) + 1;
+	int status = read_real_link(root, root->walk->target);
+	size_t size = strlen(root->walk->real) + 1;
 	if (status == -EINVAL && size <= CHECKED_SIZE)
-		memcpy(checked, root->real, size);
+		memcpy(checked, root->walk->real, size);
 	return status;
 }
 
-/* Fills root->real. It follows links as the kernel would if the root were "/". */
+/* Finds the real path. It follows links as the kernel would if the root were "/". */
 static int resolve(struct root *root, const char *path, bool follow_last)
 {
-	char *real = root->real;
-	char *target = root->target;
+	if (!root->walk)
+		root->walk = calloc(1, sizeof(*root->walk));
+	if (!root->walk) {
+		root->arena->failed = true;
+		return -ENOMEM;
+	}
+
+	char *real = root->walk->real;
+	char *target = root->walk->target;
 	const size_t top = strlen(root->top);
 	const char *rest = path;
 	size_t used = top;
@@ -202,7 +231,8 @@ static int resolve(struct root *root, const char *path, bool follow_last)
 		    (is_this_machine(root) && strcmp(real, "/proc/self") == 0))
 			continue;
 
-		char *checked = links ? root->checked_after_link : root->checked_before_link;
+		char *checked =
+			links ? root->walk->checked_after_link : root->walk->checked_before_link;
 		int status = read_link_unless_checked(root, checked);
 		if (status == -EINVAL)
 			continue;
@@ -211,7 +241,7 @@ static int resolve(struct root *root, const char *path, bool follow_last)
 		if (++links > MOST_LINKS || strlen(target) + strlen(rest) >= PATH_MAX)
 			return -ELOOP;
 		memcpy(target + strlen(target), rest, strlen(rest) + 1);
-		rest = memcpy(root->pending, target, strlen(target) + 1);
+		rest = memcpy(root->walk->pending, target, strlen(target) + 1);
 		used = target[0] == '/' ? top : parent;
 		real[used] = '\0';
 	}
@@ -220,9 +250,7 @@ static int resolve(struct root *root, const char *path, bool follow_last)
 
 void gputopo__root_record_instead(struct root *root, const char *path, const char *text)
 {
-	if (!root->capture)
-		return;
-	if (resolve(root, path, true) == 0)
+	if (root->capture && resolve(root, path, true) == 0)
 		path = recorded_path(root);
 	gputopo__root_record(root, path, text);
 }
@@ -252,23 +280,45 @@ static int open_by_kernel(struct root *root, const char *path, int flags)
 	return -ENOSYS;
 }
 
-/* Opens root->real, which is no link. */
-static int open_real(struct root *root, int flags)
-{
-	int fd = openat(root->folder, at_path(root, root->real), flags | O_NOFOLLOW);
+/* What a path has led to: an entry of the snapshot, or else a descriptor or a failure to get one.
+ */
+struct file {
+	const struct gputopo_entry *entry;
+	int fd;
+};
 
-	return fd < 0 ? -errno : fd;
+/* It fails only where a link cannot be followed, which a capture has then recorded. */
+static int find_file(struct root *root, const char *path, int flags, struct file *file)
+{
+	*file = (struct file){ .fd = open_by_kernel(root, path, flags) };
+	if (file->fd != -ENOSYS)
+		return 0;
+
+	int status = resolve(root, path, true);
+	if (status == 0 && root->snapshot) {
+		file->entry = real_entry(root);
+	} else if (status == 0) {
+		int fd = openat(root->folder, at_path(root), flags | O_NOFOLLOW);
+
+		file->fd = fd < 0 ? -errno : fd;
+	}
+	return status;
 }
 
-/* sysfs gives a small file whole, which saves the read that would find its end. */
-static int read_descriptor(int fd, size_t most, bool is_sysfs, struct bytes *content)
+/* The kernel gives these whole if they are short, which saves the read that would find the end. */
+static bool comes_whole(const char *path)
 {
-	content->size = 0;
+	return gputopo__after(path, "/sys/") || gputopo__after(path, "/proc/self/") ||
+	       gputopo__after(path, "/proc/driver/") || strcmp(basename(path), "status") == 0;
+}
+
+static int read_descriptor(int fd, size_t most, bool is_whole, struct bytes *content)
+{
 	for (;;) {
 		if (gputopo__bytes_make_room(content, READ_SIZE) < 0)
 			return -ENOMEM;
 
-		size_t room = content->capacity - 1 < most ? content->capacity - 1 : most;
+		size_t room = MIN(content->capacity - 1, most);
 		ssize_t got = read(fd, content->data + content->size, room - content->size);
 		if (got < 0 && errno == EINTR)
 			continue;
@@ -276,113 +326,88 @@ static int read_descriptor(int fd, size_t most, bool is_sysfs, struct bytes *con
 			return -errno;
 		content->size += (size_t)got;
 		content->data[content->size] = '\0';
-		if (got == 0 || content->size == most || (is_sysfs && got < SHORT_FILE))
+		if (got == 0 || content->size == most || (is_whole && got < SHORT_FILE))
 			return 0;
 	}
 }
 
-static int check_regular(int fd)
+static int read_regular(int fd, size_t most, struct bytes *content)
 {
-	struct stat status;
+	struct stat file;
 
-	if (fstat(fd, &status) < 0)
+	if (fstat(fd, &file) < 0)
 		return -errno;
-	if (!S_ISREG(status.st_mode))
-		return S_ISDIR(status.st_mode) ? -EISDIR : -EBADFD;
-	return (uint64_t)status.st_size > GPUTOPO_MAX_FILE_SIZE ? -E2BIG : 0;
-}
-
-/*
- * Nearly every file of a folder is short, and then one call reads it whole: pread() refuses a FIFO,
- * and a device gives either nothing or all that is asked. False if the file needs a closer look.
- */
-static bool read_if_short(int fd, struct bytes *content)
-{
-	ssize_t size = pread(fd, content->data, SHORT_FILE, 0);
-
-	if (size <= 0 || size == SHORT_FILE)
-		return false;
-	content->size = (size_t)size;
-	content->data[size] = '\0';
-	return true;
-}
-
-static int read_from_folder(int fd, size_t most, bool is_sysfs, struct bytes *content)
-{
-	content->size = 0;
-	if (gputopo__bytes_make_room(content, SHORT_FILE) < 0)
-		return -ENOMEM;
-	if (is_sysfs && most >= SHORT_FILE && read_if_short(fd, content))
-		return 0;
-
-	int status = check_regular(fd);
-	if (status < 0)
-		return status;
-	return read_descriptor(fd, most, is_sysfs, content);
-}
-
-/* Closes the descriptor. A negative one is a failure to open the file. */
-static int read_opened(struct root *root, int fd, const char *path, size_t most,
-		       struct bytes *content)
-{
-	bool is_sysfs = gputopo__after(path, "/sys/");
-	int status;
-
-	if (fd < 0)
-		return fd;
-	if (is_this_machine(root))
-		status = read_descriptor(fd, most, is_sysfs, content);
-	else
-		status = read_from_folder(fd, most, is_sysfs, content);
-	close(fd);
-	return status;
-}
-
-static int read_from_snapshot(struct root *root, size_t most, struct bytes *content)
-{
-	const struct gputopo_entry *entry = gputopo_snapshot_find(root->snapshot, root->real);
-
-	if (entry->kind != GPUTOPO_ENTRY_FILE)
-		return -EISDIR;
-	if (entry->size > GPUTOPO_MAX_FILE_SIZE)
+	if (!S_ISREG(file.st_mode))
+		return S_ISDIR(file.st_mode) ? -EISDIR : -EBADFD;
+	if ((uint64_t)file.st_size > GPUTOPO_MAX_FILE_SIZE)
 		return -E2BIG;
+	return read_descriptor(fd, most, false, content);
+}
 
-	size_t size = entry->size < most ? entry->size : most;
-	content->size = 0;
+static int copy_start(const char *data, size_t size, size_t most, struct bytes *content)
+{
+	size = MIN(size, most);
 	if (gputopo__bytes_make_room(content, size) < 0)
 		return -ENOMEM;
-	memcpy(content->data, entry->data, size);
+	memcpy(content->data, data, size);
 	content->data[size] = '\0';
 	content->size = size;
 	return 0;
 }
 
-static int resolve_and_read(struct root *root, const char *path, size_t most, struct bytes *content)
+/*
+ * Nearly every file of a folder is short, and then one call reads it whole: pread() refuses a FIFO,
+ * and a device gives either nothing or all that is asked.
+ */
+static int read_from_folder(int fd, size_t most, bool is_whole, struct bytes *content)
 {
-	int status = resolve(root, path, true);
+	char start[SHORT_FILE];
+	ssize_t size = is_whole ? pread(fd, start, sizeof(start), 0) : 0;
 
-	if (status < 0)
-		return status;
-	if (root->snapshot)
-		status = read_from_snapshot(root, most, content);
-	else
-		status = read_opened(root, open_real(root, READ_FLAGS), path, most, content);
+	if (size > 0 && size < SHORT_FILE)
+		return copy_start(start, (size_t)size, most, content);
+	return read_regular(fd, most, content);
+}
 
+static int read_entry(const struct gputopo_entry *entry, size_t most, struct bytes *content)
+{
+	if (entry->kind != GPUTOPO_ENTRY_FILE)
+		return -EISDIR;
+	if (entry->size > GPUTOPO_MAX_FILE_SIZE)
+		return -E2BIG;
+	return copy_start(entry->data, entry->size, most, content);
+}
+
+static void record_content(struct root *root, int status, const struct bytes *content)
+{
 	if (status == 0)
 		record(root, recorded_path(root), GPUTOPO_ENTRY_FILE, content->data, content->size);
 	else if (status == -EISDIR)
 		record_presence(root, GPUTOPO_ENTRY_DIRECTORY);
 	else
 		gputopo__root_record_failure(root, recorded_path(root), status);
-	return status;
 }
 
 int gputopo__root_read(struct root *root, const char *path, size_t most, struct bytes *content)
 {
-	int fd = open_by_kernel(root, path, READ_FLAGS);
-	int status = fd == -ENOSYS ? resolve_and_read(root, path, most, content)
-				   : read_opened(root, fd, path, most, content);
+	struct file file;
+	int status = find_file(root, path, READ_FLAGS, &file);
 
+	if (status < 0)
+		return status;
+	content->size = 0;
+	if (file.entry)
+		status = read_entry(file.entry, most, content);
+	else if (file.fd < 0)
+		status = file.fd;
+	else if (is_this_machine(root))
+		status = read_descriptor(file.fd, most, comes_whole(path), content);
+	else
+		status = read_from_folder(file.fd, most, comes_whole(path), content);
+	if (file.fd >= 0)
+		close(file.fd);
+	if (root->capture)
+		record_content(root, status, content);
 	if (status == -ENOMEM)
 		root->arena->failed = true;
 	return status < 0 ? status : failure_in(content->data);
@@ -394,10 +419,9 @@ int gputopo__read_file(const char *path, struct bytes *content)
 
 	if (fd < 0)
 		return -errno;
+	content->size = 0;
 
-	int status = check_regular(fd);
-	if (status == 0)
-		status = read_descriptor(fd, GPUTOPO_MAX_FILE_SIZE, false, content);
+	int status = read_regular(fd, GPUTOPO_MAX_FILE_SIZE, content);
 	close(fd);
 	return status;
 }
@@ -409,41 +433,30 @@ static void add_name(struct root *root, struct list *names, const char *name)
 				  gputopo__copy(root->arena, name, strlen(name)));
 }
 
-static int list_snapshot(struct root *root, struct list *names)
+static int list_entry(struct root *root, const struct gputopo_entry *entry, struct list *names)
 {
-	const struct gputopo_entry *entry = gputopo_snapshot_find(root->snapshot, root->real);
-
 	if (entry->kind != GPUTOPO_ENTRY_DIRECTORY)
 		return -ENOTDIR;
-	for (entry = gputopo__entry_first_child(entry); entry;
-	     entry = gputopo__entry_next_sibling(entry))
-		add_name(root, names, basename(entry->path));
+	for (const struct member *child = ((const struct member *)entry)->first_child; child;
+	     child = child->next_sibling)
+		add_name(root, names, basename(child->public.path));
 	return 0;
 }
 
-/* Closes the descriptor. A negative one is a failure to open the folder. */
-static int list_opened(struct root *root, int fd, struct list *names)
+/* fdopendir() would cost a rank three more calls for each folder, and the pages of 32 KiB. */
+static int list_descriptor(struct root *root, int fd, struct list *names)
 {
-	const struct dirent *entry;
+	_Alignas(struct dirent64) char batch[READ_SIZE];
+	const struct dirent64 *entry;
+	long size;
 
-	if (fd < 0)
-		return fd;
-
-	DIR *folder = fdopendir(fd);
-	if (!folder) {
-		int status = -errno;
-
-		close(fd);
-		return status;
+	while ((size = syscall(SYS_getdents64, fd, batch, sizeof(batch))) > 0) {
+		for (long at = 0; at < size; at += entry->d_reclen) {
+			entry = (const void *)(batch + at);
+			add_name(root, names, entry->d_name);
+		}
 	}
-
-	/* Only errno tells a failure from the end. */
-	for (errno = 0; (entry = readdir(folder)); errno = 0)
-		add_name(root, names, entry->d_name);
-
-	int status = -errno;
-	closedir(folder);
-	return status;
+	return size < 0 ? -errno : 0;
 }
 
 static void record_listing(struct root *root, int status, const struct list *names)
@@ -468,21 +481,6 @@ static void record_listing(struct root *root, int status, const struct list *nam
 				     F_OK);
 }
 
-static int resolve_and_list(struct root *root, const char *path, struct list *names)
-{
-	int status = resolve(root, path, true);
-
-	if (status < 0)
-		return status;
-	if (root->snapshot)
-		status = list_snapshot(root, names);
-	else
-		status = list_opened(root, open_real(root, READ_FLAGS | O_DIRECTORY), names);
-	if (root->capture)
-		record_listing(root, status, names);
-	return status;
-}
-
 static int compare_names(const void *a, const void *b)
 {
 	return strverscmp(a, b);
@@ -490,46 +488,43 @@ static int compare_names(const void *a, const void *b)
 
 int gputopo__root_list(struct root *root, const char *path, struct list *names)
 {
-	struct list found = { 0 };
-	int fd = open_by_kernel(root, path, READ_FLAGS | O_DIRECTORY);
-	int status = fd == -ENOSYS ? resolve_and_list(root, path, &found)
-				   : list_opened(root, fd, &found);
+	struct file file;
+	int status = find_file(root, path, READ_FLAGS | O_DIRECTORY, &file);
 
-	for (size_t i = 0; i < found.count && status == 0; i++)
-		status = failure_in(found.items[i]);
 	if (status < 0)
 		return status;
-	gputopo__list_sort(&found, compare_names);
-	*names = found;
-	return 0;
+	if (file.entry)
+		status = list_entry(root, file.entry, names);
+	else
+		status = file.fd < 0 ? file.fd : list_descriptor(root, file.fd, names);
+	if (file.fd >= 0)
+		close(file.fd);
+	if (root->capture)
+		record_listing(root, status, names);
+	for (size_t i = 0; i < names->count && status == 0; i++)
+		status = failure_in(names->items[i]);
+	if (status < 0)
+		names->count = 0;
+	gputopo__list_sort(names, compare_names);
+	return status;
 }
 
-/* Takes a descriptor of the link itself, and closes it. */
-static int read_opened_link(struct root *root, int fd)
+int gputopo__root_read_link(struct root *root, const char *path, char target[PATH_MAX])
 {
-	int status = read_link_at(root, fd, "");
+	if (is_this_machine(root) && !root->capture)
+		return read_link_at(AT_FDCWD, path, target);
 
+	int fd = open_by_kernel(root, path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+	int status = fd == -ENOSYS ? resolve(root, path, false) : fd;
+	if (status < 0)
+		return status;
+	if (fd < 0)
+		return read_real_link(root, target);
+	status = read_link_at(fd, "", target);
 	close(fd);
 
 	/* For an empty path, that is the kernel's way to say that the file is no link. */
 	return status == -ENOENT ? -EINVAL : status;
-}
-
-int gputopo__root_read_link(struct root *root, const char *path)
-{
-	if (is_this_machine(root) && !root->capture)
-		return read_link_at(root, AT_FDCWD, path);
-
-	int fd = open_by_kernel(root, path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
-	if (fd >= 0)
-		return read_opened_link(root, fd);
-	if (fd != -ENOSYS)
-		return fd;
-
-	int status = resolve(root, path, false);
-	if (status < 0)
-		return status;
-	return read_real_link(root);
 }
 
 /* Answers for a plain file, and for whether anything exists. -ENOSYS for the rest. */
@@ -548,14 +543,13 @@ static int access_by_kernel(struct root *root, const char *path, int mode)
 
 static int access_on_disk(struct root *root, int mode)
 {
-	const char *path = at_path(root, root->real);
 	struct stat file;
 
-	if (fstatat(root->folder, path, &file, 0) < 0)
+	if (fstatat(root->folder, at_path(root), &file, 0) < 0)
 		return unreachable(root, -errno);
 
 	/* A plain file stands for a device that was usable, whoever owns the copy. */
-	if (!S_ISREG(file.st_mode) && faccessat(root->folder, path, mode, 0) < 0)
+	if (!S_ISREG(file.st_mode) && faccessat(root->folder, at_path(root), mode, 0) < 0)
 		return unreachable(root, -errno);
 	record_presence(root, S_ISDIR(file.st_mode) ? GPUTOPO_ENTRY_DIRECTORY : GPUTOPO_ENTRY_FILE);
 	return 0;
@@ -574,6 +568,27 @@ int gputopo__root_access(struct root *root, const char *path, int mode)
 		return status;
 	if (!root->snapshot)
 		return access_on_disk(root, mode);
-	record_presence(root, gputopo_snapshot_find(root->snapshot, root->real)->kind);
+	record_presence(root, real_entry(root)->kind);
 	return 0;
+}
+
+int gputopo__root_open(struct root *root, const char *folder)
+{
+	/* What lies in a folder may not lead out of it. */
+	int flags = O_PATH | O_DIRECTORY | O_CLOEXEC | (root->folder < 0 ? 0 : O_NOFOLLOW);
+	int fd = openat(root->folder < 0 ? AT_FDCWD : root->folder, folder, flags);
+
+	if (fd < 0)
+		return -errno;
+	gputopo__root_close(root);
+	root->folder = fd;
+	return 0;
+}
+
+void gputopo__root_close(struct root *root)
+{
+	if (root->folder >= 0)
+		close(root->folder);
+	free(root->walk);
+	root->walk = NULL;
 }

@@ -11,14 +11,6 @@
 
 #define FIRST_BUCKET_COUNT 1024
 
-struct member {
-	struct gputopo_entry public;
-	struct member *first_child;
-	struct member *next_sibling;
-	struct member *next_in_bucket;
-	size_t hash; /* of its path */
-};
-
 /* It is a hash table because tsearch() took a quarter of the time of loading a capture. */
 struct gputopo_snapshot {
 	struct arena arena;
@@ -227,14 +219,4 @@ const struct gputopo_entry *gputopo_snapshot_find(const struct gputopo_snapshot 
 	if (normalize(path, clean) < 0)
 		return NULL;
 	return (const struct gputopo_entry *)find(snapshot, clean, strlen(clean));
-}
-
-const struct gputopo_entry *gputopo__entry_first_child(const struct gputopo_entry *directory)
-{
-	return (const struct gputopo_entry *)((const struct member *)directory)->first_child;
-}
-
-const struct gputopo_entry *gputopo__entry_next_sibling(const struct gputopo_entry *entry)
-{
-	return (const struct gputopo_entry *)((const struct member *)entry)->next_sibling;
 }

@@ -3,7 +3,6 @@
 
 #include <dirent.h>
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -111,19 +110,6 @@ static const char *find_top(struct load *load)
 	return top;
 }
 
-static bool enter_folder(struct root *root, const char *name)
-{
-	int inner = openat(root->folder, name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-
-	if (inner < 0)
-		return false;
-	close(root->folder);
-	root->folder = inner;
-	root->checked_before_link[0] = '\0';
-	root->checked_after_link[0] = '\0';
-	return true;
-}
-
 static int enter_top(struct load *load, const char *name)
 {
 	struct root *root = &load->reader->root;
@@ -133,7 +119,7 @@ static int enter_top(struct load *load, const char *name)
 		root->top = top;
 		return 0;
 	}
-	if (top && (!*top || enter_folder(root, top + 1))) {
+	if (top && (!*top || gputopo__root_open(root, top + 1) == 0)) {
 		load->topology->sysroot = gputopo__format(load->arena, "%s%s", name, top);
 		return 0;
 	}
@@ -143,12 +129,11 @@ static int enter_top(struct load *load, const char *name)
 
 static int open_folder(struct load *load, const char *path)
 {
-	load->reader->root.folder = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	if (load->reader->root.folder >= 0)
-		return 0;
+	int status = gputopo__root_open(&load->reader->root, path);
 
-	int status = -errno;
-	return FAIL(load->error, status, "%s: %s", path, gputopo__error_text(status));
+	if (status < 0)
+		return FAIL(load->error, status, "%s: %s", path, gputopo__error_text(status));
+	return 0;
 }
 
 static const char *source_name(const struct load *load)

@@ -9,7 +9,7 @@ bool gputopo__defers_cores(const struct load *load)
 		return false;
 
 	/* A capture must serve every rank, and hwloc only fills the gaps that sysfs leaves. */
-	if (load->reader->root.capture || load->options->hwloc)
+	if (load->options->capture || load->options->hwloc)
 		return false;
 	return !WANTS(load, GPUTOPO_LOAD_HWLOC | GPUTOPO_LOAD_CACHES);
 }

@@ -10,11 +10,13 @@
 #include <errno.h>
 #include <execinfo.h>
 #include <fcntl.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define MOST_CHAINS 8192
@@ -111,7 +113,6 @@ FAILING_CALL(ssize_t, -1, pread, (int fd, void *data, size_t size, off_t at), (f
 FAILING_CALL(ssize_t, -1, write, (int fd, const void *data, size_t size), (fd, data, size))
 FAILING_CALL(ssize_t, -1, readlinkat, (int fd, const char *path, char *target, size_t size),
 	     (fd, path, target, size))
-FAILING_CALL(DIR *, NULL, fdopendir, (int fd), (fd))
 FAILING_CALL(DIR *, NULL, opendir, (const char *path), (path))
 FAILING_CALL(struct dirent *, NULL, readdir, (DIR * folder), (folder))
 FAILING_CALL(int, -1, faccessat, (int fd, const char *path, int mode, int flags),
@@ -133,5 +134,20 @@ FAILING_CALL(int, -1, fstatat, (int fd, const char *path, struct stat *file, int
 /* The program creates no file with these, so they pass no mode. */
 FAILING_CALL(int, -1, open, (const char *path, int flags, ...), (path, flags))
 FAILING_CALL(int, -1, openat, (int fd, const char *path, int flags, ...), (fd, path, flags))
+
+/* The library lists folders with this. */
+EXPORTED long syscall(long number, ...)
+{
+	va_list arguments;
+	long words[6];
+
+	if (number == SYS_getdents64 && fails(&calls, call_error))
+		return -1;
+	va_start(arguments, number);
+	for (size_t i = 0; i < 6; i++)
+		words[i] = va_arg(arguments, long);
+	va_end(arguments);
+	return NEXT(syscall)(number, words[0], words[1], words[2], words[3], words[4], words[5]);
+}
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -202,7 +202,7 @@ TEST_LOOP(links_resolve_as_if_the_folder_were_the_root, 2)
 	ck_assert_int_eq(gputopo__root_read(&root, "/a/absolute/group", 99, &content), -ENOENT);
 	ck_assert_int_eq(gputopo__root_read(&root, "/a/loop", 99, &content), -ELOOP);
 	free(content.data);
-	close(root.folder);
+	gputopo__root_close(&root);
 	gputopo__arena_free(&arena);
 }
 

@@ -6,8 +6,9 @@
 
 struct scan {
 	struct load *load;
-	struct reader reader; /* has its own arena, so that a process leaves nothing behind */
-	struct arena scratch;
+	struct reader *reader;
+	struct arena scratch; /* the reader's, so that a process leaves nothing behind */
+	struct list pids;
 	bool list_is_whole; /* every pid that the driver gave is one of ours */
 };
 
@@ -23,27 +24,27 @@ static struct gputopo_gpu *gpu_of_file(const struct scan *scan, const char *path
 	return NULL;
 }
 
-/* The GPUs that a process has open. reader.status is negative if we may not look. */
+/* The GPUs that a process has open. reader->status is negative if we may not look. */
 static struct list open_gpus(struct scan *scan, const char *pid)
 {
-	struct list files = gputopo__read_directory(&scan->reader, "/proc/%s/fd", pid),
+	struct list files = gputopo__read_directory(scan->reader, "/proc/%s/fd", pid),
 		    opened = { 0 }, gpus = { 0 };
-	int status = scan->reader.status;
+	int status = scan->reader->status;
 	const struct gputopo_gpu *gpu;
 	const char *file;
 
 	list_for_each(file, &files) {
 		gputopo__list_add(
 			&scan->scratch, &opened,
-			gpu_of_file(scan, gputopo__read_link(&scan->reader, "/proc/%s/fd/%s", pid,
-							     file)));
-		if (scan->reader.status == -EACCES)
+			gpu_of_file(scan,
+				    gputopo__read_link(scan->reader, "/proc/%s/fd/%s", pid, file)));
+		if (scan->reader->status == -EACCES)
 			status = -EACCES;
 	}
 	for_each_gpu(gpu, scan->load->topology)
 		if (gputopo__list_has(&opened, gpu))
 			gputopo__list_add(scan->load->arena, &gpus, gpu);
-	scan->reader.status = status;
+	scan->reader->status = status;
 	return gpus;
 }
 
@@ -64,7 +65,7 @@ static struct list listed_gpus(struct scan *scan, const char *pid)
 static bool is_our_pid(struct scan *scan, const char *pid)
 {
 	return gputopo__parse_int(pid) > 0 &&
-	       (open_gpus(scan, pid).count || scan->reader.status == -EACCES);
+	       (open_gpus(scan, pid).count || scan->reader->status == -EACCES);
 }
 
 static bool list_is_whole(struct scan *scan)
@@ -96,7 +97,7 @@ static void add_mask(struct scan *scan, struct list *masks, const char *status)
 static const struct gputopo_set *thread_cpus(struct scan *scan, const char *pid)
 {
 	const struct gputopo_topology *topology = scan->load->topology;
-	struct reader *reader = &scan->reader;
+	struct reader *reader = scan->reader;
 	struct list threads = gputopo__read_directory(reader, "/proc/%s/task", pid);
 	struct list masks = { 0 };
 	const char *thread;
@@ -152,7 +153,7 @@ static void add_mapping(struct scan *scan, const char *line, int64_t *memory)
 static const int64_t *memory_by_node(struct scan *scan, const char *pid)
 {
 	struct gputopo_topology *topology = scan->load->topology;
-	const char *maps = gputopo__read(&scan->reader, QUIET, "/proc/%s/numa_maps", pid);
+	const char *maps = gputopo__read(scan->reader, QUIET, "/proc/%s/numa_maps", pid);
 	struct list lines = gputopo__split(&scan->scratch, maps, "\n");
 	const char *line;
 
@@ -183,7 +184,7 @@ static void audit(struct scan *scan, const char *pid, struct list gpus)
 	if (!process)
 		return;
 
-	const char *command = gputopo__read(&scan->reader, QUIET, "/proc/%s/comm", pid);
+	const char *command = gputopo__read(scan->reader, QUIET, "/proc/%s/comm", pid);
 	process->public = (struct gputopo_process){
 		.pid = gputopo__parse_int(pid),
 		.command = gputopo__printable(&topology->arena, command),
@@ -201,7 +202,7 @@ static struct list gpus_of(struct scan *scan, const char *pid)
 	if (scan->list_is_whole || (gpus.count && is_our_pid(scan, pid)))
 		return gpus;
 	gpus = open_gpus(scan, pid);
-	scan->load->topology->unreadable_processes += scan->reader.status < 0;
+	scan->load->topology->unreadable_processes += scan->reader->status < 0;
 	return gpus;
 }
 
@@ -222,10 +223,9 @@ static bool is_worth_a_look(const struct load *load, const char *name)
 
 static void audit_all(struct scan *scan)
 {
-	struct list pids = gputopo__read_directory(scan->load->reader, "/proc");
 	const char *pid;
 
-	list_for_each(pid, &pids) {
+	list_for_each(pid, &scan->pids) {
 		if (!is_worth_a_look(scan->load, pid))
 			continue;
 
@@ -240,11 +240,10 @@ static void audit_all(struct scan *scan)
 static void note_others(struct scan *scan)
 {
 	struct load *load = scan->load;
-	struct list pids = gputopo__read_directory(load->reader, "/proc");
 	size_t unreadable = load->topology->unreadable_processes;
 	const char *pid;
 
-	list_for_each(pid, &pids) {
+	list_for_each(pid, &scan->pids) {
 		if (is_worth_a_look(load, pid) && gputopo__parse_int(pid) != load->options->pid &&
 		    gpus_of(scan, pid).count)
 			gputopo__list_add(load->arena, &load->topology->other_process_cpus,
@@ -261,10 +260,9 @@ static int audit_one(struct scan *scan)
 	const struct gputopo_gpu *gpu;
 	struct list gpus = { 0 };
 
-	if (!gputopo__can_access(&scan->reader, F_OK, "/proc/%s", pid))
+	if (!gputopo__can_access(scan->reader, F_OK, "/proc/%s", pid))
 		return FAIL(load->error, -ESRCH, "there is no process %s", pid);
-	if (load->topology->gpus.count)
-		note_others(scan);
+	note_others(scan);
 	if (!load->options->process_gpu) {
 		audit(scan, pid, gpus_of(scan, pid));
 		return 0;
@@ -284,18 +282,21 @@ static int audit_one(struct scan *scan)
 
 void gputopo__read_processes(struct load *load)
 {
-	struct scan scan = { .load = load, .reader.root = load->reader->root };
+	struct reader *reader = load->reader;
+	struct scan scan = { .load = load, .reader = reader };
 
-	scan.reader.root.arena = &scan.scratch;
-	scan.reader.root.capture = NULL;
+	if (load->topology->gpus.count)
+		scan.pids = gputopo__read_directory(reader, "/proc");
+
+	/* This is the last phase that reads. Processes come and go, and belong in no capture. */
+	reader->warnings = NULL;
+	reader->root.capture = NULL;
+	reader->root.arena = &scan.scratch;
 	scan.list_is_whole = list_is_whole(&scan);
 	if (load->options->pid)
 		load->status = audit_one(&scan);
-	else if (load->topology->gpus.count)
+	else
 		audit_all(&scan);
 	end_process(&scan);
-
-	/* The folder is the load's to close. */
-	scan.reader.root.folder = -1;
-	gputopo__reader_close(&scan.reader);
+	reader->root.arena = load->arena;
 }
