@@ -98,6 +98,7 @@ static void put_bond(const char *root, const struct item *item)
 	struct function bond = put_interface(&parent, text_of(item, "name", "bond0"), 50);
 
 	put_attribute(&bond, "bonding/slaves", text_of(item, "members", ""));
+	put_file(root, "sys/class/net/bonding_masters", "bond0");
 }
 
 /* With multipath, the controller has only a hidden twin of its subsystem's block device. */

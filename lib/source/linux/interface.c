@@ -129,18 +129,23 @@ void gputopo__read_interfaces(struct load *load)
 	pci_address address;
 	const char *name;
 
+	/* A copy of sysfs may lack the file that the bonding module adds. */
+	bool may_have_bonds = !load->is_live;
+
 	gputopo__nics_sort(load->topology);
 	for_each_nic(nic, load->topology)
 		gputopo__list_add(load->arena, &rdma_devices, nic);
 	list_for_each(name, &names) {
 		if (strcmp(name, "lo") == 0)
 			continue;
-		if (gputopo__find_function(load, NET_DIR, name, &address))
+		if (strcmp(name, "bonding_masters") == 0)
+			may_have_bonds = true;
+		else if (gputopo__find_function(load, NET_DIR, name, &address))
 			read_pci_interface(load, &rdma_devices, address, name);
 		else
 			gputopo__list_add(load->arena, &others, name);
 	}
-	if (load->topology->nics.count == 0)
+	if (load->topology->nics.count == 0 || !may_have_bonds)
 		return;
 	list_for_each(name, &others)
 		read_bond(load, name);
