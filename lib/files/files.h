@@ -125,6 +125,7 @@ struct reader {
 enum need {
 	NEEDED,	  /* on any failure */
 	OPTIONAL, /* unless the file is absent, as it is on some kernels */
+	LENIENT,  /* if the content is damaged: a driver may well refuse the read */
 	QUIET,	  /* only if descriptors have run out: other failures are normal */
 };
 
@@ -136,13 +137,13 @@ const char *gputopo__read(struct reader *reader, enum need need, const char *pat
 const char *gputopo__read_start(struct reader *reader, enum need need, size_t most,
 				const char *path);
 
+/* Up to `most` bytes as they are, valid until the next read. NULL on failure, with no warning. */
+const struct bytes *gputopo__read_bytes(struct reader *reader, size_t most, const char *path, ...)
+	PRINTF_LIKE(3, 4);
+
 /* A decimal number; -ENODATA on failure, and for the kernel's "-1". */
 int64_t gputopo__read_number(struct reader *reader, enum need need, const char *path, ...)
 	PRINTF_LIKE(3, 4);
-
-/* "0x" and exactly `digits` digits; -ENODATA on failure. */
-int gputopo__read_hex(struct reader *reader, enum need need, size_t digits, const char *path, ...)
-	PRINTF_LIKE(4, 5);
 
 struct set_file {
 	const char *name;
@@ -167,8 +168,8 @@ const char *gputopo__read_link(struct reader *reader, const char *path, ...) PRI
 /* Whether access(2) with `mode` would succeed. It warns where that cannot be told. */
 bool gputopo__can_access(struct reader *reader, int mode, const char *path, ...) PRINTF_LIKE(3, 4);
 
-/* Warns that the file read last makes no sense. */
-void gputopo__reader_garbled(struct reader *reader);
+/* Warns that the file read last makes no sense. Gives -ENODATA. */
+int gputopo__reader_garbled(struct reader *reader);
 
 /* A reader of a folder, or for NULL of this machine. NULL without memory or the folder. */
 struct reader *gputopo__reader_new(struct arena *arena, struct list *warnings, const char *folder);

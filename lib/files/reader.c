@@ -39,9 +39,11 @@ static const char *cause(int status)
 
 static bool is_worth_a_warning(enum need need, int status)
 {
-	if (need == QUIET)
-		return status == -EMFILE || status == -ENFILE;
-	return need == NEEDED || !is_absent(status);
+	if (status == -EMFILE || status == -ENFILE)
+		return true;
+	if (need == LENIENT)
+		return status == -ENODATA || status == -EBADMSG;
+	return need == NEEDED || (need == OPTIONAL && !is_absent(status));
 }
 
 static void note_failure(struct reader *reader, enum need need, int status)
@@ -60,9 +62,10 @@ static void note_gap(struct reader *reader)
 	note_failure(reader, NEEDED, reader->status);
 }
 
-void gputopo__reader_garbled(struct reader *reader)
+int gputopo__reader_garbled(struct reader *reader)
 {
 	note_failure(reader, NEEDED, -EBADMSG);
+	return -ENODATA;
 }
 
 /*
@@ -137,16 +140,11 @@ int64_t gputopo__read_number(struct reader *reader, enum need need, const char *
 	return number;
 }
 
-int gputopo__read_hex(struct reader *reader, enum need need, size_t digits, const char *path, ...)
+const struct bytes *gputopo__read_bytes(struct reader *reader, size_t most, const char *path, ...)
 {
 	SET_PATH(reader, path);
-
-	const char *text = read_lines(reader, need, GPUTOPO_MAX_FILE_SIZE);
-	bool whole = gputopo__after(text, "0x") && strlen(text) == digits + 2;
-	int number = whole ? (int)gputopo__parse_number(text, 16, INT_MAX) : -ENODATA;
-	if (text && number < 0)
-		note_failure(reader, need, -EBADMSG);
-	return number;
+	reader->status = gputopo__root_read(&reader->root, reader->path, most, &reader->buffer);
+	return reader->status < 0 ? NULL : &reader->buffer;
 }
 
 static const struct gputopo_set *read_set(struct reader *reader, enum need need, bool is_mask)
@@ -179,7 +177,6 @@ const struct gputopo_set *gputopo__read_set(struct reader *reader, enum need nee
 
 	SET_PATH(reader, directory);
 
-	const char *usual = files->name;
 	char *name = reader->path + strlen(reader->path);
 	size_t room = sizeof(reader->path) - (size_t)(name - reader->path);
 	for (const struct set_file *file = files; file->name; file++) {
@@ -191,8 +188,8 @@ const struct gputopo_set *gputopo__read_set(struct reader *reader, enum need nee
 			return set;
 		all_absent = all_absent && is_absent(reader->status);
 	}
-	if (usual && all_absent) {
-		snprintf(name, room, "/%s", usual);
+	if (all_absent) {
+		snprintf(name, room, "/%s", files->name);
 		note_failure(reader, need, -ENOENT);
 	}
 	return NULL;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "load/load.h"
 
+#include "source/hwloc/hwloc.h"
 #include "source/linux/linux.h"
 
 /* Higher is a better reason to choose a vendor. */
@@ -84,6 +85,7 @@ void gputopo__find_vendors_gpus(struct load *load)
 	struct gputopo_topology *topology = load->topology;
 	const struct gputopo_topology blank = *topology;
 	const enum presence enough = may_change_vendor(load) ? USABLE : INTEGRATED_GRAPHICS;
+	size_t earlier_gaps = load->reader->gaps;
 
 	search(load, &blank, blank.vendor);
 
@@ -102,6 +104,10 @@ void gputopo__find_vendors_gpus(struct load *load)
 		if (is_better)
 			point_to(topology, *vendor);
 	}
+
+	/* Both the driver and the bus list the GPUs, and one of the two is enough. */
+	if (load->reader->gaps == earlier_gaps || topology->gpus.count)
+		topology->sources[GPUTOPO_HOST_GPUS] = GPUTOPO_SOURCE_SYSFS;
 }
 
 /* A description lists every PCI function, and so the GPUs of other vendors too. */
@@ -116,12 +122,28 @@ static const struct vendor *other_vendor_in(const struct gputopo_topology *topol
 	return NULL;
 }
 
-void gputopo__read_for_vendor(struct load *load, void (*read)(struct load *load))
+static void read_whole_machine(struct load *load)
+{
+	enum gputopo_source *sources = load->topology->sources;
+
+	if (load->source_kind == FROM_HWLOC)
+		gputopo__read_callers_hwloc(load);
+	else
+		gputopo__read_text_source(load);
+	gputopo__gpus_sort(load->topology);
+
+	/* A description lists its devices along with its CPUs. */
+	sources[GPUTOPO_HOST_GPUS] = sources[GPUTOPO_HOST_CPUS];
+	sources[GPUTOPO_HOST_NICS] = sources[GPUTOPO_HOST_CPUS];
+	sources[GPUTOPO_HOST_DISKS] = sources[GPUTOPO_HOST_CPUS];
+}
+
+void gputopo__read_description(struct load *load)
 {
 	struct gputopo_topology *topology = load->topology;
 	const struct gputopo_topology blank = *topology;
 
-	read(load);
+	read_whole_machine(load);
 	if (load->status < 0 || topology->gpus.count)
 		return;
 
@@ -134,5 +156,5 @@ void gputopo__read_for_vendor(struct load *load, void (*read)(struct load *load)
 	}
 	restore(topology, &blank);
 	topology->vendor = other;
-	read(load);
+	read_whole_machine(load);
 }

@@ -6,7 +6,6 @@
 #include "source/nccl/nccl.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 /* A text, parsed as the one or the other. */
 struct parsed {
@@ -84,7 +83,7 @@ static void read_matrix(struct load *load, const struct matrix *matrix)
 		gputopo__add_matrix(topology, load->input.name, matrix);
 }
 
-void gputopo__read_xml_source(struct load *load)
+void gputopo__read_text_source(struct load *load)
 {
 	const char *name = load->input.name;
 	struct arena scratch = { 0 };
@@ -101,11 +100,4 @@ void gputopo__read_xml_source(struct load *load)
 		load->status =
 			gputopo__read_nccl_xml(load->topology, name, parsed.top, load->error);
 	gputopo__arena_free(&scratch);
-}
-
-bool gputopo__is_folder(const char *path)
-{
-	struct stat file;
-
-	return strcmp(path, "-") != 0 && stat(path, &file) == 0 && S_ISDIR(file.st_mode);
 }

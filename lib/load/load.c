@@ -2,7 +2,13 @@
 /* A load: it opens the source, runs the phases and hands the frozen graph over. */
 #include "load/load.h"
 
-#include <stdlib.h>
+#include <string.h>
+
+/* Whether a map of NICs names a GPU by its UUID or its minor. No ordinal or address has a dash. */
+static bool needs_identity(const char *nic_map)
+{
+	return nic_map && (strchr(nic_map, '-') || strstr(nic_map, "minor:"));
+}
 
 static unsigned int with_implied_flags(const struct gputopo_options *options)
 {
@@ -19,25 +25,25 @@ static unsigned int with_implied_flags(const struct gputopo_options *options)
 		flags |= GPUTOPO_LOAD_NODES;
 	if (flags & (GPUTOPO_LOAD_ACS | GPUTOPO_LOAD_NIC_DETAILS))
 		flags |= GPUTOPO_LOAD_NICS;
-	if ((flags & GPUTOPO_LOAD_NICS) && gputopo__nic_map_needs_identity(options))
+	if ((flags & GPUTOPO_LOAD_NICS) && needs_identity(options->nic_map))
 		flags |= GPUTOPO_LOAD_IDENTITY;
 	return flags;
 }
 
-static const char *copy_of(struct arena *arena, const char *text)
+/* A rank reads its cores and sockets later, once it knows which it needs. */
+static void defer_cores(struct load *load)
 {
-	return text ? gputopo__format(arena, "%s", text) : NULL;
-}
-
-/* A plan hands these on to a later run. */
-static void remember_options(const struct load *load)
-{
-	struct gputopo_topology *topology = load->topology;
 	const struct gputopo_options *options = load->options;
 
-	topology->nic_list = copy_of(load->arena, options->nics);
-	topology->nic_map = copy_of(load->arena, options->nic_map);
-	topology->lacks_cores = gputopo__defers_cores(load);
+	if (!options->is_for_rank || !load->is_live)
+		return;
+
+	/* A capture must serve every rank, and hwloc only fills the gaps that sysfs leaves. */
+	if (options->capture || options->hwloc ||
+	    WANTS(load, GPUTOPO_LOAD_HWLOC | GPUTOPO_LOAD_CACHES))
+		return;
+	load->topology->lacks_cores = true;
+	load->flags &= ~(unsigned int)(GPUTOPO_LOAD_SOCKETS | GPUTOPO_LOAD_CORES);
 }
 
 static int fill(struct gputopo_topology *topology, const struct gputopo_options *options,
@@ -59,8 +65,14 @@ static int fill(struct gputopo_topology *topology, const struct gputopo_options 
 	};
 
 	load.status = gputopo__open_source(&load);
+	defer_cores(&load);
 	gputopo__run_phases(&load);
-	remember_options(&load);
+
+	/* A plan hands these on to a later run. */
+	if (options->nics)
+		topology->nic_list = gputopo__format(load.arena, "%s", options->nics);
+	if (options->nic_map)
+		topology->nic_map = gputopo__format(load.arena, "%s", options->nic_map);
 	gputopo__reader_close(reader);
 	gputopo__input_free(&load.input);
 	if (topology->arena.failed)
@@ -72,14 +84,15 @@ int gputopo_load(const struct gputopo_options *options, struct gputopo_topology 
 		 struct gputopo_error *error)
 {
 	static const struct gputopo_options defaults = { .flags = GPUTOPO_LOAD_DEFAULT };
-	struct gputopo_topology *made = gputopo__topology_new(gputopo__first_vendor(options));
 	const struct gputopo_warning *warning;
 	struct gputopo_error cause = { 0 };
 
-	if (!made)
-		return FAIL_NO_MEMORY(error);
 	if (!options)
 		options = &defaults;
+
+	struct gputopo_topology *made = gputopo__topology_new(gputopo__vendor_of(options->vendor));
+	if (!made)
+		return FAIL_NO_MEMORY(error);
 
 	/* Phases also use the error for causes that end as warnings, so it is not the caller's. */
 	int status = fill(made, options, &cause);

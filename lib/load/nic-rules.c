@@ -108,15 +108,6 @@ int gputopo_options_set_nic_map(struct gputopo_options *options, const char *map
 	return status < 0 ? status : store(&options->nic_map, map, error);
 }
 
-bool gputopo__nic_map_needs_identity(const struct gputopo_options *options)
-{
-	if (!options->nic_map)
-		return false;
-
-	/* No ordinal or address holds a dash. */
-	return strchr(options->nic_map, '-') || strstr(options->nic_map, "minor:");
-}
-
 static bool matches(const char *pattern, const struct gputopo_nic *nic)
 {
 	enum gputopo_fabric fabric = gputopo__fabric_named(pattern);

@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* The made-up machines that are installed with the library, for trying it without a GPU. */
@@ -167,6 +168,7 @@ static int open_this_machine(struct load *load)
 		return load->error->code;
 	load->source_kind = FROM_FILES;
 	load->is_live = true;
+	load->is_real = !sysroot;
 	load->is_complete = true;
 	load->topology->is_this_machine = true;
 	root->capture = load->options->capture;
@@ -211,10 +213,11 @@ static int open_path(struct load *load, const char *path)
 {
 	const char *sample = gputopo__after(path, "sample:");
 	int status = sample ? find_sample(load, sample, &path) : 0;
+	struct stat file;
 
 	if (status < 0)
 		return status;
-	if (!gputopo__is_folder(path))
+	if (strcmp(path, "-") == 0 || stat(path, &file) < 0 || !S_ISDIR(file.st_mode))
 		return open_file(load, path);
 	status = open_folder(load, path);
 	if (status < 0)

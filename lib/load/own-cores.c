@@ -3,17 +3,6 @@
 
 #include "source/linux/linux.h"
 
-bool gputopo__defers_cores(const struct load *load)
-{
-	if (!load->options->is_for_rank || !load->is_live)
-		return false;
-
-	/* A capture must serve every rank, and hwloc only fills the gaps that sysfs leaves. */
-	if (load->options->capture || load->options->hwloc)
-		return false;
-	return !WANTS(load, GPUTOPO_LOAD_HWLOC | GPUTOPO_LOAD_CACHES);
-}
-
 static void read_later(struct gputopo_topology *topology, const struct gputopo_set *cpus,
 		       bool wants_cores)
 {
@@ -24,11 +13,7 @@ static void read_later(struct gputopo_topology *topology, const struct gputopo_s
 	load.reader = gputopo__reader_new(load.arena, &topology->warnings, topology->sysroot);
 	if (!load.reader)
 		return;
-	gputopo__read_sockets_of(&load, cpus);
-	if (wants_cores) {
-		gputopo__read_cores_quickly(&load, cpus);
-		gputopo__read_cpu_kinds(&load);
-	}
+	gputopo__read_groups_of(&load, cpus, wants_cores);
 	gputopo__groups_sort(topology);
 	gputopo__reader_close(load.reader);
 }

@@ -22,11 +22,6 @@ const struct vendor *gputopo__vendor_of(enum gputopo_vendor id)
 	return gputopo__vendors[0];
 }
 
-const struct vendor *gputopo__first_vendor(const struct gputopo_options *options)
-{
-	return gputopo__vendor_of(options ? options->vendor : GPUTOPO_VENDOR_AUTO);
-}
-
 const char *gputopo_vendor_name(enum gputopo_vendor vendor)
 {
 	return (size_t)vendor < ARRAY_SIZE(names) ? names[vendor] : NULL;

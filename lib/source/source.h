@@ -69,6 +69,7 @@ struct load {
 
 	enum source_kind source_kind;
 	bool is_live;	  /* the source is this machine */
+	bool is_real;	  /* and no folder stands in for it */
 	bool is_complete; /* a missing driver file means a missing driver */
 	bool driver_lists_processes;
 	struct visibility visibility;

@@ -86,8 +86,8 @@ static bool may_hide_radeons(struct load *load, const struct kfd *kfd, const str
 		if (node->kind == KFD_REFUSED)
 			unexplained++;
 	list_for_each(name, unlisted) {
-		int class = gputopo__read_hex(load->reader, QUIET, 6, PCI_DIR "/%s/class", name);
-		int device = gputopo__read_hex(load->reader, QUIET, 4, PCI_DIR "/%s/device", name);
+		int class = gputopo__read_id(load, QUIET, name, "class");
+		int device = gputopo__read_id(load, QUIET, name, "device");
 
 		if (gputopo__amd_is_accelerator(class, device) &&
 		    is_ours(load, gputopo__read_link(load->reader, PCI_DIR "/%s/driver", name)))
@@ -101,8 +101,8 @@ static void add_unlisted(struct load *load, const struct kfd *kfd, const char *n
 			 bool hides_radeons)
 {
 	struct reader *reader = load->reader;
-	int class = gputopo__read_hex(reader, QUIET, 6, PCI_DIR "/%s/class", name);
-	int device = gputopo__read_hex(reader, QUIET, 4, PCI_DIR "/%s/device", name);
+	int class = gputopo__read_id(load, QUIET, name, "class");
+	int device = gputopo__read_id(load, QUIET, name, "device");
 	const char *driver = gputopo__read_link(reader, PCI_DIR "/%s/driver", name);
 	bool is_driven = is_ours(load, driver);
 

@@ -121,7 +121,7 @@ void gputopo__ask_hwloc(struct load *load)
 		return;
 
 	/* hwloc has no way to be given another root for one topology. */
-	if (load->is_live && load->reader->root.folder < 0)
+	if (load->is_real)
 		discover_or_warn(load);
 	else
 		read_captured(load);

@@ -74,7 +74,7 @@ static const char *find_mount(struct load *load, const char *controller, bool *i
 	}
 
 	/* The other mounts are nobody's business who reads a capture. */
-	if (load->reader->root.capture && lines.count)
+	if (lines.count)
 		gputopo__root_record_instead(&load->reader->root, "/proc/mounts",
 					     gputopo__format(load->arena, "%s\n", found));
 	return mount;
@@ -150,17 +150,11 @@ static void record_masks(struct load *load)
 	gputopo__root_record_instead(&load->reader->root, "/proc/self/status", kept);
 }
 
-static bool has_real_masks(const struct load *load)
-{
-	return load->is_live && load->reader->root.folder < 0;
-}
-
 /* It asks about the main thread, which is also the one that /proc/self describes. */
 static bool ask_kernel_for_cpus(struct load *load)
 {
-	if (!has_real_masks(load))
-		return false;
-	return gputopo__affinity_get(load->arena, getpid(), &load->topology->allowed_cpus) == 0;
+	return load->is_real &&
+	       gputopo__affinity_get(load->arena, getpid(), &load->topology->allowed_cpus) == 0;
 }
 
 /* Returns false if no source gave anything. */
@@ -212,9 +206,9 @@ void gputopo__read_allowed(struct load *load)
 	enum gputopo_source cpuset_source = GPUTOPO_SOURCE_SYSFS;
 
 	/* A file that gave nothing stays recorded as it failed, so that a replay warns too. */
-	if (read_masks(load) && load->reader->root.capture)
+	if (read_masks(load) && load->options->capture)
 		record_masks(load);
-	if (has_real_masks(load))
+	if (load->is_real)
 		topology->allowed_cpus =
 			gputopo__cpus_before_openmp(load->arena, topology->allowed_cpus);
 	topology->allowed_cpus = online_part(load, topology->allowed_cpus);
@@ -276,7 +270,7 @@ void gputopo__read_cpu_quota(struct load *load)
 	int64_t *least = &load->topology->cpu_quota;
 	const char *directory;
 
-	if (!WANTS(load, GPUTOPO_LOAD_ALLOWED))
+	if (!WANTS(load, GPUTOPO_LOAD_CORES) && !load->topology->lacks_cores)
 		return;
 
 	struct cgroup cgroup = find_cgroup(load, "cpu");

@@ -19,13 +19,9 @@ static const struct set_file cache_files[] = { { "shared_cpu_list", false },
 					       { "shared_cpu_map", true },
 					       { 0 } };
 
+#define CACHE_DIR CPU_DIR "/cpu%d/cache/index%d"
 #define MOST_CACHES_A_CPU 8
-
-static void refuse_cpus(struct load *load)
-{
-	END_LOAD(load, -E2BIG, CPU_DIR ": a CPU number exceeds the limit of %d CPUs",
-		 GPUTOPO_MAX_CPUS);
-}
+#define USUAL_L3_INDEX 3
 
 /* A CPU that cannot be taken offline has no "online" file. */
 static bool is_online(struct load *load, int cpu)
@@ -35,49 +31,43 @@ static bool is_online(struct load *load, int cpu)
 	return gputopo__can_access(load->reader, F_OK, CPU_DIR "/cpu%d/topology", cpu);
 }
 
-static void list_online_cpus(struct load *load)
+/* -E2BIG if a CPU is beyond the limit. */
+static int list_online_cpus(struct load *load)
 {
 	struct list names = gputopo__read_directory(load->reader, CPU_DIR);
-	int *ids = gputopo__alloc(load->arena, names.count, sizeof(*ids));
-	size_t count = 0;
+	struct set_builder builder = { .arena = load->arena };
 	const char *name;
+	int status = 0;
 
-	if (!ids)
-		return;
 	list_for_each(name, &names) {
 		int cpu = gputopo__parse_int(gputopo__after(name, "cpu"));
 
-		if (cpu >= GPUTOPO_MAX_CPUS) {
-			refuse_cpus(load);
-			return;
-		}
-		if (cpu >= 0 && is_online(load, cpu))
-			ids[count++] = cpu;
+		if (cpu >= GPUTOPO_MAX_CPUS)
+			status = -E2BIG;
+		else if (cpu >= 0 && is_online(load, cpu))
+			gputopo__set_add_range(&builder, cpu, cpu);
 	}
-	if (count)
-		load->topology->cpus = gputopo__set_of(load->arena, ids, count);
+
+	const struct gputopo_set *online = gputopo__set_finish(&builder);
+	load->topology->cpus = gputopo__set_is_empty(online) ? NULL : online;
+	return status;
 }
 
 void gputopo__read_online_cpus(struct load *load)
 {
-	const struct gputopo_set *online =
-		gputopo__read_list(load->reader, OPTIONAL, CPU_DIR "/online");
+	struct gputopo_topology *topology = load->topology;
 
-	load->topology->sources[GPUTOPO_HOST_CPUS] = GPUTOPO_SOURCE_SYSFS;
-	if (!gputopo__set_is_empty(online)) {
-		load->topology->cpus = online;
+	topology->sources[GPUTOPO_HOST_CPUS] = GPUTOPO_SOURCE_SYSFS;
+	topology->cpus = gputopo__read_list(load->reader, OPTIONAL, CPU_DIR "/online");
+	if (!gputopo__set_is_empty(topology->cpus))
 		return;
-	}
-	if (load->reader->status == -E2BIG) {
-		refuse_cpus(load);
-		return;
-	}
-	if (online)
+	if (topology->cpus)
 		gputopo__reader_garbled(load->reader);
-
-	list_online_cpus(load);
-	if (!load->topology->cpus)
-		WARN(load->topology, "bad-file", CPU_DIR "/online: the machine's CPUs are unknown");
+	if (load->reader->status == -E2BIG || list_online_cpus(load) < 0)
+		END_LOAD(load, -E2BIG, CPU_DIR ": a CPU number exceeds the limit of %d CPUs",
+			 GPUTOPO_MAX_CPUS);
+	else if (!topology->cpus)
+		WARN(topology, "bad-file", CPU_DIR "/online: the machine's CPUs are unknown");
 }
 
 void gputopo__add_online_cpus(struct load *load, const struct gputopo_set *listed)
@@ -99,101 +89,109 @@ void gputopo__add_online_cpus(struct load *load, const struct gputopo_set *liste
 		gputopo__set_or(load->arena, topology->cpus, gputopo__set_finish(&builder));
 }
 
+static bool has_group(const struct load *load, enum gputopo_group_kind kind, int cpu)
+{
+	return gputopo_group_of(load->topology, kind, cpu);
+}
+
 /* Adds the group that a CPU's file gave, if it holds that CPU and none of another group. */
 static struct gputopo_group *add_group(struct load *load, enum gputopo_group_kind kind, int cpu,
 				       const struct gputopo_set *cpus)
 {
-	if (!cpus)
-		return NULL;
-	if (!gputopo_set_contains(cpus, cpu)) {
+	if (gputopo_set_contains(cpus, cpu))
+		return gputopo__group_add(load->topology, kind, cpus, GPUTOPO_SOURCE_SYSFS);
+	if (cpus)
 		gputopo__reader_garbled(load->reader);
-		return NULL;
-	}
-	return gputopo__group_add(load->topology, kind, cpus, GPUTOPO_SOURCE_SYSFS);
+	return NULL;
 }
 
-static int package_id(struct load *load, enum need need, int cpu)
+static int package_id(struct load *load, int cpu)
 {
-	int64_t id = gputopo__read_number(load->reader, need,
+	int64_t id = gputopo__read_number(load->reader, NEEDED,
 					  CPU_DIR "/cpu%d/topology/physical_package_id", cpu);
 
 	return id <= INT_MAX ? (int)id : UNKNOWN;
 }
 
+static void add_socket(struct load *load, int cpu, const struct gputopo_set *cpus)
+{
+	struct gputopo_group *socket = add_group(load, GPUTOPO_GROUP_SOCKET, cpu, cpus);
+
+	if (socket)
+		socket->id = package_id(load, cpu);
+}
+
+/* An array with a number for each CPU, or NULL. */
+static int *cpu_array(struct load *load)
+{
+	if (!load->topology->cpus)
+		return NULL;
+	return gputopo__alloc(load->arena, (size_t)gputopo__set_last(load->topology->cpus) + 1,
+			      sizeof(int));
+}
+
+/* The online CPUs whose numbers in such an array are from `least` to `most`. */
+static const struct gputopo_set *cpus_with(struct load *load, const int *numbers, int least,
+					   int most)
+{
+	struct set_builder builder = { .arena = load->arena };
+
+	gputopo_set_for_each(cpu, load->topology->cpus)
+		if (numbers[cpu] >= least && numbers[cpu] <= most)
+			gputopo__set_add_range(&builder, cpu, cpu);
+	return gputopo__set_finish(&builder);
+}
+
 /* For trees that have no list of a socket's CPUs at all. */
 static void group_by_package_id(struct load *load)
 {
-	const struct gputopo_set *online = load->topology->cpus;
-	int *ids = gputopo__alloc(load->arena, (size_t)gputopo__set_last(online) + 1, sizeof(*ids));
-	int *members =
-		gputopo__alloc(load->arena, (size_t)gputopo_set_count(online), sizeof(*members));
+	int *ids = cpu_array(load);
 
-	if (!ids || !members)
+	if (!ids)
 		return;
-	gputopo_set_for_each(cpu, online)
-		ids[cpu] = package_id(load, NEEDED, cpu);
-	gputopo_set_for_each(cpu, online) {
-		size_t count = 0;
-
-		if (ids[cpu] < 0 || gputopo_group_of(load->topology, GPUTOPO_GROUP_SOCKET, cpu))
-			continue;
-		gputopo_set_for_each(other, online)
-			if (ids[other] == ids[cpu])
-				members[count++] = other;
-
-		struct gputopo_group *socket =
-			add_group(load, GPUTOPO_GROUP_SOCKET, cpu,
-				  gputopo__set_of(load->arena, members, count));
-		if (socket)
-			socket->id = ids[cpu];
-	}
+	gputopo_set_for_each(cpu, load->topology->cpus)
+		ids[cpu] = package_id(load, cpu);
+	gputopo_set_for_each(cpu, load->topology->cpus)
+		if (ids[cpu] >= 0 && !has_group(load, GPUTOPO_GROUP_SOCKET, cpu))
+			add_socket(load, cpu, cpus_with(load, ids, ids[cpu], ids[cpu]));
 }
 
-void gputopo__read_sockets_of(struct load *load, const struct gputopo_set *wanted)
+static void read_sockets(struct load *load, const struct gputopo_set *wanted)
 {
-	gputopo_set_for_each(cpu, wanted) {
-		if (gputopo_group_of(load->topology, GPUTOPO_GROUP_SOCKET, cpu))
-			continue;
-
-		const struct gputopo_set *cpus = gputopo__read_set(
-			load->reader, OPTIONAL, socket_files, CPU_DIR "/cpu%d/topology", cpu);
-		struct gputopo_group *socket = add_group(load, GPUTOPO_GROUP_SOCKET, cpu, cpus);
-		if (socket)
-			socket->id = package_id(load, NEEDED, cpu);
-	}
+	gputopo_set_for_each(cpu, wanted)
+		if (!has_group(load, GPUTOPO_GROUP_SOCKET, cpu))
+			add_socket(load, cpu,
+				   gputopo__read_set(load->reader, OPTIONAL, socket_files,
+						     CPU_DIR "/cpu%d/topology", cpu));
 	if (gputopo_group_count(load->topology, GPUTOPO_GROUP_SOCKET) == 0)
 		group_by_package_id(load);
 }
 
 void gputopo__read_sockets(struct load *load)
 {
-	if (load->topology->cpus)
-		gputopo__read_sockets_of(load, load->topology->cpus);
+	read_sockets(load, load->topology->cpus);
 }
 
-static int64_t read_cache_size(struct load *load, const char *cache)
+static int64_t read_cache_size(struct load *load, int cpu, int index)
 {
-	const char *text = gputopo__read(load->reader, OPTIONAL, "%s/size", cache);
+	const char *text = gputopo__read(load->reader, OPTIONAL, CACHE_DIR "/size", cpu, index);
 	char *unit;
 
 	if (!text)
 		return UNKNOWN;
 
 	long long size = strtoll(text, &unit, 10);
-	bool is_number = unit != text && size >= 0 && size <= INT_MAX;
 	bool has_unit = strcmp(unit, "K") == 0 || strcmp(unit, "M") == 0;
-	if (!is_number || !has_unit) {
-		gputopo__reader_garbled(load->reader);
-		return UNKNOWN;
-	}
+	if (unit == text || size < 0 || size > INT_MAX || !has_unit)
+		return gputopo__reader_garbled(load->reader);
 	if (size == 0)
 		return UNKNOWN;
 	return size << (*unit == 'K' ? 10 : 20);
 }
 
-static bool holds_data(struct load *load, const char *cache)
+static bool holds_data(struct load *load, int cpu, int index)
 {
-	const char *type = gputopo__read(load->reader, NEEDED, "%s/type", cache);
+	const char *type = gputopo__read(load->reader, NEEDED, CACHE_DIR "/type", cpu, index);
 
 	if (type && (strcmp(type, "Data") == 0 || strcmp(type, "Unified") == 0))
 		return true;
@@ -202,22 +200,31 @@ static bool holds_data(struct load *load, const char *cache)
 	return false;
 }
 
-static void read_line_size(struct load *load, const char *cache)
+static void read_cache(struct load *load, enum need need, enum gputopo_group_kind kind, int cpu,
+		       int index)
 {
-	int64_t size =
-		gputopo__read_number(load->reader, OPTIONAL, "%s/coherency_line_size", cache);
+	struct reader *reader = load->reader;
+	struct gputopo_group *cache =
+		add_group(load, kind, cpu,
+			  gputopo__read_set(reader, need, cache_files, CACHE_DIR, cpu, index));
 
-	gputopo__note_line_size(load->topology, size);
+	if (cache && WANTS(load, GPUTOPO_LOAD_CACHES))
+		cache->size = read_cache_size(load, cpu, index);
+	if (!cache || kind != GPUTOPO_GROUP_L1D)
+		return;
+
+	int64_t line = gputopo__read_number(reader, OPTIONAL, CACHE_DIR "/coherency_line_size", cpu,
+					    index);
+	gputopo__note_line_size(load->topology, line);
 }
 
-/* Reads a CPU's caches from level `lowest` up. Returns the index of its L3 cache, or UNKNOWN. */
-static int read_cpu_caches(struct load *load, int cpu, int lowest)
+/* Reads a CPU's caches from that index and level up. Gives the index of its L3 cache, or UNKNOWN.
+ */
+static int read_cpu_caches(struct load *load, int cpu, int index, int lowest)
 {
-	/* The third level is never listed before index 2, nor the second before index 1. */
-	for (int index = lowest - 1, gaps = 0; index < MOST_CACHES_A_CPU && gaps < 2; index++) {
-		const char *cache =
-			gputopo__format(load->arena, CPU_DIR "/cpu%d/cache/index%d", cpu, index);
-		int64_t level = gputopo__read_number(load->reader, OPTIONAL, "%s/level", cache);
+	for (int gaps = 0; index < MOST_CACHES_A_CPU && gaps < 2; index++) {
+		int64_t level = gputopo__read_number(load->reader, OPTIONAL, CACHE_DIR "/level",
+						     cpu, index);
 
 		gaps += load->reader->status == -ENOENT;
 		if (level < lowest || level > 3)
@@ -225,90 +232,58 @@ static int read_cpu_caches(struct load *load, int cpu, int lowest)
 
 		enum gputopo_group_kind kind =
 			(enum gputopo_group_kind)(GPUTOPO_GROUP_L1D + level - 1);
-		if (!gputopo_group_of(load->topology, kind, cpu) &&
-		    (level == 3 || holds_data(load, cache))) {
-			struct gputopo_group *group = add_group(
-				load, kind, cpu,
-				gputopo__read_set(load->reader, NEEDED, cache_files, "%s", cache));
-
-			if (group && WANTS(load, GPUTOPO_LOAD_CACHES))
-				group->size = read_cache_size(load, cache);
-			if (group && level == 1)
-				read_line_size(load, cache);
-		}
+		if (!has_group(load, kind, cpu) && (level == 3 || holds_data(load, cpu, index)))
+			read_cache(load, NEEDED, kind, cpu, index);
 		if (level == 3)
 			return index;
 	}
 	return UNKNOWN;
 }
 
-static void read_core(struct load *load, int cpu)
-{
-	const struct gputopo_set *siblings =
-		gputopo__read_set(load->reader, NEEDED, core_files, CPU_DIR "/cpu%d/topology", cpu);
-
-	add_group(load, GPUTOPO_GROUP_CORE, cpu, siblings);
-}
-
-static bool has_l3(const struct load *load, int cpu)
-{
-	return gputopo_group_of(load->topology, GPUTOPO_GROUP_L3, cpu);
-}
-
 /* One CPU without an L3 cache may be a damaged file, and two are a machine without one. */
 #define MOST_MISSES 2
 
-void gputopo__read_cores(struct load *load)
+static void read_cores(struct load *load, const struct gputopo_set *wanted, bool has_smt)
 {
-	int misses = 0;
-
-	gputopo_set_for_each(cpu, load->topology->cpus) {
-		if (gputopo_group_of(load->topology, GPUTOPO_GROUP_CORE, cpu))
-			continue;
-		read_core(load, cpu);
-		if (misses >= MOST_MISSES || has_l3(load, cpu))
-			continue;
-		read_cpu_caches(load, cpu, 3);
-		misses += !has_l3(load, cpu);
-	}
-}
-
-/* The CPUs of a machine nearly always list their L3 cache at the same index. */
-static void read_l3_at(struct load *load, int cpu, int index)
-{
-	const struct gputopo_set *cpus = gputopo__read_set(
-		load->reader, QUIET, cache_files, CPU_DIR "/cpu%d/cache/index%d", cpu, index);
-
-	if (gputopo_set_contains(cpus, cpu))
-		add_group(load, GPUTOPO_GROUP_L3, cpu, cpus);
-}
-
-void gputopo__read_cores_quickly(struct load *load, const struct gputopo_set *wanted)
-{
-	bool has_smt = gputopo__read_number(load->reader, QUIET, CPU_DIR "/smt/active") != 0;
 	int l3_index = UNKNOWN;
 	int misses = 0;
 
 	gputopo_set_for_each(cpu, wanted) {
-		if (gputopo_group_of(load->topology, GPUTOPO_GROUP_CORE, cpu))
+		if (has_group(load, GPUTOPO_GROUP_CORE, cpu))
 			continue;
-		if (has_smt)
-			read_core(load, cpu);
-		else
-			add_group(load, GPUTOPO_GROUP_CORE, cpu,
-				  gputopo__set_single(load->arena, cpu));
-		if (l3_index != UNKNOWN && !has_l3(load, cpu))
-			read_l3_at(load, cpu, l3_index);
-		if (misses >= MOST_MISSES || has_l3(load, cpu))
+
+		const struct gputopo_set *siblings =
+			has_smt ? gputopo__read_set(load->reader, NEEDED, core_files,
+						    CPU_DIR "/cpu%d/topology", cpu)
+				: gputopo__set_single(load->arena, cpu);
+		add_group(load, GPUTOPO_GROUP_CORE, cpu, siblings);
+
+		/* The CPUs of a machine nearly always list their L3 cache at the same index. */
+		if (l3_index >= 0 && !has_group(load, GPUTOPO_GROUP_L3, cpu))
+			read_cache(load, QUIET, GPUTOPO_GROUP_L3, cpu, l3_index);
+		if (misses >= MOST_MISSES || has_group(load, GPUTOPO_GROUP_L3, cpu))
 			continue;
-		l3_index = read_cpu_caches(load, cpu, 3);
-		misses += !has_l3(load, cpu);
+
+		/* It comes one earlier where no instruction cache is listed, and never before that.
+		 */
+		l3_index = read_cpu_caches(load, cpu, USUAL_L3_INDEX, 3);
+		if (l3_index < 0)
+			l3_index = read_cpu_caches(load, cpu, USUAL_L3_INDEX - 1, 3);
+		misses += !has_group(load, GPUTOPO_GROUP_L3, cpu);
 	}
 }
 
-static int64_t read_capacity(struct load *load, int cpu)
+void gputopo__read_cores(struct load *load)
 {
-	return gputopo__read_number(load->reader, QUIET, CPU_DIR "/cpu%d/cpu_capacity", cpu);
+	read_cores(load, load->topology->cpus, true);
+}
+
+static int read_capacity(struct load *load, int cpu)
+{
+	int64_t capacity =
+		gputopo__read_number(load->reader, QUIET, CPU_DIR "/cpu%d/cpu_capacity", cpu);
+
+	return capacity <= INT_MAX ? (int)capacity : UNKNOWN;
 }
 
 static bool has_one_node(const struct gputopo_topology *topology)
@@ -326,12 +301,12 @@ static bool has_one_node(const struct gputopo_topology *topology)
 static bool may_be_hybrid(struct load *load)
 {
 	const struct gputopo_set *cpus = load->topology->cpus;
-	int last = gputopo__set_last(cpus);
 
-	if (!has_one_node(load->topology))
+	if (!cpus || !has_one_node(load->topology))
 		return false;
 
-	int64_t capacity = read_capacity(load, gputopo__set_first(cpus));
+	int capacity = read_capacity(load, gputopo__set_first(cpus));
+	int last = gputopo__set_last(cpus);
 	if (capacity <= 0)
 		return false;
 	return read_capacity(load, last) != capacity || read_capacity(load, last / 3) != capacity;
@@ -352,38 +327,44 @@ static void add_kind(struct load *load, const struct gputopo_set *cpus, int id)
 void gputopo__read_cpu_kinds(struct load *load)
 {
 	const struct gputopo_set *cpus = load->topology->cpus;
-	struct set_builder builder = { .arena = load->arena };
 	int64_t most = 0;
 
-	if (!cpus || gputopo_group_count(load->topology, GPUTOPO_GROUP_CPU_KIND) ||
-	    !may_be_hybrid(load))
+	if (gputopo_group_count(load->topology, GPUTOPO_GROUP_CPU_KIND) || !may_be_hybrid(load))
 		return;
 
-	int64_t *capacities = gputopo__alloc(load->arena, (size_t)gputopo__set_last(cpus) + 1,
-					     sizeof(*capacities));
+	int *capacities = cpu_array(load);
 	if (!capacities)
 		return;
 	gputopo_set_for_each(cpu, cpus) {
 		capacities[cpu] = read_capacity(load, cpu);
-		if (capacities[cpu] <= 0 || capacities[cpu] > INT_MAX)
+		if (capacities[cpu] <= 0)
 			return;
 		most = MAX(most, capacities[cpu]);
 	}
-	gputopo_set_for_each(cpu, cpus)
-		if (100 * capacities[cpu] < LITTLE_PERCENT * most)
-			gputopo__set_add_range(&builder, cpu, cpu);
 
-	const struct gputopo_set *little = gputopo__set_finish(&builder);
+	const struct gputopo_set *little =
+		cpus_with(load, capacities, 0, (int)((LITTLE_PERCENT * most - 1) / 100));
 	if (gputopo__set_is_empty(little))
 		return;
 	add_kind(load, little, 0);
 	add_kind(load, gputopo__set_minus(load->arena, cpus, little), 1);
 }
 
+void gputopo__read_groups_of(struct load *load, const struct gputopo_set *cpus, bool wants_cores)
+{
+	read_sockets(load, cpus);
+	if (!wants_cores)
+		return;
+
+	bool has_smt = gputopo__read_number(load->reader, QUIET, CPU_DIR "/smt/active") != 0;
+	read_cores(load, cpus, has_smt);
+	gputopo__read_cpu_kinds(load);
+}
+
 static void read_caches_once(struct load *load, int cpu)
 {
-	if (!gputopo_group_of(load->topology, GPUTOPO_GROUP_L1D, cpu))
-		read_cpu_caches(load, cpu, 1);
+	if (!has_group(load, GPUTOPO_GROUP_L1D, cpu))
+		read_cpu_caches(load, cpu, 0, 1);
 }
 
 /* The first of some CPUs stands for them all. */
@@ -429,12 +410,8 @@ void gputopo__read_caches(struct load *load)
 	struct gputopo_topology *topology = load->topology;
 	const struct gputopo_group *socket;
 	const struct gputopo_node *node;
+	int *samples = cpu_array(load);
 
-	if (!topology->cpus)
-		return;
-
-	int *samples = gputopo__alloc(load->arena, (size_t)gputopo__set_last(topology->cpus) + 1,
-				      sizeof(*samples));
 	if (!samples)
 		return;
 	sample_caches(load, topology->cpus, samples);

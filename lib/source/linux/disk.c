@@ -7,14 +7,10 @@
 /* NULL for a drive that is reached over a network, since it has no PCI function. */
 static struct gputopo_disk *add_disk(struct load *load, const char *class_folder, const char *name)
 {
-	pci_address address;
-
 	if (!gputopo__after(name, "nvme"))
 		return NULL;
-	if (!gputopo__find_function(load, class_folder, name, &address))
-		return NULL;
 
-	struct gputopo_pci *pci = gputopo__add_function(load, address);
+	struct gputopo_pci *pci = gputopo__add_function(load, class_folder, name);
 	if (!pci)
 		return NULL;
 	gputopo__read_ids(load, pci);
@@ -42,16 +38,21 @@ static void read_controller(struct load *load, const char *name)
 
 void gputopo__read_disks(struct load *load)
 {
+	size_t earlier_gaps = load->reader->gaps;
 	struct list names = gputopo__read_directory(load->reader, NVME_DIR);
 	const char *name;
 
 	list_for_each(name, &names)
 		read_controller(load, name);
-	if (names.count || load->is_complete)
-		return;
 
 	/* A copy of sysfs may have the block devices only. */
-	names = gputopo__read_directory(load->reader, BLOCK_DIR);
-	list_for_each(name, &names)
-		add_disk(load, BLOCK_DIR, name);
+	if (names.count == 0 && !load->is_complete) {
+		names = gputopo__read_directory(load->reader, BLOCK_DIR);
+		list_for_each(name, &names)
+			add_disk(load, BLOCK_DIR, name);
+	}
+	if (load->reader->gaps == earlier_gaps)
+		load->topology->sources[GPUTOPO_HOST_DISKS] = GPUTOPO_SOURCE_SYSFS;
+	else
+		load->topology->disks.count = 0;
 }

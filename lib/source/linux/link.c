@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "source/linux/linux.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define MOST_LANES 32
@@ -20,22 +19,17 @@ int gputopo__parse_link_speed(const char *text)
 
 static int read_speed(struct load *load, const char *address, const char *file)
 {
-	const char *text = gputopo__read(load->reader, QUIET, PCI_DIR "/%s/%s", address, file);
+	const char *text = gputopo__read(load->reader, LENIENT, PCI_DIR "/%s/%s", address, file);
 	int speed = gputopo__parse_link_speed(text);
 
-	if (load->reader->status == -ENODATA ||
-	    (text && speed < 0 && !gputopo__after(text, "Unknown")))
+	if (text && speed < 0 && !gputopo__after(text, "Unknown"))
 		gputopo__reader_garbled(load->reader);
 	return speed;
 }
 
 static int64_t read_lanes(struct load *load, const char *address, const char *file)
 {
-	int64_t lanes = gputopo__read_number(load->reader, QUIET, PCI_DIR "/%s/%s", address, file);
-
-	if (load->reader->status == -ENODATA || load->reader->status == -EBADMSG)
-		gputopo__reader_garbled(load->reader);
-	return lanes;
+	return gputopo__read_number(load->reader, LENIENT, PCI_DIR "/%s/%s", address, file);
 }
 
 /* Virtual functions and virtual machines give 0, 63 or 255 lanes. */
@@ -44,22 +38,10 @@ static int width_of(int64_t lanes)
 	return lanes > 0 && lanes <= MOST_LANES ? (int)lanes : UNKNOWN;
 }
 
-void gputopo__read_physical_function(struct load *load, struct gputopo_pci *pci)
-{
-	if (pci->physical_function)
-		return;
-
-	const char *physical = gputopo__read_link(load->reader, PCI_DIR "/%s/physfn", pci->text);
-	pci_address address;
-
-	if (physical && gputopo__address_parse(basename(physical), &address))
-		pci->physical_function = basename(physical);
-}
-
 /* A hypervisor's own ports state a link that has nothing to do with the real slot. */
 static bool is_emulated_port(struct load *load, struct gputopo_pci *pci)
 {
-	int vendor = gputopo__read_hex(load->reader, QUIET, 4, PCI_DIR "/%s/vendor", pci->text);
+	int vendor = gputopo__read_id(load, QUIET, pci->text, "vendor");
 
 	pci->vendor = vendor;
 	return vendor == QEMU_VENDOR || vendor == QEMU_SWITCH_VENDOR || vendor == VMWARE_VENDOR;
@@ -130,18 +112,6 @@ static void read_iommu(struct load *load, struct gputopo_pci *pci)
 		pci->iommu_translates = 0;
 }
 
-void gputopo__read_links(struct load *load)
-{
-	struct gputopo_pci *pci;
-
-	list_for_each(pci, &load->topology->pci) {
-		if (pci->kind != GPUTOPO_PCI_HOST_BRIDGE)
-			read_link(load, pci);
-		if (pci->gpu)
-			read_iommu(load, pci);
-	}
-}
-
 /* Each file counts its errors by name, and ends with a line like "TOTAL_ERR_FATAL 0". */
 static struct fact read_error_total(struct load *load, const char *address, const char *class)
 {
@@ -158,7 +128,7 @@ static struct fact read_error_total(struct load *load, const char *address, cons
 	return (struct fact){ 0 };
 }
 
-void gputopo__read_pcie_errors(struct load *load)
+void gputopo__read_links(struct load *load)
 {
 	static const char *const classes[] = { "correctable", "nonfatal", "fatal" };
 	struct gputopo_pci *pci;
@@ -166,6 +136,9 @@ void gputopo__read_pcie_errors(struct load *load)
 	list_for_each(pci, &load->topology->pci) {
 		if (pci->kind == GPUTOPO_PCI_HOST_BRIDGE)
 			continue;
+		read_link(load, pci);
+		if (pci->gpu)
+			read_iommu(load, pci);
 		for (size_t i = 0; i < ARRAY_SIZE(classes); i++)
 			pci->errors[i] = read_error_total(load, pci->text, classes[i]);
 	}
@@ -197,7 +170,6 @@ static int acs_redirects(const unsigned char *config)
 
 void gputopo__read_acs(struct load *load)
 {
-	struct bytes config = { 0 };
 	struct gputopo_pci *pci;
 
 	list_for_each(pci, &load->topology->pci) {
@@ -206,10 +178,9 @@ void gputopo__read_acs(struct load *load)
 			continue;
 
 		/* Without root, the kernel gives the first 64 bytes only. */
-		const char *path = gputopo__format(load->arena, PCI_DIR "/%s/config", pci->text);
-		if (gputopo__root_read(&load->reader->root, path, CONFIG_SIZE, &config) == 0 &&
-		    config.size == CONFIG_SIZE)
-			pci->acs_redirects = acs_redirects((const unsigned char *)config.data);
+		const struct bytes *config = gputopo__read_bytes(load->reader, CONFIG_SIZE,
+								 PCI_DIR "/%s/config", pci->text);
+		if (config && config->size == CONFIG_SIZE)
+			pci->acs_redirects = acs_redirects((const unsigned char *)config->data);
 	}
-	free(config.data);
 }

@@ -1,12 +1,151 @@
 /* SPDX-License-Identifier: Apache-2.0 */
+/* NICs: the RDMA devices get their interfaces, and the other interfaces and bonds stand alone. */
 #include "source/linux/linux.h"
 
 #include "derive/derive.h"
 
 #include <string.h>
 
+#define NET_DIR "/sys/class/net"
+
 /* A GPU's own PCI domain holds a handful of functions. A larger one is not of that kind. */
 #define MOST_FUNCTIONS_TO_PROBE 16
+
+static int read_state(struct load *load, const char *name)
+{
+	static const char *const down[] = { "down", "lowerlayerdown", "notpresent", "dormant",
+					    "testing" };
+	const char *state = gputopo__read(load->reader, OPTIONAL, NET_DIR "/%s/operstate", name);
+
+	if (!state)
+		return UNKNOWN;
+	if (strcmp(state, "up") == 0)
+		return 1;
+	for (size_t i = 0; i < ARRAY_SIZE(down); i++)
+		if (strcmp(state, down[i]) == 0)
+			return 0;
+	return UNKNOWN;
+}
+
+/* It takes the network stack's big lock, so use it sparingly. */
+static void read_interface_rate(struct load *load, struct gputopo_nic *nic)
+{
+	struct gputopo_port *port = gputopo__list_at(&nic->ports, 0);
+
+	if (nic->is_rdma || !nic->name || !port || port->up == 0)
+		return;
+
+	int64_t megabits =
+		gputopo__read_number(load->reader, QUIET, NET_DIR "/%s/speed", nic->name);
+	if (megabits > 0 && megabits < INT_MAX)
+		port->rate = megabits * BYTES_PER_MEGABIT;
+}
+
+static void add_interface(struct load *load, struct gputopo_pci *pci, const char *name)
+{
+	const char *printable = gputopo__printable(load->arena, name);
+	struct gputopo_nic *nic = gputopo__nic_add(load->topology, pci, printable, false);
+	struct gputopo_port port = { 1, read_state(load, name), UNKNOWN };
+
+	if (!nic)
+		return;
+	nic->netdev = printable;
+	gputopo__nic_add_port(load->topology, nic, port);
+}
+
+static uint64_t nic_key(const void *nic)
+{
+	return gputopo_nic_pci(nic)->address;
+}
+
+/* A card may have a port of each kind. The kernel and udev name InfiniBand interfaces "ib...". */
+static bool is_better_netdev(const struct gputopo_nic *rdma, const char *name)
+{
+	if (!rdma->netdev)
+		return true;
+	if (rdma->fabric != GPUTOPO_FABRIC_INFINIBAND)
+		return false;
+	return gputopo__after(name, "ib") && !gputopo__after(rdma->netdev, "ib");
+}
+
+/* Gives false if the interface has no PCI function. */
+static bool read_pci_interface(struct load *load, const struct list *rdma_devices, const char *name)
+{
+	struct gputopo_pci *pci = gputopo__add_function(load, NET_DIR, name);
+
+	if (!pci)
+		return false;
+
+	struct gputopo_nic *rdma = gputopo__sorted_find(rdma_devices, nic_key, pci->address);
+	if (!rdma) {
+		gputopo__read_fabric_ids(load, pci);
+		add_interface(load, pci, name);
+	} else if (is_better_netdev(rdma, name)) {
+		rdma->netdev = gputopo__printable(load->arena, name);
+	}
+	return true;
+}
+
+static struct gputopo_nic *nic_of_interface(const struct load *load, const char *name)
+{
+	struct gputopo_nic *nic;
+
+	for_each_nic(nic, load->topology)
+		if (nic->netdev && strcmp(nic->netdev, name) == 0)
+			return nic;
+	return NULL;
+}
+
+static void read_bond(struct load *load, const char *name)
+{
+	const char *text =
+		gputopo__read(load->reader, OPTIONAL, NET_DIR "/%s/bonding/slaves", name);
+	struct list members = gputopo__split(load->arena, text, " ");
+	struct gputopo_pci *home = NULL;
+	const char *member;
+
+	list_for_each(member, &members) {
+		struct gputopo_nic *nic = nic_of_interface(load, member);
+
+		if (!nic)
+			continue;
+		nic->bond = gputopo__printable(load->arena, name);
+		if (nic->fabric != GPUTOPO_FABRIC_ETHERNET)
+			continue;
+
+		/* The kernel lists the members in the order in which they joined. */
+		if (!home || nic->pci->address < home->address)
+			home = nic->pci;
+	}
+	if (home)
+		add_interface(load, home, name);
+}
+
+static void read_interfaces(struct load *load)
+{
+	struct list names = gputopo__read_directory(load->reader, NET_DIR);
+	struct list rdma_devices = { 0 };
+	struct list others = { 0 };
+	const struct gputopo_nic *nic;
+	const char *name;
+
+	/* A copy of sysfs may lack the file that the bonding module adds. */
+	bool may_have_bonds = !load->is_live;
+
+	gputopo__nics_sort(load->topology);
+	for_each_nic(nic, load->topology)
+		gputopo__list_add(load->arena, &rdma_devices, nic);
+	list_for_each(name, &names) {
+		if (strcmp(name, "bonding_masters") == 0)
+			may_have_bonds = true;
+		else if (strcmp(name, "lo") != 0 && !read_pci_interface(load, &rdma_devices, name))
+			gputopo__list_add(load->arena, &others, name);
+	}
+	if (load->topology->nics.count == 0 || !may_have_bonds)
+		return;
+	list_for_each(name, &others)
+		read_bond(load, name);
+}
 
 /* Virtual functions matter only beside their card or each other, which is below the same bridge. */
 static void find_virtual_functions(struct load *load)
@@ -18,13 +157,9 @@ static void find_virtual_functions(struct load *load)
 		struct gputopo_nic *nic = nics->items[i];
 		const struct gputopo_nic *before = i ? nics->items[i - 1] : NULL;
 		const struct gputopo_nic *after = gputopo__list_at(nics, i + 1);
-		bool has_neighbour = false;
 
-		if (before && before->pci->parent == nic->pci->parent)
-			has_neighbour = true;
-		if (after && after->pci->parent == nic->pci->parent)
-			has_neighbour = true;
-		if (has_neighbour)
+		if ((before && before->pci->parent == nic->pci->parent) ||
+		    (after && after->pci->parent == nic->pci->parent))
 			gputopo__read_physical_function(load, nic->pci);
 	}
 }
@@ -45,14 +180,6 @@ static bool may_have_data_direct(const struct gputopo_topology *topology, uint32
 	return rdma_count > 1;
 }
 
-static bool is_data_direct(struct load *load, const char *address)
-{
-	int device = gputopo__read_hex(load->reader, QUIET, 4, PCI_DIR "/%s/device", address);
-	int vendor = gputopo__read_hex(load->reader, QUIET, 4, PCI_DIR "/%s/vendor", address);
-
-	return gputopo__is_data_direct(vendor, device);
-}
-
 static bool has_data_direct(struct load *load)
 {
 	const struct gputopo_gpu *gpu = gputopo_gpu_at(load->topology, 0);
@@ -60,20 +187,18 @@ static bool has_data_direct(struct load *load)
 	pci_address address;
 	const char *name;
 
-	if (!gpu)
+	if (!gpu || !may_have_data_direct(load->topology, ADDRESS_DOMAIN(gpu->pci->address)))
 		return false;
 
 	uint32_t domain = ADDRESS_DOMAIN(gpu->pci->address);
-	if (!may_have_data_direct(load->topology, domain))
-		return false;
-
 	struct list names = gputopo__read_directory(load->reader, PCI_DIR);
 	list_for_each(name, &names) {
 		if (!gputopo__address_parse(name, &address) || ADDRESS_DOMAIN(address) != domain)
 			continue;
 		if (gputopo__pci_find(load->topology, address))
 			continue;
-		if (is_data_direct(load, name))
+		if (gputopo__is_data_direct(gputopo__read_id(load, QUIET, name, "vendor"),
+					    gputopo__read_id(load, QUIET, name, "device")))
 			return true;
 		if (++probes == MOST_FUNCTIONS_TO_PROBE)
 			break;
@@ -83,13 +208,22 @@ static bool has_data_direct(struct load *load)
 
 void gputopo__read_nics(struct load *load)
 {
+	struct gputopo_topology *topology = load->topology;
+	size_t earlier_gaps = load->reader->gaps;
 	struct gputopo_gpu *gpu;
 
 	gputopo__read_rdma_devices(load);
-	gputopo__read_interfaces(load);
+	read_interfaces(load);
 	find_virtual_functions(load);
-	load->topology->has_data_direct = has_data_direct(load);
-	for_each_gpu(gpu, load->topology)
+	topology->has_data_direct = has_data_direct(load);
+
+	/* The nearest of some NICs need not be the nearest of all. */
+	if (load->reader->gaps > earlier_gaps) {
+		topology->nics.count = 0;
+		return;
+	}
+	topology->sources[GPUTOPO_HOST_NICS] = GPUTOPO_SOURCE_SYSFS;
+	for_each_gpu(gpu, topology)
 		gpu->facts[GPUTOPO_FACT_NICS].source = GPUTOPO_SOURCE_SYSFS;
 }
 
@@ -110,7 +244,7 @@ void gputopo__read_nic_speeds(struct load *load)
 	struct gputopo_nic *nic;
 
 	list_for_each(nic, &to_rate)
-		gputopo__read_interface_rate(load, nic);
+		read_interface_rate(load, nic);
 	if (WANTS(load, GPUTOPO_LOAD_LINKS))
 		return;
 

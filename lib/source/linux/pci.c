@@ -10,33 +10,69 @@ static const struct set_file local_cpu_files[] = { { "local_cpulist", false },
 						   { "local_cpus", true },
 						   { 0 } };
 
-/* The state of a GPU that is on the bus, but not in the driver's list if there is one. */
-static enum gputopo_gpu_state state_off_the_list(struct load *load, const char *address,
-						 bool driver_lists_gpus)
+int gputopo__read_id(struct load *load, enum need need, const char *address, const char *file)
 {
-	const char *driver = gputopo__read_link(load->reader, PCI_DIR "/%s/driver", address);
-	bool is_driven = driver && strcmp(basename(driver), load->topology->vendor->module) == 0;
+	const char *text = gputopo__read(load->reader, need, PCI_DIR "/%s/%s", address, file);
+	size_t digits = strcmp(file, "class") == 0 ? 6 : 4;
+	bool is_whole = gputopo__after(text, "0x") && strlen(text) == digits + 2;
+	int id = is_whole ? (int)gputopo__parse_number(text, 16, INT_MAX) : UNKNOWN;
 
-	/* Container runtimes hide the other GPUs from the list. */
-	if (is_driven)
-		return driver_lists_gpus ? GPUTOPO_GPU_INACCESSIBLE : GPUTOPO_GPU_OK;
-	if (driver || driver_lists_gpus || load->is_complete)
-		return GPUTOPO_GPU_NO_DRIVER;
+	if (text && id < 0 && need != QUIET)
+		gputopo__reader_garbled(load->reader);
+	return id;
+}
 
-	/* Somebody else's copy of sysfs may simply lack the driver's files. */
-	return GPUTOPO_GPU_OK;
+const char *gputopo__read_pci_link(struct load *load, const char *address, const char *link)
+{
+	const char *target = gputopo__read_link(load->reader, PCI_DIR "/%s/%s", address, link);
+
+	return target ? basename(target) : NULL;
+}
+
+bool gputopo__is_module(const struct load *load, const char *driver)
+{
+	return driver && strcmp(driver, load->topology->vendor->module) == 0;
+}
+
+void gputopo__read_ids(struct load *load, struct gputopo_pci *pci)
+{
+	if (pci->vendor >= 0)
+		return;
+	pci->vendor = gputopo__read_id(load, OPTIONAL, pci->text, "vendor");
+	pci->device = gputopo__read_id(load, OPTIONAL, pci->text, "device");
+	pci->class = gputopo__read_id(load, OPTIONAL, pci->text, "class");
+}
+
+void gputopo__read_fabric_ids(struct load *load, struct gputopo_pci *pci)
+{
+	if (pci->vendor >= 0)
+		return;
+	pci->vendor = gputopo__read_id(load, OPTIONAL, pci->text, "vendor");
+	if (gputopo__vendor_has_fabric(pci->vendor))
+		pci->device = gputopo__read_id(load, OPTIONAL, pci->text, "device");
+}
+
+void gputopo__read_physical_function(struct load *load, struct gputopo_pci *pci)
+{
+	pci_address address;
+
+	if (pci->physical_function)
+		return;
+
+	const char *physical = gputopo__read_pci_link(load, pci->text, "physfn");
+	if (gputopo__address_parse(physical, &address))
+		pci->physical_function = physical;
 }
 
 static bool has_gpu_class(struct load *load, enum need need, const char *address)
 {
-	int class = gputopo__read_hex(load->reader, need, 6, PCI_DIR "/%s/class", address);
-
-	return load->topology->vendor->is_gpu(class, UNKNOWN);
+	return load->topology->vendor->is_gpu(gputopo__read_id(load, need, address, "class"),
+					      UNKNOWN);
 }
 
 static bool is_gpu(struct load *load, const char *address)
 {
-	int vendor = gputopo__read_hex(load->reader, OPTIONAL, 4, PCI_DIR "/%s/vendor", address);
+	int vendor = gputopo__read_id(load, OPTIONAL, address, "vendor");
 
 	if (load->reader->status == -ENOENT && has_gpu_class(load, QUIET, address))
 		WARN(load->topology, "bad-file",
@@ -45,7 +81,7 @@ static bool is_gpu(struct load *load, const char *address)
 		return false;
 
 	/* A host sees the virtual functions that it makes for guests. A guest has no such link. */
-	return !gputopo__read_link(load->reader, PCI_DIR "/%s/physfn", address);
+	return !gputopo__read_pci_link(load, address, "physfn");
 }
 
 /* The names worth probing for GPUs that the driver's list lacks. */
@@ -86,36 +122,16 @@ struct list gputopo__unlisted_gpus(struct load *load, bool driver_lists_gpus)
 	return gpus;
 }
 
-void gputopo__read_bus_gpus(struct load *load, bool driver_lists_gpus)
-{
-	struct gputopo_topology *topology = load->topology;
-	struct list names = gputopo__unlisted_gpus(load, driver_lists_gpus);
-	pci_address address;
-	const char *name;
-
-	list_for_each(name, &names) {
-		gputopo__address_parse(name, &address);
-
-		struct gputopo_pci *pci = gputopo__pci_add(topology, address);
-		struct gputopo_gpu *gpu = gputopo__gpu_add(topology, pci, GPUTOPO_SOURCE_SYSFS);
-		if (gpu)
-			gputopo__gpu_set_state(gpu,
-					       state_off_the_list(load, name, driver_lists_gpus),
-					       GPUTOPO_SOURCE_SYSFS);
-	}
-}
-
 static bool is_below_hyper_v(const char *link)
 {
 	return link && (strstr(link, "/VMBUS:") || strstr(link, "/MSFT1000:"));
 }
 
-/* The link ends like "pci0000:16/0000:16:02.0/0000:17:00.0", after whatever ACPI or Hyper-V add. */
-void gputopo__read_pci_ancestors(struct load *load, struct gputopo_pci *pci)
+/* A link holds "pci0000:16/0000:16:02.0/0000:17:00.0", after whatever ACPI or Hyper-V add. */
+static void attach_by_link(struct load *load, struct gputopo_pci *pci, const char *link)
 {
-	const char *link = gputopo__read_link(load->reader, PCI_DIR "/%s", pci->text);
 	struct list parts = gputopo__split(load->arena, link, "/");
-	struct gputopo_pci *host_bridge = NULL, *parent = NULL;
+	struct gputopo_pci *parent = NULL;
 	size_t first = 0;
 	pci_address address;
 
@@ -126,21 +142,26 @@ void gputopo__read_pci_ancestors(struct load *load, struct gputopo_pci *pci)
 	for (size_t i = 0; i < parts.count; i++) {
 		if (!gputopo__address_parse_bus(gputopo__after(parts.items[i], "pci"), &address))
 			continue;
-		if (!host_bridge)
-			parent = host_bridge = gputopo__host_bridge_add(load->topology, address);
+		if (!parent)
+			parent = gputopo__host_bridge_add(load->topology, address);
 		first = i + 1;
 	}
 	for (size_t i = first; parent && i + 1 < parts.count; i++) {
-		struct gputopo_pci *bridge = gputopo__address_parse(parts.items[i], &address)
-						     ? gputopo__pci_add(load->topology, address)
-						     : NULL;
+		if (!gputopo__address_parse(parts.items[i], &address))
+			continue;
 
+		struct gputopo_pci *bridge = gputopo__pci_add(load->topology, address);
 		if (bridge && bridge != pci && !bridge->gpu) {
 			gputopo__pci_attach_bridge(bridge, parent);
 			parent = bridge;
 		}
 	}
 	gputopo__pci_attach(pci, parent);
+}
+
+void gputopo__read_pci_ancestors(struct load *load, struct gputopo_pci *pci)
+{
+	attach_by_link(load, pci, gputopo__read_link(load->reader, PCI_DIR "/%s", pci->text));
 }
 
 static void read_node(struct load *load, struct gputopo_pci *pci)
@@ -168,11 +189,42 @@ static void read_node(struct load *load, struct gputopo_pci *pci)
 		WARN(topology, "bad-file", PCI_DIR "/%s/numa_node: the file is missing", pci->text);
 }
 
-void gputopo__read_pci_place(struct load *load, struct gputopo_pci *pci)
+/* `link` leads to a device of the function. It shows the bridges too, unless it starts there. */
+static struct gputopo_pci *add_endpoint(struct load *load, pci_address address, const char *link)
 {
+	struct gputopo_pci *pci = gputopo__pci_find(load->topology, address);
+
+	if (pci)
+		return pci->kind == GPUTOPO_PCI_ENDPOINT ? pci : NULL;
+	pci = gputopo__pci_add(load->topology, address);
+	if (!pci)
+		return NULL;
 	read_node(load, pci);
-	if (WANTS(load, GPUTOPO_LOAD_NICS | GPUTOPO_LOAD_DISKS | GPUTOPO_LOAD_LINKS))
+	attach_by_link(load, pci, link);
+	if (!pci->parent)
 		gputopo__read_pci_ancestors(load, pci);
+	if (WANTS(load, GPUTOPO_LOAD_LINKS))
+		gputopo__read_ids(load, pci);
+	return pci;
+}
+
+struct gputopo_pci *gputopo__add_function(struct load *load, const char *class_folder,
+					  const char *name)
+{
+	const char *link = gputopo__read_link(load->reader, "%s/%s", class_folder, name);
+	pci_address address;
+
+	/* Copies of sysfs may have a folder in place of the link. */
+	if (load->reader->status == -EINVAL)
+		link = gputopo__read_link(load->reader, "%s/%s/device", class_folder, name);
+	if (!link || strstr(link, "/usb") || strstr(link, "/virtual/"))
+		return NULL;
+
+	struct list parts = gputopo__split(load->arena, link, "/");
+	for (size_t i = parts.count; i--;)
+		if (gputopo__address_parse(parts.items[i], &address))
+			return add_endpoint(load, address, link);
+	return NULL;
 }
 
 /* For a load of one GPU: whether the bus has several, and all of them are on node 0. */
@@ -219,42 +271,41 @@ static void doubt_hyper_v(struct load *load)
 		gpu->pci->node_is_doubtful = true;
 }
 
-static void read_other_driver(struct load *load, struct gputopo_pci *pci)
+static void read_gpu_function(struct load *load, struct gputopo_gpu *gpu)
 {
-	const char *link = gputopo__read_link(load->reader, PCI_DIR "/%s/driver", pci->text);
+	struct reader *reader = load->reader;
+	struct gputopo_pci *pci = gpu->pci;
 
-	if (link && strcmp(basename(link), load->topology->vendor->module) != 0)
-		pci->other_driver = gputopo__printable(load->arena, basename(link));
+	pci->vendor = load->topology->vendor->pci_id;
+	pci->device = gputopo__read_id(load, OPTIONAL, pci->text, "device");
+	if (reader->status == -ENOENT) {
+		if (!gputopo__can_access(reader, F_OK, PCI_DIR "/%s", pci->text)) {
+			/* A sandbox may show no bus at all, or an empty one. */
+			if (gputopo__read_directory(reader, PCI_DIR).count)
+				gputopo__gpu_set_state(gpu, GPUTOPO_GPU_LOST, GPUTOPO_SOURCE_SYSFS);
+			return;
+		}
+		WARN(load->topology, "bad-file", PCI_DIR "/%s/device: the file is missing",
+		     pci->text);
+	}
+	if (WANTS(load, GPUTOPO_LOAD_LINKS))
+		pci->class = gputopo__read_id(load, OPTIONAL, pci->text, "class");
+	if (gpu->state == GPUTOPO_GPU_NO_DRIVER) {
+		const char *driver = gputopo__read_pci_link(load, pci->text, "driver");
+
+		if (!gputopo__is_module(load, driver))
+			pci->other_driver = gputopo__printable(load->arena, driver);
+	}
+	read_node(load, pci);
+	if (WANTS(load, GPUTOPO_LOAD_NICS | GPUTOPO_LOAD_DISKS | GPUTOPO_LOAD_LINKS))
+		gputopo__read_pci_ancestors(load, pci);
 }
 
 void gputopo__read_gpu_functions(struct load *load)
 {
-	struct reader *reader = load->reader;
 	struct gputopo_gpu *gpu;
 
-	for_each_gpu(gpu, load->topology) {
-		struct gputopo_pci *pci = gpu->pci;
-
-		pci->vendor = load->topology->vendor->pci_id;
-		pci->device =
-			gputopo__read_hex(reader, OPTIONAL, 4, PCI_DIR "/%s/device", pci->text);
-		if (reader->status == -ENOENT) {
-			if (!gputopo__can_access(reader, F_OK, PCI_DIR "/%s", pci->text)) {
-				/* A sandbox may show no bus at all, or an empty one. */
-				if (gputopo__read_directory(reader, PCI_DIR).count)
-					gputopo__gpu_set_state(gpu, GPUTOPO_GPU_LOST,
-							       GPUTOPO_SOURCE_SYSFS);
-				continue;
-			}
-			WARN(load->topology, "bad-file", PCI_DIR "/%s/device: the file is missing",
-			     pci->text);
-		}
-		if (WANTS(load, GPUTOPO_LOAD_LINKS))
-			pci->class = gputopo__read_hex(reader, OPTIONAL, 6, PCI_DIR "/%s/class",
-						       pci->text);
-		if (gpu->state == GPUTOPO_GPU_NO_DRIVER)
-			read_other_driver(load, pci);
-		gputopo__read_pci_place(load, pci);
-	}
+	for_each_gpu(gpu, load->topology)
+		read_gpu_function(load, gpu);
 	doubt_hyper_v(load);
 }

@@ -27,17 +27,16 @@ static struct gputopo_gpu *gpu_of_file(const struct scan *scan, const char *path
 /* The GPUs that a process has open. reader->status is negative if we may not look. */
 static struct list open_gpus(struct scan *scan, const char *pid)
 {
-	struct list files = gputopo__read_directory(scan->reader, "/proc/%s/fd", pid),
-		    opened = { 0 }, gpus = { 0 };
+	struct list files = gputopo__read_directory(scan->reader, "/proc/%s/fd", pid);
+	struct list opened = { 0 }, gpus = { 0 };
 	int status = scan->reader->status;
 	const struct gputopo_gpu *gpu;
 	const char *file;
 
 	list_for_each(file, &files) {
-		gputopo__list_add(
-			&scan->scratch, &opened,
-			gpu_of_file(scan,
-				    gputopo__read_link(scan->reader, "/proc/%s/fd/%s", pid, file)));
+		const char *path = gputopo__read_link(scan->reader, "/proc/%s/fd/%s", pid, file);
+
+		gputopo__list_add(&scan->scratch, &opened, gpu_of_file(scan, path));
 		if (scan->reader->status == -EACCES)
 			status = -EACCES;
 	}
@@ -212,72 +211,51 @@ static void end_process(struct scan *scan)
 	gputopo__arena_free(&scan->scratch);
 }
 
-static bool is_worth_a_look(const struct load *load, const char *name)
+/* Where one process is asked about, the others matter only to whether it is crowded. */
+static void scan_all(struct scan *scan)
 {
-	int pid = gputopo__parse_int(name);
-
-	if (pid <= 0)
-		return false;
-	return !load->is_live || pid != getpid();
-}
-
-static void audit_all(struct scan *scan)
-{
+	struct load *load = scan->load;
+	int self = load->is_live ? getpid() : 0;
 	const char *pid;
 
 	list_for_each(pid, &scan->pids) {
-		if (!is_worth_a_look(scan->load, pid))
+		int number = gputopo__parse_int(pid);
+
+		if (number <= 0 || number == self || number == load->options->pid)
 			continue;
 
 		struct list gpus = gpus_of(scan, pid);
-		if (gpus.count)
+		if (gpus.count && load->options->pid)
+			gputopo__list_add(load->arena, &load->topology->other_process_cpus,
+					  thread_cpus(scan, pid));
+		else if (gpus.count)
 			audit(scan, pid, gpus);
 		end_process(scan);
 	}
 }
 
-/* Whether one process is crowded depends on where the others run. */
-static void note_others(struct scan *scan)
-{
-	struct load *load = scan->load;
-	size_t unreadable = load->topology->unreadable_processes;
-	const char *pid;
-
-	list_for_each(pid, &scan->pids) {
-		if (is_worth_a_look(load, pid) && gputopo__parse_int(pid) != load->options->pid &&
-		    gpus_of(scan, pid).count)
-			gputopo__list_add(load->arena, &load->topology->other_process_cpus,
-					  thread_cpus(scan, pid));
-		end_process(scan);
-	}
-	load->topology->unreadable_processes = unreadable;
-}
-
-static int audit_one(struct scan *scan)
+static void audit_one(struct scan *scan)
 {
 	struct load *load = scan->load;
 	const char *pid = gputopo__format(load->arena, "%d", load->options->pid);
+	const char *name = load->options->process_gpu;
 	const struct gputopo_gpu *gpu;
 	struct list gpus = { 0 };
 
-	if (!gputopo__can_access(scan->reader, F_OK, "/proc/%s", pid))
-		return FAIL(load->error, -ESRCH, "there is no process %s", pid);
-	note_others(scan);
-	if (!load->options->process_gpu) {
-		audit(scan, pid, gpus_of(scan, pid));
-		return 0;
+	load->topology->unreadable_processes = 0;
+	if (!gputopo__can_access(scan->reader, F_OK, "/proc/%s", pid)) {
+		END_LOAD(load, -ESRCH, "there is no process %s", pid);
+		return;
 	}
-
-	int status =
-		gputopo_gpu_find(load->topology, load->options->process_gpu, &gpu, load->error);
-	if (status == -EINVAL)
-		return FAIL(load->error, -ENODEV, "\"%s\" names no GPU",
-			    load->options->process_gpu);
-	if (status < 0)
-		return status;
-	gputopo__list_add(load->arena, &gpus, gpu);
-	audit(scan, pid, gpus);
-	return 0;
+	if (!name) {
+		audit(scan, pid, gpus_of(scan, pid));
+		return;
+	}
+	load->status = gputopo_gpu_find(load->topology, name, &gpu, load->error);
+	if (load->status == -EINVAL)
+		load->status = FAIL(load->error, -ENODEV, "\"%s\" names no GPU", name);
+	if (load->status == 0 && gputopo__list_add(load->arena, &gpus, gpu))
+		audit(scan, pid, gpus);
 }
 
 void gputopo__read_processes(struct load *load)
@@ -293,10 +271,9 @@ void gputopo__read_processes(struct load *load)
 	reader->root.capture = NULL;
 	reader->root.arena = &scan.scratch;
 	scan.list_is_whole = list_is_whole(&scan);
+	scan_all(&scan);
 	if (load->options->pid)
-		load->status = audit_one(&scan);
-	else
-		audit_all(&scan);
+		audit_one(&scan);
 	end_process(&scan);
 	reader->root.arena = load->arena;
 }

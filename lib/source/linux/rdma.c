@@ -17,20 +17,16 @@ static int parse_state(struct load *load, const char *state)
 		return UNKNOWN;
 	if (state[0] >= '0' && state[0] <= '5' && state[1] == ':')
 		return state[0] >= '4';
-	gputopo__reader_garbled(load->reader);
-	return UNKNOWN;
+	return gputopo__reader_garbled(load->reader);
 }
 
 /* The file reads "400 Gb/sec (4X NDR)". Reading it fails on some ports, which is normal. */
 static int64_t read_rate(struct load *load, const char *name, int port)
 {
-	const char *text = gputopo__read(load->reader, QUIET, PORT_DIR "/rate", name, port);
+	const char *text = gputopo__read(load->reader, LENIENT, PORT_DIR "/rate", name, port);
 
-	if (!text) {
-		if (load->reader->status == -ENODATA)
-			gputopo__reader_garbled(load->reader);
+	if (!text)
 		return UNKNOWN;
-	}
 
 	int64_t megabits = strstr(text, " Gb/sec") ? gputopo__parse_thousandths(text) : UNKNOWN;
 	if (megabits < 0)
@@ -39,20 +35,6 @@ static int64_t read_rate(struct load *load, const char *name, int port)
 }
 
 /* The class is no guide, since a card's ports can be switched to the other link layer. */
-static enum gputopo_fabric read_fabric_of_function(struct load *load, struct gputopo_pci *pci)
-{
-	gputopo__read_fabric_ids(load, pci);
-
-	enum gputopo_fabric fabric = gputopo__fabric_of_ids(pci);
-	if (fabric != GPUTOPO_FABRIC_UNKNOWN)
-		return fabric;
-
-	const char *driver = gputopo__read_link(load->reader, PCI_DIR "/%s/driver", pci->text);
-	if (driver && strcmp(basename(driver), "efa") == 0)
-		return GPUTOPO_FABRIC_EFA;
-	return GPUTOPO_FABRIC_UNKNOWN;
-}
-
 static enum gputopo_fabric read_link_layer(struct load *load, const char *name, int port)
 {
 	const char *layer =
@@ -77,9 +59,12 @@ static enum gputopo_fabric read_fabric(struct load *load, const struct gputopo_n
 	bool may_be_efa = gputopo__after(name, "efa") || gputopo__after(name, "rdma");
 	if (layer != GPUTOPO_FABRIC_UNKNOWN && !may_be_efa)
 		return layer;
+	gputopo__read_fabric_ids(load, nic->pci);
+	if (gputopo__fabric_of_ids(nic->pci) != GPUTOPO_FABRIC_UNKNOWN)
+		return gputopo__fabric_of_ids(nic->pci);
 
-	enum gputopo_fabric fabric = read_fabric_of_function(load, nic->pci);
-	return fabric == GPUTOPO_FABRIC_UNKNOWN ? layer : fabric;
+	const char *driver = gputopo__read_pci_link(load, nic->pci->text, "driver");
+	return driver && strcmp(driver, "efa") == 0 ? GPUTOPO_FABRIC_EFA : layer;
 }
 
 /* The NIC's fabric is that of its first port that is up, or else that of its first port. */
@@ -170,12 +155,8 @@ static int read_can_open(struct load *load, const char *name, size_t index)
 
 static void read_device(struct load *load, const char *name, size_t index)
 {
-	pci_address address;
+	struct gputopo_pci *pci = gputopo__add_function(load, RDMA_DIR, name);
 
-	if (!gputopo__find_function(load, RDMA_DIR, name, &address))
-		return;
-
-	struct gputopo_pci *pci = gputopo__add_function(load, address);
 	if (!pci)
 		return;
 

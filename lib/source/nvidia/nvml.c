@@ -3,6 +3,7 @@
 #include "source/nvidia/nvml-abi.h"
 
 #include "derive/derive.h"
+#include "source/linux/linux.h"
 
 #include <string.h>
 
@@ -126,9 +127,9 @@ static bool find_far_end(struct load *load, const char *to, struct gputopo_nvlin
 	else if (!gputopo__address_parse(to, &address))
 		link->kind =
 			strcmp(to, "cpu") == 0 ? GPUTOPO_NVLINK_TO_CPU : GPUTOPO_NVLINK_TO_SWITCH;
-	else if (gputopo__read_hex(load->reader, QUIET, 4, PCI_DIR "/%s/vendor", to) == IBM_VENDOR)
+	else if (gputopo__read_id(load, QUIET, to, "vendor") == IBM_VENDOR)
 		link->kind = GPUTOPO_NVLINK_TO_CPU;
-	else if (gputopo__read_hex(load->reader, QUIET, 6, PCI_DIR "/%s/class", to) == 0x068000)
+	else if (gputopo__read_id(load, QUIET, to, "class") == 0x068000)
 		link->kind = GPUTOPO_NVLINK_TO_SWITCH;
 	else
 		return false;

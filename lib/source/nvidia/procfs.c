@@ -12,49 +12,63 @@
 #define FIRST_DRIVER_THAT_LETS_SLEEP 590
 #define MOST_MINORS 254
 
-static void add_gpu(struct load *load, pci_address address)
+/* NULL unless the name is an address. */
+static struct gputopo_gpu *add_gpu(struct load *load, const char *name, enum gputopo_source source)
 {
-	gputopo__gpu_add(load->topology, gputopo__pci_add(load->topology, address),
-			 GPUTOPO_SOURCE_PROCFS);
-}
-
-/* These two give false if the driver has no list of GPUs. */
-static bool add_if_listed(struct load *load, pci_address address)
-{
-	char text[ADDRESS_TEXT_SIZE];
-
-	gputopo__address_format(address, text);
-	if (!gputopo__can_access(load->reader, F_OK, NVIDIA_DIR "/gpus/%s", text))
-		return gputopo__can_access(load->reader, F_OK, NVIDIA_DIR "/gpus");
-	add_gpu(load, address);
-	return true;
-}
-
-static bool add_all_listed(struct load *load)
-{
-	struct list names = gputopo__read_directory(load->reader, NVIDIA_DIR "/gpus");
-	bool has_list = load->reader->status == 0;
 	pci_address address;
+
+	if (load->topology->gpus.count > GPUTOPO_MAX_GPUS ||
+	    !gputopo__address_parse(name, &address))
+		return NULL;
+	return gputopo__gpu_add(load->topology, gputopo__pci_add(load->topology, address), source);
+}
+
+/* Gives false if the driver has no list of GPUs. */
+static bool add_listed_gpus(struct load *load)
+{
+	char only[ADDRESS_TEXT_SIZE];
 	const char *name;
 
-	list_for_each(name, &names) {
-		if (load->topology->gpus.count > GPUTOPO_MAX_GPUS)
-			break;
-		if (gputopo__address_parse(name, &address))
-			add_gpu(load, address);
+	if (load->options->has_only_gpu) {
+		gputopo__address_format(load->options->only_gpu, only);
+		if (!gputopo__can_access(load->reader, F_OK, NVIDIA_DIR "/gpus/%s", only))
+			return gputopo__can_access(load->reader, F_OK, NVIDIA_DIR "/gpus");
+		return add_gpu(load, only, GPUTOPO_SOURCE_PROCFS);
 	}
-	return has_list;
+
+	struct list names = gputopo__read_directory(load->reader, NVIDIA_DIR "/gpus");
+	list_for_each(name, &names)
+		add_gpu(load, name, GPUTOPO_SOURCE_PROCFS);
+	return load->reader->status == 0;
+}
+
+/* The state of a GPU that is on the bus, but not in the driver's list if there is one. */
+static enum gputopo_gpu_state state_off_the_list(struct load *load, const char *address,
+						 bool has_list)
+{
+	const char *driver = gputopo__read_pci_link(load, address, "driver");
+
+	/* Container runtimes hide the other GPUs from the list. */
+	if (gputopo__is_module(load, driver))
+		return has_list ? GPUTOPO_GPU_INACCESSIBLE : GPUTOPO_GPU_OK;
+
+	/* Somebody else's copy of sysfs may simply lack the driver's files. */
+	return driver || has_list || load->is_complete ? GPUTOPO_GPU_NO_DRIVER : GPUTOPO_GPU_OK;
 }
 
 void gputopo__nvidia_find_gpus(struct load *load)
 {
-	bool has_list;
+	bool has_list = add_listed_gpus(load);
+	struct list names = gputopo__unlisted_gpus(load, has_list);
+	const char *name;
 
-	if (load->options->has_only_gpu)
-		has_list = add_if_listed(load, load->options->only_gpu);
-	else
-		has_list = add_all_listed(load);
-	gputopo__read_bus_gpus(load, has_list);
+	list_for_each(name, &names) {
+		struct gputopo_gpu *gpu = add_gpu(load, name, GPUTOPO_SOURCE_SYSFS);
+
+		if (gpu)
+			gputopo__gpu_set_state(gpu, state_off_the_list(load, name, has_list),
+					       GPUTOPO_SOURCE_SYSFS);
+	}
 }
 
 /* The open and the proprietary module word the line differently; both have one "580.178.04". */
