@@ -177,10 +177,10 @@ const struct gputopo_set *gputopo__read_set(struct reader *reader, enum need nee
 
 	SET_PATH(reader, directory);
 
-	char *name = reader->path + strlen(reader->path);
-	size_t room = sizeof(reader->path) - (size_t)(name - reader->path);
+	/* There is such a file for each core, so its name is added without a second printf. */
+	char *name = stpcpy(reader->path + strnlen(reader->path, PATH_MAX - NAME_MAX), "/");
 	for (const struct set_file *file = files; file->name; file++) {
-		snprintf(name, room, "/%s", file->name);
+		stpcpy(name, file->name);
 
 		const struct gputopo_set *set =
 			read_set(reader, need == QUIET ? QUIET : OPTIONAL, file->is_mask);
@@ -189,7 +189,7 @@ const struct gputopo_set *gputopo__read_set(struct reader *reader, enum need nee
 		all_absent = all_absent && is_absent(reader->status);
 	}
 	if (all_absent) {
-		snprintf(name, room, "/%s", files->name);
+		stpcpy(name, files->name);
 		note_failure(reader, need, -ENOENT);
 	}
 	return NULL;
