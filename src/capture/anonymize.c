@@ -84,7 +84,7 @@ static const char *rename_folders(const struct list *names, const char *path, bo
 		if (number)
 			parts.items[i] = format("group%zu", number);
 	}
-	return join(&parts, "/");
+	return join(parts, "/");
 }
 
 /*
@@ -122,7 +122,7 @@ static const char *rename_cgroups_in_data(const struct cgroup_names *cgroups,
 		lines.items[i] = format("%.*s%s", start, line,
 					rename_folders(&cgroups->names, line + start, false));
 	}
-	return join(&lines, "\n");
+	return join(lines, "\n");
 }
 
 #define VIRTUAL_NET "sys/devices/virtual/net"
@@ -227,7 +227,7 @@ static const char *apply_rule(struct anonymizer *anonymizer, size_t rule, const 
 	if (parts.count == 0)
 		return text;
 	push(&parts, text);
-	return join(&parts, "");
+	return join(parts, "");
 }
 
 static const char *scrub(struct anonymizer *anonymizer, const char *text)

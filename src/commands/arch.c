@@ -4,66 +4,39 @@
 
 #include <gputopo/arch.h>
 
-struct trait {
-	const char *key;
-	struct value value;
-};
-
-static void add_trait(struct list *traits, const char *key, struct value value)
+/* Adds the traits to a JSON object, or else to a table. */
+static void add_traits(const struct gputopo_arch *arch, struct json_t *object, struct table *table)
 {
-	push(traits, NEW(struct trait, key, value));
-}
+	const struct {
+		const char *key;
+		struct value value;
+	} traits[] = {
+		{ "compute_capability", text(capability_text(arch->capability)) },
+		{ "architecture", text(arch->name) },
+		{ "cores_per_sm", number(arch->cores_per_sm) },
+		{ "warp_size", number(arch->warp_size) },
+		{ "max_threads_per_block", number(arch->max_threads_per_block) },
+		{ "max_threads_per_multiprocessor", number(arch->max_threads_per_sm) },
+		{ "max_warps_per_multiprocessor", number(arch->max_warps_per_sm) },
+		{ "max_blocks_per_multiprocessor", number(arch->max_blocks_per_sm) },
+		{ "max_registers_per_thread", number(arch->max_registers_per_thread) },
+		{ "max_registers_per_block", number(arch->max_registers_per_block) },
+		{ "max_registers_per_multiprocessor", number(arch->max_registers_per_sm) },
+		{ "max_shared_memory_per_block", number(arch->max_shared_per_block) },
+		{ "max_shared_memory_per_block_optin", number(arch->max_shared_per_block_optin) },
+		{ "max_shared_memory_per_multiprocessor", number(arch->max_shared_per_sm) },
+		{ "reserved_shared_memory_per_block", number(arch->reserved_shared_per_block) },
+		{ "cluster_supported", yes_or_no(arch->cluster_supported) },
+		{ "async_copy_supported", yes_or_no(arch->async_copy_supported) },
+		{ "bulk_copy_supported", yes_or_no(arch->bulk_copy_supported) },
+		{ "redux_supported", yes_or_no(arch->redux_supported) },
+	};
 
-static void add_text(struct list *traits, const char *key, const char *text)
-{
-	add_trait(traits, key, (struct value){ .type = VALUE_TEXT, .text = text });
-}
-
-static void add_number(struct list *traits, const char *key, int64_t number)
-{
-	add_trait(traits, key, (struct value){ .type = VALUE_NUMBER, .number = number });
-}
-
-static void add_flag(struct list *traits, const char *key, int flag)
-{
-	add_trait(traits, key, (struct value){ .type = VALUE_FLAG, .number = flag });
-}
-
-/* A list of struct trait. */
-static struct list list_traits(const struct gputopo_arch *arch)
-{
-	struct list traits = { 0 };
-
-	add_text(&traits, "compute_capability", capability_text(arch->capability));
-	add_text(&traits, "architecture", arch->name);
-	add_number(&traits, "cores_per_sm", arch->cores_per_sm);
-	add_number(&traits, "warp_size", arch->warp_size);
-	add_number(&traits, "max_threads_per_block", arch->max_threads_per_block);
-	add_number(&traits, "max_threads_per_multiprocessor", arch->max_threads_per_sm);
-	add_number(&traits, "max_warps_per_multiprocessor", arch->max_warps_per_sm);
-	add_number(&traits, "max_blocks_per_multiprocessor", arch->max_blocks_per_sm);
-	add_number(&traits, "max_registers_per_thread", arch->max_registers_per_thread);
-	add_number(&traits, "max_registers_per_block", arch->max_registers_per_block);
-	add_number(&traits, "max_registers_per_multiprocessor", arch->max_registers_per_sm);
-	add_number(&traits, "max_shared_memory_per_block", arch->max_shared_per_block);
-	add_number(&traits, "max_shared_memory_per_block_optin", arch->max_shared_per_block_optin);
-	add_number(&traits, "max_shared_memory_per_multiprocessor", arch->max_shared_per_sm);
-	add_number(&traits, "reserved_shared_memory_per_block", arch->reserved_shared_per_block);
-	add_flag(&traits, "cluster_supported", arch->cluster_supported);
-	add_flag(&traits, "async_copy_supported", arch->async_copy_supported);
-	add_flag(&traits, "bulk_copy_supported", arch->bulk_copy_supported);
-	add_flag(&traits, "redux_supported", arch->redux_supported);
-	return traits;
-}
-
-static void add_arch(struct json_t *object, const struct gputopo_arch *arch)
-{
-	struct list traits = list_traits(arch);
-
-	for (size_t i = 0; i < traits.count; i++) {
-		const struct trait *trait = traits.items[i];
-
-		doc_value(object, trait->key, trait->value);
+	for (size_t i = 0; i < ARRAY_SIZE(traits); i++) {
+		if (object)
+			doc_value(object, traits[i].key, traits[i].value);
+		else
+			TABLE_ADD(table, traits[i].key, value_text(traits[i].value));
 	}
 }
 
@@ -74,7 +47,7 @@ static void print_json(const struct gputopo_arch *only)
 
 	for (size_t i = 0; i < gputopo_arch_count(); i++)
 		if (!only || only == gputopo_arch_at(i))
-			add_arch(doc_object(list, NULL), gputopo_arch_at(i));
+			add_traits(gputopo_arch_at(i), doc_object(list, NULL), NULL);
 	doc_print(doc);
 }
 
@@ -82,13 +55,8 @@ static void print_one(const struct gputopo_arch *arch)
 {
 	static const struct column columns[] = { { NULL, 0 }, { NULL, 0 } };
 	struct table table = TABLE(columns);
-	struct list traits = list_traits(arch);
 
-	for (size_t i = 0; i < traits.count; i++) {
-		const struct trait *trait = traits.items[i];
-
-		TABLE_ADD(&table, trait->key, value_text(trait->value));
-	}
+	add_traits(arch, NULL, &table);
 	table_print(&table);
 }
 

@@ -28,12 +28,8 @@ static int64_t link_limit(const struct gputopo_gpu *gpu)
 	const struct gputopo_pci *pci = gputopo_gpu_pci(gpu);
 	int64_t limit = gputopo_pci_get_link(pci).bandwidth;
 
-	for (size_t i = 0; i < gputopo_gpu_nvlink_count(gpu); i++) {
-		const struct gputopo_nvlink *link = gputopo_gpu_nvlink_at(gpu, i);
-
-		if (link->kind == GPUTOPO_NVLINK_C2C || link->kind == GPUTOPO_NVLINK_TO_CPU)
-			return link->bandwidth;
-	}
+	if (links_to_cpu(gpu))
+		return links_to_cpu(gpu)->bandwidth;
 	for (; pci; pci = gputopo_pci_parent(pci)) {
 		int64_t bandwidth = gputopo_pci_get_link(pci).bandwidth;
 

@@ -76,7 +76,7 @@ static void print_text(const struct list *findings, const struct list *gaps)
 	for (enum severity severity = SEVERITY_FAULT; severity < SEVERITY_COUNT; severity++)
 		push(&counts,
 		     count_text(count_findings(findings, severity), severity_name(severity)));
-	printf("\n%s.\n", join(&counts, ", "));
+	printf("\n%s.\n", join(counts, ", "));
 }
 
 static struct list read_codes(const struct arguments *arguments, const char *list)

@@ -6,13 +6,13 @@
 
 #define HOST_PREFIX "host."
 
-static const char *names_of(const struct device_field *fields)
+static const char *names_of(const struct field *fields)
 {
 	struct list names = { 0 };
 
-	for (const struct device_field *field = fields; field->name; field++)
+	for (const struct field *field = fields; field->name; field++)
 		push(&names, field->name);
-	return join(&names, ", ");
+	return join(names, ", ");
 }
 
 static void print_fields(void)
@@ -28,7 +28,7 @@ static void print_fields(void)
 
 static const struct field *find_field(const struct field *field, const char *name)
 {
-	while (field->name && strcmp(field->name, name) != 0)
+	while (field->name && !is_same(field->name, name))
 		field++;
 	return field->name ? field : NULL;
 }
@@ -117,7 +117,7 @@ static int get_of_host(const struct arguments *arguments, const char *name)
 		fail_usage(arguments, "%s belongs to no GPU", name);
 
 	const struct gputopo_topology *topology = load_machine(arguments, field->needs);
-	return print_value(arguments, field->get(topology, NULL), name);
+	return print_value(arguments, field->get((struct thing){ .topology = topology }), name);
 }
 
 static int get_of_gpu(const struct arguments *arguments, const char *name)
@@ -136,7 +136,7 @@ static int get_of_gpu(const struct arguments *arguments, const char *name)
 		inform("note: %s", gputopo_gpu_pairing_note(gpu));
 
 	const char *what = format("%s of GPU %s", name, gputopo_gpu_address(gpu));
-	return print_value(arguments, field->get(topology, gpu), what);
+	return print_value(arguments, field->get((struct thing){ topology, .gpu = gpu }), what);
 }
 
 /* A GPU's name starts with a digit or with "GPU-" or "MIG-", or else it holds a colon. */
@@ -149,47 +149,29 @@ static bool is_device_name(const char *name)
 	return !strchr(name, ':');
 }
 
-static bool is_disk_name(const char *name)
+static int get_of_device(const struct arguments *arguments, const char *name)
 {
-	return *name == '/' || has_prefix(name, "nvme");
-}
-
-static struct device find_device(const struct arguments *arguments, const char *name)
-{
-	unsigned int kind = is_disk_name(name) ? GPUTOPO_LOAD_DISKS : GPUTOPO_LOAD_NIC_DETAILS;
-	const struct gputopo_topology *topology =
-		load_quietly(machine_options(arguments, kind | GPUTOPO_LOAD_NODES));
-	struct device device = { 0 };
+	const char *device = arguments->operands[1];
+	bool is_disk = *device == '/' || has_prefix(device, "nvme");
+	unsigned int kind = is_disk ? GPUTOPO_LOAD_DISKS : GPUTOPO_LOAD_NIC_DETAILS;
+	struct thing of = { .topology = load_machine(arguments, kind | GPUTOPO_LOAD_NODES) };
+	const struct field *fields = is_disk ? disk_fields : nic_fields;
+	const struct field *field = find_field(fields, name);
 	struct gputopo_error error;
 
-	print_load_warnings(topology);
-	if (is_disk_name(name)) {
-		if (gputopo_disk_find(topology, name, &device.disk, &error) < 0)
-			fail(EXIT_USAGE, "%s", error.message);
-		return device;
-	}
-	device.nic = gputopo_nic_find(topology, name);
-	if (!device.nic)
+	if (!is_disk)
+		of.nic = gputopo_nic_find(of.topology, device);
+	else if (gputopo_disk_find(of.topology, device, &of.disk, &error) < 0)
+		fail(EXIT_USAGE, "%s", error.message);
+	if (!of.nic && !of.disk)
 		fail(EXIT_USAGE,
 		     "\"%s\" is no GPU name, and no NIC or disk here has it: give a GPU's ordinal, "
 		     "PCI address, UUID or minor:N",
-		     name);
-	return device;
-}
-
-static int get_of_device(const struct arguments *arguments, const char *name)
-{
-	const char *device_name = arguments->operands[1];
-	struct device device = find_device(arguments, device_name);
-	const struct device_field *fields = device.nic ? nic_fields : disk_fields;
-
-	for (const struct device_field *field = fields; field->name; field++) {
-		if (strcmp(field->name, name) == 0)
-			return print_value(arguments, field->get(&device),
-					   format("%s of %s", name, device_name));
-	}
-	fail_usage(arguments, "%s has no field \"%s\"; it has %s", device_name, name,
-		   names_of(fields));
+		     device);
+	if (!field)
+		fail_usage(arguments, "%s has no field \"%s\"; it has %s", device, name,
+			   names_of(fields));
+	return print_value(arguments, field->get(of), format("%s of %s", name, device));
 }
 
 static int get(const struct arguments *arguments)

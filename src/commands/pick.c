@@ -30,7 +30,7 @@ static void print_numbers(const struct gputopo_gpu **picked, size_t count)
 
 	for (size_t i = 0; i < count; i++)
 		push(&numbers, gputopo_gpu_address(picked[i]) + strlen("GPU"));
-	puts(join(&numbers, ","));
+	puts(join(numbers, ","));
 }
 
 static void print_uuids(const struct gputopo_gpu **picked, size_t count)
@@ -47,8 +47,8 @@ static void print_uuids(const struct gputopo_gpu **picked, size_t count)
 	if (!are_known)
 		fail(EXIT_UNKNOWN,
 		     "the best GPUs are %s, but their UUIDs are unknown; --json prints addresses",
-		     join(&addresses, ","));
-	puts(join(&uuids, ","));
+		     join(addresses, ","));
+	puts(join(uuids, ","));
 }
 
 static int pick(const struct arguments *arguments)
@@ -68,7 +68,7 @@ static int pick(const struct arguments *arguments)
 	if (arguments->json) {
 		struct json_t *doc = doc_begin();
 
-		doc_gpus(doc, "gpus", picked, count);
+		doc_texts(doc, "gpus", gpu_addresses(picked, count));
 		doc_print(doc);
 	} else if (gputopo_host_source(topology, GPUTOPO_HOST_GPUS) == GPUTOPO_SOURCE_MATRIX) {
 		print_numbers(picked, count);

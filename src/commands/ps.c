@@ -20,7 +20,7 @@ static const char *remedy(const struct gputopo_process *process)
 		push(&commands, format("migratepages %d %s %s", process->pid,
 				       gputopo_set_text(process->remote_nodes),
 				       gputopo_set_text(process->home_nodes)));
-	return join(&commands, " && ");
+	return join(commands, " && ");
 }
 
 static void print_json(const struct gputopo_topology *topology)
@@ -34,7 +34,7 @@ static void print_json(const struct gputopo_topology *topology)
 
 		doc_number(object, "pid", process->pid);
 		doc_text(object, "command", process->command);
-		doc_gpus(object, "gpus", process->gpus, process->gpu_count);
+		doc_texts(object, "gpus", gpu_addresses(process->gpus, process->gpu_count));
 		doc_set(object, "cpus", process->cpus);
 		doc_number(object, "local_memory", process->local_memory);
 		doc_number(object, "remote_memory", process->remote_memory);
@@ -49,13 +49,9 @@ static void print_json(const struct gputopo_topology *topology)
 static void add_row(struct table *table, const struct gputopo_process *process)
 {
 	static const char *const colours[] = { NULL, COLOUR_GREEN, COLOUR_YELLOW, COLOUR_RED };
-	struct list gpus = { 0 };
-
-	for (size_t i = 0; i < process->gpu_count; i++)
-		push(&gpus, gputopo_gpu_address(process->gpus[i]));
-
+	struct list gpus = gpu_addresses(process->gpus, process->gpu_count);
 	struct row *row = TABLE_ADD(
-		table, number_text(process->pid), process->command, join(&gpus, ","),
+		table, number_text(process->pid), process->command, join(gpus, ","),
 		gputopo_set_text(process->home_nodes), gputopo_set_text(process->cpus),
 		size_text(process->local_memory), size_text(process->remote_memory),
 		gputopo_verdict_name(process->verdict), process->crowded > 0 ? "yes" : NULL);
@@ -89,7 +85,7 @@ static void print_text(const struct gputopo_topology *topology)
 	if (remedies.count)
 		printf("\nStart such processes with 'gputopo run -- COMMAND', or move them now:\n  "
 		       "%s\n",
-		       join(&remedies, "\n  "));
+		       join(remedies, "\n  "));
 	if (gputopo_process_unreadable_count(topology))
 		printf("\n%zu more vanished or could not be read.\n",
 		       gputopo_process_unreadable_count(topology));

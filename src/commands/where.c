@@ -42,7 +42,7 @@ static const char *nodes_text(const struct gputopo_place *place)
 	for (size_t i = 0; i < place->gpu_count; i++)
 		push(&nodes,
 		     or_dash(number_text(gputopo_pci_numa_node(gputopo_gpu_pci(place->gpus[i])))));
-	return join(&nodes, ",");
+	return join(nodes, ",");
 }
 
 /* `run` may also reorder the GPUs, so that the program takes another one. */
@@ -88,7 +88,7 @@ static void print_json(const struct gputopo_place *place)
 
 	doc_text(doc, "host", place->host);
 	doc_number(doc, "rank", place->rank);
-	doc_gpus(doc, "gpus", place->gpus, place->gpu_count);
+	doc_texts(doc, "gpus", gpu_addresses(place->gpus, place->gpu_count));
 	doc_set(doc, "cpus", place->cpus);
 	doc_text(doc, "mem_policy", has_policy ? policy_name(place->memory_policy) : "default");
 	doc_set(doc, "mem_nodes", place->memory_nodes);

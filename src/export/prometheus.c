@@ -183,15 +183,6 @@ static void add_bridges(const struct gputopo_topology *topology)
 	}
 }
 
-static const char *nic_names(const struct gputopo_gpu *gpu)
-{
-	struct list names = { 0 };
-
-	for (size_t i = 0; i < gputopo_gpu_nic_count(gpu); i++)
-		push(&names, nic_label(gputopo_gpu_nic_at(gpu, i)));
-	return join(&names, ",");
-}
-
 static void add_gpu_states(const struct gputopo_gpu *gpu, const char *device)
 {
 	static const char *const healths[] = {
@@ -224,7 +215,8 @@ static void add_gpu(const struct gputopo_gpu *gpu)
 		       label("name", gputopo_gpu_name(gpu)), label("vbios", health.vbios),
 		       label("socket", number_text(gputopo_gpu_socket(gpu))),
 		       label("cpus", gputopo_set_text(gputopo_gpu_cpus(gpu))),
-		       label("nics", nic_names(gpu)), label("nvlink_domain", health.nvlink_domain));
+		       label("nics", join(nic_labels(gpu), ",")),
+		       label("nvlink_domain", health.nvlink_domain));
 
 	add_sample(&metrics[GPU_INFO], facts, 1);
 	add_gpu_states(gpu, device);

@@ -29,7 +29,7 @@ static const char *names_text(struct part *const *run, size_t length)
 	for (size_t i = 0; i < length; i++)
 		push(&names, run[i]->name);
 
-	const char *all = join(&names, ", ");
+	const char *all = join(names, ", ");
 	if (text_width(all) <= MOST_NAMES_WIDTH)
 		return all;
 	return format("from %s to %s", run[0]->name, run[length - 1]->name);
@@ -128,17 +128,13 @@ static void label_node(struct part *part)
 		part->order = gputopo_object_index(part->object);
 }
 
-static const char *links_to_cpu(const struct gputopo_gpu *gpu)
+static const char *cpu_links_text(const struct gputopo_gpu *gpu)
 {
-	for (size_t i = 0; i < gputopo_gpu_nvlink_count(gpu); i++) {
-		const struct gputopo_nvlink *links = gputopo_gpu_nvlink_at(gpu, i);
+	const struct gputopo_nvlink *links = links_to_cpu(gpu);
 
-		if (links->kind == GPUTOPO_NVLINK_C2C)
-			return "C2C";
-		if (links->kind == GPUTOPO_NVLINK_TO_CPU)
-			return format("NV%d to CPU", links->count);
-	}
-	return NULL;
+	if (!links)
+		return NULL;
+	return links->kind == GPUTOPO_NVLINK_C2C ? "C2C" : format("NV%d to CPU", links->count);
 }
 
 static void label_gpu(const struct outliner *outliner, struct part *part)
@@ -155,7 +151,7 @@ static void label_gpu(const struct outliner *outliner, struct part *part)
 	else
 		part->title = PHRASE(" ", "GPU", ordinal_text(gpu));
 	part->detail = PHRASE(", ", gputopo_gpu_name(gpu), gputopo_gpu_gfx(gpu), partitions,
-			      links_to_cpu(gpu), labelled("memory node", memory_node));
+			      cpu_links_text(gpu), labelled("memory node", memory_node));
 	part->ranks = ranks_of(outliner->plan, gpu);
 }
 

@@ -27,7 +27,7 @@ const char *rank_gpus_text(const struct gputopo_rank *rank, bool as_addresses)
 		else
 			push(&names, number_text(rank->ordinals[i]));
 	}
-	return join(&names, ",");
+	return join(names, ",");
 }
 
 const char *rank_nics_text(const struct gputopo_rank *rank)
@@ -36,7 +36,7 @@ const char *rank_nics_text(const struct gputopo_rank *rank)
 
 	for (size_t i = 0; i < rank->nic_count; i++)
 		push(&names, nic_label(rank->nics[i]));
-	return join(&names, ",");
+	return join(names, ",");
 }
 
 const char *view_name(const struct gputopo_plan *plan)
@@ -60,7 +60,7 @@ static void add_variables(struct json_t *object, const struct gputopo_rank *rank
 void add_rank(struct json_t *object, const struct gputopo_rank *rank)
 {
 	doc_number(object, "rank", rank->rank);
-	doc_gpus(object, "gpus", rank->gpus, rank->gpu_count);
+	doc_texts(object, "gpus", gpu_addresses(rank->gpus, rank->gpu_count));
 	doc_set(object, "cpus", rank->cpus);
 	doc_flag(object, "exclusive", rank->exclusive);
 	doc_number(object, "threads", rank->threads);

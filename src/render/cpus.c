@@ -55,7 +55,7 @@ const char *l3_text(const struct gputopo_topology *topology, const struct gputop
 
 		push(&texts, caches->count > 1 ? format("%d x %s", caches->count, size) : size);
 	}
-	return PHRASE(" ", join(&texts, " + "), is_shared ? "shared" : NULL);
+	return PHRASE(" ", join(texts, " + "), is_shared ? "shared" : NULL);
 }
 
 /* Adds the run of evenly spaced ids that starts at `first` to a list, and returns its last id. */
@@ -84,5 +84,5 @@ const char *cpus_text(const struct gputopo_set *cpus)
 
 	for (int cpu = gputopo_set_next(cpus, -1); cpu >= 0; cpu = gputopo_set_next(cpus, cpu))
 		cpu = add_run(&runs, cpus, cpu);
-	return join(&runs, ",");
+	return join(runs, ",");
 }

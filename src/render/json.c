@@ -71,17 +71,20 @@ json_t *doc_begin(void)
 	return doc;
 }
 
+void doc_warning(json_t *array, const struct gputopo_warning *warning)
+{
+	json_t *object = doc_object(array, NULL);
+
+	doc_text(object, "code", warning->code);
+	doc_text(object, "message", warning->message);
+}
+
 static void print(json_t *doc, size_t indent)
 {
-	json_t *list = doc_array(doc, "warnings");
+	json_t *array = doc_array(doc, "warnings");
 
-	for (size_t i = 0; i < warnings()->count; i++) {
-		const struct gputopo_warning *warning = warnings()->items[i];
-		json_t *entry = doc_object(list, NULL);
-
-		doc_text(entry, "code", warning->code);
-		doc_text(entry, "message", warning->message);
-	}
+	for (size_t i = 0; i < warnings()->count; i++)
+		doc_warning(array, warnings()->items[i]);
 	if (dump(doc, indent) < 0 && !ferror(stdout))
 		fail_for_memory();
 	putchar('\n');
@@ -142,16 +145,13 @@ void doc_number(json_t *parent, const char *key, int64_t number)
 
 void doc_flag(json_t *parent, const char *key, int flag)
 {
-	if (flag < 0)
-		add(parent, key, make("n"));
-	else
-		add(parent, key, make("b", flag));
+	add(parent, key, flag < 0 ? make("n") : make("b", flag));
 }
 
-void doc_gpus(json_t *parent, const char *key, const struct gputopo_gpu *const *gpus, size_t count)
+void doc_texts(json_t *parent, const char *key, struct list texts)
 {
-	json_t *list = doc_array(parent, key);
+	json_t *array = doc_array(parent, key);
 
-	for (size_t i = 0; i < count; i++)
-		doc_text(list, NULL, gputopo_gpu_address(gpus[i]));
+	for (size_t i = 0; i < texts.count; i++)
+		doc_text(array, NULL, texts.items[i]);
 }

@@ -12,15 +12,14 @@ static struct json_t *begin_nested(struct json_t *object, const char *key, const
 }
 
 /* "caches.l2" goes into an object "caches". */
-static void add_fields(struct json_t *object, const struct field *fields,
-		       const struct gputopo_topology *topology, const struct gputopo_gpu *gpu)
+static void add_fields(struct json_t *object, const struct field *fields, struct thing of)
 {
 	struct json_t *nested = NULL;
 	const char *nested_key = "";
 
 	for (const struct field *field = fields; field->name; field++) {
 		const char *dot = strchr(field->name, '.');
-		struct value value = field->get(topology, gpu);
+		struct value value = field->get(of);
 
 		if (!dot) {
 			doc_value(object, field->name, value);
@@ -36,13 +35,12 @@ static void add_fields(struct json_t *object, const struct field *fields,
 	}
 }
 
-static void add_sources(struct json_t *object, const struct field *fields,
-			const struct gputopo_topology *topology, const struct gputopo_gpu *gpu)
+static void add_sources(struct json_t *object, const struct field *fields, struct thing of)
 {
 	struct json_t *sources = doc_object(object, "sources");
 
 	for (const struct field *field = fields; field->name; field++)
-		doc_text(sources, field->name, field_source(field, topology, gpu));
+		doc_text(sources, field->name, field_source(field, of));
 }
 
 static void add_groups(struct json_t *list, const struct gputopo_topology *topology,
@@ -79,10 +77,9 @@ static void add_nodes(struct json_t *list, const struct gputopo_topology *topolo
 		}
 
 		struct json_t *distances = doc_object(object, "distances");
-		for (size_t to = 0; to < gputopo_node_count(topology); to++)
-			doc_number(distances,
-				   number_text(gputopo_node_id(gputopo_node_at(topology, to))),
-				   gputopo_node_distance(node, gputopo_node_at(topology, to)));
+		for_each_node(to, topology)
+			doc_number(distances, number_text(gputopo_node_id(to)),
+				   gputopo_node_distance(node, to));
 	}
 }
 
@@ -104,12 +101,13 @@ static void add_mig_instances(struct json_t *object, const struct gputopo_gpu *g
 void doc_machine(struct json_t *doc, const struct gputopo_topology *topology, bool with_sources)
 {
 	struct json_t *host = doc_object(doc, "host");
+	struct thing machine = { .topology = topology };
 
-	add_fields(host, host_fields, topology, NULL);
+	add_fields(host, host_fields, machine);
 	if (gputopo_group_count(topology, GPUTOPO_GROUP_CPU_KIND))
 		add_groups(doc_array(host, "cpu_kinds"), topology, GPUTOPO_GROUP_CPU_KIND);
 	if (with_sources)
-		add_sources(host, host_fields, topology, NULL);
+		add_sources(host, host_fields, machine);
 	add_groups(doc_array(doc, "sockets"), topology, GPUTOPO_GROUP_SOCKET);
 	add_nodes(doc_array(doc, "nodes"), topology);
 
@@ -117,10 +115,18 @@ void doc_machine(struct json_t *doc, const struct gputopo_topology *topology, bo
 	for_each_gpu(gpu, topology) {
 		struct json_t *object = doc_object(gpus, NULL);
 
-		add_fields(object, gpu_fields, topology, gpu);
+		add_fields(object, gpu_fields, (struct thing){ topology, .gpu = gpu });
 		add_mig_instances(object, gpu);
 		if (with_sources)
-			add_sources(object, gpu_fields, topology, gpu);
+			add_sources(object, gpu_fields, (struct thing){ topology, .gpu = gpu });
 	}
-	doc_devices(doc, topology);
+
+	struct json_t *nics = doc_array(doc, "nics");
+	for_each_nic(nic, topology)
+		add_fields(doc_object(nics, NULL), nic_fields, (struct thing){ .nic = nic });
+
+	struct json_t *disks = doc_array(doc, "disks");
+	for (size_t i = 0; i < gputopo_disk_count(topology); i++)
+		add_fields(doc_object(disks, NULL), disk_fields,
+			   (struct thing){ .disk = gputopo_disk_at(topology, i) });
 }

@@ -58,7 +58,7 @@ static const char *cpu_kinds(const struct gputopo_topology *topology)
 	for (size_t i = 0; i < count; i++)
 		push(&kinds, cpus_text(gputopo_group_cpus(
 				     gputopo_group_at(topology, GPUTOPO_GROUP_CPU_KIND, i))));
-	return labelled("CPUs", join(&kinds, " and "));
+	return labelled("CPUs", join(kinds, " and "));
 }
 
 static void print_host(const struct gputopo_topology *topology)
@@ -144,22 +144,6 @@ static const char *memory_node_text(const struct gputopo_gpu *gpu)
 		      size_text(gputopo_gpu_memory_node_size(gpu)), state);
 }
 
-static const char *nics_text(const struct gputopo_gpu *gpu)
-{
-	struct list names = { 0 };
-
-	for (size_t i = 0; i < gputopo_gpu_nic_count(gpu); i++)
-		push(&names, nic_label(gputopo_gpu_nic_at(gpu, i)));
-	return join(&names, ",");
-}
-
-static const char *partitions_text(const struct gputopo_gpu *gpu)
-{
-	int count = known_partitions(gpu);
-
-	return count > 1 ? number_text(count) : NULL;
-}
-
 static const struct column gpu_columns[] = {
 	{ "GPU", COLUMN_KEY },
 	{ "PCI", COLUMN_KEY },
@@ -199,7 +183,7 @@ static void add_gpu(struct table *table, const struct gputopo_gpu *gpu)
 		number_text(gputopo_gpu_cuda_cores(gpu)),
 		gputopo_gpu_gfx(gpu),
 		number_text(gputopo_gpu_compute_units(gpu)),
-		nics_text(gpu),
+		join(nic_labels(gpu), ","),
 		size_text(gputopo_gpu_memory(gpu)),
 		has_cus ? NULL : clock,
 		has_cus ? clock : NULL,
@@ -207,7 +191,7 @@ static void add_gpu(struct table *table, const struct gputopo_gpu *gpu)
 		megahertz_text(gputopo_gpu_memory_clock_mhz(gpu)),
 		memory_node_text(gpu),
 		nonzero_count(gputopo_gpu_mig_count(gpu), "instance"),
-		partitions_text(gpu),
+		known_partitions(gpu) > 1 ? number_text(known_partitions(gpu)) : NULL,
 	};
 	struct row *row = table_add(table, cells);
 
@@ -229,26 +213,24 @@ void print_machine(const struct gputopo_topology *topology)
 		puts(no_gpu_text(topology));
 }
 
-static void print_fields(const struct field *fields, const struct gputopo_topology *topology,
-			 const struct gputopo_gpu *gpu)
+static void print_fields(const struct field *fields, struct thing of)
 {
 	const struct column columns[] = {
-		{ gpu ? labelled("GPU", gputopo_gpu_address(gpu)) : "HOST", 0 },
+		{ of.gpu ? labelled("GPU", gputopo_gpu_address(of.gpu)) : "HOST", 0 },
 		{ "VALUE", COLUMN_ELASTIC },
 		{ "SOURCE", 0 }
 	};
 	struct table table = TABLE(columns);
 
 	for (const struct field *field = fields; field->name; field++)
-		TABLE_ADD(&table, field->name, value_text(field->get(topology, gpu)),
-			  field_source(field, topology, gpu));
+		TABLE_ADD(&table, field->name, value_text(field->get(of)), field_source(field, of));
 	putchar('\n');
 	table_print(&table);
 }
 
 void print_sources(const struct gputopo_topology *topology)
 {
-	print_fields(host_fields, topology, NULL);
+	print_fields(host_fields, (struct thing){ .topology = topology });
 	for_each_gpu(gpu, topology)
-		print_fields(gpu_fields, topology, gpu);
+		print_fields(gpu_fields, (struct thing){ topology, .gpu = gpu });
 }

@@ -42,12 +42,14 @@ void doc_flag(struct json_t *parent, const char *key, int flag);
 /* A number that may be negative. */
 void doc_signed(struct json_t *parent, const char *key, int64_t number);
 
-/* An array of GPUs' addresses. */
-void doc_gpus(struct json_t *parent, const char *key, const struct gputopo_gpu *const *gpus,
-	      size_t count);
+/* An array of strings. */
+void doc_texts(struct json_t *parent, const char *key, struct list texts);
+
+/* Adds a warning or a note to an array. */
+void doc_warning(struct json_t *array, const struct gputopo_warning *warning);
 
 /*
- * The facts that `show` and `get` print, in one table each for the host and for a GPU.
+ * The facts that `show` and `get` print, in a table for each kind of thing.
  */
 
 struct value {
@@ -62,45 +64,45 @@ struct value {
 	struct list list;
 };
 
+static inline struct value number(int64_t amount)
+{
+	return (struct value){ .type = VALUE_NUMBER, .number = amount };
+}
+
+static inline struct value yes_or_no(int state)
+{
+	return (struct value){ .type = VALUE_FLAG, .number = state };
+}
+
+static inline struct value text(const char *words)
+{
+	return (struct value){ .type = VALUE_TEXT, .text = words };
+}
+
+/* The host, or one of its devices. */
+struct thing {
+	const struct gputopo_topology *topology;
+	const struct gputopo_gpu *gpu;
+	const struct gputopo_nic *nic;
+	const struct gputopo_disk *disk;
+};
+
 struct field {
 	const char *name;   /* dotted where the JSON is nested; NULL ends a table */
 	unsigned int needs; /* load flags */
 	int fact;	    /* whose source it has */
-	struct value (*get)(const struct gputopo_topology *topology, const struct gputopo_gpu *gpu);
+	struct value (*get)(struct thing of);
 };
 
-extern const struct field host_fields[];
-extern const struct field gpu_fields[];
+extern const struct field host_fields[], gpu_fields[], nic_fields[], disk_fields[];
 
 /* The value as `get` prints it; NULL if it is unknown. */
 const char *value_text(struct value value);
 
 void doc_value(struct json_t *parent, const char *key, struct value value);
 
-/* Where a field's value came from. `gpu` is NULL for the host's fields. */
-const char *field_source(const struct field *field, const struct gputopo_topology *topology,
-			 const struct gputopo_gpu *gpu);
-
-/*
- * The facts that `show` and `get` print about a NIC or a disk.
- */
-
-/* One of `nic` and `disk` is NULL. */
-struct device {
-	const struct gputopo_nic *nic;
-	const struct gputopo_disk *disk;
-};
-
-struct device_field {
-	const char *name; /* NULL ends a table */
-	struct value (*get)(const struct device *device);
-};
-
-extern const struct device_field nic_fields[];
-extern const struct device_field disk_fields[];
-
-/* Adds the arrays "nics" and "disks". */
-void doc_devices(struct json_t *doc, const struct gputopo_topology *topology);
+/* Where a value of the host or of a GPU came from. */
+const char *field_source(const struct field *field, struct thing of);
 
 /*
  * The whole machine, as `show` prints it.
@@ -171,26 +173,7 @@ void table_print(const struct table *table);
 bool terminal_takes_utf8(void);
 
 /*
- * Short names for making values, in the tables of fields.
- */
-
-static inline struct value number(int64_t amount)
-{
-	return (struct value){ .type = VALUE_NUMBER, .number = amount };
-}
-
-static inline struct value yes_or_no(int state)
-{
-	return (struct value){ .type = VALUE_FLAG, .number = state };
-}
-
-static inline struct value text(const char *words)
-{
-	return (struct value){ .type = VALUE_TEXT, .text = words };
-}
-
-/*
- * Walking the library's tree.
+ * Walking a topology and its tree.
  */
 
 /* The tree of a topology, which lasts until the program ends. */
@@ -199,6 +182,11 @@ const struct gputopo_tree *tree_of(const struct gputopo_topology *topology);
 bool is_kind(const struct gputopo_object *object, enum gputopo_object_kind kind);
 
 bool is_amd(const struct gputopo_topology *topology);
+
+bool has_warning(const struct gputopo_topology *topology, const char *code);
+
+/* The C2C links or NVLinks that join a GPU to a CPU, or NULL. */
+const struct gputopo_nvlink *links_to_cpu(const struct gputopo_gpu *gpu);
 
 /* Whether any GPU has a NIC as its own. */
 bool serves_a_gpu(const struct gputopo_topology *topology, const struct gputopo_nic *nic);
@@ -260,6 +248,11 @@ const char *known_address(const struct gputopo_pci *pci);
 
 /* Its name, or else its address. Never NULL. */
 const char *nic_label(const struct gputopo_nic *nic);
+const char *disk_label(const struct gputopo_disk *disk);
+
+/* Lists of strings. */
+struct list nic_labels(const struct gputopo_gpu *gpu);
+struct list gpu_addresses(const struct gputopo_gpu *const *gpus, size_t count);
 
 /* "LABEL VALUE" */
 const char *labelled(const char *label, const char *value);
@@ -278,6 +271,9 @@ const char *shorten(const char *text, size_t width);
 
 /* The lines of a text that is broken at commas and spaces, so that each fits a width. */
 struct list wrap(const char *text, size_t width);
+
+/* A copy in which the nth of the `special` characters is replaced by the nth text. */
+const char *escaped(const char *text, const char *special, const char *const *replacements);
 
 /* The text with XML's special characters escaped. */
 const char *xml_text(const char *text);

@@ -19,6 +19,24 @@ bool is_amd(const struct gputopo_topology *topology)
 	return gputopo_get_vendor(topology) == GPUTOPO_VENDOR_AMD;
 }
 
+bool has_warning(const struct gputopo_topology *topology, const char *code)
+{
+	for (size_t i = 0; i < gputopo_warning_count(topology); i++)
+		if (is_same(gputopo_warning_at(topology, i)->code, code))
+			return true;
+	return false;
+}
+
+const struct gputopo_nvlink *links_to_cpu(const struct gputopo_gpu *gpu)
+{
+	const struct gputopo_nvlink *links;
+
+	for (size_t i = 0; (links = gputopo_gpu_nvlink_at(gpu, i)); i++)
+		if (links->kind == GPUTOPO_NVLINK_C2C || links->kind == GPUTOPO_NVLINK_TO_CPU)
+			break;
+	return links;
+}
+
 int nvlinks_to(const struct gputopo_gpu *gpu, enum gputopo_nvlink_kind kind,
 	       const struct gputopo_gpu *peer)
 {

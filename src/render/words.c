@@ -109,6 +109,30 @@ const char *nic_label(const struct gputopo_nic *nic)
 				     : gputopo_pci_address(gputopo_nic_pci(nic));
 }
 
+const char *disk_label(const struct gputopo_disk *disk)
+{
+	return gputopo_disk_name(disk) ? gputopo_disk_name(disk)
+				       : gputopo_pci_address(gputopo_disk_pci(disk));
+}
+
+struct list nic_labels(const struct gputopo_gpu *gpu)
+{
+	struct list labels = { 0 };
+
+	for (size_t i = 0; i < gputopo_gpu_nic_count(gpu); i++)
+		push(&labels, nic_label(gputopo_gpu_nic_at(gpu, i)));
+	return labels;
+}
+
+struct list gpu_addresses(const struct gputopo_gpu *const *gpus, size_t count)
+{
+	struct list addresses = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		push(&addresses, gputopo_gpu_address(gpus[i]));
+	return addresses;
+}
+
 const char *labelled(const char *label, const char *value)
 {
 	return value ? format("%s %s", label, value) : NULL;
@@ -121,7 +145,7 @@ const char *phrase(const char *separator, const char *const *parts, size_t count
 	for (size_t i = 0; i < count; i++)
 		if (parts[i])
 			push(&known, parts[i]);
-	return join(&known, separator);
+	return join(known, separator);
 }
 
 static size_t byte_width(char byte)
@@ -188,34 +212,21 @@ struct list wrap(const char *text, size_t width)
 	return lines;
 }
 
-static const char *entity_of(char character)
+const char *escaped(const char *text, const char *special, const char *const *replacements)
 {
-	switch (character) {
-	case '&':
-		return "&amp;";
-	case '<':
-		return "&lt;";
-	case '>':
-		return "&gt;";
-	case '"':
-		return "&quot;";
-	default:
-		return NULL;
-	}
+	size_t plain = strcspn(text, special);
+	struct list parts = { 0 };
+
+	for (; text[plain]; text += plain + 1, plain = strcspn(text, special))
+		push(&parts, format("%.*s%s", (int)plain, text,
+				    replacements[strchr(special, text[plain]) - special]));
+	push(&parts, text);
+	return join(parts, "");
 }
 
 const char *xml_text(const char *text)
 {
-	char *escaped = allocate(strlen(text) + 1, sizeof("&quot;"));
-	char *end = escaped;
+	static const char *const entities[] = { "&amp;", "&lt;", "&gt;", "&quot;" };
 
-	for (; *text; text++) {
-		const char *entity = entity_of(*text);
-
-		if (entity)
-			end = stpcpy(end, entity);
-		else
-			*end++ = *text;
-	}
-	return escaped;
+	return escaped(text, "&<>\"", entities);
 }

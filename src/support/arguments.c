@@ -265,7 +265,7 @@ void tell_of_defaults(struct arguments *arguments)
 
 	struct list texts = describe_defaults(arguments);
 	if (texts.count)
-		add_to_failures(format("the defaults in effect are %s", join(&texts, ", ")));
+		add_to_failures(format("the defaults in effect are %s", join(texts, ", ")));
 }
 
 int parse_count(const struct arguments *arguments, const char *what, const char *text, int least,

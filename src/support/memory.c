@@ -58,12 +58,12 @@ void *copy_of(const void *object, size_t size)
 	return memcpy(allocate(1, size), object, size);
 }
 
-const char *join(const struct list *texts, const char *separator)
+const char *join(struct list texts, const char *separator)
 {
-	if (texts->count == 0)
+	if (texts.count == 0)
 		return NULL;
 
-	const char *joined = gputopo__join(&arena, texts, separator);
+	const char *joined = gputopo__join(&arena, &texts, separator);
 	check_arena();
 	return joined;
 }

@@ -65,7 +65,7 @@ void *copy_of(const void *object, size_t size);
 #define NEW(type, ...) ((type *)copy_of(&(type){ __VA_ARGS__ }, sizeof(type)))
 
 /* Joins a list of strings; NULL if it is empty. */
-const char *join(const struct list *texts, const char *separator);
+const char *join(struct list texts, const char *separator);
 
 /* The parts of `text` between separators, empty ones too. */
 struct list split(const char *text, const char *separators);
