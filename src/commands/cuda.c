@@ -5,61 +5,17 @@
 #include <gputopo/cuda.h>
 #include <limits.h>
 
-/* What is printed of every device. */
-struct summary {
-	char description[GPUTOPO_CUDA_DESCRIPTION_SIZE];
-	char name[GPUTOPO_CUDA_NAME_SIZE];
-	char uuid[GPUTOPO_CUDA_UUID_TEXT_SIZE];
-	char address[GPUTOPO_CUDA_ADDRESS_SIZE];
-	uint64_t memory;
-	int capability;
-	int sm_count;
-	int64_t cuda_cores;
-};
-
 static void check(int status)
 {
 	if (status < 0)
 		fail(EXIT_FAILED, "%s", gputopo_cuda_last_error()->message);
 }
 
-static const struct summary *summarize(struct gputopo_cuda_device device)
-{
-	struct summary *summary = allocate(1, sizeof(*summary));
-
-	check(gputopo_cuda_device_describe(device, summary->description,
-					   sizeof(summary->description)));
-	check(gputopo_cuda_device_name(device, summary->name, sizeof(summary->name)));
-	check(gputopo_cuda_device_uuid_text(device, summary->uuid, sizeof(summary->uuid)));
-	check(gputopo_cuda_device_address(device, summary->address, sizeof(summary->address)));
-	check(gputopo_cuda_device_memory(device, &summary->memory));
-	check(gputopo_cuda_device_capability(device, &summary->capability));
-	check(gputopo_cuda_device_sm_count(device, &summary->sm_count));
-
-	const struct gputopo_arch *arch = gputopo_arch_find(summary->capability);
-	summary->cuda_cores = arch ? (int64_t)arch->cores_per_sm * summary->sm_count : -ENODATA;
-	return summary;
-}
-
-/* False if the driver lacks it. */
-static bool read_attribute(struct gputopo_cuda_device device,
-			   const struct gputopo_cuda_attribute_info *info, int *value)
-{
-	int status = gputopo_cuda_device_attribute(device, info->number, value);
-
-	if (status != GPUTOPO_CUDA_UNSUPPORTED)
-		check(status);
-	return status == 0;
-}
-
 static const char *attribute_text(struct gputopo_cuda_device device,
-				  const struct gputopo_cuda_attribute_info *info)
+				  const struct gputopo_cuda_attribute_info *info, int value)
 {
 	const char *name;
-	int value;
 
-	if (!read_attribute(device, info, &value))
-		return "unsupported";
 	if (info->type == GPUTOPO_CUDA_TYPE_ENUM &&
 	    gputopo_cuda_device_enumerator(device, (enum gputopo_cuda_attribute)info->number,
 					   &name) == 0)
@@ -82,13 +38,26 @@ static const char *attribute_text(struct gputopo_cuda_device device,
 	}
 }
 
-static struct gputopo_cuda_device *peers_of(struct gputopo_cuda_device device, size_t *count)
+/* These add to a JSON object, or else to a table. */
+static void add_attributes(struct gputopo_cuda_device device, struct json_t *object,
+			   struct table *table)
 {
-	check(gputopo_cuda_device_peers(device, NULL, 0, count));
+	const struct gputopo_cuda_attribute_info *info;
 
-	struct gputopo_cuda_device *peers = allocate(*count, sizeof(*peers));
-	check(gputopo_cuda_device_peers(device, peers, *count, count));
-	return peers;
+	for (size_t i = 0; (info = gputopo_cuda_attribute_at(i)); i++) {
+		int value;
+		int status = gputopo_cuda_device_attribute(device, info->number, &value);
+
+		if (status != GPUTOPO_CUDA_UNSUPPORTED)
+			check(status);
+		if (!object)
+			TABLE_ADD(table, format("  %s", lower_case(info->name)),
+				  status ? "unsupported" : attribute_text(device, info, value));
+		else if (status)
+			doc_text(object, lower_case(info->name), NULL);
+		else
+			doc_signed(object, lower_case(info->name), value);
+	}
 }
 
 static int peer_attribute(struct gputopo_cuda_device device, struct gputopo_cuda_device peer,
@@ -101,103 +70,83 @@ static int peer_attribute(struct gputopo_cuda_device device, struct gputopo_cuda
 	return value;
 }
 
-static const char *peer_text(struct gputopo_cuda_device device, struct gputopo_cuda_device peer)
-{
-	int rank = peer_attribute(device, peer, GPUTOPO_CUDA_PEER_PERFORMANCE_RANK);
-	int atomics = peer_attribute(device, peer, GPUTOPO_CUDA_PEER_NATIVE_ATOMIC_SUPPORTED);
-
-	return PHRASE(", ", format("device %d", peer.ordinal),
-		      labelled("performance rank", number_text(rank)),
-		      atomics > 0 ? "native atomics" : NULL);
-}
-
-static void add_peer_rows(struct table *table, struct gputopo_cuda_device device)
+static void add_peers(struct gputopo_cuda_device device, struct json_t *array, struct table *table)
 {
 	size_t count;
-	const struct gputopo_cuda_device *peers = peers_of(device, &count);
 
-	if (count == 0)
+	check(gputopo_cuda_device_peers(device, NULL, 0, &count));
+
+	struct gputopo_cuda_device *peers = allocate(count, sizeof(*peers));
+	check(gputopo_cuda_device_peers(device, peers, count, &count));
+	if (!array && count == 0)
 		TABLE_ADD(table, "  Peers", "none");
-	for (size_t i = 0; i < count; i++)
-		TABLE_ADD(table, "  Peer", peer_text(device, peers[i]));
-}
+	for (const struct gputopo_cuda_device *peer = peers; peer < peers + count; peer++) {
+		int rank = peer_attribute(device, *peer, GPUTOPO_CUDA_PEER_PERFORMANCE_RANK);
+		int atomics =
+			peer_attribute(device, *peer, GPUTOPO_CUDA_PEER_NATIVE_ATOMIC_SUPPORTED);
 
-static void add_attribute_rows(struct table *table, struct gputopo_cuda_device device)
-{
-	for (size_t i = 0; i < gputopo_cuda_attribute_count(); i++) {
-		const struct gputopo_cuda_attribute_info *info = gputopo_cuda_attribute_at(i);
+		if (array) {
+			struct json_t *object = doc_object(array, NULL);
 
-		TABLE_ADD(table, format("  %s", lower_case(info->name)),
-			  attribute_text(device, info));
+			doc_number(object, "cuda_ordinal", peer->ordinal);
+			doc_number(object, "performance_rank", rank);
+			doc_flag(object, "native_atomics", atomics);
+		} else {
+			TABLE_ADD(table, "  Peer",
+				  PHRASE(", ", format("device %d", peer->ordinal),
+					 labelled("performance rank", number_text(rank)),
+					 atomics > 0 ? "native atomics" : NULL));
+		}
 	}
 }
 
-static void print_device(const struct arguments *arguments, struct gputopo_cuda_device device)
+/* Without a JSON object to add to, it prints. */
+static void describe(const struct arguments *arguments, struct gputopo_cuda_device device,
+		     struct json_t *object)
 {
 	static const struct column columns[] = { { NULL, 0 }, { NULL, 0 } };
-	const struct summary *summary = summarize(device);
 	struct table table = TABLE(columns);
+	char description[GPUTOPO_CUDA_DESCRIPTION_SIZE];
+	char name[GPUTOPO_CUDA_NAME_SIZE];
+	char uuid[GPUTOPO_CUDA_UUID_TEXT_SIZE];
+	char address[GPUTOPO_CUDA_ADDRESS_SIZE];
+	uint64_t memory;
+	int capability;
+	int sm_count;
 
-	TABLE_ADD(&table, "  UUID", summary->uuid);
-	TABLE_ADD(&table, "  PCI", summary->address);
-	TABLE_ADD(&table, "  Memory", size_text((int64_t)summary->memory));
-	TABLE_ADD(&table, "  SMs", number_text(summary->sm_count));
-	TABLE_ADD(&table, "  CUDA cores", number_text(summary->cuda_cores));
+	check(gputopo_cuda_device_describe(device, description, sizeof(description)));
+	check(gputopo_cuda_device_name(device, name, sizeof(name)));
+	check(gputopo_cuda_device_uuid_text(device, uuid, sizeof(uuid)));
+	check(gputopo_cuda_device_address(device, address, sizeof(address)));
+	check(gputopo_cuda_device_memory(device, &memory));
+	check(gputopo_cuda_device_capability(device, &capability));
+	check(gputopo_cuda_device_sm_count(device, &sm_count));
+
+	const struct gputopo_arch *arch = gputopo_arch_find(capability);
+	int64_t cores = arch ? (int64_t)arch->cores_per_sm * sm_count : -ENODATA;
+	if (object) {
+		doc_number(object, "cuda_ordinal", device.ordinal);
+		doc_text(object, "name", name);
+		doc_text(object, "uuid", uuid);
+		doc_text(object, "pci", address);
+		doc_text(object, "compute_capability", capability_text(capability));
+		doc_number(object, "memory", (int64_t)memory);
+		doc_number(object, "sm_count", sm_count);
+		doc_number(object, "cuda_cores", cores);
+	} else {
+		TABLE_ADD(&table, "  UUID", uuid);
+		TABLE_ADD(&table, "  PCI", address);
+		TABLE_ADD(&table, "  Memory", size_text((int64_t)memory));
+		TABLE_ADD(&table, "  SMs", number_text(sm_count));
+		TABLE_ADD(&table, "  CUDA cores", number_text(cores));
+	}
 	if (flag(arguments, "peers"))
-		add_peer_rows(&table, device);
+		add_peers(device, object ? doc_array(object, "peers") : NULL, &table);
 	if (flag(arguments, "attributes"))
-		add_attribute_rows(&table, device);
-	puts(summary->description);
+		add_attributes(device, object ? doc_object(object, "attributes") : NULL, &table);
+	if (!object)
+		puts(description);
 	table_print(&table);
-}
-
-static void add_attributes(struct json_t *object, struct gputopo_cuda_device device)
-{
-	for (size_t i = 0; i < gputopo_cuda_attribute_count(); i++) {
-		const struct gputopo_cuda_attribute_info *info = gputopo_cuda_attribute_at(i);
-		int value;
-
-		if (read_attribute(device, info, &value))
-			doc_signed(object, lower_case(info->name), value);
-		else
-			doc_text(object, lower_case(info->name), NULL);
-	}
-}
-
-static void add_peers(struct json_t *list, struct gputopo_cuda_device device)
-{
-	size_t count;
-	const struct gputopo_cuda_device *peers = peers_of(device, &count);
-
-	for (size_t i = 0; i < count; i++) {
-		struct json_t *peer = doc_object(list, NULL);
-
-		doc_number(peer, "cuda_ordinal", peers[i].ordinal);
-		doc_number(peer, "performance_rank",
-			   peer_attribute(device, peers[i], GPUTOPO_CUDA_PEER_PERFORMANCE_RANK));
-		doc_flag(peer, "native_atomics",
-			 peer_attribute(device, peers[i],
-					GPUTOPO_CUDA_PEER_NATIVE_ATOMIC_SUPPORTED));
-	}
-}
-
-static void add_device(const struct arguments *arguments, struct json_t *object,
-		       struct gputopo_cuda_device device)
-{
-	const struct summary *summary = summarize(device);
-
-	doc_number(object, "cuda_ordinal", device.ordinal);
-	doc_text(object, "name", summary->name);
-	doc_text(object, "uuid", summary->uuid);
-	doc_text(object, "pci", summary->address);
-	doc_text(object, "compute_capability", capability_text(summary->capability));
-	doc_number(object, "memory", (int64_t)summary->memory);
-	doc_number(object, "sm_count", summary->sm_count);
-	doc_number(object, "cuda_cores", summary->cuda_cores);
-	if (flag(arguments, "peers"))
-		add_peers(doc_array(object, "peers"), device);
-	if (flag(arguments, "attributes"))
-		add_attributes(doc_object(object, "attributes"), device);
 }
 
 static int named_ordinal(const struct arguments *arguments, const char *name, int count)
@@ -227,42 +176,27 @@ static int named_ordinal(const struct arguments *arguments, const char *name, in
 	return device.ordinal;
 }
 
-static void print_json(const struct arguments *arguments, int first, int last)
-{
-	int version;
-
-	check(gputopo_cuda_driver_version(&version));
-
-	struct json_t *doc = doc_begin();
-	doc_text(doc, "cuda_version", format("%d.%d", version / 1000, version % 1000 / 10));
-
-	struct json_t *list = doc_array(doc, "devices");
-	gputopo_cuda_for_each_device(device)
-		if (device.ordinal >= first && device.ordinal <= last)
-			add_device(arguments, doc_object(list, NULL), device);
-	doc_print(doc);
-}
-
-static void print_text(const struct arguments *arguments, int first, int last)
-{
-	gputopo_cuda_for_each_device(device)
-		if (device.ordinal >= first && device.ordinal <= last)
-			print_device(arguments, device);
-}
-
 static int cuda(const struct arguments *arguments)
 {
 	const char *name = arguments->operands[0];
+	struct json_t *doc = arguments->json ? doc_begin() : NULL;
+	struct json_t *devices = NULL;
 	int count;
+	int version;
 
 	check(gputopo_cuda_device_count(&count));
 
-	int first = name ? named_ordinal(arguments, name, count) : 0;
-	int last = name ? first : count - 1;
-	if (arguments->json)
-		print_json(arguments, first, last);
-	else
-		print_text(arguments, first, last);
+	int only = name ? named_ordinal(arguments, name, count) : -1;
+	if (doc) {
+		check(gputopo_cuda_driver_version(&version));
+		doc_text(doc, "cuda_version", format("%d.%d", version / 1000, version % 1000 / 10));
+		devices = doc_array(doc, "devices");
+	}
+	gputopo_cuda_for_each_device(device)
+		if (!name || device.ordinal == only)
+			describe(arguments, device, doc ? doc_object(devices, NULL) : NULL);
+	if (doc)
+		doc_print(doc);
 	return EXIT_DONE;
 }
 
