@@ -51,7 +51,7 @@ static bool can_hold_buffer(const struct gputopo_topology *topology,
 {
 	const struct gputopo_set *allowed = gputopo_host_allowed_nodes(topology);
 
-	if (gputopo_node_get_kind(node) != GPUTOPO_NODE_CPU || gputopo_node_memory(node) == 0)
+	if (!has_cpus(node) || gputopo_node_memory(node) == 0)
 		return false;
 	return !allowed || gputopo_set_contains(allowed, gputopo_node_id(node));
 }

@@ -34,6 +34,9 @@ void export_gres(FILE *out, const struct gputopo_topology *topology, const char 
 void export_slurm_mask(FILE *out, const struct gputopo_plan *plan);
 void export_rankfile(FILE *out, const struct gputopo_topology *topology,
 		     const struct gputopo_plan *plan, const char *host);
+/* A load for a checkup, with its findings, for the node exporter. What is unknown has no sample. */
+void export_prometheus(FILE *out, const struct gputopo_topology *topology,
+		       const struct gputopo_topology *other_vendor);
 
 /*
  * What both XML formats say about a PCI function or bridge.
@@ -46,50 +49,48 @@ const struct gputopo_object *child_of_kind(const struct gputopo_object *object,
 /* Whether it is a bridge or a function, and not a device of one. */
 bool is_on_the_bus(const struct gputopo_object *object);
 
-/* False if nothing is below it, or if its GPU has fallen off the bus. */
-bool is_worth_writing(const struct gputopo_object *object);
-
 /* The name of a NIC's fabric, or "unknown". Neither format has a place for it, so we add one. */
 const char *fabric_word(const struct gputopo_nic *nic);
 
-/* The id and the class that a source gave, or else those of what it is known to be. */
-int pci_vendor(const struct gputopo_object *object);
+/* The class that a source gave, or else that of what it is known to be. */
 int pci_class(const struct gputopo_object *object);
 
 /*
- * The lines of hwloc XML, and what its parts must remember of each other.
+ * Writing XML.
  */
 
-/* An object that NVLinks may lead to: a GPU, a socket, or the switches. */
-struct link_end {
-	const char *name; /* in a matrix */
-	const struct gputopo_object *object;
-};
-
-struct hwloc_writer {
+struct xml {
 	FILE *out;
 	const struct gputopo_topology *topology;
-	struct list link_ends;
-	int last_index;
 	int depth;
+	int element_count;
+
+	/* The rest is for hwloc's format. */
+	int last_index;
+	struct list link_ends;	    /* the objects that NVLinks may lead to */
+	struct list link_end_names; /* as a matrix has them */
+	struct list anchors;	    /* see find_anchors() */
 };
 
 /* Writes one indented line. A line that opens or closes an element moves the indentation. */
-void hwloc_line(struct hwloc_writer *writer, const char *pattern, ...) PRINTF_LIKE(2, 3);
+void xml_line(struct xml *xml, const char *pattern, ...) PRINTF_LIKE(2, 3);
 
-/* Writes nothing for a NULL value. */
-void hwloc_info(struct hwloc_writer *writer, const char *name, const char *value);
-
-/* Takes the next gp_index for an object that NVLinks may lead to. */
-void hwloc_add_link_end(struct hwloc_writer *writer, const char *type,
-			const struct gputopo_object *object);
+/* ` name="value"`, or nothing if the value is unknown. */
+const char *attribute(const char *name, const char *value);
+const char *number_attribute(const char *name, int64_t number);
 
 /*
  * The PCI tree, and its devices, in hwloc XML.
  */
 
+/* Writes nothing for a NULL value. */
+void hwloc_info(struct xml *xml, const char *name, const char *value);
+
+/* Notes that NVLinks may lead to the object that is written next. */
+void hwloc_add_link_end(struct xml *xml, const char *type, const struct gputopo_object *object);
+
 /* Writes the bridges and functions that hang off a node or off the machine. */
-void hwloc_write_devices(struct hwloc_writer *writer, const struct gputopo_object *object);
+void hwloc_write_devices(struct xml *xml, const struct gputopo_object *object);
 
 /*
  * Sets of CPUs or nodes as hexadecimal masks.
@@ -108,14 +109,5 @@ struct mask {
 
 /* Fills `mask` and returns its text. */
 const char *mask_text(struct mask *mask, const struct gputopo_set *set, enum mask_style style);
-
-/*
- * The machine and its findings in Prometheus's text format, for the node exporter.
- */
-
-/* The topology needs CHECKUP_LOAD_FLAGS. What is unknown has no sample. `other_vendor` may be NULL,
- * and adds only findings. */
-void export_prometheus(FILE *out, const struct gputopo_topology *topology,
-		       const struct gputopo_topology *other_vendor);
 
 #endif

@@ -10,9 +10,6 @@ enum {
 	CLASS_ACCELERATOR = 0x120000,
 };
 
-#define NVIDIA_ID 0x10de
-#define AMD_ID 0x1002
-
 const struct gputopo_object *child_of_kind(const struct gputopo_object *object,
 					   enum gputopo_object_kind kind)
 {
@@ -24,29 +21,9 @@ const struct gputopo_object *child_of_kind(const struct gputopo_object *object,
 
 bool is_on_the_bus(const struct gputopo_object *object)
 {
-	switch (gputopo_object_get_kind(object)) {
-	case GPUTOPO_OBJECT_HOST_BRIDGE:
-	case GPUTOPO_OBJECT_PORT:
-	case GPUTOPO_OBJECT_SWITCH:
-	case GPUTOPO_OBJECT_FUNCTION:
-		return true;
-	default:
-		return false;
-	}
-}
-
-bool is_worth_writing(const struct gputopo_object *object)
-{
-	const struct gputopo_object *gpu = child_of_kind(object, GPUTOPO_OBJECT_GPU);
-
-	if (gpu)
-		return gputopo_gpu_get_state(gputopo_object_gpu(gpu)) != GPUTOPO_GPU_LOST;
-	return gputopo_object_child_count(object) > 0;
-}
-
-static bool is_made_by_amd(const struct gputopo_object *gpu)
-{
-	return gputopo_gpu_get_vendor(gputopo_object_gpu(gpu)) == GPUTOPO_VENDOR_AMD;
+	return is_kind(object, GPUTOPO_OBJECT_HOST_BRIDGE) ||
+	       is_kind(object, GPUTOPO_OBJECT_PORT) || is_kind(object, GPUTOPO_OBJECT_SWITCH) ||
+	       is_kind(object, GPUTOPO_OBJECT_FUNCTION);
 }
 
 const char *fabric_word(const struct gputopo_nic *nic)
@@ -54,15 +31,6 @@ const char *fabric_word(const struct gputopo_nic *nic)
 	const char *name = gputopo_fabric_name(gputopo_nic_get_fabric(nic));
 
 	return name ? name : "unknown";
-}
-
-int pci_vendor(const struct gputopo_object *object)
-{
-	const struct gputopo_object *gpu = child_of_kind(object, GPUTOPO_OBJECT_GPU);
-
-	if (!gpu)
-		return gputopo_pci_get_identity(gputopo_object_pci(object)).vendor;
-	return is_made_by_amd(gpu) ? AMD_ID : NVIDIA_ID;
 }
 
 int pci_class(const struct gputopo_object *object)
@@ -76,7 +44,9 @@ int pci_class(const struct gputopo_object *object)
 	if (known >= 0)
 		return known;
 	if (gpu)
-		return is_made_by_amd(gpu) ? CLASS_ACCELERATOR : CLASS_3D_CONTROLLER;
+		return gputopo_gpu_get_vendor(gputopo_object_gpu(gpu)) == GPUTOPO_VENDOR_AMD
+			       ? CLASS_ACCELERATOR
+			       : CLASS_3D_CONTROLLER;
 	if (nic)
 		return gputopo_nic_is_rdma(gputopo_object_nic(nic)) ? CLASS_INFINIBAND
 								    : CLASS_ETHERNET;

@@ -1,6 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "export/export.h"
 
+#include <sys/param.h>
+
+#define NVIDIA_ID 0x10de
+#define AMD_ID 0x1002
+
 #define PORT_DOWN "1"
 #define PORT_ACTIVE "4"
 
@@ -12,122 +17,109 @@ enum {
 	OSDEV_COPROCESSOR = 5
 };
 
-static void write_bare_device(struct hwloc_writer *writer, const char *name, int type)
+void hwloc_info(struct xml *xml, const char *name, const char *value)
+{
+	if (value)
+		xml_line(xml, "<info name=\"%s\" value=\"%s\"/>", name, xml_text(value));
+}
+
+void hwloc_add_link_end(struct xml *xml, const char *type, const struct gputopo_object *object)
+{
+	push(&xml->link_ends, object);
+	push(&xml->link_end_names, format("%s:%d", type, xml->last_index + 1));
+}
+
+static void open_device(struct xml *xml, const char *name, const char *subtype, int type)
+{
+	xml_line(xml, "<object type=\"OSDev\" gp_index=\"%d\"%s%s osdev_type=\"%d\">",
+		 ++xml->last_index, attribute("name", name), attribute("subtype", subtype), type);
+}
+
+static void write_bare_device(struct xml *xml, const char *name, int type)
 {
 	if (name)
-		hwloc_line(writer,
-			   "<object type=\"OSDev\" gp_index=\"%d\" name=\"%s\" osdev_type=\"%d\"/>",
-			   ++writer->last_index, xml_text(name), type);
+		xml_line(xml, "<object type=\"OSDev\" gp_index=\"%d\"%s osdev_type=\"%d\"/>",
+			 ++xml->last_index, attribute("name", name), type);
 }
 
-static void write_cuda_device(struct hwloc_writer *writer, const struct gputopo_gpu *gpu)
+static const char *kibibytes_of(const struct gputopo_gpu *gpu)
 {
-	int64_t memory = gputopo_gpu_memory(gpu);
-
-	hwloc_line(writer,
-		   "<object type=\"OSDev\" gp_index=\"%d\" name=\"cuda%d\" subtype=\"CUDA\" "
-		   "osdev_type=\"%d\">",
-		   ++writer->last_index, gputopo_gpu_ordinal(gpu), OSDEV_COPROCESSOR);
-	if (memory >= 0)
-		hwloc_info(writer, "CUDAGlobalMemorySize", number_text(memory / 1024));
-	hwloc_info(writer, "CUDAMultiProcessors", number_text(gputopo_gpu_sm_count(gpu)));
-	hwloc_info(writer, "CUDACoresPerMP", number_text(gputopo_gpu_cores_per_sm(gpu)));
-	hwloc_line(writer, "</object>");
+	return gputopo_gpu_memory(gpu) < 0 ? NULL : number_text(gputopo_gpu_memory(gpu) / 1024);
 }
 
-static void write_nvidia_gpu(struct hwloc_writer *writer, const struct gputopo_object *object)
+static void write_nvidia_gpu(struct xml *xml, const struct gputopo_gpu *gpu, size_t index)
 {
-	const struct gputopo_gpu *gpu = gputopo_object_gpu(object);
 	enum gputopo_source order = gputopo_gpu_source(gpu, GPUTOPO_FACT_ORDINAL);
 
-	hwloc_add_link_end(writer, "OSDev", object);
-	hwloc_line(writer,
-		   "<object type=\"OSDev\" gp_index=\"%d\" name=\"nvml%zu\" osdev_type=\"%d\">",
-		   writer->last_index, gputopo_object_index(object), OSDEV_GPU);
-	hwloc_info(writer, "GPUModel", gputopo_gpu_name(gpu));
-	hwloc_info(writer, "NVIDIAUUID", gputopo_gpu_uuid(gpu));
-	hwloc_line(writer, "</object>");
+	open_device(xml, format("nvml%zu", index), NULL, OSDEV_GPU);
+	hwloc_info(xml, "GPUModel", gputopo_gpu_name(gpu));
+	hwloc_info(xml, "NVIDIAUUID", gputopo_gpu_uuid(gpu));
+	xml_line(xml, "</object>");
 
 	/* A reader takes this object for CUDA's own word. */
-	if (order == GPUTOPO_SOURCE_CUDA || order == GPUTOPO_SOURCE_HWLOC)
-		write_cuda_device(writer, gpu);
-}
-
-static void write_rsmi_device(struct hwloc_writer *writer, const struct gputopo_gpu *gpu,
-			      const struct gputopo_partition *partition)
-{
-	int64_t memory = gputopo_gpu_memory(gpu);
-	const char *number = partition ? number_text(partition->ordinal) : NULL;
-
-	/* A reader takes the number for the GPU's place in the order, so none is made up. */
-	hwloc_line(writer,
-		   "<object type=\"OSDev\" gp_index=\"%d\" name=\"rsmi%s\" subtype=\"RSMI\" "
-		   "osdev_type=\"%d\">",
-		   writer->last_index, number ? number : "", OSDEV_GPU);
-	hwloc_info(writer, "GPUModel", gputopo_gpu_name(gpu));
-	if (partition && partition->uuid)
-		hwloc_info(writer, "AMDUUID", partition->uuid + strlen("GPU-"));
-	if (memory >= 0 && gputopo_gpu_partition_count(gpu) <= 1)
-		hwloc_info(writer, "RSMIVRAMSize", number_text(memory / 1024));
-	hwloc_line(writer, "</object>");
+	if (order != GPUTOPO_SOURCE_CUDA && order != GPUTOPO_SOURCE_HWLOC)
+		return;
+	open_device(xml, format("cuda%d", gputopo_gpu_ordinal(gpu)), "CUDA", OSDEV_COPROCESSOR);
+	hwloc_info(xml, "CUDAGlobalMemorySize", kibibytes_of(gpu));
+	hwloc_info(xml, "CUDAMultiProcessors", number_text(gputopo_gpu_sm_count(gpu)));
+	hwloc_info(xml, "CUDACoresPerMP", number_text(gputopo_gpu_cores_per_sm(gpu)));
+	xml_line(xml, "</object>");
 }
 
 /* Links lead to the first partition. */
-static void write_amd_gpu(struct hwloc_writer *writer, const struct gputopo_object *object)
+static void write_amd_gpu(struct xml *xml, const struct gputopo_gpu *gpu)
 {
-	const struct gputopo_gpu *gpu = gputopo_object_gpu(object);
+	for (size_t i = 0; i == 0 || i < gputopo_gpu_partition_count(gpu); i++) {
+		const struct gputopo_partition *partition = gputopo_gpu_partition_at(gpu, i);
+		const char *number = partition ? number_text(partition->ordinal) : NULL;
 
-	hwloc_add_link_end(writer, "OSDev", object);
-	write_rsmi_device(writer, gpu, gputopo_gpu_partition_at(gpu, 0));
-	for (size_t i = 1; i < gputopo_gpu_partition_count(gpu); i++) {
-		writer->last_index++;
-		write_rsmi_device(writer, gpu, gputopo_gpu_partition_at(gpu, i));
+		/* A reader takes the number for the GPU's place in the order, so none is made up.
+		 */
+		open_device(xml, PHRASE("", "rsmi", number), "RSMI", OSDEV_GPU);
+		hwloc_info(xml, "GPUModel", gputopo_gpu_name(gpu));
+		if (partition && partition->uuid)
+			hwloc_info(xml, "AMDUUID", partition->uuid + strlen("GPU-"));
+		if (gputopo_gpu_partition_count(gpu) <= 1)
+			hwloc_info(xml, "RSMIVRAMSize", kibibytes_of(gpu));
+		xml_line(xml, "</object>");
 	}
-	for_each_partition(partition, gpu) {
-		int minor = partition->minor;
-
-		if (minor >= 0)
-			write_bare_device(writer, format("renderD%d", minor), OSDEV_GPU);
-	}
+	for_each_partition(partition, gpu)
+		if (partition->minor >= 0)
+			write_bare_device(xml, format("renderD%d", partition->minor), OSDEV_GPU);
 }
 
-static void write_gpu(struct hwloc_writer *writer, const struct gputopo_object *object)
+static void write_gpu(struct xml *xml, const struct gputopo_object *object)
 {
-	if (is_amd(writer->topology))
-		write_amd_gpu(writer, object);
+	hwloc_add_link_end(xml, "OSDev", object);
+	if (is_amd(xml->topology))
+		write_amd_gpu(xml, gputopo_object_gpu(object));
 	else
-		write_nvidia_gpu(writer, object);
+		write_nvidia_gpu(xml, gputopo_object_gpu(object), gputopo_object_index(object));
 }
 
-static void write_nic(struct hwloc_writer *writer, const struct gputopo_nic *nic)
+static void write_nic(struct xml *xml, const struct gputopo_nic *nic)
 {
 	struct gputopo_nic_status status = gputopo_nic_get_status(nic);
-	int type = gputopo_nic_is_rdma(nic) ? OSDEV_OPENFABRICS : OSDEV_NETWORK;
-	const char *name = "";
+	bool is_rdma = gputopo_nic_is_rdma(nic);
+	const struct gputopo_port *port;
 
-	if (gputopo_nic_name(nic))
-		name = format(" name=\"%s\"", xml_text(gputopo_nic_name(nic)));
-	hwloc_line(writer, "<object type=\"OSDev\" gp_index=\"%d\"%s osdev_type=\"%d\">",
-		   ++writer->last_index, name, type);
-	for (size_t i = 0; i < status.port_count; i++) {
-		const struct gputopo_port *port = gputopo_nic_port_at(nic, i);
-
+	open_device(xml, gputopo_nic_name(nic), NULL, is_rdma ? OSDEV_OPENFABRICS : OSDEV_NETWORK);
+	for (size_t i = 0; (port = gputopo_nic_port_at(nic, i)); i++)
 		if (port->up >= 0)
-			hwloc_info(writer, format("Port%dState", port->number),
+			hwloc_info(xml, format("Port%dState", port->number),
 				   port->up ? PORT_ACTIVE : PORT_DOWN);
-	}
-	hwloc_info(writer, "Fabric", fabric_word(nic));
-	hwloc_info(writer, "Bond", status.bond);
-	hwloc_line(writer, "</object>");
-	if (gputopo_nic_is_rdma(nic))
-		write_bare_device(writer, status.netdev, OSDEV_NETWORK);
+	hwloc_info(xml, "Fabric", fabric_word(nic));
+	hwloc_info(xml, "Bond", status.bond);
+	xml_line(xml, "</object>");
+	if (is_rdma)
+		write_bare_device(xml, status.netdev, OSDEV_NETWORK);
 }
 
-static void write_disk(struct hwloc_writer *writer, const struct gputopo_disk *disk)
+static void write_disk(struct xml *xml, const struct gputopo_disk *disk)
 {
-	write_bare_device(writer, gputopo_disk_name(disk), OSDEV_BLOCK);
+	write_bare_device(xml, gputopo_disk_name(disk), OSDEV_BLOCK);
 	for (size_t i = 0; i < gputopo_disk_block_count(disk); i++)
-		write_bare_device(writer, gputopo_disk_block_at(disk, i), OSDEV_BLOCK);
+		write_bare_device(xml, gputopo_disk_block_at(disk, i), OSDEV_BLOCK);
 }
 
 static const char *address_of(const struct gputopo_object *object)
@@ -173,75 +165,63 @@ static const char *type_attributes(const struct gputopo_object *object, int dept
 		      bus_range(object, first));
 }
 
-static unsigned int or_zero(int id)
-{
-	return id < 0 ? 0 : (unsigned int)id;
-}
-
 /* "0302 [10de:2330] [0000:0000] 00": the class and ids, and then subsystem ids and a revision. */
-static const char *pci_type(const struct gputopo_object *object)
+static const char *pci_type(const struct xml *xml, const struct gputopo_object *object)
 {
-	const struct gputopo_pci *pci = gputopo_object_pci(object);
-	unsigned int class = or_zero(pci_class(object)) >> 8;
-	unsigned int vendor = or_zero(pci_vendor(object));
-	unsigned int device = or_zero(gputopo_pci_get_identity(pci).device);
+	struct gputopo_pci_identity ids = gputopo_pci_get_identity(gputopo_object_pci(object));
+	int class = pci_class(object);
 
-	return format("%04x [%04x:%04x] [0000:0000] 00", class & 0xffff, vendor & 0xffff,
-		      device & 0xffff);
+	if (child_of_kind(object, GPUTOPO_OBJECT_GPU))
+		ids.vendor = is_amd(xml->topology) ? AMD_ID : NVIDIA_ID;
+	return format("%04x [%04x:%04x] [0000:0000] 00", MAX(class, 0) >> 8 & 0xffff,
+		      MAX(ids.vendor, 0) & 0xffff, MAX(ids.device, 0) & 0xffff);
 }
 
-static void write_object(struct hwloc_writer *writer, const struct gputopo_object *object,
-			 int depth);
-
-static void write_children(struct hwloc_writer *writer, const struct gputopo_object *object,
-			   int depth)
+/* False if nothing is below it, or if its GPU has fallen off the bus. */
+static bool is_worth_writing(const struct gputopo_object *object)
 {
-	for_each_child(child, object)
-		write_object(writer, child, depth + 1);
-	hwloc_line(writer, "</object>");
+	const struct gputopo_object *gpu = child_of_kind(object, GPUTOPO_OBJECT_GPU);
+
+	if (gpu)
+		return gputopo_gpu_get_state(gputopo_object_gpu(gpu)) != GPUTOPO_GPU_LOST;
+	return gputopo_object_child_count(object) > 0;
 }
 
-static void write_function(struct hwloc_writer *writer, const struct gputopo_object *object,
-			   int depth)
+static void write_pci(struct xml *xml, const struct gputopo_object *object, int depth)
 {
 	int64_t bandwidth = gputopo_pci_get_link(gputopo_object_pci(object)).bandwidth;
-	double gigabytes = bandwidth < 0 ? 0 : (double)bandwidth / 1e9;
 
-	hwloc_line(writer,
-		   "<object %s gp_index=\"%d\" pci_busid=\"%s\" pci_type=\"%s\" "
-		   "pci_link_speed=\"%f\">",
-		   type_attributes(object, depth), ++writer->last_index, address_of(object),
-		   pci_type(object), gigabytes);
-	write_children(writer, object, depth);
+	if (is_kind(object, GPUTOPO_OBJECT_HOST_BRIDGE)) {
+		depth = 0;
+		xml_line(xml,
+			 "<object type=\"Bridge\" gp_index=\"%d\" bridge_type=\"0-1\" depth=\"0\" "
+			 "bridge_pci=\"%s\">",
+			 ++xml->last_index, bus_range(object, object));
+	} else if (is_worth_writing(object)) {
+		xml_line(xml,
+			 "<object %s gp_index=\"%d\" pci_busid=\"%s\" pci_type=\"%s\" "
+			 "pci_link_speed=\"%f\">",
+			 type_attributes(object, depth), ++xml->last_index, address_of(object),
+			 pci_type(xml, object), (double)MAX(bandwidth, 0) / 1e9);
+	} else {
+		return;
+	}
+	for_each_child(child, object) {
+		if (is_kind(child, GPUTOPO_OBJECT_GPU))
+			write_gpu(xml, child);
+		else if (is_kind(child, GPUTOPO_OBJECT_NIC))
+			write_nic(xml, gputopo_object_nic(child));
+		else if (is_kind(child, GPUTOPO_OBJECT_DISK))
+			write_disk(xml, gputopo_object_disk(child));
+		else
+			write_pci(xml, child, depth + 1);
+	}
+	xml_line(xml, "</object>");
 }
 
-static void write_host_bridge(struct hwloc_writer *writer, const struct gputopo_object *bridge)
-{
-	hwloc_line(writer,
-		   "<object type=\"Bridge\" gp_index=\"%d\" bridge_type=\"0-1\" depth=\"0\" "
-		   "bridge_pci=\"%s\">",
-		   ++writer->last_index, bus_range(bridge, bridge));
-	write_children(writer, bridge, 0);
-}
-
-static void write_object(struct hwloc_writer *writer, const struct gputopo_object *object,
-			 int depth)
-{
-	if (is_kind(object, GPUTOPO_OBJECT_GPU))
-		write_gpu(writer, object);
-	else if (is_kind(object, GPUTOPO_OBJECT_NIC))
-		write_nic(writer, gputopo_object_nic(object));
-	else if (is_kind(object, GPUTOPO_OBJECT_DISK))
-		write_disk(writer, gputopo_object_disk(object));
-	else if (is_kind(object, GPUTOPO_OBJECT_HOST_BRIDGE))
-		write_host_bridge(writer, object);
-	else if (is_worth_writing(object))
-		write_function(writer, object, depth);
-}
-
-void hwloc_write_devices(struct hwloc_writer *writer, const struct gputopo_object *object)
+void hwloc_write_devices(struct xml *xml, const struct gputopo_object *object)
 {
 	for_each_child(child, object)
 		if (is_on_the_bus(child))
-			write_object(writer, child, 1);
+			write_pci(xml, child, 1);
 }

@@ -20,76 +20,60 @@
 #define WORDS_A_LINE 10
 #define LONGEST_WORD 24
 
-/* A list that is written as it is made, so that a large matrix takes no memory. */
-struct words {
-	struct hwloc_writer *writer;
-	const char *element;
-	char line[WORDS_A_LINE * (LONGEST_WORD + 1) + 1];
-	size_t length;
-	int count;
-};
-
-static void flush(struct words *words)
+/* Adds a word to a line of a list, and writes that line if it is full or the last. */
+static void add_word(struct xml *xml, const char *element, const char *word, size_t place,
+		     size_t count)
 {
-	if (words->count)
-		hwloc_line(words->writer, "<%s length=\"%zu\">%s</%s>", words->element,
-			   words->length, words->line, words->element);
-	words->length = 0;
-	words->count = 0;
+	static char line[WORDS_A_LINE * (LONGEST_WORD + 1) + 1];
+	static int length;
+
+	length += sprintf(line + length, "%.*s ", LONGEST_WORD, word);
+	if ((place + 1) % WORDS_A_LINE != 0 && place + 1 < count)
+		return;
+	xml_line(xml, "<%s length=\"%d\">%s</%s>", element, length, line, element);
+	length = 0;
 }
 
-static void add_word(struct words *words, const char *word)
+/* The values are written as they are made, so that a large matrix takes no memory. */
+static void write_matrix(struct xml *xml, const struct list *names,
+			 int64_t (*value)(const struct xml *xml, size_t from, size_t to))
 {
-	words->length += (size_t)sprintf(words->line + words->length, "%.*s ", LONGEST_WORD, word);
-	if (++words->count == WORDS_A_LINE)
-		flush(words);
-}
-
-static void add_number(struct words *words, int64_t number)
-{
+	size_t count = names->count;
 	char word[LONGEST_WORD];
 
-	snprintf(word, sizeof(word), "%" PRId64, number);
-	add_word(words, word);
+	for (size_t i = 0; i < count; i++)
+		add_word(xml, "indexes", names->items[i], i, count);
+	for (size_t i = 0; i < count * count; i++) {
+		snprintf(word, sizeof(word), "%" PRId64, value(xml, i / count, i % count));
+		add_word(xml, "u64values", word, i, count * count);
+	}
 }
 
-static int distance_between(const struct gputopo_topology *topology, size_t from, size_t to)
+static int64_t distance_between(const struct xml *xml, size_t from, size_t to)
 {
-	return gputopo_node_distance(gputopo_node_at(topology, from),
-				     gputopo_node_at(topology, to));
-}
-
-static bool knows_all_distances(const struct gputopo_topology *topology)
-{
-	for (size_t from = 0; from < gputopo_node_count(topology); from++)
-		for (size_t to = 0; to < gputopo_node_count(topology); to++)
-			if (distance_between(topology, from, to) < 0)
-				return false;
-	return true;
+	return gputopo_node_distance(gputopo_node_at(xml->topology, from),
+				     gputopo_node_at(xml->topology, to));
 }
 
 /* A matrix is left out unless all of it is known. */
-static void write_distances(struct hwloc_writer *writer)
+static void write_distances(struct xml *xml)
 {
-	const struct gputopo_topology *topology = writer->topology;
-	struct words indexes = { .writer = writer, .element = "indexes" };
-	struct words values = { .writer = writer, .element = "u64values" };
-	size_t count = gputopo_node_count(topology);
+	struct list ids = { 0 };
 
-	if (count < 2 || !knows_all_distances(topology))
+	for_each_node(from, xml->topology) {
+		for_each_node(to, xml->topology)
+			if (gputopo_node_distance(from, to) < 0)
+				return;
+		push(&ids, number_text(gputopo_node_id(from)));
+	}
+	if (ids.count < 2)
 		return;
-	hwloc_line(writer,
-		   "<distances2 nbobjs=\"%zu\" type=\"NUMANode\" kind=\"%d\" name=\"NUMALatency\" "
-		   "indexing=\"os\">",
-		   count, FROM_OS_MEANING_LATENCY);
-	for (size_t i = 0; i < count; i++)
-		add_number(&indexes, gputopo_node_id(gputopo_node_at(topology, i)));
-	flush(&indexes);
-	for (size_t from = 0; from < count; from++)
-		for (size_t to = 0; to < count; to++)
-			add_number(&values, distance_between(topology, from, to));
-	flush(&values);
-	hwloc_line(writer, "</distances2>");
+	xml_line(xml,
+		 "<distances2 nbobjs=\"%zu\" type=\"NUMANode\" kind=\"%d\" name=\"NUMALatency\" "
+		 "indexing=\"os\">",
+		 ids.count, FROM_OS_MEANING_LATENCY);
+	write_matrix(xml, &ids, distance_between);
+	xml_line(xml, "</distances2>");
 }
 
 /* hwloc counts an NVLink at its generation's nominal rate. */
@@ -114,65 +98,34 @@ static int64_t megabytes_from(const struct gputopo_object *gpu, const struct gpu
 	return 0;
 }
 
-static int64_t megabytes_between(const struct link_end *near, const struct link_end *far)
+static int64_t megabytes_between(const struct xml *xml, size_t from, size_t to)
 {
-	if (near == far)
-		return TO_ITSELF;
-	if (is_kind(near->object, GPUTOPO_OBJECT_GPU))
-		return megabytes_from(near->object, far->object);
-	if (is_kind(far->object, GPUTOPO_OBJECT_GPU))
-		return megabytes_from(far->object, near->object);
-	return 0;
-}
+	const struct gputopo_object *near = xml->link_ends.items[from];
+	const struct gputopo_object *far = xml->link_ends.items[to];
 
-static bool knows_all_nvlinks(const struct gputopo_topology *topology)
-{
-	for_each_gpu(gpu, topology)
-		if (!gputopo_gpu_source(gpu, GPUTOPO_FACT_NVLINKS))
-			return false;
-	return gputopo_gpu_count(topology) > 0;
+	if (from == to)
+		return TO_ITSELF;
+	if (is_kind(near, GPUTOPO_OBJECT_GPU))
+		return megabytes_from(near, far);
+	return is_kind(far, GPUTOPO_OBJECT_GPU) ? megabytes_from(far, near) : 0;
 }
 
 /* All objects must have been written. */
-static void write_nvlinks(struct hwloc_writer *writer)
+static void write_nvlinks(struct xml *xml)
 {
-	const struct list *ends = &writer->link_ends;
-	struct words indexes = { .writer = writer, .element = "indexes" };
-	struct words values = { .writer = writer, .element = "u64values" };
-
-	if (ends->count < 2 || !knows_all_nvlinks(writer->topology))
+	if (xml->link_ends.count < 2 || gputopo_gpu_count(xml->topology) == 0)
 		return;
-	hwloc_line(writer, "<distances2hetero nbobjs=\"%zu\" kind=\"%d\" name=\"%s\">", ends->count,
-		   MIXED_FROM_OS_MEANING_BANDWIDTH,
-		   is_amd(writer->topology) ? "XGMIBandwidth" : "NVLinkBandwidth");
-	for (size_t i = 0; i < ends->count; i++)
-		add_word(&indexes, ((const struct link_end *)ends->items[i])->name);
-	flush(&indexes);
-	for (size_t from = 0; from < ends->count; from++)
-		for (size_t to = 0; to < ends->count; to++)
-			add_number(&values, megabytes_between(ends->items[from], ends->items[to]));
-	flush(&values);
-	hwloc_line(writer, "</distances2hetero>");
+	for_each_gpu(gpu, xml->topology)
+		if (!gputopo_gpu_source(gpu, GPUTOPO_FACT_NVLINKS))
+			return;
+	xml_line(xml, "<distances2hetero nbobjs=\"%zu\" kind=\"%d\" name=\"%s\">",
+		 xml->link_ends.count, MIXED_FROM_OS_MEANING_BANDWIDTH,
+		 is_amd(xml->topology) ? "XGMIBandwidth" : "NVLinkBandwidth");
+	write_matrix(xml, &xml->link_end_names, megabytes_between);
+	xml_line(xml, "</distances2hetero>");
 }
 
-/* hwloc has no level for nodes. It attaches each one to the object that has the CPUs near it. */
-struct attachment {
-	const struct gputopo_node *node;
-	const struct gputopo_gpu *owner; /* whose memory it is */
-	const struct gputopo_node
-		*anchor; /* the node with those CPUs; NULL for the whole machine */
-};
-
-struct host_writer {
-	struct hwloc_writer xml;
-	struct attachment *attachments; /* by the index of the node */
-};
-
-static bool has_cpus(const struct gputopo_node *node)
-{
-	return node && gputopo_node_get_kind(node) == GPUTOPO_NODE_CPU;
-}
-
+/* The GPU whose memory a node is, or NULL. */
 static const struct gputopo_gpu *owner_of(const struct gputopo_topology *topology,
 					  const struct gputopo_node *node)
 {
@@ -182,100 +135,92 @@ static const struct gputopo_gpu *owner_of(const struct gputopo_topology *topolog
 	return NULL;
 }
 
-static struct attachment *attach_nodes(const struct gputopo_topology *topology)
+/*
+ * hwloc has no level for nodes, and attaches each one to the object that has the CPUs near it. This
+ * gives, by the index of a node, the node with those CPUs, or NULL for the whole machine.
+ */
+static struct list find_anchors(const struct gputopo_topology *topology)
 {
-	struct attachment *all = allocate(gputopo_node_count(topology), sizeof(*all));
+	struct list anchors = { 0 };
 
-	for (size_t i = 0; i < gputopo_node_count(topology); i++) {
-		const struct gputopo_node *node = gputopo_node_at(topology, i);
+	for_each_node(node, topology) {
 		const struct gputopo_gpu *owner = owner_of(topology, node);
 		const struct gputopo_node *anchor = node;
 
 		if (!has_cpus(node) && owner)
 			anchor = gputopo_node_find(topology, gputopo_gpu_numa_node(owner));
-		all[i] = (struct attachment){ node, owner, has_cpus(anchor) ? anchor : NULL };
+		push(&anchors, has_cpus(anchor) ? anchor : NULL);
 	}
-	return all;
+	return anchors;
 }
 
-static const struct gputopo_set *nodes_near(const struct host_writer *writer,
-					    const struct gputopo_set *cpus)
+static const struct gputopo_set *nodes_near(const struct xml *xml, const struct gputopo_set *cpus)
 {
-	size_t node_count = gputopo_node_count(writer->xml.topology);
-	int *ids = allocate(node_count, sizeof(*ids));
+	int *ids = allocate(xml->anchors.count, sizeof(*ids));
 	size_t count = 0;
 
-	for (size_t i = 0; i < node_count; i++) {
-		const struct gputopo_node *anchor = writer->attachments[i].anchor;
+	for_each_node(node, xml->topology) {
+		const struct gputopo_node *anchor = xml->anchors.items[node_index];
 
 		if (!anchor || gputopo_set_overlap(gputopo_node_cpus(anchor), cpus))
-			ids[count++] = gputopo_node_id(writer->attachments[i].node);
+			ids[count++] = gputopo_node_id(node);
 	}
 	return make_set(ids, count);
 }
 
 /* `attributes` are those that only this type of object has. */
-static void open_object(struct hwloc_writer *xml, const char *attributes,
-			const struct gputopo_set *cpus, const struct gputopo_set *nodes)
+static void open_object(struct xml *xml, const char *attributes, const struct gputopo_set *cpus,
+			const struct gputopo_set *nodes)
 {
 	static struct mask cpu_mask;
 	static struct mask node_mask;
 
 	mask_text(&cpu_mask, cpus, MASK_HWLOC);
 	mask_text(&node_mask, nodes, MASK_HWLOC);
-	hwloc_line(xml,
-		   "<object %s cpuset=\"%s\" complete_cpuset=\"%s\" nodeset=\"%s\" "
-		   "complete_nodeset=\"%s\" gp_index=\"%d\">",
-		   attributes, cpu_mask.text, cpu_mask.text, node_mask.text, node_mask.text,
-		   xml->last_index);
+	xml_line(xml,
+		 "<object %s cpuset=\"%s\" complete_cpuset=\"%s\" nodeset=\"%s\" "
+		 "complete_nodeset=\"%s\" gp_index=\"%d\">",
+		 attributes, cpu_mask.text, cpu_mask.text, node_mask.text, node_mask.text,
+		 ++xml->last_index);
 }
 
-static const char *node_subtype(const struct gputopo_node *node)
-{
-	switch (gputopo_node_get_kind(node)) {
-	case GPUTOPO_NODE_CPU:
-		return "";
-	case GPUTOPO_NODE_GPU_MEMORY:
-		return " subtype=\"GPUMemory\"";
-	default:
-		return " subtype=\"CPU-less\"";
-	}
-}
-
-static void write_node(struct hwloc_writer *xml, const struct attachment *attachment,
+static void write_node(struct xml *xml, const struct gputopo_node *node,
 		       const struct gputopo_set *cpus)
 {
+	const struct gputopo_gpu *owner = owner_of(xml->topology, node);
 	int64_t page_size = gputopo_host_page_size(xml->topology);
-	int64_t memory = gputopo_node_memory(attachment->node);
-	int id = gputopo_node_id(attachment->node);
-	const char *size = memory > 0 ? format(" local_memory=\"%s\"", number_text(memory)) : "";
+	int64_t memory = gputopo_node_memory(node);
+	int id = gputopo_node_id(node);
+	const char *subtype = has_cpus(node) ? NULL : "CPU-less";
 
-	xml->last_index++;
+	if (gputopo_node_get_kind(node) == GPUTOPO_NODE_GPU_MEMORY)
+		subtype = "GPUMemory";
 	open_object(xml,
 		    format("type=\"NUMANode\" os_index=\"%d\"%s%s", id,
-			   node_subtype(attachment->node), size),
+			   attribute("subtype", subtype),
+			   memory ? number_attribute("local_memory", memory) : ""),
 		    cpus, make_set(&id, 1));
 	if (page_size > 0 && memory > 0)
-		hwloc_line(xml, "<page_type size=\"%s\" count=\"%s\"/>", number_text(page_size),
-			   number_text(memory / page_size));
-	if (attachment->owner)
-		hwloc_info(xml, "PCIBusID", gputopo_gpu_address(attachment->owner));
-	hwloc_line(xml, "</object>");
+		xml_line(xml, "<page_type size=\"%s\" count=\"%s\"/>", number_text(page_size),
+			 number_text(memory / page_size));
+	if (owner)
+		hwloc_info(xml, "PCIBusID", gputopo_gpu_address(owner));
+	xml_line(xml, "</object>");
 }
 
 /* Writes the nodes that are attached to `object`, which stands for `anchor` if that is not NULL. */
-static void write_nodes(struct host_writer *writer, const struct gputopo_object *object,
+static void write_nodes(struct xml *xml, const struct gputopo_object *object,
 			const struct gputopo_node *anchor)
 {
 	bool is_machine = is_kind(object, GPUTOPO_OBJECT_MACHINE);
 
 	if (!anchor && !is_machine)
 		return;
-	for (size_t i = 0; i < gputopo_node_count(writer->xml.topology); i++) {
-		const struct attachment *attachment = &writer->attachments[i];
+	for_each_node(node, xml->topology) {
+		const struct gputopo_node *its_anchor = xml->anchors.items[node_index];
 
-		if (attachment->anchor ? attachment->anchor == anchor : is_machine)
-			write_node(&writer->xml, attachment, gputopo_object_cpus(object));
+		if (its_anchor ? its_anchor == anchor : is_machine)
+			write_node(xml, node, gputopo_object_cpus(object));
 	}
 }
 
@@ -312,9 +257,8 @@ static const char *own_attributes(const struct gputopo_topology *topology,
 	case GPUTOPO_OBJECT_MACHINE:
 		return machine_attributes(topology, nodes);
 	case GPUTOPO_OBJECT_SOCKET:
-		if (gputopo_group_id(group) < 0)
-			return "type=\"Package\"";
-		return format("type=\"Package\" os_index=\"%d\"", gputopo_group_id(group));
+		return format("type=\"Package\"%s",
+			      number_attribute("os_index", gputopo_group_id(group)));
 	case GPUTOPO_OBJECT_L3:
 		return cache_attributes(group, 3);
 	case GPUTOPO_OBJECT_L2:
@@ -371,7 +315,7 @@ static bool carries_the_model(const struct gputopo_topology *topology,
 }
 
 /* What is near no CPUs in particular. One object stands for all NVSwitches. */
-static void write_the_rest(struct hwloc_writer *xml, const struct gputopo_object *machine)
+static void write_the_rest(struct xml *xml, const struct gputopo_object *machine)
 {
 	const struct gputopo_object *switches = child_of_kind(machine, GPUTOPO_OBJECT_NVSWITCHES);
 
@@ -382,42 +326,39 @@ static void write_the_rest(struct hwloc_writer *xml, const struct gputopo_object
 	if (!switches)
 		return;
 	hwloc_add_link_end(xml, "Misc", switches);
-	hwloc_line(xml,
-		   "<object type=\"Misc\" gp_index=\"%d\" name=\"NVSwitches\" "
-		   "subtype=\"NVSwitch\"/>",
-		   xml->last_index);
+	xml_line(xml,
+		 "<object type=\"Misc\" gp_index=\"%d\" name=\"NVSwitches\" "
+		 "subtype=\"NVSwitch\"/>",
+		 ++xml->last_index);
 }
 
 /* `nodes` are those near the node above, or NULL if there is none. */
-static void write_object(struct host_writer *writer, const struct gputopo_object *object,
+static void write_object(struct xml *xml, const struct gputopo_object *object,
 			 const struct gputopo_set *nodes)
 {
-	struct hwloc_writer *xml = &writer->xml;
 	const struct gputopo_set *cpus = gputopo_object_cpus(object);
 	const struct gputopo_object *node = node_with_cpus_of(object);
 
 	if (!nodes)
-		nodes = nodes_near(writer, cpus);
+		nodes = nodes_near(xml, cpus);
 	if (is_kind(object, GPUTOPO_OBJECT_SOCKET))
 		hwloc_add_link_end(xml, "Package", object);
-	else
-		xml->last_index++;
 	open_object(xml, own_attributes(xml->topology, object, nodes), cpus, nodes);
 	if (carries_the_model(xml->topology, object))
 		hwloc_info(xml, "CPUModel", gputopo_host_cpu_model(xml->topology));
-	write_nodes(writer, object, node ? gputopo_object_node(node) : NULL);
+	write_nodes(xml, object, node ? gputopo_object_node(node) : NULL);
 
 	for_each_child(child, node ? node : object)
 		if (holds_cpus(child))
-			write_object(writer, child, is_within_a_node(child) ? nodes : NULL);
+			write_object(xml, child, is_within_a_node(child) ? nodes : NULL);
 	if (node)
 		hwloc_write_devices(xml, node);
 	if (is_kind(object, GPUTOPO_OBJECT_MACHINE))
 		write_the_rest(xml, object);
-	hwloc_line(xml, "</object>");
+	xml_line(xml, "</object>");
 }
 
-static void write_cpu_kinds(struct hwloc_writer *xml)
+static void write_cpu_kinds(struct xml *xml)
 {
 	size_t count = gputopo_group_count(xml->topology, GPUTOPO_GROUP_CPU_KIND);
 	struct mask mask;
@@ -428,10 +369,9 @@ static void write_cpu_kinds(struct hwloc_writer *xml)
 				gputopo_group_at(xml->topology, GPUTOPO_GROUP_CPU_KIND, i);
 
 			if (gputopo_group_id(kind) == (int)place)
-				hwloc_line(xml,
-					   "<cpukind cpuset=\"%s\" forced_efficiency=\"%zu\"/>",
-					   mask_text(&mask, gputopo_group_cpus(kind), MASK_HWLOC),
-					   place);
+				xml_line(xml, "<cpukind cpuset=\"%s\" forced_efficiency=\"%zu\"/>",
+					 mask_text(&mask, gputopo_group_cpus(kind), MASK_HWLOC),
+					 place);
 		}
 	}
 }
@@ -455,10 +395,7 @@ const char *why_no_hwloc(const struct gputopo_topology *topology)
 
 void export_hwloc(FILE *out, const struct gputopo_topology *topology)
 {
-	struct host_writer writer = {
-		.xml = { .out = out, .topology = topology },
-		.attachments = attach_nodes(topology),
-	};
+	struct xml xml = { out, topology, .anchors = find_anchors(topology) };
 	const char *obstacle = why_no_hwloc(topology);
 
 	if (obstacle)
@@ -466,10 +403,10 @@ void export_hwloc(FILE *out, const struct gputopo_topology *topology)
 	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
 	      "<!DOCTYPE topology SYSTEM \"hwloc2.dtd\">\n",
 	      out);
-	hwloc_line(&writer.xml, "<topology version=\"2.0\">");
-	write_object(&writer, gputopo_tree_root(tree_of(topology)), NULL);
-	write_distances(&writer.xml);
-	write_nvlinks(&writer.xml);
-	write_cpu_kinds(&writer.xml);
-	hwloc_line(&writer.xml, "</topology>");
+	xml_line(&xml, "<topology version=\"2.0\">");
+	write_object(&xml, gputopo_tree_root(tree_of(topology)), NULL);
+	write_distances(&xml);
+	write_nvlinks(&xml);
+	write_cpu_kinds(&xml);
+	xml_line(&xml, "</topology>");
 }

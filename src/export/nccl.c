@@ -20,40 +20,33 @@ enum nic_choice {
 };
 
 struct writer {
-	FILE *out;
-	const struct gputopo_topology *topology;
-	const struct gputopo_tree *tree;
+	struct xml xml;
 	enum nic_choice choice;
 	int net_count;
 };
 
-static const char *attribute_text(const char *text)
+static const char *text_attribute(const char *name, const char *text)
 {
-	return xml_text(shorten(text, MOST_VALUE_LENGTH));
+	return text ? attribute(name, shorten(text, MOST_VALUE_LENGTH)) : "";
 }
 
-static void write_link(const struct writer *writer, const struct gputopo_edge *edge, int indent)
+static void write_link(struct xml *xml, const struct gputopo_edge *edge)
 {
 	const struct gputopo_nvlink *links = edge->links;
+	int class = links->kind == GPUTOPO_NVLINK_TO_CPU ? CLASS_OF_THE_CPU : CLASS_OF_NVSWITCHES;
 	const char *target = "fffffff:ff:ff.0";
-	int class = CLASS_OF_NVSWITCHES;
 
-	if (links->kind == GPUTOPO_NVLINK_C2C) {
-		if (links->bandwidth > 0)
-			fprintf(writer->out, "%*s<c2c count=\"%d\" bw=\"%lld\"/>\n", indent, "",
-				links->count,
-				(long long)(links->bandwidth / links->count / 1000000));
-		return;
-	}
-	if (links->kind == GPUTOPO_NVLINK_TO_CPU)
-		class = CLASS_OF_THE_CPU;
 	if (links->peer) {
 		target = gputopo_gpu_address(links->peer);
 		class = pci_class(gputopo_object_parent(edge->to));
 	}
-	fprintf(writer->out, "%*s<%s target=\"%s\" count=\"%d\" tclass=\"0x%06x\"/>\n", indent, "",
-		is_amd(writer->topology) ? "xgmi" : "nvlink", target, links->count,
-		(unsigned int)class);
+	if (links->kind != GPUTOPO_NVLINK_C2C)
+		xml_line(xml, "<%s target=\"%s\" count=\"%d\" tclass=\"0x%06x\"/>",
+			 is_amd(xml->topology) ? "xgmi" : "nvlink", target, links->count,
+			 (unsigned int)class);
+	else if (links->bandwidth > 0)
+		xml_line(xml, "<c2c count=\"%d\"%s/>", links->count,
+			 number_attribute("bw", links->bandwidth / links->count / 1000000));
 }
 
 /* An import takes a <gpu> without links to have none, and the device id tells the rest. */
@@ -64,236 +57,180 @@ static bool says_nothing_new(const struct gputopo_gpu *gpu)
 	       gputopo_gpu_source(gpu, GPUTOPO_FACT_CAPABILITY) == GPUTOPO_SOURCE_TABLE;
 }
 
-/* RCCL keeps NCCL's name `sm` for the number of compute units. */
-static void write_amd_attributes(FILE *out, const struct gputopo_gpu *gpu)
-{
-	const char *gfx = gputopo_gpu_gfx(gpu);
-
-	if (gputopo_gpu_ordinal(gpu) >= 0)
-		fprintf(out, " dev=\"%d\"", gputopo_gpu_ordinal(gpu));
-	if (gputopo_gpu_compute_units(gpu) >= 0)
-		fprintf(out, " sm=\"%d\"", gputopo_gpu_compute_units(gpu));
-	if (gfx)
-		fprintf(out, " gcn=\"%s\"", attribute_text(gfx));
-}
-
 /* `dev` is left to NCCL: it is the NVML index, which differs from one container to the next. */
-static void write_gpu(const struct writer *writer, const struct gputopo_object *object, int indent)
+static void write_gpu(struct xml *xml, const struct gputopo_object *object)
 {
 	const struct gputopo_gpu *gpu = gputopo_object_gpu(object);
-	size_t edges = gputopo_object_edge_count(object);
+	const char *attributes = number_attribute("sm", gputopo_gpu_capability(gpu));
 
 	if (says_nothing_new(gpu))
 		return;
-	fprintf(writer->out, "%*s<gpu", indent, "");
-	if (gputopo_gpu_capability(gpu) >= 0)
-		fprintf(writer->out, " sm=\"%d\"", gputopo_gpu_capability(gpu));
-	if (is_amd(writer->topology))
-		write_amd_attributes(writer->out, gpu);
-	if (edges == 0) {
-		fputs("/>\n", writer->out);
+
+	/* RCCL keeps NCCL's name `sm` for the number of compute units. */
+	if (is_amd(xml->topology))
+		attributes = PHRASE("", number_attribute("dev", gputopo_gpu_ordinal(gpu)),
+				    number_attribute("sm", gputopo_gpu_compute_units(gpu)),
+				    text_attribute("gcn", gputopo_gpu_gfx(gpu)));
+	if (gputopo_object_edge_count(object) == 0) {
+		xml_line(xml, "<gpu%s/>", attributes);
 		return;
 	}
-	fputs(">\n", writer->out);
-	for (size_t i = 0; i < edges; i++)
-		write_link(writer, gputopo_object_edge_at(object, i), indent + 2);
-	fprintf(writer->out, "%*s</gpu>\n", indent, "");
+	xml_line(xml, "<gpu%s>", attributes);
+	for (size_t i = 0; i < gputopo_object_edge_count(object); i++)
+		write_link(xml, gputopo_object_edge_at(object, i));
+	xml_line(xml, "</gpu>");
 }
 
-static void write_net(struct writer *writer, const struct gputopo_nic *nic, int indent)
+static void write_net(struct xml *xml, const struct gputopo_nic *nic, int number)
 {
 	struct gputopo_nic_status status = gputopo_nic_get_status(nic);
-	const char *name = attribute_text(gputopo_nic_name(nic));
+	const char *up = status.usable ? "unknown" : "0";
 
-	fprintf(writer->out, "%*s<net name=\"%s\" dev=\"%d\"", indent, "", name,
-		writer->net_count++);
-	if (status.rate > 0)
-		fprintf(writer->out, " speed=\"%lld\"", (long long)(status.rate / 125000));
-	if (!gputopo_nic_is_rdma(nic))
-		fputs(" guid=\"0x0\"", writer->out);
-	if (status.usable != 1)
-		fprintf(writer->out, " up=\"%s\"", status.usable ? "unknown" : "0");
-	fprintf(writer->out, " fabric=\"%s\"", fabric_word(nic));
-	if (status.bond)
-		fprintf(writer->out, " bond=\"%s\"", attribute_text(status.bond));
-	fputs("/>\n", writer->out);
+	xml_line(xml, "<net%s/>",
+		 PHRASE("", text_attribute("name", gputopo_nic_name(nic)),
+			number_attribute("dev", number),
+			status.rate > 0 ? number_attribute("speed", status.rate / 125000) : NULL,
+			attribute("guid", gputopo_nic_is_rdma(nic) ? NULL : "0x0"),
+			attribute("up", status.usable == 1 ? NULL : up),
+			attribute("fabric", fabric_word(nic)),
+			text_attribute("bond", status.bond)));
 }
 
-static void write_nics(struct writer *writer, const struct gputopo_object *function, int indent)
-{
-	fprintf(writer->out, "%*s<nic>\n", indent, "");
-	for_each_child(child, function) {
-		const struct gputopo_nic *nic = gputopo_object_nic(child);
-
-		if (nic && gputopo_nic_name(nic))
-			write_net(writer, nic, indent + 2);
-	}
-	fprintf(writer->out, "%*s</nic>\n", indent, "");
-}
-
-static void write_attributes(FILE *out, const struct gputopo_object *object)
+static void open_pci(struct xml *xml, const struct gputopo_object *object, bool is_top)
 {
 	const struct gputopo_pci *pci = gputopo_object_pci(object);
 	struct gputopo_pci_identity identity = gputopo_pci_get_identity(pci);
 	struct gputopo_pci_link link = gputopo_pci_get_link(pci);
-	int class = pci_class(object);
-	int speed = link.usable_speed;
-	int width = link.usable_width;
+	struct list attributes = { 0 };
 
-	if (class >= 0)
-		fprintf(out, " class=\"0x%06x\"", (unsigned int)class);
+	push(&attributes, attribute("busid", gputopo_pci_address(pci)));
+	if (pci_class(object) >= 0)
+		push(&attributes, format(" class=\"0x%06x\"", (unsigned int)pci_class(object)));
 	if (identity.vendor >= 0 && identity.device >= 0)
-		fprintf(out, " vendor=\"0x%04x\" device=\"0x%04x\"", (unsigned int)identity.vendor,
-			(unsigned int)identity.device);
-	if (speed > 0 && width > 0)
-		fprintf(out, " link_speed=\"%d.%d GT/s PCIe\" link_width=\"%d\"", speed / 1000,
-			speed % 1000 / 100, width);
-}
+		push(&attributes,
+		     format(" vendor=\"0x%04x\" device=\"0x%04x\"", (unsigned int)identity.vendor,
+			    (unsigned int)identity.device));
+	if (link.usable_speed > 0 && link.usable_width > 0)
+		push(&attributes, format(" link_speed=\"%d.%d GT/s PCIe\" link_width=\"%d\"",
+					 link.usable_speed / 1000, link.usable_speed % 1000 / 100,
+					 link.usable_width));
 
-/* These attributes are our own, so that an import can tell PIX, PHB and NODE apart. */
-static void write_bridges_above(FILE *out, const struct gputopo_pci *pci)
-{
-	while ((pci = gputopo_pci_parent(pci))) {
+	/* These attributes are our own, so that an import can tell PIX, PHB and NODE apart. */
+	while (is_top && (pci = gputopo_pci_parent(pci))) {
 		bool is_host_bridge = gputopo_pci_get_kind(pci) == GPUTOPO_PCI_HOST_BRIDGE;
 
-		fprintf(out, " %s=\"%s\"", is_host_bridge ? "host_bridge" : "root_port",
-			gputopo_pci_address(pci));
+		push(&attributes, attribute(is_host_bridge ? "host_bridge" : "root_port",
+					    gputopo_pci_address(pci)));
 	}
+	xml_line(xml, "<pci%s>", join(attributes, ""));
 }
 
-static bool is_chosen(const struct writer *writer, const struct gputopo_object *nic)
+static bool is_chosen(const struct writer *writer, const struct gputopo_nic *nic)
 {
-	if (writer->choice == ALL_NICS || serves_a_gpu(writer->topology, gputopo_object_nic(nic)))
+	if (writer->choice == ALL_NICS || serves_a_gpu(writer->xml.topology, nic))
 		return true;
-	if (writer->choice == NO_SPARE_NICS)
-		return false;
-	return !gputopo_pci_get_identity(gputopo_object_pci(nic)).physical_function;
+	return writer->choice != NO_SPARE_NICS &&
+	       !gputopo_pci_get_identity(gputopo_nic_pci(nic)).physical_function;
 }
 
-/* Whether there is a GPU or a chosen NIC at or below an object. */
-static bool matters(const struct writer *writer, const struct gputopo_object *object)
+/* Whether a GPU or a chosen NIC hangs off an object by PCIe. */
+static bool has_devices(const struct writer *writer, const struct gputopo_object *object)
 {
 	if (is_kind(object, GPUTOPO_OBJECT_GPU))
 		return gputopo_gpu_get_state(gputopo_object_gpu(object)) != GPUTOPO_GPU_LOST;
 	if (is_kind(object, GPUTOPO_OBJECT_NIC))
-		return is_chosen(writer, object);
+		return is_chosen(writer, gputopo_object_nic(object));
 	for_each_child(child, object)
-		if (matters(writer, child))
+		if (gputopo_object_pci(child) && has_devices(writer, child))
 			return true;
 	return false;
 }
 
-static void write_pci(struct writer *writer, const struct gputopo_object *object, int indent,
-		      bool is_top);
-
-static void write_bus_below(struct writer *writer, const struct gputopo_object *object, int indent,
-			    bool is_top)
+static void write_function(struct writer *writer, const struct gputopo_object *function)
 {
-	for_each_child(child, object)
-		if (is_on_the_bus(child))
-			write_pci(writer, child, indent, is_top);
+	const struct gputopo_object *gpu = child_of_kind(function, GPUTOPO_OBJECT_GPU);
+
+	if (gpu)
+		write_gpu(&writer->xml, gpu);
+	if (!child_of_kind(function, GPUTOPO_OBJECT_NIC))
+		return;
+	xml_line(&writer->xml, "<nic>");
+	for_each_child(child, function)
+		if (gputopo_object_nic(child) && gputopo_nic_name(gputopo_object_nic(child)))
+			write_net(&writer->xml, gputopo_object_nic(child), writer->net_count++);
+	xml_line(&writer->xml, "</nic>");
 }
 
 /* NCCL has one element for a switch, and none for ports and host bridges. */
-static void write_pci(struct writer *writer, const struct gputopo_object *object, int indent,
-		      bool is_top)
+static void write_bus_below(struct writer *writer, const struct gputopo_object *object, bool is_top)
 {
-	const struct gputopo_pci *pci = gputopo_object_pci(object);
-	const struct gputopo_object *gpu = child_of_kind(object, GPUTOPO_OBJECT_GPU);
-
-	if (!matters(writer, object))
-		return;
-	if (is_kind(object, GPUTOPO_OBJECT_PORT) || is_kind(object, GPUTOPO_OBJECT_HOST_BRIDGE)) {
-		write_bus_below(writer, object, indent, is_top);
-		return;
+	for_each_child(child, object) {
+		if (!is_on_the_bus(child) || !has_devices(writer, child))
+			continue;
+		if (is_kind(child, GPUTOPO_OBJECT_PORT) ||
+		    is_kind(child, GPUTOPO_OBJECT_HOST_BRIDGE)) {
+			write_bus_below(writer, child, is_top);
+			continue;
+		}
+		open_pci(&writer->xml, child, is_top);
+		write_bus_below(writer, child, false);
+		write_function(writer, child);
+		xml_line(&writer->xml, "</pci>");
 	}
-	fprintf(writer->out, "%*s<pci busid=\"%s\"", indent, "", gputopo_pci_address(pci));
-	write_attributes(writer->out, object);
-	if (is_top)
-		write_bridges_above(writer->out, pci);
-	fputs(">\n", writer->out);
-	write_bus_below(writer, object, indent + 2, false);
-	if (gpu)
-		write_gpu(writer, gpu, indent + 2);
-	if (child_of_kind(object, GPUTOPO_OBJECT_NIC))
-		write_nics(writer, object, indent + 2);
-	fprintf(writer->out, "%*s</pci>\n", indent, "");
-}
-
-static bool has_devices(const struct writer *writer, const struct gputopo_object *object)
-{
-	for_each_child(child, object)
-		if (is_on_the_bus(child) && matters(writer, child))
-			return true;
-	return false;
 }
 
 /* `object` is a node, or the machine for the devices whose node is unknown. */
 static void write_cpu(struct writer *writer, const struct gputopo_object *object)
 {
 	const struct gputopo_node *node = gputopo_object_node(object);
+	const char *affinity = NULL;
 	struct mask mask;
 
-	fprintf(writer->out, "  <cpu numaid=\"%d\"", node ? gputopo_node_id(node) : -1);
-	if (node && gputopo_node_get_kind(node) == GPUTOPO_NODE_CPU)
-		fprintf(writer->out, " affinity=\"%s\"",
-			mask_text(&mask, gputopo_node_cpus(node), MASK_KERNEL));
-	fputs(">\n", writer->out);
-	write_bus_below(writer, object, 4, true);
-	fputs("  </cpu>\n", writer->out);
+	if (has_cpus(node))
+		affinity = mask_text(&mask, gputopo_node_cpus(node), MASK_KERNEL);
+	xml_line(&writer->xml, "<cpu numaid=\"%d\"%s>", node ? gputopo_node_id(node) : -1,
+		 attribute("affinity", affinity));
+	write_bus_below(writer, object, true);
+	xml_line(&writer->xml, "</cpu>");
 }
 
-static bool may_have_cpus(const struct gputopo_node *node)
+static void write_system(struct writer *writer, const struct gputopo_tree *tree)
 {
-	enum gputopo_node_kind kind = gputopo_node_get_kind(node);
+	const struct gputopo_topology *topology = writer->xml.topology;
 
-	return kind == GPUTOPO_NODE_CPU || kind == GPUTOPO_NODE_UNKNOWN;
-}
+	xml_line(&writer->xml, "<system version=\"%d\">", is_amd(topology) ? 2 : 1);
+	for_each_node(node, topology) {
+		const struct gputopo_object *object = gputopo_tree_find_node(tree, node);
 
-static const char *system_text(struct writer writer)
-{
-	const struct gputopo_object *machine = gputopo_tree_root(writer.tree);
-	struct buffer *buffer = buffer_begin();
-
-	writer.out = buffer->out;
-	fprintf(writer.out, "<system version=\"%d\">\n", is_amd(writer.topology) ? 2 : 1);
-	for_each_node(node, writer.topology) {
-		const struct gputopo_object *object = gputopo_tree_find_node(writer.tree, node);
-
-		if (may_have_cpus(node) || has_devices(&writer, object))
-			write_cpu(&writer, object);
+		if (has_cpus(node) || gputopo_node_get_kind(node) == GPUTOPO_NODE_UNKNOWN ||
+		    has_devices(writer, object))
+			write_cpu(writer, object);
 	}
-	if (has_devices(&writer, machine) || gputopo_node_count(writer.topology) == 0)
-		write_cpu(&writer, machine);
-	fputs("</system>\n", writer.out);
-	buffer_end(buffer);
-	return buffer->bytes.data;
-}
-
-static size_t count_elements(const char *xml)
-{
-	size_t count = 0;
-
-	for (const char *tag = xml; (tag = strchr(tag, '<')); tag++)
-		if (tag[1] != '/')
-			count++;
-	return count;
+	if (has_devices(writer, gputopo_tree_root(tree)) || gputopo_node_count(topology) == 0)
+		write_cpu(writer, gputopo_tree_root(tree));
+	xml_line(&writer->xml, "</system>");
 }
 
 void export_nccl(FILE *out, const struct gputopo_topology *topology)
 {
-	struct writer writer = { .topology = topology, .tree = tree_of(topology) };
+	const struct gputopo_tree *tree = tree_of(topology);
+	struct writer writer;
+	const char *text;
 
-	const char *text = system_text(writer);
-	while (count_elements(text) > MOST_ELEMENTS && writer.choice != NO_SPARE_NICS) {
-		writer.choice++;
-		text = system_text(writer);
+	for (enum nic_choice choice = ALL_NICS;; choice++) {
+		struct buffer *buffer = buffer_begin();
+
+		writer = (struct writer){ { buffer->out, .topology = topology }, .choice = choice };
+		write_system(&writer, tree);
+		text = buffer_end(buffer);
+		if (writer.xml.element_count <= MOST_ELEMENTS)
+			break;
+		if (choice == NO_SPARE_NICS)
+			fail(EXIT_FAILED,
+			     "NCCL has room for %d elements from a file, and this machine's GPUs "
+			     "and their NICs need %d",
+			     MOST_ELEMENTS, writer.xml.element_count);
 	}
-	if (count_elements(text) > MOST_ELEMENTS)
-		fail(EXIT_FAILED,
-		     "NCCL has room for %d elements from a file, and this machine's GPUs and "
-		     "their NICs need %zu",
-		     MOST_ELEMENTS, count_elements(text));
 	if (writer.choice != ALL_NICS)
 		report_warning("nic-left-out",
 			       "NCCL has room for %d elements from a file, so the %s that no GPU "

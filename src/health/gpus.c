@@ -49,8 +49,7 @@ static void check_state(struct checkup *checkup, const struct gputopo_gpu *gpu)
 static bool some_cpus_have_memory(const struct gputopo_topology *topology)
 {
 	for_each_node(node, topology)
-		if (gputopo_node_get_kind(node) == GPUTOPO_NODE_CPU &&
-		    gputopo_node_memory(node) > 0)
+		if (has_cpus(node) && gputopo_node_memory(node) > 0)
 			return true;
 	return false;
 }

@@ -38,7 +38,7 @@ static void check_allowed_near(struct checkup *checkup, const struct gputopo_gpu
 
 	if (gputopo_gpu_get_state(gpu) != GPUTOPO_GPU_OK)
 		return;
-	if (host && gputopo_node_get_kind(host) == GPUTOPO_NODE_CPU) {
+	if (has_cpus(host)) {
 		check_cpus_near(checkup, gpu, host);
 		check_memory_near(checkup, gpu, host, "node is");
 	}

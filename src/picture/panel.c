@@ -21,7 +21,7 @@ static int leader_of(const struct squares *squares, int cpu)
 static bool any_node_has_cpus(const struct gputopo_topology *topology)
 {
 	for_each_node(node, topology)
-		if (gputopo_node_get_kind(node) == GPUTOPO_NODE_CPU)
+		if (has_cpus(node))
 			return true;
 	return false;
 }

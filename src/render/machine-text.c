@@ -82,12 +82,12 @@ static void add_place(struct table *table, const struct gputopo_topology *topolo
 {
 	const struct gputopo_set *cpus =
 		node ? gputopo_node_cpus(node) : gputopo_group_cpus(socket);
-	bool has_cpus = !node || gputopo_node_get_kind(node) == GPUTOPO_NODE_CPU;
+	bool is_for_cpus = !node || has_cpus(node);
 	const char *node_id = node ? number_text(gputopo_node_id(node)) : NULL;
 	const char *socket_id = socket ? number_text(gputopo_group_id(socket)) : NULL;
-	const char *cores = has_cpus ? number_text(gputopo_core_count(topology, cpus)) : NULL;
+	const char *cores = is_for_cpus ? number_text(gputopo_core_count(topology, cpus)) : NULL;
 	const char *memory = node ? size_text(gputopo_node_memory(node)) : NULL;
-	const char *kind = has_cpus ? NULL : node_kind_name(node);
+	const char *kind = is_for_cpus ? NULL : node_kind_name(node);
 
 	TABLE_ADD(table, node_id, socket_id, cpus_text(cpus), cores,
 		  size_text(cache_size_of(topology, cpus, GPUTOPO_GROUP_L1D)),

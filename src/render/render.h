@@ -181,6 +181,9 @@ const struct gputopo_tree *tree_of(const struct gputopo_topology *topology);
 
 bool is_kind(const struct gputopo_object *object, enum gputopo_object_kind kind);
 
+/* False for NULL. */
+bool has_cpus(const struct gputopo_node *node);
+
 bool is_amd(const struct gputopo_topology *topology);
 
 bool has_warning(const struct gputopo_topology *topology, const char *code);

@@ -14,6 +14,11 @@ bool is_kind(const struct gputopo_object *object, enum gputopo_object_kind kind)
 	return gputopo_object_get_kind(object) == kind;
 }
 
+bool has_cpus(const struct gputopo_node *node)
+{
+	return node && gputopo_node_get_kind(node) == GPUTOPO_NODE_CPU;
+}
+
 bool is_amd(const struct gputopo_topology *topology)
 {
 	return gputopo_get_vendor(topology) == GPUTOPO_VENDOR_AMD;
