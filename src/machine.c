@@ -23,14 +23,14 @@ struct gputopo_options *source_options(const char *source, unsigned int flags)
 	return options;
 }
 
-void include_hidden_gpus(struct gputopo_options *options)
+unsigned int unless_no_driver(const struct arguments *arguments, unsigned int flags)
 {
-	check_memory(gputopo_options_unhide_gpus(options));
+	return flag(arguments, "no-driver") ? 0 : flags;
 }
 
 void number_gpus_by_address(struct gputopo_options *options)
 {
-	include_hidden_gpus(options);
+	check_memory(gputopo_options_unhide_gpus(options));
 	check_memory(gputopo_options_set_variable(options, "CUDA_DEVICE_ORDER", "PCI_BUS_ID"));
 }
 
@@ -96,8 +96,32 @@ const struct gputopo_topology *load_quietly(const struct gputopo_options *option
 	return hold(topology);
 }
 
-const struct gputopo_topology *load_for_checkup(const struct arguments *arguments,
-						struct gputopo_options *options)
+struct gputopo_topology *load_to_compare(const struct arguments *arguments, const char *source,
+					 struct gputopo_error *error)
+{
+	struct gputopo_options *options = other_machine_options(
+		arguments, source, GPUTOPO_LOAD_DEFAULT | GPUTOPO_LOAD_LINKS | GPUTOPO_LOAD_NVML);
+	const struct gputopo_warning *warning;
+	struct gputopo_topology *topology;
+
+	/* Ordinals are not compared, so nothing about them should warn. */
+	number_gpus_by_address(options);
+	ignore_nic_defaults(arguments, options);
+	if (gputopo_load(options, &topology, error) < 0)
+		return NULL;
+	for (size_t i = 0; (warning = gputopo_warning_at(topology, i)); i++) {
+		/* These warnings are about the file itself, and begin with its name. */
+		if (is_same(warning->code, "source-partial"))
+			log_warning(warning, NULL);
+		else
+			report_warning(warning->code, "%s: %s", source ? source : "this machine",
+				       warning->message);
+	}
+	return topology;
+}
+
+static const struct gputopo_topology *load_despite_defaults(const struct arguments *arguments,
+							    struct gputopo_options *options)
 {
 	struct gputopo_topology *topology;
 	struct gputopo_error error;
@@ -105,12 +129,8 @@ const struct gputopo_topology *load_for_checkup(const struct arguments *argument
 	if (gputopo_load(options, &topology, &error) == 0)
 		return hold(topology);
 
-	/* Another source may be a pipe, which serves only one load. */
-	if (error.code != -ENODEV || arguments->from)
-		fail_to_load(&error);
-
 	const char *origin = ignore_nic_defaults(arguments, options);
-	if (!origin)
+	if (error.code != -ENODEV || arguments->from || !origin)
 		fail_to_load(&error);
 
 	const struct gputopo_topology *without_defaults = load_quietly(options);
@@ -118,35 +138,34 @@ const struct gputopo_topology *load_for_checkup(const struct arguments *argument
 	return without_defaults;
 }
 
-const struct gputopo_topology *load_other_vendor(const struct arguments *arguments,
-						 struct gputopo_options *options,
-						 unsigned int flags,
-						 const struct gputopo_topology *first)
+const struct gputopo_topology *load_for_checkup(const struct arguments *arguments,
+						struct gputopo_options *options, unsigned int flags,
+						const struct gputopo_topology **other_vendor)
 {
-	bool was_nvidia = gputopo_get_vendor(first) == GPUTOPO_VENDOR_NVIDIA;
+	const struct gputopo_topology *first = load_despite_defaults(arguments, options);
 
 	/* Only a machine's own files tell the state of its GPUs. */
 	if (chosen_vendor(arguments) != GPUTOPO_VENDOR_AUTO ||
 	    gputopo_host_source(first, GPUTOPO_HOST_GPUS) != GPUTOPO_SOURCE_SYSFS)
-		return NULL;
+		return first;
 	gputopo_options_set_vendor(options,
-				   was_nvidia ? GPUTOPO_VENDOR_AMD : GPUTOPO_VENDOR_NVIDIA);
+				   is_amd(first) ? GPUTOPO_VENDOR_NVIDIA : GPUTOPO_VENDOR_AMD);
 	check_memory(gputopo_options_set_nic_map(options, NULL, NULL));
 	check_memory(gputopo_options_set_hints(options, NULL));
 
 	/* Most machines have one vendor, and a look at the bus costs far less than the rest. */
 	gputopo_options_set_flags(options, GPUTOPO_LOAD_ALL_GPUS);
 	if (gputopo_gpu_count(load_quietly(options)) == 0)
-		return NULL;
+		return first;
 	gputopo_options_set_flags(options, flags);
-	return load_quietly(options);
+	*other_vendor = load_quietly(options);
+	return first;
 }
 
 void print_load_warnings(const struct gputopo_topology *topology)
 {
 	for (size_t i = 0; i < gputopo_warning_count(topology); i++)
-		report_warning(gputopo_warning_at(topology, i)->code, "%s",
-			       gputopo_warning_at(topology, i)->message);
+		log_warning(gputopo_warning_at(topology, i), NULL);
 }
 
 const struct gputopo_topology *load_and_warn(const struct gputopo_options *options)
@@ -182,24 +201,10 @@ const struct gputopo_gpu *find_gpu(const struct gputopo_topology *topology, cons
 	return gpu;
 }
 
-/* Whether the load has warned that NVML gave no answer. */
-static bool has_warned_of_nvml(const struct gputopo_topology *topology)
-{
-	static const char *const codes[] = { "nvml-unavailable", "driver-mismatch", "driver-hung" };
-
-	for (size_t i = 0; i < gputopo_warning_count(topology); i++) {
-		const char *code = gputopo_warning_at(topology, i)->code;
-
-		for (size_t c = 0; c < ARRAY_SIZE(codes); c++)
-			if (strcmp(code, codes[c]) == 0)
-				return true;
-	}
-	return false;
-}
-
 void warn_of_unknown_nvlinks(const struct gputopo_topology *topology)
 {
-	if (!has_warned_of_nvml(topology))
+	if (!has_warning(topology, "nvml-unavailable") &&
+	    !has_warning(topology, "driver-mismatch") && !has_warning(topology, "driver-hung"))
 		report_warning("nvlink-unknown",
 			       "there is no %s data for this machine, so only PCIe counts",
 			       gputopo_vendor_term(topology, GPUTOPO_TERM_LINK));
@@ -215,20 +220,4 @@ bool check_nvlinks_known(const struct gputopo_topology *topology, const struct l
 	if (!is_known && gpus->count > 1)
 		warn_of_unknown_nvlinks(topology);
 	return is_known;
-}
-
-struct list listed_gpus(const struct gputopo_topology *topology)
-{
-	struct list usable = { 0 };
-	struct list present = { 0 };
-
-	for_each_gpu(gpu, topology) {
-		enum gputopo_gpu_state state = gputopo_gpu_get_state(gpu);
-
-		if (state == GPUTOPO_GPU_OK || state == GPUTOPO_GPU_HIDDEN)
-			push(&usable, gpu);
-		if (state != GPUTOPO_GPU_LOST)
-			push(&present, gpu);
-	}
-	return usable.count ? usable : present;
 }

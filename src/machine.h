@@ -15,8 +15,10 @@ struct gputopo_options *machine_options(const struct arguments *arguments, unsig
 struct gputopo_options *other_machine_options(const struct arguments *arguments, const char *source,
 					      unsigned int flags);
 
-/* These make a load ignore the variables that choose and order this process's GPUs. */
-void include_hidden_gpus(struct gputopo_options *options);
+/* The flags of some drivers, or none under --no-driver. */
+unsigned int unless_no_driver(const struct arguments *arguments, unsigned int flags);
+
+/* Makes a load ignore the variables that choose and order this process's GPUs. */
 void number_gpus_by_address(struct gputopo_options *options);
 
 /*
@@ -25,21 +27,20 @@ void number_gpus_by_address(struct gputopo_options *options);
  */
 const char *ignore_nic_defaults(const struct arguments *arguments, struct gputopo_options *options);
 
+/* A machine to compare with, which the caller frees. NULL on failure. Warnings name the source. */
+struct gputopo_topology *load_to_compare(const struct arguments *arguments, const char *source,
+					 struct gputopo_error *error);
+
 /* Loads, or ends the program. Leaves the warnings to the caller. */
 const struct gputopo_topology *load_quietly(const struct gputopo_options *options);
 
-/* The same for a search for faults. If those defaults do not fit, it warns and goes on. */
-const struct gputopo_topology *load_for_checkup(const struct arguments *arguments,
-						struct gputopo_options *options);
-
 /*
- * After such a load that chose its own vendor, the same machine with the other vendor's GPUs. NULL
- * if it has none. The source must be one that can be read again.
+ * The same for a search for faults, from a source that can be read again. If those defaults do not
+ * fit, it warns and goes on. `other_vendor` gets the machine with its other GPUs, if it has any.
  */
-const struct gputopo_topology *load_other_vendor(const struct arguments *arguments,
-						 struct gputopo_options *options,
-						 unsigned int flags,
-						 const struct gputopo_topology *first);
+const struct gputopo_topology *load_for_checkup(const struct arguments *arguments,
+						struct gputopo_options *options, unsigned int flags,
+						const struct gputopo_topology **other_vendor);
 
 void print_load_warnings(const struct gputopo_topology *topology);
 
@@ -62,8 +63,5 @@ const char *sample_notice(const struct arguments *arguments);
 /* Whether the NVLinks of these GPUs are known. If not, it warns, unless the load has. */
 bool check_nvlinks_known(const struct gputopo_topology *topology, const struct list *gpus);
 void warn_of_unknown_nvlinks(const struct gputopo_topology *topology);
-
-/* The GPUs that nvidia-smi would list or, without a driver, all that are on the bus. */
-struct list listed_gpus(const struct gputopo_topology *topology);
 
 #endif

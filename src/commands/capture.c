@@ -9,63 +9,48 @@
 
 #define LOAD_FLAGS (GPUTOPO_LOAD_DEFAULT | GPUTOPO_LOAD_ALL_CACHES | GPUTOPO_LOAD_LINKS)
 
-struct recorder {
-	const struct arguments *arguments;
-	const char *source;
-	struct gputopo_snapshot *snapshot;
-};
-
-static struct gputopo_options *capture_options(const struct recorder *recorder, unsigned int flags)
+static struct gputopo_options *capture_options(const struct arguments *arguments,
+					       const char *source,
+					       struct gputopo_snapshot *snapshot,
+					       unsigned int flags)
 {
 	struct gputopo_options *options =
-		other_machine_options(recorder->arguments, recorder->source, flags);
+		other_machine_options(arguments, source, LOAD_FLAGS | flags);
 
-	gputopo_options_set_capture(options, recorder->snapshot);
-	ignore_nic_defaults(recorder->arguments, options);
+	gputopo_options_set_capture(options, snapshot);
+	ignore_nic_defaults(arguments, options);
 
 	/* The drivers should answer for every GPU. A replay applies the variables afresh. */
-	include_hidden_gpus(options);
+	check_memory(gputopo_options_unhide_gpus(options));
 	return options;
-}
-
-/* Adds the files that a replay with another --vendor reads. This starts no driver. */
-static void record_other_vendor(const struct recorder *recorder, enum gputopo_vendor recorded)
-{
-	enum gputopo_vendor vendor = GPUTOPO_VENDOR_NVIDIA;
-	unsigned int flags = LOAD_FLAGS;
-
-	/* For AMD's GPUs, this flag only reads their links from sysfs. */
-	if (recorded == GPUTOPO_VENDOR_NVIDIA) {
-		vendor = GPUTOPO_VENDOR_AMD;
-		flags |= GPUTOPO_LOAD_NVML;
-	}
-
-	struct gputopo_options *options = capture_options(recorder, flags);
-	gputopo_options_set_vendor(options, vendor);
-
-	/* A map names GPUs of the first vendor. */
-	check_memory(gputopo_options_set_nic_map(options, NULL, NULL));
-	load_quietly(options);
 }
 
 static struct gputopo_snapshot *record(const struct arguments *arguments)
 {
-	unsigned int flags = LOAD_FLAGS | GPUTOPO_LOAD_HWLOC;
+	unsigned int drivers = unless_no_driver(
+		arguments, GPUTOPO_LOAD_CUDA | GPUTOPO_LOAD_CUDA_FOR_ORDER | GPUTOPO_LOAD_NVML);
 	struct gputopo_snapshot *snapshot = new_snapshot();
-	struct recorder recorder = { arguments, rereadable(arguments->from), snapshot };
+	const char *source = rereadable(arguments->from);
+	const struct gputopo_topology *topology = load_and_warn(
+		capture_options(arguments, source, snapshot, GPUTOPO_LOAD_HWLOC | drivers));
 	struct utsname system;
 
-	if (!flag(arguments, "no-driver"))
-		flags |= GPUTOPO_LOAD_CUDA | GPUTOPO_LOAD_CUDA_FOR_ORDER | GPUTOPO_LOAD_NVML;
+	/*
+	 * A replay with the other --vendor reads more files. This starts no driver, since for AMD's
+	 * GPUs the flag only reads their links from sysfs. A map names GPUs of the first vendor.
+	 */
+	struct gputopo_options *other = capture_options(arguments, source, snapshot,
+							is_amd(topology) ? 0 : GPUTOPO_LOAD_NVML);
+	gputopo_options_set_vendor(other,
+				   is_amd(topology) ? GPUTOPO_VENDOR_NVIDIA : GPUTOPO_VENDOR_AMD);
+	check_memory(gputopo_options_set_nic_map(other, NULL, NULL));
+	load_quietly(other);
 
-	const struct gputopo_topology *topology = load_and_warn(capture_options(&recorder, flags));
-	record_other_vendor(&recorder, gputopo_get_vendor(topology));
 	if (!why_no_hwloc(topology)) {
 		struct buffer *xml = buffer_begin();
 
 		export_hwloc(xml->out, topology);
-		buffer_end(xml);
-		add_text_file(snapshot, "gputopo/hwloc.xml", xml->bytes.data);
+		add_text_file(snapshot, "gputopo/hwloc.xml", buffer_end(xml));
 	}
 	if (!arguments->from && uname(&system) == 0)
 		add_text_file(snapshot, "gputopo/origin",

@@ -3,8 +3,6 @@
 #include "commands/commands.h"
 #include "health/health.h"
 
-#define LOAD_FLAGS (GPUTOPO_LOAD_DEFAULT | GPUTOPO_LOAD_LINKS | GPUTOPO_LOAD_NVML)
-
 /* Nobody needs the names of hundreds of ordinary machines. */
 #define MOST_NAMED_OF_LARGEST 8
 
@@ -12,23 +10,10 @@
 static struct description *describe_source(const struct arguments *arguments, const char *source,
 					   struct gputopo_error *error)
 {
-	struct gputopo_options *options = other_machine_options(arguments, source, LOAD_FLAGS);
-	const char *name = source ? source : "this machine";
-	struct gputopo_topology *topology;
+	struct gputopo_topology *topology = load_to_compare(arguments, source, error);
 
-	/* Ordinals are not compared, so nothing about them should warn. */
-	number_gpus_by_address(options);
-	ignore_nic_defaults(arguments, options);
-	if (gputopo_load(options, &topology, error) < 0)
+	if (!topology)
 		return NULL;
-	for (size_t i = 0; i < gputopo_warning_count(topology); i++) {
-		const struct gputopo_warning *warning = gputopo_warning_at(topology, i);
-
-		/* These warnings are about the file itself, and begin with its name. */
-		bool is_named = strcmp(warning->code, "source-partial") == 0;
-		report_warning(format("%s", warning->code), "%s",
-			       PHRASE(": ", is_named ? NULL : name, warning->message));
-	}
 
 	struct description *description = describe(topology, DESCRIBE_ALL);
 	gputopo_free(topology);

@@ -3,7 +3,6 @@
 #include "export/export.h"
 
 #include "commands/commands.h"
-#include "health/health.h"
 #include "placement/placement.h"
 
 #define HOST_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_+"
@@ -21,14 +20,12 @@ static const struct gputopo_topology *load_whole(const struct arguments *argumen
 						 unsigned int flags)
 {
 	refuse_placement(arguments);
-	if (!flag(arguments, "no-driver"))
-		flags |= GPUTOPO_LOAD_NVML | GPUTOPO_LOAD_CUDA_FOR_ORDER;
+	flags |= unless_no_driver(arguments, GPUTOPO_LOAD_NVML | GPUTOPO_LOAD_CUDA_FOR_ORDER);
 
-	struct gputopo_options *load_options =
-		machine_options(arguments, GPUTOPO_LOAD_DEFAULT | flags);
-	include_hidden_gpus(load_options);
+	struct gputopo_options *options = machine_options(arguments, GPUTOPO_LOAD_DEFAULT | flags);
+	check_memory(gputopo_options_unhide_gpus(options));
 
-	const struct gputopo_topology *topology = load_and_warn(load_options);
+	const struct gputopo_topology *topology = load_and_warn(options);
 	if (!gputopo_host_source(topology, GPUTOPO_HOST_GPUS))
 		fail(EXIT_UNKNOWN, "the GPUs are unknown, since they could not be listed");
 	if (gputopo_host_source(topology, GPUTOPO_HOST_GPUS) == GPUTOPO_SOURCE_MATRIX)
@@ -40,28 +37,24 @@ static const struct gputopo_topology *load_whole(const struct arguments *argumen
 /* It runs beside jobs every few minutes, so it never starts CUDA. Its warnings become findings. */
 static void write_metrics(const struct arguments *arguments, FILE *out)
 {
-	unsigned int flags = CHECKUP_LOAD_FLAGS;
+	unsigned int flags = CHECKUP_LOAD_FLAGS | unless_no_driver(arguments, GPUTOPO_LOAD_NVML);
+	struct checkup checkup = { 0 };
 
 	refuse_placement(arguments);
-	if (!flag(arguments, "no-driver"))
-		flags |= GPUTOPO_LOAD_NVML;
 
-	struct gputopo_options *load_options =
+	struct gputopo_options *options =
 		other_machine_options(arguments, rereadable(arguments->from), flags);
-	number_gpus_by_address(load_options);
-
-	const struct gputopo_topology *topology = load_for_checkup(arguments, load_options);
-	export_prometheus(out, topology,
-			  load_other_vendor(arguments, load_options, flags, topology));
+	number_gpus_by_address(options);
+	checkup.topology = load_for_checkup(arguments, options, flags, &checkup.other_vendor);
+	export_prometheus(out, &checkup);
 }
 
 static void write_format(const struct arguments *arguments, const char *name, FILE *out)
 {
-	const char *host =
-		option_text(arguments, "host") ? option_text(arguments, "host") : "localhost";
+	const char *host = option_text(arguments, "host");
 	bool is_rankfile = strcmp(name, "rankfile") == 0;
 
-	if (host[strspn(host, HOST_CHARACTERS)])
+	if (host && host[strspn(host, HOST_CHARACTERS)])
 		fail_usage(arguments, "\"%s\" is no host name", host);
 	if (strcmp(name, "nccl") == 0) {
 		export_nccl(out, load_whole(arguments, GPUTOPO_LOAD_LINKS));
@@ -72,13 +65,14 @@ static void write_format(const struct arguments *arguments, const char *name, FI
 	} else if (strcmp(name, "prometheus") == 0) {
 		write_metrics(arguments, out);
 	} else if (strcmp(name, "gres") == 0) {
-		export_gres(out, load_whole(arguments, 0), option_text(arguments, "host"));
+		export_gres(out, load_whole(arguments, 0), host);
 	} else if (is_rankfile || strcmp(name, "slurm-mask") == 0) {
 		const struct gputopo_topology *topology =
 			load_machine(arguments, plan_load_flags(arguments));
 
 		if (is_rankfile)
-			export_rankfile(out, topology, make_plan(arguments, topology), host);
+			export_rankfile(out, topology, make_plan(arguments, topology),
+					host ? host : "localhost");
 		else
 			export_slurm_mask(out, make_plan(arguments, topology));
 	} else {
@@ -92,15 +86,14 @@ static int export(const struct arguments *arguments)
 	struct buffer *buffer = buffer_begin();
 
 	write_format(arguments, arguments->operands[0], buffer->out);
-	buffer_end(buffer);
 	if (arguments->json) {
 		struct json_t *doc = doc_begin();
 
 		doc_text(doc, "format", arguments->operands[0]);
-		doc_text(doc, "text", buffer->bytes.data);
+		doc_text(doc, "text", buffer_end(buffer));
 		doc_print(doc);
 	} else {
-		fputs(buffer->bytes.data, stdout);
+		fputs(buffer_end(buffer), stdout);
 	}
 	return EXIT_DONE;
 }

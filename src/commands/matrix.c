@@ -11,26 +11,10 @@ struct matrix_device {
 	const struct gputopo_nic *nic;
 };
 
-struct named_nic {
-	const char *key;
-	const struct gputopo_nic *nic;
-};
-
 /* Without regard to case, "rocep1s0f0" goes before "roceP2p1s0f0", as their PCI domains do. */
-static void add_named_nic(struct list *nics, const struct gputopo_nic *nic)
-{
-	push(nics, NEW(struct named_nic, lower_case(nic_label(nic)), nic));
-}
-
 static int compare_names(const void *a, const void *b)
 {
-	return strverscmp((*(const struct named_nic *const *)a)->key,
-			  (*(const struct named_nic *const *)b)->key);
-}
-
-static void add_device(struct list *devices, struct matrix_device device)
-{
-	push(devices, copy_of(&device, sizeof(device)));
+	return strverscmp(lower_case(nic_label(a)), lower_case(nic_label(b)));
 }
 
 /* nvidia-smi lists RDMA NICs alone, by name. */
@@ -40,23 +24,16 @@ static struct list gather_devices(const struct gputopo_topology *topology, const
 	struct list devices = { 0 };
 	struct list nics = { 0 };
 
-	for (size_t i = 0; i < gpus->count; i++) {
-		const struct gputopo_gpu *gpu = gpus->items[i];
-
-		add_device(&devices, (struct matrix_device){ format("GPU%zu", i),
-							     gputopo_gpu_pci(gpu), gpu, NULL });
-	}
 	for_each_nic(nic, topology)
 		if (with_ethernet || gputopo_nic_is_rdma(nic))
-			add_named_nic(&nics, nic);
-	if (nics.count)
-		qsort(nics.items, nics.count, sizeof(*nics.items), compare_names);
-	for (size_t i = 0; i < nics.count; i++) {
-		const struct gputopo_nic *nic = ((const struct named_nic *)nics.items[i])->nic;
-
-		add_device(&devices, (struct matrix_device){ format("NIC%zu", i),
-							     gputopo_nic_pci(nic), NULL, nic });
-	}
+			push(&nics, nic);
+	gputopo__list_sort(&nics, compare_names);
+	for (size_t i = 0; i < gpus->count; i++)
+		push(&devices, NEW(struct matrix_device, format("GPU%zu", i),
+				   gputopo_gpu_pci(gpus->items[i]), .gpu = gpus->items[i]));
+	for (size_t i = 0; i < nics.count; i++)
+		push(&devices, NEW(struct matrix_device, format("NIC%zu", i),
+				   gputopo_nic_pci(nics.items[i]), .nic = nics.items[i]));
 	return devices;
 }
 
@@ -103,21 +80,15 @@ static void print_row(const struct list *devices, const struct matrix_device *de
 		puts("\t\t\t\t");
 }
 
-static void print_link_legend(const struct gputopo_gpu *gpu, bool is_known)
+static void print_text(const struct gputopo_topology *topology, const struct list *devices,
+		       size_t gpu_count, bool knows_nvlinks)
 {
-	if (gputopo_gpu_get_vendor(gpu) == GPUTOPO_VENDOR_AMD)
-		printf("  XGMI = xGMI, with the number of links if there are several%s\n",
-		       is_known ? "" : " (unknown here: this matrix lacks xGMI data)");
-	else
-		printf("  NV#  = # NVLinks%s\n",
-		       is_known ? "" : " (unknown here: this matrix lacks NVLink data)");
-}
+	const char *link = is_amd(topology) ? "xGMI" : "NVLink";
+	const struct matrix_device *device;
 
-static void print_text(const struct list *devices, size_t gpu_count, bool knows_nvlinks)
-{
 	printf("\t%s", use_colour() ? UNDERLINE : "");
-	for (size_t i = 0; i < devices->count; i++)
-		printf("%s\t", ((const struct matrix_device *)devices->items[i])->label);
+	list_for_each(device, devices)
+		printf("%s\t", device->label);
 	printf("CPU Affinity\tNUMA Affinity\tGPU NUMA ID%s\n", use_colour() ? COLOUR_OFF : "");
 	for (size_t i = 0; i < devices->count; i++)
 		print_row(devices, devices->items[i]);
@@ -129,14 +100,15 @@ static void print_text(const struct list *devices, size_t gpu_count, bool knows_
 	       "  PHB  = PCIe, through one host bridge\n"
 	       "  PXB  = PCIe, through several switches and no host bridge\n"
 	       "  PIX  = PCIe, through at most one switch\n");
-	print_link_legend(((const struct matrix_device *)devices->items[0])->gpu, knows_nvlinks);
+	printf("  %s%s\n",
+	       is_amd(topology) ? "XGMI = xGMI, with the number of links if there are several"
+				: "NV#  = # NVLinks",
+	       knows_nvlinks ? "" : format(" (unknown here: this matrix lacks %s data)", link));
 	if (devices->count > gpu_count)
 		puts("\nNIC Legend:\n");
-	for (size_t i = gpu_count; i < devices->count; i++) {
-		const struct matrix_device *device = devices->items[i];
-
-		printf("  %s: %s\n", device->label, nic_label(device->nic));
-	}
+	list_for_each(device, devices)
+		if (device->nic)
+			printf("  %s: %s\n", device->label, nic_label(device->nic));
 }
 
 static void add_path(struct json_t *object, const struct matrix_device *a,
@@ -169,17 +141,28 @@ static void print_json(const struct list *devices, bool knows_nvlinks)
 
 static int compare_ordinals(const void *a, const void *b)
 {
-	return gputopo_gpu_ordinal(*(void *const *)a) - gputopo_gpu_ordinal(*(void *const *)b);
+	return gputopo_gpu_ordinal(a) - gputopo_gpu_ordinal(b);
 }
 
-/* ROCm cannot be asked for PCI order, and "GPU0" should mean its GPU 0. */
-static struct list gpus_in_order(const struct gputopo_topology *topology)
+/* The GPUs that nvidia-smi would list or, without a driver, all that are on the bus. */
+static struct list listed_gpus(const struct gputopo_topology *topology)
 {
-	struct list gpus = listed_gpus(topology);
+	struct list usable = { 0 };
+	struct list present = { 0 };
 
-	if (gputopo_get_vendor(topology) == GPUTOPO_VENDOR_AMD && gputopo_visible_count(topology))
-		qsort(gpus.items, gpus.count, sizeof(*gpus.items), compare_ordinals);
-	return gpus;
+	for_each_gpu(gpu, topology) {
+		enum gputopo_gpu_state state = gputopo_gpu_get_state(gpu);
+
+		if (state == GPUTOPO_GPU_OK || state == GPUTOPO_GPU_HIDDEN)
+			push(&usable, gpu);
+		if (state != GPUTOPO_GPU_LOST)
+			push(&present, gpu);
+	}
+
+	/* ROCm cannot be asked for PCI order, and "GPU0" should mean its GPU 0. */
+	if (is_amd(topology) && gputopo_visible_count(topology))
+		gputopo__list_sort(&usable, compare_ordinals);
+	return usable.count ? usable : present;
 }
 
 static int matrix(const struct arguments *arguments)
@@ -199,14 +182,14 @@ static int matrix(const struct arguments *arguments)
 	number_gpus_by_address(load_options);
 
 	const struct gputopo_topology *topology = load_and_warn(load_options);
-	struct list gpus = gpus_in_order(topology);
+	struct list gpus = listed_gpus(topology);
 	struct list devices = gather_devices(topology, &gpus, as_json);
 	bool knows_nvlinks = check_nvlinks_known(topology, &gpus);
 
 	if (as_json)
 		print_json(&devices, knows_nvlinks);
 	else if (gpus.count)
-		print_text(&devices, gpus.count, knows_nvlinks);
+		print_text(topology, &devices, gpus.count, knows_nvlinks);
 	else
 		puts(no_gpu_text(topology));
 	return EXIT_DONE;

@@ -3,7 +3,7 @@
 #ifndef SRC_EXPORT_EXPORT_H
 #define SRC_EXPORT_EXPORT_H
 
-#include "render/render.h"
+#include "health/health.h"
 
 #include <gputopo/place.h>
 
@@ -34,9 +34,8 @@ void export_gres(FILE *out, const struct gputopo_topology *topology, const char 
 void export_slurm_mask(FILE *out, const struct gputopo_plan *plan);
 void export_rankfile(FILE *out, const struct gputopo_topology *topology,
 		     const struct gputopo_plan *plan, const char *host);
-/* A load for a checkup, with its findings, for the node exporter. What is unknown has no sample. */
-void export_prometheus(FILE *out, const struct gputopo_topology *topology,
-		       const struct gputopo_topology *other_vendor);
+/* The machine and its findings, for the node exporter. What is unknown has no sample. */
+void export_prometheus(FILE *out, struct checkup *checkup);
 
 /*
  * What both XML formats say about a PCI function or bridge.

@@ -73,9 +73,8 @@ static const char *driver_state(const struct gputopo_topology *topology)
 						"gpu-unreachable" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(failures); i++)
-		for (size_t w = 0; w < gputopo_warning_count(topology); w++)
-			if (strcmp(gputopo_warning_at(topology, w)->code, failures[i]) == 0)
-				return failures[i];
+		if (has_warning(topology, failures[i]))
+			return failures[i];
 	for_each_gpu(gpu, topology)
 		if (gputopo_gpu_source(gpu, GPUTOPO_FACT_NVLINKS) == GPUTOPO_SOURCE_NVML)
 			return "ok";
@@ -164,13 +163,6 @@ static void describe_nvlinks(struct writer *writer, const struct gputopo_gpu *gp
 	add_setting(writer, "mig_instances", number_text(instances));
 }
 
-static const char *partition_count(const struct gputopo_gpu *gpu)
-{
-	if (!gputopo_gpu_source(gpu, GPUTOPO_FACT_PARTITIONS))
-		return NULL;
-	return known_count(gputopo_gpu_partition_count(gpu));
-}
-
 static void describe_gpu(struct writer *writer, const struct gputopo_gpu *gpu)
 {
 	const struct gputopo_pci *pci = gputopo_gpu_pci(gpu);
@@ -198,7 +190,8 @@ static void describe_gpu(struct writer *writer, const struct gputopo_gpu *gpu)
 	add(writer, "device_id", device_id(pci));
 	add(writer, "gfx", gputopo_gpu_gfx(gpu));
 	add(writer, "compute_units", number_text(gputopo_gpu_compute_units(gpu)));
-	add_setting(writer, "partitions", partition_count(gpu));
+	add_setting(writer, "partitions",
+		    known_partitions(gpu) ? number_text(known_partitions(gpu)) : NULL);
 	add_setting(writer, "vbios", gputopo_gpu_get_health(gpu).vbios);
 	describe_place(writer, pci, width, link.usable_speed);
 	describe_nvlinks(writer, gpu);
@@ -248,16 +241,15 @@ static void describe_nic(struct writer *writer, const struct gputopo_nic *nic, s
 	describe_place(writer, pci, link.usable_width, speed);
 }
 
+/* A bond's members tell as much as it does, and the captures of release 1.0 have only them. */
 static void describe_nics(struct writer *writer, const struct gputopo_topology *topology)
 {
-	struct index bonds = find_bonds(topology);
+	struct list nics = nics_without_bonds(topology);
 	const struct gputopo_pci *previous = NULL;
+	const struct gputopo_nic *nic;
 	size_t number = 0;
 
-	for_each_nic(nic, topology) {
-		/* Its members tell as much, and the captures of release 1.0 have only them. */
-		if (is_bond(&bonds, nic))
-			continue;
+	list_for_each(nic, &nics) {
 		number = gputopo_nic_pci(nic) == previous ? number + 1 : 1;
 		previous = gputopo_nic_pci(nic);
 		describe_nic(writer, nic, number);

@@ -6,10 +6,8 @@ bool is_set_aside(const struct gputopo_gpu *gpu)
 {
 	const char *driver = gputopo_pci_get_health(gputopo_gpu_pci(gpu)).other_driver;
 
-	if (!driver)
-		return false;
-	return strstr(driver, "vfio") || strcmp(driver, "pci-stub") == 0 ||
-	       strcmp(driver, "pciback") == 0;
+	return driver && (strstr(driver, "vfio") || is_same(driver, "pci-stub") ||
+			  is_same(driver, "pciback"));
 }
 
 static void report_no_driver(struct checkup *checkup, const struct gputopo_gpu *gpu)

@@ -21,7 +21,6 @@ struct rule {
 	const char *code;
 	enum severity severity;
 	const char *remedy;
-	const char *subject; /* only for a warning of the load */
 };
 
 /* One code may have several rules, where the evidence can be more or less certain. */
@@ -65,39 +64,38 @@ enum rule_id {
 	UNEXPECTED,
 };
 
-const struct rule *rule_of(enum rule_id id);
+struct finding {
+	const struct rule *rule;
+	const char *subject;
+	const char *message; /* the evidence */
+};
 
-/* The rule for a warning of the load; NULL if that warning is no finding. */
-const struct rule *rule_of_warning(const char *code);
+/* What the checks need of a load, besides a driver. */
+#define CHECKUP_LOAD_FLAGS (GPUTOPO_LOAD_DEFAULT | GPUTOPO_LOAD_LINKS)
+
+struct checkup {
+	const struct gputopo_topology *topology;
+	const struct gputopo_topology *other_vendor; /* this machine with its other GPUs, or NULL */
+	const struct gputopo_topology *expected;     /* a good machine of the same type, or NULL */
+	bool is_deep;				     /* the load has read ACS */
+	struct list ignored_codes;
+	struct list findings[SEVERITY_COUNT];
+	struct index times_found;
+};
+
+/* It passes over a finding that is there already, since many devices may lead to one switch. */
+void find(struct checkup *checkup, enum rule_id id, const char *subject, const char *pattern, ...)
+	PRINTF_LIKE(4, 5);
+
+/* Finds what the load has warned of. `only_subject` may be NULL. */
+void find_in_warnings(struct checkup *checkup, const char *only_subject);
 
 bool is_finding_code(const char *code);
 
 const char *severity_name(enum severity severity);
 
-/* findings.c: all the checks of `doctor`, in their order. */
-
-/* What the checks need of a load, besides a driver. */
-#define CHECKUP_LOAD_FLAGS (GPUTOPO_LOAD_DEFAULT | GPUTOPO_LOAD_LINKS)
-
-struct finding {
-	const char *code;
-	enum severity severity;
-	const char *subject;
-	const char *message; /* the evidence */
-	const char *remedy;
-};
-
-struct checkup_options {
-	bool is_deep;				     /* the load has read ACS */
-	const struct gputopo_topology *expected;     /* a good machine of the same type, or NULL */
-	const struct gputopo_topology *other_vendor; /* this machine with its other GPUs, or NULL */
-	struct list ignored_codes;
-};
-
-/* A list of struct finding, the gravest first. */
-struct list examine(const struct gputopo_topology *topology, const struct checkup_options *options);
-
-int count_findings(const struct list *findings, enum severity severity);
+/* findings.c: all the checks of `doctor`. Returns a list of struct finding, the gravest first. */
+struct list examine(struct checkup *checkup);
 
 /* unchecked.c: what `doctor` could not check, because the source does not tell. */
 
@@ -109,28 +107,6 @@ struct gap {
 /* A list of struct gap. */
 struct list find_gaps(const struct gputopo_topology *topology);
 
-/* checkup.c: what the checks share: the machine under examination, and the findings so far. */
-
-struct checkup {
-	const struct gputopo_topology *topology;
-	bool is_deep;
-	struct list findings;
-	struct index times_found;
-};
-
-/* Both pass over a finding that is there already, since many devices may lead to one switch. */
-void add_finding(struct checkup *checkup, const struct rule *rule, const char *subject,
-		 const char *message);
-void find(struct checkup *checkup, enum rule_id id, const char *subject, const char *pattern, ...)
-	PRINTF_LIKE(4, 5);
-
-/* A text that the functions of one model share, or NULL if the model is unknown. */
-const char *model_of(const struct gputopo_pci *pci);
-
-/* A bond is a NIC that is only a name for several others. */
-struct index find_bonds(const struct gputopo_topology *topology);
-bool is_bond(struct index *bonds, const struct gputopo_nic *nic);
-
 /* gpus.c: checks of a GPU itself: its state, its node's memory and its NVLinks. */
 
 void check_gpus(struct checkup *checkup);
@@ -141,6 +117,9 @@ bool is_set_aside(const struct gputopo_gpu *gpu);
 /* pcie.c: checks of PCIe links, and of the switches on the way. */
 
 void check_pcie(struct checkup *checkup);
+
+/* A text that the functions of one model share, or NULL if the model is unknown. */
+const char *model_of(const struct gputopo_pci *pci);
 
 /*
  * Whether a GPU's link may be narrower now than it will be under load. An idle GPU may give up
@@ -154,6 +133,9 @@ bool is_inside_gpu(const struct gputopo_pci *bridge);
 /* nics.c: checks of the NICs: whether they are up, fast and near. */
 
 void check_nics(struct checkup *checkup);
+
+/* The NICs without the bonds, each of which is only a name for several others. */
+struct list nics_without_bonds(const struct gputopo_topology *topology);
 
 /* process.c: checks of what this process may use, and of the kernel's settings that affect it. */
 

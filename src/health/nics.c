@@ -64,18 +64,31 @@ static const char *kind_of(const struct gputopo_nic *nic)
 		      gputopo_pci_get_link(pci).max_width);
 }
 
+struct list nics_without_bonds(const struct gputopo_topology *topology)
+{
+	struct index bonds = { 0 };
+	struct list nics = { 0 };
+
+	for_each_nic(nic, topology)
+		if (gputopo_nic_get_status(nic).bond)
+			++*index_entry(&bonds, gputopo_nic_get_status(nic).bond);
+	for_each_nic(nic, topology)
+		if (!gputopo_nic_name(nic) || *index_entry(&bonds, gputopo_nic_name(nic)) == 0)
+			push(&nics, nic);
+	return nics;
+}
+
+/* A bond has the rate of all its members together, so it does not count. */
 static struct index best_rates(const struct gputopo_topology *topology)
 {
-	struct index bonds = find_bonds(topology);
+	struct list nics = nics_without_bonds(topology);
+	const struct gputopo_nic *nic;
 	struct index best = { 0 };
 
-	for_each_nic(nic, topology) {
+	list_for_each(nic, &nics) {
 		const char *kind = kind_of(nic);
 
-		/* A bond has the rate of all its members together. */
-		if (!kind || is_bond(&bonds, nic))
-			continue;
-		if (gputopo_nic_get_status(nic).rate > *index_entry(&best, kind))
+		if (kind && gputopo_nic_get_status(nic).rate > *index_entry(&best, kind))
 			*index_entry(&best, kind) = gputopo_nic_get_status(nic).rate;
 	}
 	return best;

@@ -6,6 +6,13 @@
 #define VGA_CLASS 0x0300
 #define GEN1_SPEED 2500
 
+const char *model_of(const struct gputopo_pci *pci)
+{
+	struct gputopo_pci_identity identity = gputopo_pci_get_identity(pci);
+
+	return identity.device < 0 ? NULL : format("%d:%d", identity.vendor, identity.device);
+}
+
 /* A virtual function has no link of its own. */
 static const char *link_owner(const struct gputopo_pci *pci)
 {
@@ -230,14 +237,12 @@ static void check_acs_from(struct checkup *checkup, const struct gputopo_pci *fr
 		if (redirects > 0)
 			find(checkup, ACS_REDIRECT, address,
 			     "ACS on this port sends the traffic of %s to its neighbours up "
-			     "through "
-			     "the CPU",
+			     "through the CPU",
 			     gputopo_pci_address(from));
 		else if (redirects < 0 && is_likely)
 			find(checkup, ACS_LIKELY, "host",
 			     "the IOMMU translates, so Linux has turned ACS on, and traffic "
-			     "between "
-			     "the devices of a switch goes up through the CPU");
+			     "between the devices of a switch goes up through the CPU");
 		else if (redirects < 0 && checkup->is_deep)
 			find(checkup, ACS_UNKNOWN, "host",
 			     "the switches' config space cannot be read, so ACS is not checked");
@@ -272,9 +277,8 @@ static void check_acs(struct checkup *checkup, const struct gputopo_gpu *gpu)
 {
 	if (!checkup->is_deep && !iommu_implies_acs(gpu))
 		return;
-	for (size_t i = 0; i < gputopo_gpu_count(checkup->topology); i++)
-		check_acs_between(checkup, gpu,
-				  gputopo_gpu_pci(gputopo_gpu_at(checkup->topology, i)));
+	for_each_gpu(peer, checkup->topology)
+		check_acs_between(checkup, gpu, gputopo_gpu_pci(peer));
 	for (size_t i = 0; i < gputopo_gpu_nic_count(gpu); i++) {
 		const struct gputopo_nic *nic = gputopo_gpu_nic_at(gpu, i);
 
@@ -286,12 +290,10 @@ static void check_acs(struct checkup *checkup, const struct gputopo_gpu *gpu)
 
 void check_pcie(struct checkup *checkup)
 {
-	const struct gputopo_topology *topology = checkup->topology;
-
-	for_each_gpu(gpu, topology) {
+	for_each_gpu(gpu, checkup->topology) {
 		check_gpu_pcie(checkup, gpu);
 		check_acs(checkup, gpu);
 	}
-	for_each_nic(nic, topology)
+	for_each_nic(nic, checkup->topology)
 		check_nic_pcie(checkup, nic);
 }

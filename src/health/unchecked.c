@@ -34,11 +34,6 @@ static bool is_in_use(const struct gputopo_gpu *gpu)
 	       state == GPUTOPO_GPU_INACCESSIBLE;
 }
 
-static void add_gap(struct list *gaps, const char *check, const char *message)
-{
-	push(gaps, NEW(struct gap, check, message));
-}
-
 static void add_gpu_gap(struct list *gaps, const struct gputopo_topology *topology,
 			const char *check, const char *what,
 			bool (*lacks)(const struct gputopo_gpu *))
@@ -49,7 +44,8 @@ static void add_gpu_gap(struct list *gaps, const struct gputopo_topology *topolo
 		if (is_in_use(gpu) && lacks(gpu))
 			count++;
 	if (count > 0)
-		add_gap(gaps, check, format("the %s of %s", what, count_text(count, "GPU")));
+		push(gaps, NEW(struct gap, check,
+			       format("the %s of %s", what, count_text(count, "GPU"))));
 }
 
 static void add_nic_gap(struct list *gaps, const struct gputopo_topology *topology)
@@ -60,7 +56,8 @@ static void add_nic_gap(struct list *gaps, const struct gputopo_topology *topolo
 		if (gputopo_nic_get_status(nic).usable < 0)
 			count++;
 	if (count > 0)
-		add_gap(gaps, "nic-states", format("the ports of %s", count_text(count, "NIC")));
+		push(gaps, NEW(struct gap, "nic-states",
+			       format("the ports of %s", count_text(count, "NIC"))));
 }
 
 struct list find_gaps(const struct gputopo_topology *topology)
@@ -69,13 +66,13 @@ struct list find_gaps(const struct gputopo_topology *topology)
 	struct list gaps = { 0 };
 
 	if (!gputopo_host_source(topology, GPUTOPO_HOST_GPUS))
-		add_gap(&gaps, "gpus", "the GPUs, which could not be listed");
+		push(&gaps, NEW(struct gap, "gpus", "the GPUs, which could not be listed"));
 	add_gpu_gap(&gaps, topology, "gpu-states", "state", lacks_state);
 	add_gpu_gap(&gaps, topology, "pcie-links", "PCIe link", lacks_link);
 	add_gpu_gap(&gaps, topology, "pcie-errors", "PCIe errors", lacks_errors);
 	add_gpu_gap(&gaps, topology, "nvlinks", links, lacks_gpu_links);
 	if (!gputopo_host_source(topology, GPUTOPO_HOST_NICS))
-		add_gap(&gaps, "nics", "the NICs, which could not be listed");
+		push(&gaps, NEW(struct gap, "nics", "the NICs, which could not be listed"));
 	add_nic_gap(&gaps, topology);
 	return gaps;
 }

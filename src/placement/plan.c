@@ -4,9 +4,8 @@
 
 unsigned int plan_load_flags(const struct arguments *arguments)
 {
-	unsigned int flags = gputopo_plan_needs(arguments->options);
-
-	return flag(arguments, "no-driver") ? flags : flags | GPUTOPO_LOAD_DRIVERS_IF_NEEDED;
+	return gputopo_plan_needs(arguments->options) |
+	       unless_no_driver(arguments, GPUTOPO_LOAD_DRIVERS_IF_NEEDED);
 }
 
 struct gputopo_options *rank_load_options(const struct arguments *arguments, unsigned int flags)
@@ -17,8 +16,7 @@ struct gputopo_options *rank_load_options(const struct arguments *arguments, uns
 	if (rereadable(hints) != hints)
 		check_memory(gputopo_plan_options_set(arguments->options, "hints",
 						      rereadable(hints), NULL));
-	if (!flag(arguments, "no-driver"))
-		flags |= GPUTOPO_LOAD_DRIVERS_IF_NEEDED;
+	flags |= unless_no_driver(arguments, GPUTOPO_LOAD_DRIVERS_IF_NEEDED);
 
 	struct gputopo_options *load = source_options(arguments->from, flags);
 	gputopo_options_set_log(load, log_warning, NULL);
