@@ -77,68 +77,30 @@ static int diff_two(const struct arguments *arguments)
 	return differences.count ? EXIT_FAILED : EXIT_DONE;
 }
 
-static struct list differences_from_largest(const struct list *groups, size_t index)
-{
-	const struct group *largest = groups->items[0];
-	const struct group *group = groups->items[index];
-
-	return find_differences(largest->description, group->description);
-}
-
-static void add_sources(struct json_t *list, const struct list *sources)
-{
-	for (size_t i = 0; i < sources->count; i++)
-		doc_text(list, NULL, printable(sources->items[i]));
-}
-
-static void print_fleet_json(const struct list *groups, const struct list *unreadable)
-{
-	struct json_t *doc = doc_begin();
-	struct json_t *list = doc_array(doc, "groups");
-
-	for (size_t i = 0; i < groups->count; i++) {
-		const struct group *group = groups->items[i];
-		struct list differences = differences_from_largest(groups, i);
-		struct json_t *object = doc_object(list, NULL);
-
-		add_sources(doc_array(object, "sources"), &group->sources);
-		add_differences(object, &differences);
-	}
-	add_sources(doc_array(doc, "unreadable"), unreadable);
-	doc_print(doc);
-}
-
-static void print_group_sources(const struct list *sources, size_t most)
+static void print_sources_of(const struct list *sources, size_t most)
 {
 	for (size_t i = 0; i < sources->count && i < most; i++)
-		printf("  %s\n", printable(sources->items[i]));
+		printf("  %s\n", (const char *)sources->items[i]);
 	if (sources->count > most)
 		printf("  and %zu more\n", sources->count - most);
 }
 
-static void print_group(const struct list *groups, size_t index)
+/* Without a JSON object to add to, it prints. */
+static void describe_group(const struct list *groups, size_t index, struct json_t *object)
 {
+	const struct group *largest = groups->items[0];
 	const struct group *group = groups->items[index];
-	struct list differences = differences_from_largest(groups, index);
+	struct list differences = find_differences(largest->description, group->description);
 
-	printf("Group %zu, %s:\n", index + 1, count_text((int64_t)group->sources.count, "machine"));
-	print_group_sources(&group->sources, index == 0 ? MOST_NAMED_OF_LARGEST : SIZE_MAX);
-	print_differences(&differences, "GROUP 1", format("GROUP %zu", index + 1));
-}
-
-static void print_fleet_text(const struct list *groups, const struct list *unreadable)
-{
-	for (size_t i = 0; i < groups->count; i++) {
-		if (i > 0)
-			putchar('\n');
-		print_group(groups, i);
-	}
-	if (unreadable->count == 0)
+	if (object) {
+		doc_texts(object, "sources", group->sources);
+		add_differences(object, &differences);
 		return;
-	if (groups->count)
-		putchar('\n');
-	puts("Unreadable:");
-	print_group_sources(unreadable, SIZE_MAX);
+	}
+	printf("%sGroup %zu, %s:\n", index ? "\n" : "", index + 1,
+	       count_text((int64_t)group->sources.count, "machine"));
+	print_sources_of(&group->sources, index == 0 ? MOST_NAMED_OF_LARGEST : SIZE_MAX);
+	print_differences(&differences, "GROUP 1", format("GROUP %zu", index + 1));
 }
 
 static int diff_many(const struct arguments *arguments)
@@ -150,20 +112,27 @@ static int diff_many(const struct arguments *arguments)
 		struct gputopo_error error;
 		struct description *description = describe_source(arguments, *source, &error);
 
-		if (!description) {
+		if (description) {
+			push(&members,
+			     NEW(struct member, printable(*source), .description = description));
+		} else {
 			report_warning("source-unreadable", "%s", error.message);
-			push(&unreadable, *source);
-			continue;
+			push(&unreadable, printable(*source));
 		}
-
-		push(&members, NEW(struct member, *source, description));
 	}
 
 	struct list groups = sort_into_groups(&members);
-	if (arguments->json)
-		print_fleet_json(&groups, &unreadable);
-	else
-		print_fleet_text(&groups, &unreadable);
+	struct json_t *doc = arguments->json ? doc_begin() : NULL;
+	struct json_t *array = doc ? doc_array(doc, "groups") : NULL;
+	for (size_t i = 0; i < groups.count; i++)
+		describe_group(&groups, i, doc ? doc_object(array, NULL) : NULL);
+	if (doc) {
+		doc_texts(doc, "unreadable", unreadable);
+		doc_print(doc);
+	} else if (unreadable.count) {
+		puts(groups.count ? "\nUnreadable:" : "Unreadable:");
+		print_sources_of(&unreadable, SIZE_MAX);
+	}
 	return groups.count == 1 && unreadable.count == 0 ? EXIT_DONE : EXIT_FAILED;
 }
 

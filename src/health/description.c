@@ -21,6 +21,7 @@ static void add_compared(struct writer *writer, const char *name, const char *va
 	const char *copy = value ? format("%s", value) : NULL;
 
 	push(&writer->subject->properties, NEW(struct property, name, copy, comparison, amount));
+	writer->description->known_count += value != NULL;
 }
 
 static void add(struct writer *writer, const char *name, const char *value)

@@ -28,32 +28,17 @@ static bool differ(const struct property *a, const struct property *b)
 	return (double)llabs(a->amount - b->amount) > MEMORY_TOLERANCE * (double)a->amount;
 }
 
-/* Where differences go. Without a list, they are only counted. */
-struct tally {
-	struct list *differences;
-	size_t count;
-};
-
-static void note(struct tally *tally, struct difference found)
-{
-	tally->count++;
-	if (tally->differences)
-		push(tally->differences, copy_of(&found, sizeof(found)));
-}
-
-static void compare_subjects(struct tally *tally, const struct subject *a, const struct subject *b)
+static void compare_subjects(struct list *found, const struct subject *a, const struct subject *b)
 {
 	for (size_t i = 0; i < a->properties.count; i++) {
 		const struct property *in_a = a->properties.items[i];
 		const struct property *in_b = b->properties.items[i];
-		enum difference_kind kind = DIFFERENCE_IN_VALUE;
+		bool is_better = in_a->comparison == COMPARE_RANKED && in_b->amount > in_a->amount;
 
-		if (!differ(in_a, in_b))
-			continue;
-		if (in_a->comparison == COMPARE_RANKED && in_b->amount > in_a->amount)
-			kind = DIFFERENCE_B_IS_BETTER;
-		note(tally,
-		     (struct difference){ kind, a->name, in_a->name, in_a->value, in_b->value });
+		if (differ(in_a, in_b))
+			push(found, NEW(struct difference,
+					is_better ? DIFFERENCE_B_IS_BETTER : DIFFERENCE_IN_VALUE,
+					a->name, in_a->name, in_a->value, in_b->value));
 	}
 }
 
@@ -62,55 +47,48 @@ static bool should_have(const struct description *description, const struct subj
 	return !subject->is_optional && !(description->unknown_kinds & subject->kind);
 }
 
-static void compare(struct tally *tally, const struct description *a, const struct description *b)
+static struct list compare(const struct description *a, const struct description *b, size_t enough)
 {
-	for (size_t i = 0; i < a->subjects.count; i++) {
+	struct list found = { 0 };
+
+	for (size_t i = 0; i < a->subjects.count && found.count < enough; i++) {
 		const struct subject *subject = a->subjects.items[i];
 		const struct subject *twin = find_subject(b, subject->name, i);
 
 		if (twin)
-			compare_subjects(tally, subject, twin);
+			compare_subjects(&found, subject, twin);
 		else if (should_have(b, subject))
-			note(tally, (struct difference){ DIFFERENCE_ONLY_IN_A, subject->name,
-							 "presence", "present", "missing" });
-		if (tally->count && !tally->differences)
-			return;
+			push(&found, NEW(struct difference, DIFFERENCE_ONLY_IN_A, subject->name,
+					 "presence", "present", "missing"));
 	}
-	for (size_t i = 0; i < b->subjects.count; i++) {
+	for (size_t i = 0; i < b->subjects.count && found.count < enough; i++) {
 		const struct subject *subject = b->subjects.items[i];
 
 		if (should_have(a, subject) && !find_subject(a, subject->name, i))
-			note(tally, (struct difference){ DIFFERENCE_ONLY_IN_B, subject->name,
-							 "presence", "missing", "present" });
+			push(&found, NEW(struct difference, DIFFERENCE_ONLY_IN_B, subject->name,
+					 "presence", "missing", "present"));
 	}
+	return found;
 }
 
 struct list find_differences(const struct description *a, const struct description *b)
 {
-	struct list differences = { 0 };
-	struct tally tally = { .differences = &differences };
-
-	compare(&tally, a, b);
-	return differences;
+	return compare(a, b, SIZE_MAX);
 }
 
 bool are_alike(const struct description *a, const struct description *b)
 {
-	struct tally tally = { 0 };
-
-	compare(&tally, a, b);
-	return tally.count == 0;
+	return compare(a, b, 1).count == 0;
 }
 
 static void fill_subject(struct subject *subject, const struct subject *other)
 {
-	for (size_t i = 0; i < subject->properties.count; i++) {
-		struct property *property = subject->properties.items[i];
-		const struct property *known = other->properties.items[i];
+	const struct property *property;
 
+	list_for_each(property, &subject->properties)
 		if (!property->value)
-			*property = *known;
-	}
+			subject->properties.items[property_index] =
+				other->properties.items[property_index];
 }
 
 void fill_unknowns(struct description *description, const struct description *other)

@@ -174,6 +174,7 @@ struct subject {
 struct description {
 	struct list subjects;
 	unsigned int unknown_kinds;
+	size_t known_count; /* of properties */
 };
 
 enum description_scope {
@@ -208,7 +209,7 @@ struct difference {
 /* A list of struct difference. What either side does not know is no difference. */
 struct list find_differences(const struct description *a, const struct description *b);
 
-/* Whether that list would be empty. It allocates nothing. */
+/* Whether that list would be empty. It stops at the first subject that differs. */
 bool are_alike(const struct description *a, const struct description *b);
 
 /* Adds to a description what only another, which must be alike, knows. */
@@ -222,11 +223,16 @@ const char *or_none(const char *value);
 struct member {
 	const char *source;
 	struct description *description;
+	size_t index; /* in the list of members */
+	struct group *group;
 };
 
 struct group {
 	struct list sources;		 /* in the order in which they were given */
 	struct description *description; /* all that any of its machines knows */
+	const struct hashes *digest;
+	size_t size;
+	size_t first_index;
 };
 
 /*

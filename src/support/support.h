@@ -73,6 +73,12 @@ struct list split(const char *text, const char *separators);
 /* The place of a text in a list of strings, from 1; 0 if it is not there. */
 size_t place_in(const struct list *texts, const char *text);
 
+/* For the comparisons of a sort. */
+static inline int ascending(size_t a, size_t b)
+{
+	return (a > b) - (a < b);
+}
+
 /* Either text may be NULL, which is the same only as NULL. */
 bool is_same(const char *a, const char *b);
 bool has_prefix(const char *text, const char *prefix);
