@@ -15,16 +15,14 @@ import sys
 from _weakref import ref
 
 from . import _declarations as c
-from ._errors import Error, PlacementWarning
-from ._library import Owned, Record, call_with_error, check, flag, lib
-from ._library import make_set, read_set, read_warnings
+from ._errors import Error
+from ._library import Owned, call_with_error, check, lib, make_set
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Mapping
 
-    from ._part import Machine, Part
-    from ._plan import Listed
+    from ._placement import Placement
 
 _lock = _thread.allocate_lock()
 #: The changes that can still be undone, from the oldest to the newest.
@@ -70,39 +68,28 @@ def _fit_torch(threads: int | None, old_variables: Mapping[str, str | None]) -> 
     return count
 
 
-class Target(Record):
-    """Where to bind to. A placement may have been split or unpickled, so the row is made anew."""
-
-    machine: Machine
-    gpus: Sequence[Part]
-    cpus: frozenset[int] | None
-    mem_policy: str
-    mem_nodes: frozenset[int] | None
-    threads: int | None
-    variables: Listed
-
-    def bind(self, flags: int, *, cpus: bool, memory: bool) -> Owned:
-        """A new struct gputopo_binding."""
-        cpu_set = make_set(self.cpus if cpus else None)
-        node_set = make_set(self.mem_nodes if memory else None)
-        gpus = (ctypes.c_void_p * len(self.gpus))(*(gpu._address for gpu in self.gpus))
-        row = c.Rank(
-            gpus=gpus,
-            gpu_count=len(gpus),
-            cpus=cpu_set.address,
-            memory_policy=c.MEMORY_POLICIES.index(self.mem_policy),
-            memory_nodes=node_set.address,
-        )
-        record = Owned(lib.gputopo_binding_free)
-        flags |= c.GPUTOPO_BIND_BEST_EFFORT
-        call_with_error(lib.gputopo_bind, self.machine, ctypes.byref(row), flags, record.slot)
-        return record
+def _bind(placement: Placement, flags: int, *, cpus: bool, memory: bool) -> Owned:
+    """A new struct gputopo_binding. A placement may be split or unpickled, so it has no C row."""
+    cpu_set = make_set(placement.cpus if cpus else None)
+    node_set = make_set(placement.mem_nodes if memory else None)
+    gpus = [gpu._address for gpu in placement._gpus]
+    row = c.Rank(
+        gpus=(ctypes.c_void_p * len(gpus))(*gpus),
+        gpu_count=len(gpus),
+        cpus=cpu_set.address,
+        memory_policy=c.MEMORY_POLICIES.index(placement.mem_policy),
+        memory_nodes=node_set.address,
+    )
+    record = Owned(lib.gputopo_binding_free)
+    flags |= c.GPUTOPO_BIND_BEST_EFFORT
+    call_with_error(lib.gputopo_bind, placement._machine, ctypes.byref(row), flags, record.slot)
+    return record
 
 
 class Change:
     """One binding, in two layers: what is the calling thread's own, and what all threads share."""
 
-    def __init__(self, owner: object, target: Target, flags: int) -> None:
+    def __init__(self, owner: object, placement: Placement, flags: int) -> None:
         self._owner = ref(owner)
         self._thread = _thread.get_ident()
         self._is_block = False
@@ -110,24 +97,25 @@ class Change:
         self._shared: Owned | None = None
         self._old_variables: dict[str, str | None] = {}
         self._old_torch_threads: int | None = None
-        self._records = {
-            name for name, _, kind in target.variables if kind == c.GPUTOPO_VARIABLE_RECORD
-        }
+        self._variables = placement._variables.all()
         #: Whether the variables are left out, since another thread's block needs other values.
         self.overlaps = False
         with _lock:
             _changes[:] = [change for change in _changes if change._has_ended or change._owner()]
-            self._apply(target, flags)
+            self._apply(placement, flags)
 
-    def _apply(self, target: Target, flags: int) -> None:
+        #: A struct gputopo_binding for each layer. The first set the CPUs, the last the memory.
+        self.records = [record for record in (self._shared, self._own) if record]
+
+    def _apply(self, placement: Placement, flags: int) -> None:
         is_for_thread = bool(flags & (c.GPUTOPO_BIND_THREAD | c.GPUTOPO_BIND_DRY))
         is_alone = is_for_thread or _is_other_block_open()
-        self._own = target.bind(flags | c.GPUTOPO_BIND_THREAD, cpus=is_alone, memory=True)
+        self._own = _bind(placement, flags | c.GPUTOPO_BIND_THREAD, cpus=is_alone, memory=True)
         if not is_alone:
-            self._shared = target.bind(flags, cpus=True, memory=False)
-            variables = {name: value for name, value, _ in target.variables}
+            self._shared = _bind(placement, flags, cpus=True, memory=False)
+            variables = {name: value for name, value, _ in self._variables}
             self._old_variables = _swap_variables(variables)
-            self._old_torch_threads = _fit_torch(target.threads, self._old_variables)
+            self._old_torch_threads = _fit_torch(placement.threads, self._old_variables)
         if not is_for_thread:
             _changes.append(self)
         if is_alone and not is_for_thread:
@@ -141,34 +129,17 @@ class Change:
     def is_open_block(self) -> bool:
         return self._is_block and not self._has_ended
 
-    @property
-    def cpus(self) -> frozenset[int]:
-        record = self._shared or self._own
-        return read_set(c.Binding.from_address(record.address).cpus) or frozenset()
-
-    @property
-    def is_near(self) -> bool | None:
-        return flag(c.Binding.from_address((self._shared or self._own).address).is_near)
-
-    @property
-    def memory(self) -> tuple[str, frozenset[int] | None]:
-        outcome = c.Binding.from_address(self._own.address)
-        return c.MEMORY_POLICIES[outcome.memory_policy], read_set(outcome.memory_nodes)
-
-    @property
-    def warnings(self) -> tuple[PlacementWarning, ...]:
-        shared = read_warnings("gputopo_binding_warning", self._shared) if self._shared else ()
-        return shared + read_warnings("gputopo_binding_warning", self._own)
-
     def _withdraw_variables(self) -> None:
         """All threads have one environment. No variable is better than another GPU's."""
         self.overlaps = True
         first = next(index for index, change in enumerate(_changes) if change.is_open_block)
         for change in reversed(_changes[first:]):
             old = change._old_variables
-            _swap_variables({name: old[name] for name in old if name not in change._records})
+            for name, _, kind in change._variables:
+                if name in old and kind != c.GPUTOPO_VARIABLE_RECORD:
+                    _swap_variables({name: old[name]})
 
-    def enter(self) -> None:
+    def enter(self, cpus: frozenset[int]) -> None:
         with _lock:
             if self._has_ended or not self.is_own:
                 return
@@ -178,13 +149,8 @@ class Change:
 
             # Another thread may have bound the whole process in the meantime.
             if not all(change.is_own for change in _changes[_changes.index(self):]):
-                os.sched_setaffinity(0, self.cpus)
+                os.sched_setaffinity(0, cpus)
                 self._withdraw_variables()
-
-    def _end(self) -> None:
-        if not self._has_ended:
-            self._has_ended = True
-            check(lib.gputopo_binding_restore(self._own), "restore the old binding")
 
     def _undo_shared(self) -> None:
         _swap_variables(self._old_variables)
@@ -202,7 +168,8 @@ class Change:
         with _lock:
             later = _changes[_changes.index(self):] if self in _changes else [self]
             for change in reversed(later):
-                if change.is_own:
-                    change._end()
+                if change.is_own and not change._has_ended:
+                    change._has_ended = True
+                    check(lib.gputopo_binding_restore(change._own), "restore the old binding")
             while _changes and _changes[-1]._has_ended and not _is_other_block_open():
                 _changes.pop()._undo_shared()

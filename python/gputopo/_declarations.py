@@ -3,19 +3,8 @@
 
 from __future__ import annotations
 
-from ctypes import (
-    CFUNCTYPE,
-    POINTER,
-    Structure,
-    c_bool,
-    c_char,
-    c_char_p,
-    c_int,
-    c_int64,
-    c_size_t,
-    c_uint,
-    c_void_p,
-)
+from ctypes import CFUNCTYPE, POINTER, Structure
+from ctypes import c_bool, c_char, c_char_p, c_int, c_int64, c_size_t, c_uint, c_void_p
 
 SONAME = "libgputopo.so.2"
 
@@ -229,8 +218,8 @@ TYPES: dict[str, type | None] = {
     "struct gputopo_path": Path,
 }
 
+#: The getters that only a property needs are declared there, with fact().
 PROTOTYPES = """
-size_t gputopo_arch_count(void);
 const struct gputopo_arch *gputopo_arch_at(size_t);
 const struct gputopo_arch *gputopo_arch_find(int);
 int gputopo_arch_parse(const char *);
@@ -242,7 +231,6 @@ const char *gputopo_set_text(const struct gputopo_set *);
 
 int gputopo_bind(const struct gputopo_topology *, const struct gputopo_rank *, unsigned int,
     struct gputopo_binding **, struct gputopo_error *);
-size_t gputopo_binding_warning_count(const struct gputopo_binding *);
 const struct gputopo_warning *gputopo_binding_warning_at(const struct gputopo_binding *, size_t);
 int gputopo_binding_restore(const struct gputopo_binding *);
 void gputopo_binding_free(struct gputopo_binding *);
@@ -265,7 +253,6 @@ int gputopo_cuda_device_is_mig(struct gputopo_cuda_device, bool *);
 int gputopo_cuda_device_memory(struct gputopo_cuda_device, uint64_t *);
 int gputopo_cuda_device_sm_count(struct gputopo_cuda_device, int *);
 int gputopo_cuda_device_capability(struct gputopo_cuda_device, int *);
-size_t gputopo_cuda_attribute_count(void);
 const struct gputopo_cuda_attribute_info *gputopo_cuda_attribute_at(size_t);
 const struct gputopo_cuda_attribute_info *gputopo_cuda_attribute_find(const char *);
 int gputopo_cuda_device_attribute(struct gputopo_cuda_device, int, int *);
@@ -274,80 +261,38 @@ int gputopo_cuda_device_peer_attribute(struct gputopo_cuda_device, struct gputop
     enum gputopo_cuda_peer_attribute, int *);
 int gputopo_cuda_device_supports_affinity(struct gputopo_cuda_device, int, bool *);
 
-size_t gputopo_disk_count(const struct gputopo_topology *);
 const struct gputopo_disk *gputopo_disk_at(const struct gputopo_topology *, size_t);
-const char *gputopo_disk_name(const struct gputopo_disk *);
-const struct gputopo_pci *gputopo_disk_pci(const struct gputopo_disk *);
-const struct gputopo_set *gputopo_disk_cpus(const struct gputopo_disk *);
-size_t gputopo_disk_block_count(const struct gputopo_disk *);
 const char *gputopo_disk_block_at(const struct gputopo_disk *, size_t);
-size_t gputopo_gpu_disk_count(const struct gputopo_gpu *);
 const struct gputopo_disk *gputopo_gpu_disk_at(const struct gputopo_gpu *, size_t);
 
 const char *gputopo_gpu_state_name(enum gputopo_gpu_state);
-size_t gputopo_gpu_count(const struct gputopo_topology *);
 const struct gputopo_gpu *gputopo_gpu_at(const struct gputopo_topology *, size_t);
-size_t gputopo_visible_count(const struct gputopo_topology *);
 const struct gputopo_gpu *gputopo_visible_at(const struct gputopo_topology *, size_t);
 int gputopo_gpu_find(const struct gputopo_topology *, const char *, const struct gputopo_gpu **,
     struct gputopo_error *);
 enum gputopo_gpu_state gputopo_gpu_get_state(const struct gputopo_gpu *);
 int gputopo_gpu_ordinal(const struct gputopo_gpu *);
-int gputopo_gpu_minor(const struct gputopo_gpu *);
-const char *gputopo_gpu_uuid(const struct gputopo_gpu *);
-const char *gputopo_gpu_name(const struct gputopo_gpu *);
-int gputopo_gpu_socket(const struct gputopo_gpu *);
-const struct gputopo_set *gputopo_gpu_cpus(const struct gputopo_gpu *);
 int gputopo_gpu_memory_node(const struct gputopo_gpu *);
 int gputopo_gpu_memory_node_online(const struct gputopo_gpu *);
 int64_t gputopo_gpu_memory_node_size(const struct gputopo_gpu *);
 int gputopo_gpu_capability(const struct gputopo_gpu *);
-int gputopo_gpu_sm_count(const struct gputopo_gpu *);
-int gputopo_gpu_cores_per_sm(const struct gputopo_gpu *);
-int gputopo_gpu_cuda_cores(const struct gputopo_gpu *);
-int64_t gputopo_gpu_memory(const struct gputopo_gpu *);
-int gputopo_gpu_clock_mhz(const struct gputopo_gpu *);
-int gputopo_gpu_memory_clock_mhz(const struct gputopo_gpu *);
-int gputopo_gpu_concurrent_managed_access(const struct gputopo_gpu *);
-size_t gputopo_gpu_mig_count(const struct gputopo_gpu *);
 const struct gputopo_mig *gputopo_gpu_mig_at(const struct gputopo_gpu *, size_t);
 
 enum gputopo_source gputopo_host_source(const struct gputopo_topology *, enum gputopo_host_fact);
-const char *gputopo_host_name(const struct gputopo_topology *);
 struct gputopo_gpu_health gputopo_gpu_get_health(const struct gputopo_gpu *);
 
-const struct gputopo_set *gputopo_host_cpus(const struct gputopo_topology *);
-const char *gputopo_host_cpu_model(const struct gputopo_topology *);
-int64_t gputopo_host_page_size(const struct gputopo_topology *);
-int64_t gputopo_host_huge_page_size(const struct gputopo_topology *);
-const char *gputopo_host_driver_version(const struct gputopo_topology *);
-const struct gputopo_set *gputopo_host_allowed_cpus(const struct gputopo_topology *);
-const struct gputopo_set *gputopo_host_allowed_nodes(const struct gputopo_topology *);
-size_t gputopo_group_count(const struct gputopo_topology *, enum gputopo_group_kind);
 const struct gputopo_group *gputopo_group_at(const struct gputopo_topology *,
     enum gputopo_group_kind, size_t);
-const struct gputopo_set *gputopo_group_cpus(const struct gputopo_group *);
-int gputopo_group_id(const struct gputopo_group *);
 int gputopo_core_count(const struct gputopo_topology *, const struct gputopo_set *);
 int64_t gputopo_cache_size(const struct gputopo_topology *, const struct gputopo_set *,
     enum gputopo_group_kind);
-size_t gputopo_node_count(const struct gputopo_topology *);
 const struct gputopo_node *gputopo_node_at(const struct gputopo_topology *, size_t);
-int gputopo_node_id(const struct gputopo_node *);
 enum gputopo_node_kind gputopo_node_get_kind(const struct gputopo_node *);
-const struct gputopo_set *gputopo_node_cpus(const struct gputopo_node *);
-int64_t gputopo_node_memory(const struct gputopo_node *);
 int gputopo_node_distance(const struct gputopo_node *, const struct gputopo_node *);
 
-const struct gputopo_pci *gputopo_gpu_pci(const struct gputopo_gpu *);
 const char *gputopo_pci_address(const struct gputopo_pci *);
 int gputopo_pci_numa_node(const struct gputopo_pci *);
-size_t gputopo_nic_count(const struct gputopo_topology *);
 const struct gputopo_nic *gputopo_nic_at(const struct gputopo_topology *, size_t);
-const char *gputopo_nic_name(const struct gputopo_nic *);
-const struct gputopo_pci *gputopo_nic_pci(const struct gputopo_nic *);
-bool gputopo_nic_is_rdma(const struct gputopo_nic *);
-size_t gputopo_gpu_nic_count(const struct gputopo_gpu *);
 const struct gputopo_nic *gputopo_gpu_nic_at(const struct gputopo_gpu *, size_t);
 const char *gputopo_path_class_name(enum gputopo_path_class);
 struct gputopo_path gputopo_path_between(const struct gputopo_pci *, const struct gputopo_pci *);
@@ -364,7 +309,6 @@ int64_t gputopo_node_free_memory(const struct gputopo_topology *, int);
 const char *gputopo_fabric_name(enum gputopo_fabric);
 enum gputopo_fabric gputopo_nic_get_fabric(const struct gputopo_nic *);
 struct gputopo_nic_status gputopo_nic_get_status(const struct gputopo_nic *);
-const struct gputopo_set *gputopo_nic_cpus(const struct gputopo_nic *);
 
 int gputopo_plan_options_new(struct gputopo_plan_options **);
 void gputopo_plan_options_free(struct gputopo_plan_options *);
@@ -388,11 +332,8 @@ int gputopo_plan_new(const struct gputopo_topology *, const struct gputopo_plan_
 int gputopo_plan_self(const struct gputopo_topology *, const struct gputopo_plan_options *,
     struct gputopo_plan **, struct gputopo_error *);
 void gputopo_plan_free(struct gputopo_plan *);
-size_t gputopo_plan_rank_count(const struct gputopo_plan *);
 const struct gputopo_rank *gputopo_plan_rank_at(const struct gputopo_plan *, size_t);
-size_t gputopo_plan_warning_count(const struct gputopo_plan *);
 const struct gputopo_warning *gputopo_plan_warning_at(const struct gputopo_plan *, size_t);
-size_t gputopo_plan_note_count(const struct gputopo_plan *);
 const struct gputopo_warning *gputopo_plan_note_at(const struct gputopo_plan *, size_t);
 
 bool gputopo_settings_disabled(char *const *);
@@ -406,17 +347,18 @@ void gputopo_options_set_driver_callback(struct gputopo_options *, gputopo_drive
     void *);
 void gputopo_options_set_log(struct gputopo_options *, gputopo_logger *, void *);
 void gputopo_free(struct gputopo_topology *);
-bool gputopo_is_this_machine(const struct gputopo_topology *);
-size_t gputopo_warning_count(const struct gputopo_topology *);
 const struct gputopo_warning *gputopo_warning_at(const struct gputopo_topology *, size_t);
 
 const char *gputopo_vendor_name(enum gputopo_vendor);
 enum gputopo_vendor gputopo_gpu_get_vendor(const struct gputopo_gpu *);
-int gputopo_gpu_compute_units(const struct gputopo_gpu *);
-int gputopo_gpu_stream_processors(const struct gputopo_gpu *);
-const char *gputopo_gpu_gfx(const struct gputopo_gpu *);
 size_t gputopo_gpu_partition_count(const struct gputopo_gpu *);
 """
+
+
+def split_head(head: str) -> tuple[str, str]:
+    """The name and the result type in a text such as "int gputopo_gpu_minor"."""
+    start = head.rindex("gputopo_")
+    return head[start:], head[:start].strip()
 
 
 def prototypes() -> dict[str, tuple[str, str]]:
@@ -424,6 +366,6 @@ def prototypes() -> dict[str, tuple[str, str]]:
     found = {}
     for prototype in PROTOTYPES.split(");")[:-1]:
         head, _, parameters = prototype.partition("(")
-        start = head.rindex("gputopo_")
-        found[head[start:]] = head[:start].strip(), parameters
+        name, result_type = split_head(head)
+        found[name] = result_type, parameters
     return found

@@ -9,11 +9,14 @@ import errno
 from . import _declarations as c
 from ._errors import Error
 from ._host import Caches, caches_of
-from ._library import Record, call_with_error, flag, items, lib, number, read_set, text
+from ._library import Record, call_with_error, fact, flag, items, lib, number, text
 from ._part import Machine, Part
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
     from ._memory import Memory
 
 
@@ -50,10 +53,9 @@ class MigInstance(Record):
 class Device(Part):
     """Something on the PCI bus."""
 
-    @property
-    def _function(self) -> int:
-        """Its struct gputopo_pci."""
-        raise NotImplementedError
+    #: Its struct gputopo_pci.
+    _function: int
+    name: str | None
 
     @property
     def pci(self) -> str:
@@ -78,32 +80,37 @@ class Device(Part):
             bandwidth=number(path.bandwidth),
         )
 
+    def __str__(self) -> str:
+        return self.name or self.pci
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self}>"
+
+
+def _status(member: str, read: Callable[[Any], object], doc: str) -> Any:
+    """A property that is a member of struct gputopo_nic_status."""
+    return property(lambda nic: read(getattr(lib.gputopo_nic_get_status(nic), member)), doc=doc)
+
 
 class Nic(Device):
     """An RDMA device or an Ethernet interface. `str(nic)` is its name, or else its address."""
 
-    @property
-    def _function(self) -> int:
-        return int(lib.gputopo_nic_pci(self))
-
-    @property
-    def name(self) -> str | None:
-        name: str | None = lib.gputopo_nic_name(self)
-        return name
-
-    @property
-    def rdma(self) -> bool:
-        return bool(lib.gputopo_nic_is_rdma(self))
-
-    @property
-    def usable(self) -> bool | None:
-        """Whether one of its ports is up."""
-        return flag(lib.gputopo_nic_get_status(self).usable)
-
-    @property
-    def rate(self) -> int | None:
-        """Bytes a second over its fastest port that is up."""
-        return number(lib.gputopo_nic_get_status(self).rate)
+    _function: int = fact("const struct gputopo_pci *gputopo_nic_pci")
+    name: str | None = fact("const char *gputopo_nic_name")
+    rdma: bool = fact("bool gputopo_nic_is_rdma")
+    cpus: frozenset[int] | None = fact(
+        "const struct gputopo_set *gputopo_nic_cpus", "All the CPUs of its node."
+    )
+    usable: bool | None = _status("usable", flag, "Whether one of its ports is up.")
+    rate: int | None = _status("rate", number, "Bytes a second over its fastest port that is up.")
+    netdev: str | None = _status("netdev", text, "The name of its network interface.")
+    bond: str | None = _status("bond", text, "The name of the bond that it is a member of.")
+    can_open: bool | None = _status(
+        "can_open", flag, "Whether this process may open it, if it is an RDMA device."
+    )
+    standing: str | None = _status(
+        "standing_name", text, 'It is "candidate" if GPUs may get this NIC, or else says why not.'
+    )
 
     @property
     def fabric(self) -> str | None:
@@ -111,68 +118,23 @@ class Nic(Device):
         fabric: str | None = lib.gputopo_fabric_name(lib.gputopo_nic_get_fabric(self))
         return fabric
 
-    @property
-    def netdev(self) -> str | None:
-        """The name of its network interface."""
-        return text(lib.gputopo_nic_get_status(self).netdev)
-
-    @property
-    def bond(self) -> str | None:
-        """The name of the bond that it is a member of."""
-        return text(lib.gputopo_nic_get_status(self).bond)
-
-    @property
-    def can_open(self) -> bool | None:
-        """Whether this process may open it, if it is an RDMA device."""
-        return flag(lib.gputopo_nic_get_status(self).can_open)
-
-    @property
-    def standing(self) -> str | None:
-        """It is "candidate" if GPUs may be given this NIC, and otherwise says why not."""
-        return text(lib.gputopo_nic_get_status(self).standing_name)
-
-    @property
-    def cpus(self) -> frozenset[int] | None:
-        """All the CPUs of its node."""
-        return read_set(lib.gputopo_nic_cpus(self))
-
     def __reduce__(self) -> tuple[object, ...]:
         return find_nic, (self._topology, str(self))
-
-    def __str__(self) -> str:
-        return self.name or self.pci
-
-    def __repr__(self) -> str:
-        return f"<Nic {self}>"
 
 
 class Disk(Device):
     """An NVMe controller. `str(disk)` is its name, or else its address."""
 
-    @property
-    def _function(self) -> int:
-        return int(lib.gputopo_disk_pci(self))
-
-    @property
-    def name(self) -> str | None:
-        name: str | None = lib.gputopo_disk_name(self)
-        return name
-
-    @property
-    def cpus(self) -> frozenset[int] | None:
-        """All the CPUs of its node."""
-        return read_set(lib.gputopo_disk_cpus(self))
+    _function: int = fact("const struct gputopo_pci *gputopo_disk_pci")
+    name: str | None = fact("const char *gputopo_disk_name")
+    cpus: frozenset[int] | None = fact(
+        "const struct gputopo_set *gputopo_disk_cpus", "All the CPUs of its node."
+    )
 
     @property
     def block_devices(self) -> tuple[str, ...]:
         """The names of its namespaces, such as "nvme0n1"."""
         return tuple(items("gputopo_disk_block", self))
-
-    def __str__(self) -> str:
-        return self.name or self.pci
-
-    def __repr__(self) -> str:
-        return f"<Disk {self}>"
 
 
 class Gpu(Device):
@@ -180,6 +142,37 @@ class Gpu(Device):
 
     One that was found by the ordinal of a partition stands for that partition in a placement.
     """
+
+    _function: int = fact("const struct gputopo_pci *gputopo_gpu_pci")
+    minor: int | None = fact(
+        "int gputopo_gpu_minor",
+        "The N of /dev/nvidiaN or /dev/dri/renderDN, which is not the ordinal.",
+    )
+    uuid: str | None = fact("const char *gputopo_gpu_uuid")
+    name: str | None = fact("const char *gputopo_gpu_name")
+    socket: int | None = fact("int gputopo_gpu_socket")
+    cpus: frozenset[int] | None = fact(
+        "const struct gputopo_set *gputopo_gpu_cpus",
+        "All the CPUs of its node, whether or not this process may use them.",
+    )
+    sm_count: int | None = fact("int gputopo_gpu_sm_count")
+    cores_per_sm: int | None = fact("int gputopo_gpu_cores_per_sm")
+    cuda_cores: int | None = fact("int gputopo_gpu_cuda_cores")
+    compute_units: int | None = fact(
+        "int gputopo_gpu_compute_units",
+        "This, `stream_processors`, `gfx` and `partitions` are facts of AMD's GPUs.",
+    )
+    stream_processors: int | None = fact("int gputopo_gpu_stream_processors")
+    gfx: str | None = fact("const char *gputopo_gpu_gfx", 'Its instruction set, such as "gfx90a".')
+    memory: int | None = fact(
+        "int64_t gputopo_gpu_memory",
+        "The size of its memory. For NVIDIA, this and the next three need `cuda=True`.",
+    )
+    clock_mhz: int | None = fact("int gputopo_gpu_clock_mhz")
+    memory_clock_mhz: int | None = fact("int gputopo_gpu_memory_clock_mhz")
+    concurrent_managed_access: bool | None = fact(
+        "int gputopo_gpu_concurrent_managed_access", read=flag
+    )
 
     def __init__(self, topology: Machine, pointer: int, ordinal: int | None = None) -> None:
         super().__init__(topology, pointer)
@@ -189,10 +182,6 @@ class Gpu(Device):
     def _device_name(self) -> str:
         """A name for the planner. An address would mean the first partition."""
         return self.pci if self._later_ordinal is None else str(self._later_ordinal)
-
-    @property
-    def _function(self) -> int:
-        return int(lib.gputopo_gpu_pci(self))
 
     @property
     def vendor(self) -> str:
@@ -213,42 +202,18 @@ class Gpu(Device):
         return self.ordinal if self.vendor == "nvidia" else None
 
     @property
-    def minor(self) -> int | None:
-        """The N of /dev/nvidiaN or /dev/dri/renderDN, which is not the ordinal."""
-        return number(lib.gputopo_gpu_minor(self))
-
-    @property
-    def uuid(self) -> str | None:
-        uuid: str | None = lib.gputopo_gpu_uuid(self)
-        return uuid
-
-    @property
-    def name(self) -> str | None:
-        name: str | None = lib.gputopo_gpu_name(self)
-        return name
-
-    @property
     def state(self) -> str:
         """One of "ok", "hidden", "inaccessible", "no-driver", "excluded" and "lost"."""
         return str(lib.gputopo_gpu_state_name(lib.gputopo_gpu_get_state(self)))
 
     @property
-    def socket(self) -> int | None:
-        return number(lib.gputopo_gpu_socket(self))
-
-    @property
-    def cpus(self) -> frozenset[int] | None:
-        """All the CPUs of its node, whether or not this process may use them."""
-        return read_set(lib.gputopo_gpu_cpus(self))
-
-    @property
     def cpu_cores(self) -> int | None:
-        """The number of cores that hold those CPUs."""
+        """The number of cores that hold its CPUs."""
         return number(lib.gputopo_core_count(self._topology, lib.gputopo_gpu_cpus(self)))
 
     @property
     def caches(self) -> Caches:
-        """The caches of those CPUs."""
+        """The caches of its CPUs."""
         return caches_of(self._topology, lib.gputopo_gpu_cpus(self))
 
     @property
@@ -267,53 +232,9 @@ class Gpu(Device):
         return row.architecture if row else None
 
     @property
-    def sm_count(self) -> int | None:
-        return number(lib.gputopo_gpu_sm_count(self))
-
-    @property
-    def cores_per_sm(self) -> int | None:
-        return number(lib.gputopo_gpu_cores_per_sm(self))
-
-    @property
-    def cuda_cores(self) -> int | None:
-        return number(lib.gputopo_gpu_cuda_cores(self))
-
-    @property
-    def compute_units(self) -> int | None:
-        """This and the next three are facts of AMD's GPUs."""
-        return number(lib.gputopo_gpu_compute_units(self))
-
-    @property
-    def stream_processors(self) -> int | None:
-        return number(lib.gputopo_gpu_stream_processors(self))
-
-    @property
-    def gfx(self) -> str | None:
-        """Its instruction set, such as "gfx90a"."""
-        gfx: str | None = lib.gputopo_gpu_gfx(self)
-        return gfx
-
-    @property
     def partitions(self) -> int | None:
         """The number of devices that HIP makes of it."""
         return int(lib.gputopo_gpu_partition_count(self)) or None
-
-    @property
-    def memory(self) -> int | None:
-        """The size of its memory. For NVIDIA, this and the next three need `cuda=True`."""
-        return number(lib.gputopo_gpu_memory(self))
-
-    @property
-    def clock_mhz(self) -> int | None:
-        return number(lib.gputopo_gpu_clock_mhz(self))
-
-    @property
-    def memory_clock_mhz(self) -> int | None:
-        return number(lib.gputopo_gpu_memory_clock_mhz(self))
-
-    @property
-    def concurrent_managed_access(self) -> bool | None:
-        return flag(lib.gputopo_gpu_concurrent_managed_access(self))
 
     @property
     def memory_node(self) -> MemoryNode | None:

@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from . import _declarations as c
-from ._library import Record, items, lib, number, read_set
+from ._library import Record, fact, items, lib, number
 from ._part import Machine, Part
 
 
@@ -30,39 +30,26 @@ def caches_of(topology: Machine, cpus: int | None) -> Caches:
 class Host(Part):
     """The machine as a whole."""
 
-    @property
-    def name(self) -> str | None:
-        name: str | None = lib.gputopo_host_name(self)
-        return name
-
-    @property
-    def cpu_model(self) -> str | None:
-        model: str | None = lib.gputopo_host_cpu_model(self)
-        return model
-
-    @property
-    def cpus(self) -> frozenset[int] | None:
-        """The CPUs that are online."""
-        return read_set(lib.gputopo_host_cpus(self))
-
-    @property
-    def allowed_cpus(self) -> frozenset[int] | None:
-        """The CPUs that this process could use when the topology was loaded."""
-        return read_set(lib.gputopo_host_allowed_cpus(self))
-
-    @property
-    def allowed_nodes(self) -> frozenset[int] | None:
-        """The nodes whose memory this process could use when the topology was loaded."""
-        return read_set(lib.gputopo_host_allowed_nodes(self))
-
-    @property
-    def page_size(self) -> int | None:
-        return number(lib.gputopo_host_page_size(self))
-
-    @property
-    def huge_page_size(self) -> int | None:
-        """The size of a transparent huge page."""
-        return number(lib.gputopo_host_huge_page_size(self))
+    name: str | None = fact("const char *gputopo_host_name")
+    cpu_model: str | None = fact("const char *gputopo_host_cpu_model")
+    cpus: frozenset[int] | None = fact(
+        "const struct gputopo_set *gputopo_host_cpus", "The CPUs that are online."
+    )
+    allowed_cpus: frozenset[int] | None = fact(
+        "const struct gputopo_set *gputopo_host_allowed_cpus",
+        "The CPUs that this process could use when the topology was loaded.",
+    )
+    allowed_nodes: frozenset[int] | None = fact(
+        "const struct gputopo_set *gputopo_host_allowed_nodes",
+        "The nodes whose memory this process could use when the topology was loaded.",
+    )
+    page_size: int | None = fact("int64_t gputopo_host_page_size")
+    huge_page_size: int | None = fact(
+        "int64_t gputopo_host_huge_page_size", "The size of a transparent huge page."
+    )
+    driver_version: str | None = fact(
+        "const char *gputopo_host_driver_version", "The version of the GPUs' kernel module."
+    )
 
     @property
     def caches(self) -> Caches:
@@ -71,16 +58,8 @@ class Host(Part):
     @property
     def gpu_count(self) -> int | None:
         """The number of the machine's GPUs, in any state."""
-        if not lib.gputopo_host_source(self, c.GPUTOPO_HOST_GPUS):
-            return None
-        count: int = lib.gputopo_gpu_count(self)
-        return count
-
-    @property
-    def driver_version(self) -> str | None:
-        """The version of the GPUs' kernel module."""
-        version: str | None = lib.gputopo_host_driver_version(self)
-        return version
+        is_known = lib.gputopo_host_source(self, c.GPUTOPO_HOST_GPUS)
+        return len(items("gputopo_gpu", self)) if is_known else None
 
     def __repr__(self) -> str:
         return f"<Host {self.cpu_model}>"
@@ -89,13 +68,8 @@ class Host(Part):
 class Socket(Part):
     """One processor package."""
 
-    @property
-    def id(self) -> int | None:
-        return number(lib.gputopo_group_id(self))
-
-    @property
-    def cpus(self) -> frozenset[int] | None:
-        return read_set(lib.gputopo_group_cpus(self))
+    id: int | None = fact("int gputopo_group_id")
+    cpus: frozenset[int] | None = fact("const struct gputopo_set *gputopo_group_cpus")
 
     @property
     def cores(self) -> int | None:
@@ -113,24 +87,17 @@ class Socket(Part):
 class Node(Part):
     """A NUMA node."""
 
-    @property
-    def id(self) -> int:
-        """The kernel's number for it. These have gaps, so an id is not an index."""
-        return int(lib.gputopo_node_id(self))
+    id: int = fact(
+        "int gputopo_node_id",
+        "The kernel's number for it. These have gaps, so an id is not an index.",
+    )
+    cpus: frozenset[int] | None = fact("const struct gputopo_set *gputopo_node_cpus")
+    memory: int | None = fact("int64_t gputopo_node_memory", "The size of its memory.")
 
     @property
     def kind(self) -> str | None:
         """One of "cpu", "gpu-memory", "memory" and "empty"."""
         return c.NODE_KINDS.get(lib.gputopo_node_get_kind(self))
-
-    @property
-    def cpus(self) -> frozenset[int] | None:
-        return read_set(lib.gputopo_node_cpus(self))
-
-    @property
-    def memory(self) -> int | None:
-        """The size of its memory."""
-        return number(lib.gputopo_node_memory(self))
 
     @property
     def free_memory(self) -> int | None:

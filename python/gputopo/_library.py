@@ -22,13 +22,6 @@ _BUNDLED = os.path.join(os.path.dirname(__file__), "libgputopo.so")
 LIBRARY = _BUNDLED if os.path.exists(_BUNDLED) else c.SONAME
 
 
-def _open_library() -> ctypes.CDLL:
-    try:
-        return ctypes.CDLL(LIBRARY)
-    except OSError as error:
-        raise ImportError(f"gputopo cannot load its C library: {error}") from None
-
-
 def _ctype_of(c_type: str) -> Any:
     if c_type == "const char *":
         return ctypes.c_char_p
@@ -59,13 +52,16 @@ class _Library:
     """The C functions as attributes. Each is set up on first use, which keeps the import short."""
 
     def __init__(self) -> None:
-        self._handle = _open_library()
-        self._prototypes = c.prototypes()
+        try:
+            self._handle = ctypes.CDLL(LIBRARY)
+        except OSError as error:
+            raise ImportError(f"gputopo cannot load its C library: {error}") from None
+        self.prototypes = c.prototypes()
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
-        if name not in self._prototypes:
+        if name not in self.prototypes:
             raise AttributeError(name)
-        result_type, parameters = self._prototypes[name]
+        result_type, parameters = self.prototypes[name]
         names = [] if parameters == "void" else parameters.split(",")
         types = [_ctype_of(parameter.strip()) for parameter in names]
         function = self._handle[name]
@@ -198,10 +194,12 @@ def text(value: bytes | None) -> str | None:
 
 
 def items(prefix: str, *owner: object) -> list[Any]:
-    """The pointers or strings that the pair of functions PREFIX_count() and PREFIX_at() lists."""
-    count = getattr(lib, f"{prefix}_count")
+    """The pointers or strings that the function PREFIX_at() lists."""
     item_at = getattr(lib, f"{prefix}_at")
-    return [item_at(*owner, index) for index in range(count(*owner))]
+    found: list[Any] = []
+    while (item := item_at(*owner, len(found))) is not None:
+        found.append(item)
+    return found
 
 
 def read_warning(pointer: int) -> PlacementWarning:
@@ -229,6 +227,18 @@ def read_set(pointer: object) -> frozenset[int] | None:
         first, _, last = span.partition("-")
         ids.update(range(int(first), int(last or first) + 1))
     return frozenset(ids)
+
+
+_READERS = {"int": number, "int64_t": number, "const struct gputopo_set *": read_set}
+
+
+def fact(getter: str, doc: str | None = None, read: Callable[[int], object] | None = None) -> Any:
+    """A property that a C function of one pointer gives. `getter` declares that function for `lib`,
+    as in "int gputopo_gpu_minor". Unless `read` is given, its type tells how to read the result."""
+    name, result_type = c.split_head(getter)
+    lib.prototypes[name] = result_type, "const void *"
+    reader: Any = read or _READERS.get(result_type, lambda result: result)
+    return property(lambda self: reader(getattr(lib, name)(self)), doc=doc)
 
 
 def make_set(ids: Iterable[int] | None) -> Owned:

@@ -8,7 +8,7 @@ import os
 
 from . import _declarations as c
 from ._errors import Error, PlacementWarning, enforce, report
-from ._library import Owned, call_with_error, lib, read_warning, read_warnings
+from ._library import Owned, lib, read_warning, read_warnings
 from ._options import from_keywords, full_path, of_load, refuse_others
 from ._part import Machine
 from ._source import Source
@@ -90,12 +90,7 @@ def _place_self(
 
     # Under GPUTOPO_DISABLE=1, the library changes nothing by itself, and lets no name fail.
     flags = 0 if lib.gputopo_settings_disabled(None) else c.GPUTOPO_BIND_DRY
-
-    def place(load: Owned) -> None:
-        lib.gputopo_options_set_log(load, log, None)
-        call_with_error(lib.gputopo_place_self, load, options, flags, record.slot)
-
-    source.call(place, options, is_for_rank=True)
+    source.call(lib.gputopo_place_self, options, flags, record.slot, log=log)
     outcome = c.Binding.from_address(record.address)
     request = Request(Machine(source, outcome.topology, record), values, is_for_self=True)
     warnings = read_warnings("gputopo_binding_warning", record)
@@ -144,7 +139,7 @@ def bind(
             placement.warnings = (PlacementWarning("not-placed", message),)
         own_warnings = list(placement.warnings)
 
-    placement._complete_later(lambda: Topology(source))
+    placement._load_whole = lambda: Topology(source)
     if not strict:
         report(own_warnings)
     return placement.bind(strict=strict, thread=thread, spare_pinned=spare_pinned)

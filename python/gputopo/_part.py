@@ -18,7 +18,8 @@ class Machine:
         self._owner = owner
 
     def __reduce__(self) -> tuple[object, ...]:
-        without_cuda = self._source.changed(flags=self._source.flags & ~c.GPUTOPO_LOAD_CUDA)
+        without_cuda = Source(**vars(self._source))
+        without_cuda.flags &= ~c.GPUTOPO_LOAD_CUDA
         return type(self), (without_cuda,)
 
 

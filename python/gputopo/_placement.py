@@ -8,10 +8,10 @@ import os
 import sys
 
 from . import _declarations as c
-from ._binding import Change, Target
+from ._binding import Change
 from ._devices import Gpu, Nic, find_again, find_nic
 from ._errors import Error, PlacementWarning, enforce, report
-from ._library import Owned, check, lib, make_set, number, read_set, set_text
+from ._library import Owned, check, flag, lib, make_set, number, read_set, read_warnings, set_text
 from ._plan import WORDS, Request, Variables, read_variables
 
 TYPE_CHECKING = False
@@ -45,11 +45,8 @@ class Placement:
     _gpus: tuple[Gpu, ...] = ()
     _nics: tuple[Nic, ...] = ()
     _variables = Variables([])
+    #: `gputopo.bind()` reads only what a rank needs, and most programs ask for no more.
     _load_whole: Callable[[], Machine] | None = None
-
-    def _complete_later(self, load_whole: Callable[[], Machine]) -> None:
-        """`gputopo.bind()` reads only what a rank needs, and most programs ask for no more."""
-        self._load_whole = load_whole
 
     def _complete(self) -> None:
         if self._load_whole is None:
@@ -194,17 +191,6 @@ class Placement:
         )
         return part
 
-    def _target(self, machine: Machine) -> Target:
-        return Target(
-            machine=machine,
-            gpus=self._gpus,
-            cpus=self.cpus,
-            mem_policy=self.mem_policy,
-            mem_nodes=self.mem_nodes,
-            threads=self.threads,
-            variables=self._variables.all(),
-        )
-
     def __getstate__(self) -> dict[str, object]:
         self._complete()
         return vars(self)
@@ -239,11 +225,14 @@ class Binding:
             return
         if lib.gputopo_settings_disabled(None):
             flags |= c.GPUTOPO_BIND_DRY
-        self._change = Change(self, placement._target(placement._machine), flags)
-        self.cpus = self._change.cpus
-        self.mem_policy, self.mem_nodes = self._change.memory
-        self.is_near = self._change.is_near
-        self.warnings += self._change.warnings
+        self._change = Change(self, placement, flags)
+        outcomes = [c.Binding.from_address(record.address) for record in self._change.records]
+        self.cpus = read_set(outcomes[0].cpus) or frozenset()
+        self.is_near = flag(outcomes[0].is_near)
+        self.mem_policy = c.MEMORY_POLICIES[outcomes[-1].memory_policy]
+        self.mem_nodes = read_set(outcomes[-1].memory_nodes)
+        for record in self._change.records:
+            self.warnings += read_warnings("gputopo_binding_warning", record)
 
     def restore(self) -> None:
         """Gives back the old CPUs, memory policy and variables. A second call does nothing."""
@@ -253,7 +242,7 @@ class Binding:
     def __enter__(self) -> Binding:
         if not self._change:
             return self
-        self._change.enter()
+        self._change.enter(self.cpus)
 
         # The mask tells a child its number of threads, but nothing replaces the other variables.
         lost = ", ".join(sorted(self.placement.env.keys() - {"OMP_NUM_THREADS"}))

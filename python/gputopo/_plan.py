@@ -75,14 +75,12 @@ class Variables:
         self._by_word: dict[str, Answer] = {}
         self._replacements: dict[str, str] = {}
 
-    def all(self) -> Listed:
-        return self._replaced(self._listed)
-
-    def _replaced(self, listed: Listed) -> Listed:
-        return [(name, self._replacements.get(name, value), kind) for name, value, kind in listed]
+    def all(self, listed: Listed | None = None) -> Listed:
+        found = self._listed if listed is None else listed
+        return [(name, self._replacements.get(name, value), kind) for name, value, kind in found]
 
     def of_kind(self, wanted: int, listed: Listed | None = None) -> dict[str, str]:
-        found = self._replaced(self._listed if listed is None else listed)
+        found = self.all(listed)
         return {name: value for name, value, kind in found if kind == wanted and value is not None}
 
     def for_word(self, word: str) -> tuple[dict[str, str], tuple[PlacementWarning, ...]]:

@@ -45,7 +45,19 @@ class Source(Record):
         source = {} if self.path is None else {"from": self.path}
         return make_options({**source, **self.options, **values}, env)
 
-    def _load_options(self, options: Owned, flags: int) -> Owned:
+    def call(
+        self,
+        function: Callable[..., object],
+        options: Owned,
+        *rest: object,
+        is_for_rank: bool = True,
+        log: object = None,
+    ) -> None:
+        """Calls a C function that loads. It takes a struct gputopo_options, in which the drivers
+        are guarded, and then `options`, the `rest` and an error."""
+        usual = _BIND_MILLISECONDS if is_for_rank else _LOAD_MILLISECONDS
+        callback = DriverCallback(option_number(options, "driver-timeout", usual) / 1000)
+        flags = c.GPUTOPO_LOAD_CORES if is_for_rank else self.flags
         if not option_number(options, "no-driver", 0):
             flags |= self.flags_if_needed
         load = Owned(lib.gputopo_options_free)
@@ -54,16 +66,10 @@ class Source(Record):
         check(lib.gputopo_options_set_source(load, self.path), _ACTION)
         if self.env is not None:
             check(lib.gputopo_options_set_environment(load, make_environment(self.env)), _ACTION)
-        return load
-
-    def call(self, function: Callable[[Owned], object], options: Owned, is_for_rank: bool) -> None:
-        """Calls a function that loads, with a struct gputopo_options that guards the drivers."""
-        usual = _BIND_MILLISECONDS if is_for_rank else _LOAD_MILLISECONDS
-        callback = DriverCallback(option_number(options, "driver-timeout", usual) / 1000)
-        load = self._load_options(options, c.GPUTOPO_LOAD_CORES if is_for_rank else self.flags)
         lib.gputopo_options_set_driver_callback(load, callback, None)
+        lib.gputopo_options_set_log(load, log, None)
         try:
-            function(load)
+            call_with_error(function, load, options, *rest)
         finally:
             if callback.interruption:
                 raise callback.interruption
@@ -72,12 +78,5 @@ class Source(Record):
         """A new struct gputopo_topology."""
         topology = Owned(lib.gputopo_free)
         options = self.plan_options({}, self.env)
-
-        def load_with(load: Owned) -> None:
-            call_with_error(lib.gputopo_load_with, load, options, topology.slot)
-
-        self.call(load_with, options, is_for_rank=False)
+        self.call(lib.gputopo_load_with, options, topology.slot, is_for_rank=False)
         return topology
-
-    def changed(self, **changes: object) -> Source:
-        return Source(**{**vars(self), **changes})

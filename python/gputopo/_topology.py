@@ -10,7 +10,7 @@ from . import _declarations as c
 from ._devices import Disk, Gpu, Nic, find_gpu, find_nic
 from ._errors import Error, PlacementWarning, enforce, report
 from ._host import Host, Node, Socket
-from ._library import call_with_error, check, items, lib, make_set, read_warnings
+from ._library import call_with_error, check, fact, items, lib, make_set, read_warnings
 from ._options import as_text, device_name, from_keywords, refuse_others
 from ._part import Machine
 
@@ -44,15 +44,12 @@ class Topology(Machine):
     Unpickling one loads it again, without CUDA.
     """
 
+    is_this_machine: bool = fact("bool gputopo_is_this_machine", "Whether it may be bound to.")
+
     def __init__(self, source: Source) -> None:
         self._numbering = _numbering(source)
         topology = source.load()
         super().__init__(source, topology.address, topology)
-
-    @property
-    def is_this_machine(self) -> bool:
-        """Whether it may be bound to."""
-        return bool(lib.gputopo_is_this_machine(self))
 
     @property
     def warnings(self) -> tuple[PlacementWarning, ...]:

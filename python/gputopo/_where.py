@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from . import _declarations as c
-from ._library import Owned, Record, call_with_error, lib, number, read_set, set_text, text
+from ._library import Owned, Record, lib, number, read_set, set_text, text
 from ._part import Machine
 from ._placement import Placement, read_row
 from ._plan import Request
@@ -67,20 +67,15 @@ def _read_planned(source: Source, place: c.Place, owner: Owned) -> Placement | N
     machine = Machine(source, place.topology, owner)
     request = Request(machine, {"for-command": "yes"}, is_for_self=True)
     planned = read_row(request, 0, place.planned, warnings=(), notes=())
-    planned._complete_later(lambda: Topology(source))
+    planned._load_whole = lambda: Topology(source)
     return planned
 
 
 def where() -> Place:
     """Where this process's threads are now, and whether that is near its GPU."""
     source = Source.for_rank({})
-    options = source.plan_options({}, None)
     record = Owned(lib.gputopo_place_free)
-
-    def find(load: Owned) -> None:
-        call_with_error(lib.gputopo_where_with, load, options, record.slot)
-
-    source.call(find, options, is_for_rank=True)
+    source.call(lib.gputopo_where_with, source.plan_options({}, None), record.slot)
     place = c.Place.from_address(record.address)
     gpus = [place.gpus[index] for index in range(place.gpu_count)]
     policy = c.MEMORY_POLICIES[place.memory_policy]

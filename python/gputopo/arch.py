@@ -7,7 +7,7 @@ import errno
 
 from . import _declarations as c
 from ._errors import Error
-from ._library import Record, items, lib, number, text
+from ._library import Record, items, lib, text
 
 __all__ = ["Architecture", "find", "table"]
 
@@ -43,27 +43,12 @@ def capability_text(capability: int) -> str | None:
 
 def _read_row(pointer: int) -> Architecture:
     row = c.Arch.from_address(pointer)
-    return Architecture(
-        compute_capability=capability_text(row.capability),
-        architecture=text(row.name),
-        cores_per_sm=row.cores_per_sm,
-        warp_size=row.warp_size,
-        max_threads_per_block=row.max_threads_per_block,
-        max_threads_per_multiprocessor=row.max_threads_per_sm,
-        max_warps_per_multiprocessor=row.max_warps_per_sm,
-        max_blocks_per_multiprocessor=number(row.max_blocks_per_sm),
-        max_registers_per_thread=row.max_registers_per_thread,
-        max_registers_per_block=row.max_registers_per_block,
-        max_registers_per_multiprocessor=row.max_registers_per_sm,
-        max_shared_memory_per_block=row.max_shared_per_block,
-        max_shared_memory_per_block_optin=number(row.max_shared_per_block_optin),
-        max_shared_memory_per_multiprocessor=number(row.max_shared_per_sm),
-        reserved_shared_memory_per_block=row.reserved_shared_per_block,
-        cluster_supported=row.cluster_supported,
-        async_copy_supported=row.async_copy_supported,
-        bulk_copy_supported=row.bulk_copy_supported,
-        redux_supported=row.redux_supported,
-    )
+    values = {"compute_capability": capability_text(row.capability), "architecture": text(row.name)}
+    for key in Architecture.__annotations__:
+        if key not in values:
+            member = key.replace("multiprocessor", "sm").replace("shared_memory", "shared")
+            values[key] = getattr(row, member) if getattr(row, member) >= 0 else None
+    return Architecture(**values)
 
 
 def table() -> tuple[Architecture, ...]:

@@ -20,12 +20,15 @@ HEADERS = "#include <gputopo.h>\n" + "".join(
 
 
 def holds(condition):
-    return f'_Static_assert({condition}, "");\n'
+    return f'_Static_assert({condition}, "{condition}");\n'
 
 
 def prototype_checks():
     # A second declaration must agree with the first, and the first must exist.
     used = "".join(holds(f"sizeof(&{name})") for name in c.prototypes())
+    for name, (result, _) in lib.prototypes.items():
+        if name not in c.prototypes():
+            used += holds(f"_Generic({name}((void *)0), {result}: 1, default: 0)")
     return used + c.PROTOTYPES
 
 
@@ -61,10 +64,14 @@ def complaints(code):
 
 class Declarations(unittest.TestCase):
     def test_prototypes(self):
-        self.assertGreater(len(c.prototypes()), 100)
+        self.assertGreater(len(lib.prototypes), 100)
         self.assertEqual(complaints(prototype_checks()), "")
-        wrong = prototype_checks().replace("int64_t gputopo_node_memory", "int gputopo_node_memory")
-        self.assertIn("gputopo_node_memory", complaints(wrong))
+        for right, wrong in [
+            ("int64_t gputopo_cache_size", "int gputopo_cache_size"),
+            ("gputopo_node_memory((void *)0), int64_t", "gputopo_node_memory((void *)0), int"),
+        ]:
+            name = re.findall(r"gputopo_\w+", right)[0]
+            self.assertIn(name, complaints(prototype_checks().replace(right, wrong)))
 
     def test_structs(self):
         structs = [one for one in ctypes.Structure.__subclasses__() if one.__module__ == c.__name__]
@@ -78,8 +85,9 @@ class Declarations(unittest.TestCase):
         code = "".join(path.read_text() for path in (SOURCE / "python/gputopo").glob("*.py"))
         used = set(re.findall(r"lib\.(gputopo_\w+)", code))
         for prefix in re.findall(r'(?:items|read_warnings)\("(\w+)"', code):
-            used |= {f"{prefix}_count", f"{prefix}_at"}
-        self.assertEqual(used, set(c.prototypes()))
+            used |= {f"{prefix}_at"}
+        used |= set(re.findall(r'fact\(\s*"[^"]*(gputopo_\w+)"', code))
+        self.assertEqual(used, set(lib.prototypes))
         for name in used:
             self.assertTrue(callable(getattr(lib, name)))
 
