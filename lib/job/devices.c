@@ -5,16 +5,6 @@
 #include <string.h>
 #include <strings.h>
 
-bool gputopo__has_all(const struct list *whole, const struct list *part)
-{
-	const void *item;
-
-	list_for_each(item, part)
-		if (!gputopo__list_has(whole, item))
-			return false;
-	return true;
-}
-
 static bool can_open(const struct gputopo_gpu *gpu)
 {
 	return gpu->state == GPUTOPO_GPU_OK || gpu->state == GPUTOPO_GPU_HIDDEN;

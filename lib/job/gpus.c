@@ -134,23 +134,19 @@ size_t gputopo__count_launchers_gpus(const struct process *process)
 	return launchers_gpus(process).count;
 }
 
-static struct seat *add_seat(struct job *job, int rank)
+static void add_seat(struct job *job, int rank, struct list devices)
 {
-	struct seat *seat = gputopo__list_new(job->process->arena, &job->seats, sizeof(*seat));
-
-	if (seat)
-		seat->rank = rank;
-	return seat;
+	gputopo__add_seat(job->process->arena, &job->seats, rank, devices);
+	gputopo__add_all(job->process->arena, &job->gpus, &devices);
 }
 
-static void seat_device(struct job *job, struct seat *seat, const struct device *device)
+static void seat_alone(struct job *job, const struct list *own)
 {
-	struct arena *arena = job->process->arena;
+	struct list devices = { 0 };
 
-	if (seat && !gputopo__list_has(&seat->devices, device))
-		gputopo__list_add(arena, &seat->devices, device);
-	if (!gputopo__list_has(&job->gpus, device))
-		gputopo__list_add(arena, &job->gpus, device);
+	gputopo__add_all(job->process->arena, &devices, own);
+	add_seat(job, job->rank, devices);
+	job->others = OTHERS_UNKNOWN;
 }
 
 /* The caller has gathered every rank's GPUs. */
@@ -166,7 +162,7 @@ static int seat_as_gathered(struct job *job, struct gputopo_error *error)
 			    job->size, ranks.count);
 	for (size_t rank = 0; rank < ranks.count; rank++) {
 		struct list names = gputopo__split(process->arena, ranks.items[rank], "+ ");
-		struct seat *seat = add_seat(job, (int)rank);
+		struct list own = { 0 };
 		const struct device *device;
 		const char *name;
 
@@ -175,8 +171,9 @@ static int seat_as_gathered(struct job *job, struct gputopo_error *error)
 
 			if (status < 0)
 				return status;
-			seat_device(job, seat, device);
+			gputopo__add_once(process->arena, &own, device);
 		}
+		add_seat(job, (int)rank, own);
 	}
 	return 0;
 }
@@ -223,7 +220,8 @@ static const struct gputopo_set *places_of_task(const struct job *job, size_t gp
 /* Follows Slurm's --gpu-bind. False if that does not explain this task's own GPUs. */
 static bool seat_as_slurm_says(struct job *job, const struct list *own, const struct list *steps)
 {
-	struct list gpus = in_slurms_order(job->process->arena, steps);
+	struct arena *arena = job->process->arena;
+	struct list gpus = in_slurms_order(arena, steps);
 	const struct gputopo_set *own_places = places_of_task(job, gpus.count, job->rank);
 
 	if (gputopo_set_count(own_places) != (int)own->count)
@@ -235,37 +233,13 @@ static bool seat_as_slurm_says(struct job *job, const struct list *own, const st
 	job->gpus = *steps;
 	for (int task = 0; task < job->size; task++) {
 		const struct gputopo_set *places = places_of_task(job, gpus.count, task);
-		struct seat *seat = add_seat(job, task);
+		struct list devices = { 0 };
 
 		gputopo_set_for_each(place, places)
-			if ((size_t)place < gpus.count)
-				seat_device(job, seat, gpus.items[place]);
+			gputopo__list_add(arena, &devices, gputopo__list_at(&gpus, (size_t)place));
+		add_seat(job, task, devices);
 	}
 	return true;
-}
-
-static void seat_each_gpu(struct job *job, const struct list *own, const struct list *launchers)
-{
-	const struct device *device;
-
-	/* Every rank must take them in the same order. */
-	list_for_each(device, &job->process->devices.all) {
-		if (!gputopo__list_has(launchers, device))
-			continue;
-		seat_device(job,
-			    add_seat(job, gputopo__list_has(own, device) ? job->rank : NO_RANK),
-			    device);
-	}
-}
-
-static void seat_alone(struct job *job, const struct list *own)
-{
-	struct seat *seat = add_seat(job, job->rank);
-	const struct device *device;
-
-	list_for_each(device, own)
-		seat_device(job, seat, device);
-	job->others = OTHERS_UNKNOWN;
 }
 
 static size_t width_of(const struct request *request)
@@ -309,20 +283,23 @@ static void seat_with_own_gpus(struct job *job, const struct list *own)
 {
 	bool was_chosen_by_slurm = slurms_choice(job->process) != GPU_BIND_NONE;
 	struct list launchers = launchers_gpus(job->process);
+	bool is_among_launchers = gputopo__has_all(&launchers, own);
 
-	if (!gputopo__has_all(&launchers, own)) {
+	if (is_among_launchers && was_chosen_by_slurm && seat_as_slurm_says(job, own, &launchers))
+		return;
+	if (!is_among_launchers || (size_t)job->size * own->count != launchers.count) {
 		seat_alone(job, own);
 		return;
 	}
-	if (was_chosen_by_slurm && seat_as_slurm_says(job, own, &launchers))
-		return;
-	if ((size_t)job->size * own->count != launchers.count) {
-		seat_alone(job, own);
-		return;
+
+	/* Each GPU gets a seat, and every rank must take them in the same order. */
+	launchers = gputopo__in_bus_order(job->process, &launchers);
+	for (size_t i = 0; i < launchers.count; i++) {
+		int rank = gputopo__list_has(own, launchers.items[i]) ? job->rank : NO_RANK;
+
+		add_seat(job, rank, (struct list){ .items = &launchers.items[i], .count = 1 });
 	}
-	seat_each_gpu(job, own, &launchers);
-	if (!was_chosen_by_slurm)
-		job->others = OTHERS_ASSUMED;
+	job->others = was_chosen_by_slurm ? OTHERS_KNOWN : OTHERS_ASSUMED;
 }
 
 /* Most jobs have one rank for each GPU. A rank that may be wrong in that keeps to its own share. */
@@ -343,16 +320,6 @@ static void seat_among_unknown_ranks(struct job *job, const struct list *gpus)
 	seat_alone(job, &own);
 }
 
-static int count_nodes_with(const struct gputopo_topology *topology, const struct gputopo_set *cpus)
-{
-	const struct gputopo_node *node;
-	int count = 0;
-
-	for_each_node(node, topology)
-		count += gputopo_set_overlap(node->cpus, cpus) > 0;
-	return count;
-}
-
 /* A whole job has one rank for each GPU by default, or without GPUs one for each node. */
 static int usual_size(const struct job *job, const struct list *gpus)
 {
@@ -360,8 +327,12 @@ static int usual_size(const struct job *job, const struct list *gpus)
 	const struct gputopo_gpu *gpu;
 	int usable = 0;
 
-	if (process->request.no_gpu)
-		return MAX(count_nodes_with(process->topology, process->cpus), 1);
+	if (process->request.no_gpu) {
+		struct list nodes =
+			gputopo__nodes_of(process->arena, process->topology, process->cpus);
+
+		return MAX((int)nodes.count, 1);
+	}
 	if (gpus->count)
 		return (int)(gpus->count / width_of(&process->request));
 	for_each_gpu(gpu, process->topology)

@@ -42,8 +42,17 @@ int gputopo__find_listed_devices(const struct process *process, struct list *dev
 const char *gputopo__devices_text(struct arena *arena, const struct list *devices);
 struct list gputopo__read_devices(const struct process *process, const char *text);
 
-/* Whether `whole` has every item of `part`. */
+/* lists.c: lists that have each item once. */
+
 bool gputopo__has_all(const struct list *whole, const struct list *part);
+void gputopo__add_once(struct arena *arena, struct list *list, const void *item);
+void gputopo__add_all(struct arena *arena, struct list *list, const struct list *items);
+struct list gputopo__in_bus_order(const struct process *process, const struct list *devices);
+void gputopo__add_seat(struct arena *arena, struct list *seats, int rank, struct list devices);
+
+/* The nodes that have any of the CPUs. */
+struct list gputopo__nodes_of(struct arena *arena, const struct gputopo_topology *topology,
+			      const struct gputopo_set *cpus);
 
 /* launcher.c: which launcher started this process, and as which rank. */
 

@@ -126,18 +126,12 @@ struct list gputopo__assign_gpus(const struct planner *planner)
 		gpus = interleave_nodes(planner->arena, &gpus, width);
 
 	for (int rank = 0; rank < job->size; rank++) {
-		struct seat *seat = gputopo__list_new(planner->arena, &seats, sizeof(*seat));
 		size_t first = turn_of(planner, &gpus, rank) * width;
+		struct list own = { 0 };
 
-		if (!seat)
-			break;
-		seat->rank = rank;
-		for (size_t i = first; gpus.count && i < first + width; i++) {
-			const struct device *device = gpus.items[i % gpus.count];
-
-			if (!gputopo__list_has(&seat->devices, device))
-				gputopo__list_add(planner->arena, &seat->devices, device);
-		}
+		for (size_t i = first; gpus.count && i < first + width; i++)
+			gputopo__add_once(planner->arena, &own, gpus.items[i % gpus.count]);
+		gputopo__add_seat(planner->arena, &seats, rank, own);
 	}
 	return seats;
 }
@@ -210,17 +204,6 @@ static void match_seat(struct matching *matching, struct seat *seat, const struc
 	gputopo__list_add(planner->arena, &seat->devices, matching->gpus.items[best]);
 }
 
-static struct list in_order_of_bus(const struct planner *planner, const struct list *devices)
-{
-	const struct device *device;
-	struct list sorted = { 0 };
-
-	list_for_each(device, &planner->job->process->devices.all)
-		if (gputopo__list_has(devices, device))
-			gputopo__list_add(planner->arena, &sorted, device);
-	return sorted;
-}
-
 /* Slurm shows a task only the GPUs near its CPUs, even where no task is near the others. */
 static void check_gpus_are_used(const struct planner *planner, size_t ranks)
 {
@@ -250,7 +233,7 @@ void gputopo__match_gpus(const struct planner *planner, struct division *divisio
 
 	/* Tasks that see the same GPUs may each have been given another order by an earlier run. */
 	if (planner->job->view == GPUTOPO_VIEW_PART)
-		matching.gpus = in_order_of_bus(planner, &matching.gpus);
+		matching.gpus = gputopo__in_bus_order(planner->job->process, &matching.gpus);
 
 	struct list seats = seats_that_see_the_same(planner, &division->seats);
 	matching.loads = gputopo__alloc(planner->arena, matching.gpus.count, sizeof(size_t));

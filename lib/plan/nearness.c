@@ -64,18 +64,6 @@ const struct gputopo_set *gputopo__home_cpus(struct arena *arena, const struct l
 	return gputopo__set_union(arena, &sets);
 }
 
-struct list gputopo__nodes_of(struct arena *arena, const struct gputopo_topology *topology,
-			      const struct gputopo_set *cpus)
-{
-	const struct gputopo_node *node;
-	struct list nodes = { 0 };
-
-	for_each_node(node, topology)
-		if (gputopo_set_overlap(node->cpus, cpus))
-			gputopo__list_add(arena, &nodes, node);
-	return nodes;
-}
-
 int64_t gputopo__nearness(const struct gputopo_gpu *gpu, const struct gputopo_set *cpus,
 			  const struct list *nodes)
 {

@@ -55,26 +55,17 @@ static bool has_assigned_own_way(const struct planner *planner)
 	return job->gpus_follow_masks || planner->request->assignment == ASSIGN_SPREAD;
 }
 
-static void move_all(struct arena *arena, struct list *from, struct list *to)
-{
-	const struct gputopo_warning *warning;
-
-	list_for_each(warning, from)
-		gputopo__list_add(arena, to, warning);
-	*from = (struct list){ 0 };
-}
-
 static void gather_warnings(const struct planner *planner)
 {
 	struct gputopo_plan *plan = planner->plan;
-	const struct gputopo_warning *warning;
 
-	list_for_each(warning, &plan->common_warnings)
-		gputopo__list_add(planner->arena, &plan->warnings, warning);
+	gputopo__add_all(planner->arena, &plan->warnings, &plan->common_warnings);
 
 	/* A job that has not asked to be placed is not told what could be better. */
-	if (planner->request->is_unasked)
-		move_all(planner->arena, &plan->warnings, &plan->notes);
+	if (planner->request->is_unasked) {
+		gputopo__add_all(planner->arena, &plan->notes, &plan->warnings);
+		plan->warnings.count = 0;
+	}
 }
 
 void gputopo__plan_job(const struct planner *planner, struct list seats)

@@ -90,10 +90,6 @@ int gputopo__distance(const struct gputopo_topology *topology, const struct gput
 int gputopo__furthest(const struct gputopo_topology *topology, const struct gputopo_set *cpus,
 		      const struct list *devices);
 
-/* The nodes that have any of the CPUs. */
-struct list gputopo__nodes_of(struct arena *arena, const struct gputopo_topology *topology,
-			      const struct gputopo_set *cpus);
-
 /*
  * A larger number is nearer, and above INT32_MAX the GPU has some of the CPUs. May be UNKNOWN.
  * `nodes` are those of the CPUs, which a caller finds once for all GPUs.

@@ -45,23 +45,12 @@ static struct division divide_with_own_gpus(const struct planner *planner, struc
 	return division;
 }
 
-static bool lies_in_one_node(const struct gputopo_topology *topology,
-			     const struct gputopo_set *mask)
-{
-	const struct gputopo_node *node;
-	int count = 0;
-
-	for_each_node(node, topology)
-		count += gputopo_set_overlap(node->cpus, mask) > 0;
-	return count <= 1;
-}
-
 static bool each_mask_lies_in_one_node(const struct planner *planner)
 {
 	const struct gputopo_set *mask;
 
 	list_for_each(mask, &planner->job->masks)
-		if (!lies_in_one_node(planner->topology, mask))
+		if (gputopo__nodes_of(planner->arena, planner->topology, mask).count > 1)
 			return false;
 	return true;
 }

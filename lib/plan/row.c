@@ -62,12 +62,9 @@ static const struct gputopo_set *nodes_of_cpus(const struct planner *planner,
 static void list_nics(struct arena *arena, struct gputopo_rank *rank)
 {
 	struct list nics = { 0 };
-	const struct gputopo_nic *nic;
 
 	for (size_t i = 0; i < rank->gpu_count; i++)
-		list_for_each(nic, &rank->gpus[i]->nics)
-			if (!gputopo__list_has(&nics, nic))
-				gputopo__list_add(arena, &nics, nic);
+		gputopo__add_all(arena, &nics, &rank->gpus[i]->nics);
 	rank->nics = (const struct gputopo_nic *const *)nics.items;
 	rank->nic_count = nics.count;
 }
@@ -203,10 +200,7 @@ static void warn_of_shared_cpus(const struct planner *planner, const struct divi
 static void add_seat(const struct planner *planner, struct row *row, const struct seat *seat,
 		     const struct gputopo_set *part)
 {
-	const struct device *device;
-
-	list_for_each(device, &seat->devices)
-		gputopo__list_add(planner->arena, &row->devices, device);
+	gputopo__add_all(planner->arena, &row->devices, &seat->devices);
 	if (!part)
 		row->keeps_mask = true;
 	else if (row->public.cpus)

@@ -47,14 +47,9 @@ static struct list home_nodes(const struct planner *planner, const struct seat *
 			      const struct gputopo_set *part)
 {
 	const struct gputopo_set *near = gputopo__home_cpus(planner->arena, &seat->devices);
-	const struct gputopo_set *home = gputopo_set_overlap(near, part) ? near : part;
-	const struct gputopo_node *node;
-	struct list nodes = { 0 };
 
-	for_each_node(node, planner->topology)
-		if (gputopo_set_overlap(node->cpus, home))
-			gputopo__list_add(planner->arena, &nodes, node);
-	return nodes;
+	return gputopo__nodes_of(planner->arena, planner->topology,
+				 gputopo_set_overlap(near, part) ? near : part);
 }
 
 /* The first of a node's L3 groups that holds the most of a part. */

@@ -144,23 +144,6 @@ void gputopo__export_order(struct exports *exports, const struct list *common_or
 		exports->shown = order;
 }
 
-/* The devices that the command is to see, with the rank's own first. */
-static struct list devices_to_show(const struct exports *exports)
-{
-	const struct planner *planner = exports->planner;
-	const struct device *device;
-	struct list devices = { 0 };
-
-	list_for_each(device, &exports->row->devices)
-		gputopo__list_add(planner->arena, &devices, device);
-	if (planner->request->visible == VISIBLE_ONLY)
-		return devices;
-	list_for_each(device, &exports->shown)
-		if (!gputopo__list_has(&devices, device))
-			gputopo__list_add(planner->arena, &devices, device);
-	return devices;
-}
-
 static bool name_devices(const struct planner *planner, const struct list *devices,
 			 struct list *variables)
 {
@@ -185,9 +168,13 @@ void gputopo__export_visible(struct exports *exports)
 	const struct planner *planner = exports->planner;
 	const char *companion = companion_variable(planner->topology->vendor);
 	const struct gputopo_variable *variable;
-	struct list devices = devices_to_show(exports);
+	struct list devices = { 0 };
 	struct list variables = { 0 };
 
+	/* The rank's own come first. */
+	gputopo__add_all(planner->arena, &devices, &exports->row->devices);
+	if (planner->request->visible != VISIBLE_ONLY)
+		gputopo__add_all(planner->arena, &devices, &exports->shown);
 	if (exports->row->devices.count == 0 || !name_devices(planner, &devices, &variables))
 		return;
 

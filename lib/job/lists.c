@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Lists that have each item once: of devices, of seats and of nodes. */
+#include "job/job.h"
+
+bool gputopo__has_all(const struct list *whole, const struct list *part)
+{
+	const void *item;
+
+	list_for_each(item, part)
+		if (!gputopo__list_has(whole, item))
+			return false;
+	return true;
+}
+
+void gputopo__add_once(struct arena *arena, struct list *list, const void *item)
+{
+	if (!gputopo__list_has(list, item))
+		gputopo__list_add(arena, list, item);
+}
+
+void gputopo__add_all(struct arena *arena, struct list *list, const struct list *items)
+{
+	const void *item;
+
+	list_for_each(item, items)
+		gputopo__add_once(arena, list, item);
+}
+
+struct list gputopo__in_bus_order(const struct process *process, const struct list *devices)
+{
+	const struct device *device;
+	struct list sorted = { 0 };
+
+	list_for_each(device, &process->devices.all)
+		if (gputopo__list_has(devices, device))
+			gputopo__list_add(process->arena, &sorted, device);
+	return sorted;
+}
+
+void gputopo__add_seat(struct arena *arena, struct list *seats, int rank, struct list devices)
+{
+	struct seat *seat = gputopo__list_new(arena, seats, sizeof(*seat));
+
+	if (seat)
+		*seat = (struct seat){ .devices = devices, .rank = rank };
+}
+
+struct list gputopo__nodes_of(struct arena *arena, const struct gputopo_topology *topology,
+			      const struct gputopo_set *cpus)
+{
+	const struct gputopo_node *node;
+	struct list nodes = { 0 };
+
+	for_each_node(node, topology)
+		if (gputopo_set_overlap(node->cpus, cpus))
+			gputopo__list_add(arena, &nodes, node);
+	return nodes;
+}
