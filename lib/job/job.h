@@ -26,6 +26,7 @@ struct devices {
 	struct list visible; /* by ordinal, as they were before an earlier run changed them */
 };
 
+struct job;
 struct process;
 
 struct devices gputopo__list_devices(const struct process *process);
@@ -143,13 +144,11 @@ bool gputopo__slurm_may_be_worker(const struct environment *environment);
 struct change {
 	const char *name;
 	const char *old_value;
-	const char *value;
 };
 
 /* Any member may be missing, since the text comes from the environment. */
 struct record {
 	const char *identity;		    /* of the rank and its job */
-	const char *shown;		    /* the variables that choose devices, as it left them */
 	const char *devices;		    /* that it saw, if it hid or reordered any */
 	const char *gpus;		    /* that it gave */
 	const struct gputopo_set *mask;	    /* that it inherited */
@@ -159,29 +158,25 @@ struct record {
 	const struct gputopo_set *memory_nodes;
 	struct setting settings[OPTION_COUNT];
 	struct list changes;
+	bool has_other_devices; /* the variables that choose them are not as it left them */
 };
 
 /* The record in an environment, or NULL. It has only the changes that still stand. */
 const struct record *gputopo__read_record(struct arena *arena,
 					  const struct environment *environment);
 
-const char *gputopo__record_text(struct arena *arena, const struct record *record);
+/* The record of a rank that gets these devices and these struct gputopo_variable. */
+const char *gputopo__record_text(const struct job *job, const struct gputopo_rank *rank,
+				 const struct list *gpus, const struct list *variables,
+				 bool has_changed_devices);
 
 /* What the run did to a variable. NULL if nothing, or if the record is NULL. */
 const struct change *gputopo__change_of(const struct record *record, const char *name);
 
-/* The values of the variables that choose devices, once the struct gputopo_variable are set. */
-const char *gputopo__device_choice(struct arena *arena, const struct vendor *vendor,
-				   const struct environment *environment,
-				   const struct list *variables);
-
-/* Whether the variables that choose devices are still as the run left them. */
-bool gputopo__shows_the_same(struct arena *arena, const struct record *record,
-			     const struct environment *environment);
-
-/* Puts into the settings how the topology was loaded, in a form that holds in a later program. */
-void gputopo__record_load(struct arena *arena, const struct gputopo_topology *topology,
-			  struct setting *settings);
+/* A variable's value before an earlier run for this rank changed it. */
+const char *gputopo__value_before_run(const struct process *process, const char *name);
+const struct gputopo_variable *gputopo__find_variable(const struct list *variables,
+						      const char *name);
 
 /* process.c */
 
@@ -217,9 +212,6 @@ struct process {
 /* The request for this process's own row, with the options of an earlier run for the same rank. */
 struct request gputopo__own_request(struct arena *arena,
 				    const struct gputopo_plan_options *options);
-
-/* A variable's value before an earlier run for this rank changed it. */
-const char *gputopo__value_before_run(const struct process *process, const char *name);
 
 /* These fill a process of which only `arena`, `topology` and maybe `chosen_gpu` are set. */
 int gputopo__observe_self(struct process *process, const struct gputopo_plan_options *options,

@@ -22,59 +22,28 @@ static const char *identity_of(struct arena *arena, const struct environment *en
 static bool was_for_this_rank(struct arena *arena, const struct gputopo_plan_options *options,
 			      const struct record *outer)
 {
-	if (!outer || !outer->identity)
-		return false;
-
-	struct request merged = gputopo__request_of(arena, options, outer->settings);
+	struct request merged = gputopo__request_of(arena, options, outer->settings, SAME_GPUS);
 	struct gputopo_launcher launcher;
 
 	gputopo__find_rank(&merged, &launcher, NULL);
-	return strcmp(identity_of(arena, merged.environment, &launcher), outer->identity) == 0;
-}
-
-/* A process that has been given other GPUs since was not placed for them. */
-static struct request request_after(struct arena *arena, const struct gputopo_plan_options *options,
-				    const struct record *earlier, bool has_same_gpus)
-{
-	struct setting inherited[OPTION_COUNT] = { 0 };
-
-	for (enum option option = 0; option < OPTION_COUNT; option++)
-		if (has_same_gpus || gputopo__options[option].heir == SAME_RANK)
-			inherited[option] = earlier->settings[option];
-	return gputopo__request_of(arena, options, inherited);
-}
-
-static struct request request_below(struct arena *arena, const struct gputopo_plan_options *options,
-				    const struct record *outer, bool *is_second_run)
-{
-	const struct environment *environment = options ? &options->environment : NULL;
-
-	*is_second_run = false;
-	if (!was_for_this_rank(arena, options, outer))
-		return gputopo__request_of(arena, options, NULL);
-	*is_second_run = gputopo__shows_the_same(arena, outer, environment);
-	return request_after(arena, options, outer, *is_second_run);
-}
-
-struct request gputopo__own_request(struct arena *arena, const struct gputopo_plan_options *options)
-{
-	const struct record *outer =
-		gputopo__read_record(arena, options ? &options->environment : NULL);
-	bool is_second_run;
-
-	return request_below(arena, options, outer, &is_second_run);
+	return outer->identity &&
+	       strcmp(identity_of(arena, merged.environment, &launcher), outer->identity) == 0;
 }
 
 static void adopt_outer_run(struct process *process, const struct gputopo_plan_options *options)
 {
 	struct request *request = &process->request;
+	struct arena *arena = process->arena;
 	const struct record *outer =
-		gputopo__read_record(process->arena, options ? &options->environment : NULL);
-	bool is_second_run;
+		gputopo__read_record(arena, options ? &options->environment : NULL);
+	enum heir heir = NO_HEIR;
 
-	*request = request_below(process->arena, options, outer, &is_second_run);
+	/* A process that has been given other GPUs since was not placed for them. */
+	if (outer && was_for_this_rank(arena, options, outer))
+		heir = outer->has_other_devices ? SAME_RANK : SAME_GPUS;
+	*request = gputopo__request_of(arena, options, heir ? outer->settings : NULL, heir);
 	process->outer = outer;
-	if (is_second_run) {
+	if (heir == SAME_GPUS) {
 		process->earlier = outer;
 		return;
 	}
@@ -86,11 +55,12 @@ static void adopt_outer_run(struct process *process, const struct gputopo_plan_o
 	}
 }
 
-const char *gputopo__value_before_run(const struct process *process, const char *name)
+struct request gputopo__own_request(struct arena *arena, const struct gputopo_plan_options *options)
 {
-	const struct change *change = gputopo__change_of(process->earlier, name);
+	struct process process = { .arena = arena };
 
-	return change ? change->old_value : gputopo__variable(process->request.environment, name);
+	adopt_outer_run(&process, options);
+	return process.request;
 }
 
 /* Other launchers' variables may only repeat Slurm's numbers, as Cray's and containers' do. */
@@ -191,7 +161,7 @@ int gputopo__observe_self(struct process *process, const struct gputopo_plan_opt
 int gputopo__imagine_job(struct process *process, const struct gputopo_plan_options *options,
 			 struct gputopo_error *error)
 {
-	process->request = gputopo__request_of(process->arena, options, NULL);
+	process->request = gputopo__request_of(process->arena, options, NULL, NO_HEIR);
 	imply_nodes(process);
 	process->request.all_see_the_same = true;
 	process->rank = process->request.rank;

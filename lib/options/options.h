@@ -148,7 +148,7 @@ int gputopo__parse_truth(const char *text);
 int gputopo__read_option(struct arena *arena, const char *name, const char *value,
 			 enum option *option, struct setting *setting, struct gputopo_error *error);
 
-/* Text that reads back as the same value. */
+/* Text that reads back as the same value, or NULL if there is none. */
 const char *gputopo__setting_text(struct arena *arena, enum option option,
 				  const struct setting *setting);
 
@@ -259,8 +259,8 @@ struct request {
 	bool is_unasked;
 };
 
-/* The options over an earlier run's settings. Either may be NULL. The request borrows from both. */
+/* The options over what `heir` inherits of a run's settings. It borrows both, and takes NULL. */
 struct request gputopo__request_of(struct arena *arena, const struct gputopo_plan_options *options,
-				   const struct setting *earlier);
+				   const struct setting *earlier, enum heir heir);
 
 #endif

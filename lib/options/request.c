@@ -19,22 +19,17 @@ static bool is_on_unless_turned_off(const struct setting *flag)
 	return flag->setter == SET_BY_NOBODY || flag->number;
 }
 
-/* The variables of both runs are set, except that "threads" takes back the pinning of "omp". */
-static void unite_set_env(struct setting *later, const struct setting *earlier)
+static void put_under(struct setting *settings, const struct setting *earlier, enum heir heir)
 {
-	int inherited = earlier->number;
+	int *set_env = &settings[OPTION_SET_ENV].number;
+	int taken_back = *set_env & SET_ENV_THREADS ? SET_ENV_OMP : 0;
 
-	if (later->number & SET_ENV_THREADS)
-		inherited &= ~SET_ENV_OMP;
-	if (later->number)
-		later->number |= inherited;
-}
-
-static void put_under(struct setting *settings, const struct setting *earlier)
-{
-	unite_set_env(&settings[OPTION_SET_ENV], &earlier[OPTION_SET_ENV]);
+	/* The variables of both runs are set, except that "threads" takes back the pinning of
+	 * "omp". */
+	if (*set_env && heir == SAME_GPUS)
+		*set_env |= earlier[OPTION_SET_ENV].number & ~taken_back;
 	for (size_t i = 0; i < OPTION_COUNT; i++)
-		if (earlier[i].setter > settings[i].setter)
+		if (gputopo__options[i].heir >= heir && earlier[i].setter > settings[i].setter)
 			settings[i] = earlier[i];
 }
 
@@ -120,7 +115,7 @@ static void take_variables(struct request *request)
 }
 
 struct request gputopo__request_of(struct arena *arena, const struct gputopo_plan_options *options,
-				   const struct setting *earlier)
+				   const struct setting *earlier, enum heir heir)
 {
 	struct request request = { 0 };
 
@@ -129,7 +124,7 @@ struct request gputopo__request_of(struct arena *arena, const struct gputopo_pla
 		memcpy(request.settings, options->settings, sizeof(request.settings));
 	}
 	if (earlier)
-		put_under(request.settings, earlier);
+		put_under(request.settings, earlier, heir);
 	protect_given_cpus(request.settings);
 
 	take_ranks(&request);

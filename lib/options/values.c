@@ -201,27 +201,22 @@ int gputopo__read_option(struct arena *arena, const char *name, const char *valu
 	return arena->failed ? FAIL_NO_MEMORY(error) : status;
 }
 
-static const char *chosen_words(struct arena *arena, const char *words, unsigned int bits)
-{
-	struct list known = gputopo__split(arena, words, "|");
-	struct list chosen = { 0 };
-
-	for (size_t i = 0; i < known.count; i++)
-		if (bits & (1U << i))
-			gputopo__list_add(arena, &chosen, known.items[i]);
-	return gputopo__join(arena, &chosen, ",");
-}
-
 const char *gputopo__setting_text(struct arena *arena, enum option option,
 				  const struct setting *setting)
 {
-	const struct option_row *row = &gputopo__options[option];
+	const char *words = gputopo__options[option].words;
+	struct list chosen = { 0 };
 
-	if (row->kind == KIND_CHOICE)
-		return chosen_words(arena, row->public.argument, 1U << setting->number);
-	if (row->kind == KIND_WORDS)
-		return chosen_words(arena, row->words, (unsigned int)setting->number);
-	if (setting->text)
-		return setting->text;
-	return gputopo__format(arena, "%d", setting->number);
+	if (!has_value(setting))
+		return NULL;
+	if (!words)
+		return setting->text ? setting->text
+				     : gputopo__format(arena, "%d", setting->number);
+
+	/* An earlier run may have added to those of the text. */
+	struct list known = gputopo__split(arena, words, "|");
+	for (size_t i = 0; i < known.count; i++)
+		if (setting->number & (1 << i))
+			gputopo__list_add(arena, &chosen, known.items[i]);
+	return gputopo__join(arena, &chosen, ",");
 }

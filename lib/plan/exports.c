@@ -2,8 +2,6 @@
 /* A rank's list of variables. A value that the user has set is never replaced. */
 #include "plan/plan.h"
 
-#include <string.h>
-
 void gputopo__export(struct exports *exports, const char *name, const char *value)
 {
 	struct gputopo_variable *variable =
@@ -21,16 +19,6 @@ bool gputopo__is_users(const struct exports *exports, const char *name)
 	if (!gputopo__variable(process->request.environment, name))
 		return false;
 	return !change || change->old_value;
-}
-
-bool gputopo__is_exported(const struct exports *exports, const char *name)
-{
-	const struct gputopo_variable *variable;
-
-	list_for_each(variable, &exports->variables)
-		if (strcmp(variable->name, name) == 0)
-			return true;
-	return false;
 }
 
 void gputopo__suggest(struct exports *exports, const char *name, const char *value)

@@ -180,9 +180,6 @@ void gputopo__export(struct exports *exports, const char *name, const char *valu
 /* Whether a variable is set, and not by an outer run. */
 bool gputopo__is_users(const struct exports *exports, const char *name);
 
-/* Whether a variable is in the list already. */
-bool gputopo__is_exported(const struct exports *exports, const char *name);
-
 /* Sets a variable, unless the value is NULL or the user has set it. */
 void gputopo__suggest(struct exports *exports, const char *name, const char *value);
 
@@ -205,11 +202,6 @@ void gputopo__export_visible(struct exports *exports);
 
 /* Adds the variables for UCX and NCCL that were asked for, and warns of the rank's NICs. */
 void gputopo__export_nics(struct exports *exports);
-
-/* record.c */
-
-/* Adds the variables that tell a later run what this one did. */
-void gputopo__export_record(struct exports *exports);
 
 /* plan.c */
 

@@ -87,7 +87,7 @@ static void check_users_pinning(const struct exports *exports)
 static void undo_outer_run(struct exports *exports)
 {
 	const struct process *process = exports->planner->job->process;
-	bool sets_threads = gputopo__is_exported(exports, "OMP_NUM_THREADS");
+	bool sets_threads = gputopo__find_variable(&exports->variables, "OMP_NUM_THREADS");
 	const struct change *change;
 
 	if (!process->outer)
@@ -95,7 +95,7 @@ static void undo_outer_run(struct exports *exports)
 	list_for_each(change, &process->outer->changes) {
 		bool is_openmp = gputopo__after(change->name, "OMP_");
 
-		if (gputopo__is_exported(exports, change->name))
+		if (gputopo__find_variable(&exports->variables, change->name))
 			continue;
 		if (process->earlier || (is_openmp && sets_threads))
 			gputopo__export(exports, change->name, change->old_value);
@@ -158,10 +158,23 @@ static void suggest_bus_order(struct exports *exports)
 
 	if (rank->gpu_count == 0 || !vendor->order_variable)
 		return;
-	if (gputopo__is_exported(exports, vendor->order_variable))
+	if (gputopo__find_variable(&exports->variables, vendor->order_variable))
 		return;
 	if (gputopo_gpu_source(rank->gpus[0], GPUTOPO_FACT_ORDINAL) == GPUTOPO_SOURCE_ASSUMED)
 		gputopo__suggest(exports, vendor->order_variable, vendor->bus_order);
+}
+
+static void export_record(struct exports *exports)
+{
+	const struct job *job = exports->planner->job;
+	bool has_changed_devices = exports->shown.items != job->process->devices.visible.items;
+	const char *record =
+		gputopo__record_text(job, &exports->row->public, &exports->row->devices,
+				     &exports->variables, has_changed_devices);
+
+	exports->kind = GPUTOPO_VARIABLE_RECORD;
+	gputopo__export(exports, PLACED_VARIABLE, job->process->identity);
+	gputopo__export(exports, RECORD_VARIABLE, record);
 }
 
 static void add_to_row(const struct planner *planner, struct row *row, const struct list *order)
@@ -190,7 +203,7 @@ static void add_to_row(const struct planner *planner, struct row *row, const str
 	gputopo__export(&exports, "GPUTOPO_NICS", nic_names(&exports));
 	suggest_bus_order(&exports);
 	if (planner->job->process->is_self)
-		gputopo__export_record(&exports);
+		export_record(&exports);
 
 	rank->variables = (const struct gputopo_variable *const *)exports.variables.items;
 	rank->variable_count = exports.variables.count;

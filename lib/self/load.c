@@ -116,8 +116,9 @@ static int load_as_told(const struct gputopo_options *callers,
 		return FAIL_NO_MEMORY(error);
 
 	/* An outer run's options describe this machine, and no other. */
-	struct request request = load->source ? gputopo__request_of(&scratch, options, NULL)
-					      : gputopo__own_request(&scratch, options);
+	struct request request = load->source
+					 ? gputopo__request_of(&scratch, options, NULL, NO_HEIR)
+					 : gputopo__own_request(&scratch, options);
 	int status = scratch.failed ? FAIL_NO_MEMORY(error) : set_options(load, &request, error);
 
 	if (is_for_row)
