@@ -242,11 +242,6 @@ static bool seat_as_slurm_says(struct job *job, const struct list *own, const st
 	return true;
 }
 
-static size_t width_of(const struct request *request)
-{
-	return request->gpus_per_rank ? (size_t)request->gpus_per_rank : 1;
-}
-
 /* A rank that sees fewer GPUs than its launcher had, or names just one rank's, has its own. */
 static bool has_own_gpus(const struct job *job, const struct list *own)
 {
@@ -254,7 +249,7 @@ static bool has_own_gpus(const struct job *job, const struct list *own)
 
 	if (request->all_see_the_same || own->count == 0)
 		return false;
-	if (own->count > width_of(request) && (request->gpus || request->gpus_per_rank))
+	if (own->count > request->width && (request->gpus || request->gpus_per_rank))
 		return false;
 	if (!request->gpus && !request->job_gpus)
 		own = &job->process->devices.visible;
@@ -306,7 +301,7 @@ static void seat_with_own_gpus(struct job *job, const struct list *own)
 static void seat_among_unknown_ranks(struct job *job, const struct list *gpus)
 {
 	const struct process *process = job->process;
-	size_t width = width_of(&process->request);
+	size_t width = process->request.width;
 	size_t first = (size_t)job->rank * width;
 	struct list own = *gpus;
 
@@ -334,7 +329,7 @@ static int usual_size(const struct job *job, const struct list *gpus)
 		return MAX((int)nodes.count, 1);
 	}
 	if (gpus->count)
-		return (int)(gpus->count / width_of(&process->request));
+		return (int)(gpus->count / process->request.width);
 	for_each_gpu(gpu, process->topology)
 		usable += gpu->state == GPUTOPO_GPU_OK;
 	return usable;
@@ -385,7 +380,7 @@ static int list_gpus(const struct process *process, struct list *gpus, struct gp
 static int settle_size(struct job *job, const struct list *gpus, struct gputopo_error *error)
 {
 	const struct process *process = job->process;
-	size_t width = width_of(&process->request);
+	size_t width = process->request.width;
 
 	if (gpus->count && width > gpus->count)
 		return FAIL(error, -EINVAL, "a rank cannot have %zu GPUs: there are only %zu",

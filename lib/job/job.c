@@ -94,7 +94,7 @@ static struct list gpus_of_run_above(const struct job *job)
 		return (struct list){ 0 };
 
 	struct list outers = gputopo__read_devices(process, process->outer->gpus);
-	size_t taken = (size_t)job->size * (size_t)MAX(process->request.gpus_per_rank, 1);
+	size_t taken = (size_t)job->size * process->request.width;
 	if (job->size > 1 && job->seats.count == 0)
 		used.count = MIN(used.count, taken);
 	return gputopo__has_all(&outers, &used) ? outers : (struct list){ 0 };

@@ -232,11 +232,13 @@ struct request {
 	const char *job_gpus;
 	const char *rank_gpus;
 	int gpus_per_rank;
+	size_t width; /* the same, but at least 1 */
 	enum assignment assignment;
 	bool all_see_the_same;
 
 	const struct gputopo_set *cpus;
 	enum scope scope;
+	bool has_wide_scope; /* one in which ranks are meant to overlap */
 	bool no_smt;
 	int reserve;
 	int least_cores;

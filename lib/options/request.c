@@ -33,16 +33,6 @@ static void put_under(struct setting *settings, const struct setting *earlier, e
 			settings[i] = earlier[i];
 }
 
-/* A default or an earlier run that rebinds would override the CPUs that the caller has given. */
-static void protect_given_cpus(struct setting *settings)
-{
-	const struct setting *cpus = &settings[OPTION_CPUS];
-	struct setting *rebind = &settings[OPTION_REBIND];
-
-	if (cpus->text && cpus->setter == SET_BY_CALLER && rebind->setter != SET_BY_CALLER)
-		*rebind = (struct setting){ .setter = SET_BY_EARLIER_RUN };
-}
-
 static int count_entries(const char *list)
 {
 	int count = 1;
@@ -52,59 +42,38 @@ static int count_entries(const char *list)
 	return count;
 }
 
-static void take_ranks(struct request *request)
+static void take_values(struct arena *arena, const struct setting *settings,
+			struct request *request)
 {
-	const struct setting *settings = request->settings;
+	const char *gpus = settings[OPTION_GPU].text;
 
-	request->rank = NO_RANK;
-	if (has_value(&settings[OPTION_RANK]))
-		request->rank = settings[OPTION_RANK].number;
+	request->rank = has_value(&settings[OPTION_RANK]) ? settings[OPTION_RANK].number : NO_RANK;
 	request->ranks = settings[OPTION_RANKS].number;
 	request->rank_gpus = settings[OPTION_RANK_GPUS].text;
 	if (request->rank_gpus && request->ranks == 0)
 		request->ranks = count_entries(request->rank_gpus);
-}
-
-static void take_gpus(struct request *request)
-{
-	const struct setting *settings = request->settings;
-	const char *gpus = settings[OPTION_GPU].text;
 
 	request->no_gpu = gpus && strcasecmp(gpus, "none") == 0;
-	if (!request->no_gpu)
-		request->gpus = gpus;
+	request->gpus = request->no_gpu ? NULL : gpus;
 	request->job_gpus = settings[OPTION_JOB_GPUS].text;
 	request->gpus_per_rank = settings[OPTION_GPUS_PER_RANK].number;
+	request->width = request->gpus_per_rank ? (size_t)request->gpus_per_rank : 1;
 	request->assignment = (enum assignment)settings[OPTION_ASSIGN].number;
 	request->all_see_the_same = settings[OPTION_VIEW].number;
-}
-
-static void take_cpus(struct arena *arena, struct request *request)
-{
-	const struct setting *settings = request->settings;
 
 	request->cpus = set_in(arena, &settings[OPTION_CPUS]);
 	request->scope = (enum scope)settings[OPTION_SCOPE].number;
+	request->has_wide_scope = request->scope >= SCOPE_L3 && request->scope <= SCOPE_SOCKET;
 	request->no_smt = settings[OPTION_NO_SMT].number;
 	request->reserve = settings[OPTION_RESERVE].number;
 	request->least_cores = settings[OPTION_MIN_CORES].number;
 	request->fills = is_on_unless_turned_off(&settings[OPTION_FILL]);
 	request->tops_up = is_on_unless_turned_off(&settings[OPTION_TOP_UP]);
 	request->rebinds = settings[OPTION_REBIND].number;
-}
-
-static void take_memory(struct arena *arena, struct request *request)
-{
-	const struct setting *settings = request->settings;
 
 	request->nodes = set_in(arena, &settings[OPTION_MEMS]);
 	request->memory = (enum gputopo_memory_policy)settings[OPTION_MEM].number;
 	request->keeps_policy = !has_value(&settings[OPTION_MEM]);
-}
-
-static void take_variables(struct request *request)
-{
-	const struct setting *settings = request->settings;
 
 	request->visible = (enum visible_choice)settings[OPTION_VISIBLE].number;
 	request->visible_by_index = settings[OPTION_VISIBLE_AS].number;
@@ -112,27 +81,26 @@ static void take_variables(struct request *request)
 	request->set_env = (unsigned int)settings[OPTION_SET_ENV].number;
 	request->may_set_threads = is_on_unless_turned_off(&settings[OPTION_SET_ENV]);
 	request->counts_threads = settings[OPTION_COUNT_THREADS].number;
+
+	request->is_for_command = settings[OPTION_FOR_COMMAND].number;
+	request->is_unasked = settings[OPTION_UNASKED].number;
 }
 
 struct request gputopo__request_of(struct arena *arena, const struct gputopo_plan_options *options,
 				   const struct setting *earlier, enum heir heir)
 {
-	struct request request = { 0 };
+	struct request request = { .environment = options ? &options->environment : NULL };
+	struct setting *settings = request.settings;
 
-	if (options) {
-		request.environment = &options->environment;
-		memcpy(request.settings, options->settings, sizeof(request.settings));
-	}
+	if (options)
+		memcpy(settings, options->settings, sizeof(request.settings));
 	if (earlier)
-		put_under(request.settings, earlier, heir);
-	protect_given_cpus(request.settings);
+		put_under(settings, earlier, heir);
 
-	take_ranks(&request);
-	take_gpus(&request);
-	take_cpus(arena, &request);
-	take_memory(arena, &request);
-	take_variables(&request);
-	request.is_for_command = request.settings[OPTION_FOR_COMMAND].number;
-	request.is_unasked = request.settings[OPTION_UNASKED].number;
+	/* A default or an earlier run that rebinds would override the caller's CPUs. */
+	if (settings[OPTION_CPUS].text && settings[OPTION_CPUS].setter == SET_BY_CALLER &&
+	    settings[OPTION_REBIND].setter != SET_BY_CALLER)
+		settings[OPTION_REBIND] = (struct setting){ .setter = SET_BY_EARLIER_RUN };
+	take_values(arena, settings, &request);
 	return request;
 }

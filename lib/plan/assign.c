@@ -8,13 +8,10 @@ static size_t gpus_per_rank(const struct planner *planner)
 {
 	const struct job *job = planner->job;
 
-	if (planner->request->gpus_per_rank)
-		return (size_t)planner->request->gpus_per_rank;
-
 	/* A lone rank serves all GPUs, since it may be a launcher itself. */
-	if (job->size == 1 && !job->gpus_follow_masks)
+	if (job->size == 1 && !job->gpus_follow_masks && !planner->request->gpus_per_rank)
 		return MAX(job->gpus.count, 1);
-	return 1;
+	return planner->request->width;
 }
 
 /* Nodes differ in size, so any GPU with over half the best overlap counts as nearest. */

@@ -72,8 +72,6 @@ static void note_mps(const struct planner *planner)
 static void note_numbers(const struct planner *planner)
 {
 	const struct job *job = planner->job;
-	size_t width =
-		planner->request->gpus_per_rank ? (size_t)planner->request->gpus_per_rank : 1;
 	size_t count = job->gpus.count;
 
 	if (job->seats.count || job->gpus_follow_masks)
@@ -81,7 +79,7 @@ static void note_numbers(const struct planner *planner)
 	if (job->size == 1 && count > 1 && !planner->request->gpus_per_rank)
 		PLAN_NOTE(planner, "lone-rank",
 			  "a lone rank serves all %zu GPUs, since it may be a launcher", count);
-	if (job->size > 1 && (size_t)job->size * width > count)
+	if (job->size > 1 && (size_t)job->size * planner->request->width > count)
 		PLAN_NOTE(planner, "gpus-shared", "%d ranks share %zu GPU%s", job->size, count,
 			  count == 1 ? "" : "s");
 }
@@ -157,7 +155,7 @@ static const char *reason_for_overlap(const struct planner *planner,
 	const struct job *job = planner->job;
 	size_t wanted = (size_t)job->size * row->devices.count;
 
-	if (gputopo__scope_is_wide(planner->request) || planner->request->scope == SCOPE_GIVEN)
+	if (planner->request->has_wide_scope || planner->request->scope == SCOPE_GIVEN)
 		return NULL;
 	if (job->size_is_guessed && job->rank >= job->size)
 		return "the number of ranks on this machine is unknown; give it with --ranks";

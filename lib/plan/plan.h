@@ -129,8 +129,6 @@ struct division gputopo__divide_unasked(const struct planner *planner, struct li
 
 /* scope.c: the options that make a rank's CPUs fewer or more than its own cores. */
 
-bool gputopo__scope_is_wide(const struct request *request);
-
 /* The CPUs without those of --reserve, or all of them if none would be left. */
 const struct gputopo_set *gputopo__without_reserve(const struct planner *planner,
 						   const struct gputopo_set *cpus);

@@ -189,7 +189,7 @@ static void warn_of_shared_cpus(const struct planner *planner, const struct divi
 	bool are_all_seated = division->seats.count == (size_t)planner->job->size;
 	const char *message = "there are too few CPUs near the GPUs, so some ranks share one";
 
-	if (gputopo__scope_is_wide(planner->request))
+	if (planner->request->has_wide_scope)
 		return;
 	if (are_all_seated && shares_a_cpu(takers, planner->job->cpus))
 		PLAN_WARN_ALL(planner, "cores-shared", "%s", message);

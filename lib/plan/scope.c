@@ -2,12 +2,6 @@
 /* --scope, --reserve and --no-smt, which make a rank's CPUs more or fewer than its own cores. */
 #include "plan/plan.h"
 
-bool gputopo__scope_is_wide(const struct request *request)
-{
-	return request->scope == SCOPE_L3 || request->scope == SCOPE_NODE ||
-	       request->scope == SCOPE_SOCKET;
-}
-
 static void reserve_first_cores(const struct planner *planner, const struct gputopo_node *node,
 				struct list *reserved)
 {
@@ -98,7 +92,7 @@ const struct gputopo_set *gputopo__widen(const struct planner *planner, const st
 	const struct gputopo_node *node;
 	struct list sets = { 0 };
 
-	if (!gputopo__scope_is_wide(planner->request))
+	if (!planner->request->has_wide_scope)
 		return part;
 
 	struct list nodes = home_nodes(planner, seat, part);
