@@ -24,8 +24,7 @@ static const char *const variables[] = {
 	"MV2_CPU_MAPPING",
 };
 
-/* Open MPI 5, torchrun and DeepSpeed tell their ranks nothing, but have them on the command line.
- */
+/* Open MPI 5, torchrun and DeepSpeed tell their ranks nothing, so their command line must. */
 static const char *const options[] = {
 	"bind-to",  "map-by",	    "cpu-set",	    "cpu-list",		  "npersocket",
 	"rankfile", "numa-binding", "numa_binding", "bind_cores_to_rank",
@@ -38,30 +37,25 @@ static bool is_set(const struct process *process, const char *name)
 	return value && *value;
 }
 
-static bool file_has_parameter(const char *path)
-{
-	struct bytes content = { 0 };
-	bool has_one = false;
-
-	if (gputopo__read_file(path, &content) == 0)
-		for (size_t i = 0; i < ARRAY_SIZE(open_mpi_parameters) && !has_one; i++)
-			has_one = strstr(content.data, open_mpi_parameters[i]);
-	free(content.data);
-	return has_one;
-}
-
 /* The parameters in the files of --tune reach the ranks only as the names of those files. */
 static bool is_tuned(const struct process *process)
 {
 	const char *list = gputopo__path_variable(process->request.environment,
 						  "OMPI_MCA_mca_base_envar_file_prefix");
 	struct list paths = gputopo__split(process->arena, list, ",:");
+	bool has_parameter = false;
 	const char *path;
 
-	list_for_each(path, &paths)
-		if (file_has_parameter(path))
-			return true;
-	return false;
+	list_for_each(path, &paths) {
+		struct bytes content = { 0 };
+
+		if (gputopo__read_file(path, &content) == 0)
+			for (size_t i = 0; i < ARRAY_SIZE(open_mpi_parameters); i++)
+				has_parameter |=
+					strstr(content.data, open_mpi_parameters[i]) != NULL;
+		free(content.data);
+	}
+	return has_parameter;
 }
 
 static bool has_variable(const struct process *process)

@@ -126,8 +126,8 @@ struct slurm gputopo__read_slurm(struct arena *arena, const struct environment *
 /* False in batch scripts and in salloc's shell, though they have SLURM_LOCALID too. */
 bool gputopo__slurm_is_in_step(const struct environment *environment);
 
-/* The nth number of a list in which "2(x3),1" means 2, 2, 2 and 1. UNKNOWN if it has none. */
-int gputopo__slurm_tasks_on_node(const char *list, int node);
+/* This machine's number in a list where "2(x3),1" means 2, 2, 2 and 1. UNKNOWN if it has none. */
+int gputopo__slurm_tasks_here(const struct environment *environment, const char *list);
 
 /*
  * Whether LOCAL_RANK may number the workers that a task has started for its several GPUs. Hooks

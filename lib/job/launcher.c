@@ -52,38 +52,16 @@ static bool is_in_use(const struct environment *environment, const struct conven
 	return convention->name != slurm || gputopo__slurm_is_in_step(environment);
 }
 
-static int read_rank(const struct environment *environment, struct gputopo_launcher *found,
-		     struct gputopo_error *error)
-{
-	const char *text = variable(environment, found->variable);
-
-	found->rank = gputopo__parse_int(text);
-	if (found->rank < 0)
-		return FAIL(error, -EINVAL, "%s=\"%.60s\" is no rank", found->variable, text);
-	if (found->rank >= GPUTOPO_MAX_RANKS)
-		return FAIL(error, -E2BIG, "%s exceeds the limit of %d ranks", found->variable,
-			    GPUTOPO_MAX_RANKS);
-	return 0;
-}
-
 static int read_size(const struct environment *environment, const char *name,
 		     struct gputopo_launcher *found, struct gputopo_error *error)
 {
 	const char *text = variable(environment, name);
-	const char *node = variable(environment, "SLURM_NODEID");
 
-	found->size = UNKNOWN;
-	if (!text)
+	if (!text ||
+	    (found->name == slurm && strchr(text, ',') && !variable(environment, "SLURM_NODEID")))
 		return 0;
-	if (found->name != slurm)
-		found->size = gputopo__parse_int(text);
-	else if (node)
-		found->size = gputopo__slurm_tasks_on_node(text, gputopo__parse_int(node));
-	else if (strchr(text, ','))
-		return 0;
-	else
-		found->size = gputopo__slurm_tasks_on_node(text, 0);
-
+	found->size = found->name == slurm ? gputopo__slurm_tasks_here(environment, text)
+					   : gputopo__parse_int(text);
 	if (found->size <= 0)
 		return FAIL(error, -EINVAL,
 			    "%s=\"%.60s\" gives no number of ranks for this machine", name, text);
@@ -116,20 +94,21 @@ static void read_other_size(const struct environment *environment, struct gputop
 }
 
 static int read_launcher(const struct environment *environment, const struct convention *convention,
-			 struct gputopo_launcher *launcher, struct gputopo_error *error)
+			 struct gputopo_launcher *found, struct gputopo_error *error)
 {
-	struct gputopo_launcher found = { .name = convention->name, .variable = convention->rank };
-	int status = read_rank(environment, &found, error);
+	const char *name = convention->rank;
+	const char *text = variable(environment, name);
 
-	if (status < 0)
-		return status;
-	status = read_size(environment, convention->size, &found, error);
-	if (status < 0)
-		return status;
-	if (found.size == UNKNOWN)
-		read_other_size(environment, &found);
-	*launcher = found;
-	return 0;
+	*found = (struct gputopo_launcher){ convention->name, name, gputopo__parse_int(text),
+					    UNKNOWN };
+	if (found->rank < 0)
+		return FAIL(error, -EINVAL, "%s=\"%.60s\" is no rank", name, text);
+	if (found->rank >= GPUTOPO_MAX_RANKS)
+		return FAIL(error, -E2BIG, "%s exceeds the limit of %d ranks", name,
+			    GPUTOPO_MAX_RANKS);
+	if (!variable(environment, convention->size))
+		read_other_size(environment, found);
+	return read_size(environment, convention->size, found, error);
 }
 
 /*
@@ -157,20 +136,17 @@ static int detect(const struct environment *environment, struct gputopo_launcher
 
 		if (!is_in_use(environment, &conventions[i]))
 			continue;
-		if (!first.name) {
-			int status = read_launcher(environment, &conventions[i], &first, error);
 
-			if (status < 0)
-				return status;
-			if (first.size > 0)
-				break;
-			continue;
-		}
-		if (read_launcher(environment, &conventions[i], &found, NULL) < 0 || found.size < 0)
-			continue;
-		if (!sizeless_rank_wins(environment, &first, &found))
+		int status = read_launcher(environment, &conventions[i], &found,
+					   first.name ? NULL : error);
+		if (status < 0 && !first.name)
+			return status;
+
+		bool has_size = status == 0 && found.size > 0;
+		if (!first.name || (has_size && !sizeless_rank_wins(environment, &first, &found)))
 			first = found;
-		break;
+		if (has_size)
+			break;
 	}
 	*launcher = first;
 	return 0;
@@ -194,16 +170,6 @@ bool gputopo__is_first_of_job(const struct environment *environment)
 	return launcher.rank == 0;
 }
 
-/* A process that numbers its own workers, as a Slurm task may, is not counted by its launcher. */
-static bool size_fits_rank(const struct gputopo_launcher *launcher, int rank)
-{
-	if (!launcher->name || rank >= launcher->size)
-		return false;
-	if (launcher->name == slurm)
-		return rank == launcher->rank && launcher->size > 1;
-	return true;
-}
-
 int gputopo__find_rank(const struct request *request, struct gputopo_launcher *launcher,
 		       struct gputopo_error *error)
 {
@@ -211,7 +177,11 @@ int gputopo__find_rank(const struct request *request, struct gputopo_launcher *l
 
 	int status = detect(request->environment, launcher, error);
 	if (request->rank != NO_RANK) {
-		if (!size_fits_rank(launcher, request->rank))
+		/* A Slurm task that numbers its own workers is not counted by its launcher. */
+		bool is_worker = launcher->name == slurm &&
+				 (request->rank != launcher->rank || launcher->size == 1);
+
+		if (!launcher->name || request->rank >= launcher->size || is_worker)
 			launcher->size = UNKNOWN;
 		launcher->rank = request->rank;
 	} else if (status < 0) {
@@ -233,7 +203,5 @@ enum launcher_kind gputopo__launcher_kind(const struct gputopo_launcher *launche
 		return LAUNCHER_NONE;
 	if (launcher->name == torchrun || launcher->name == deepspeed)
 		return LAUNCHER_TORCHRUN;
-	if (launcher->name == slurm)
-		return LAUNCHER_SLURM;
-	return LAUNCHER_MPI;
+	return launcher->name == slurm ? LAUNCHER_SLURM : LAUNCHER_MPI;
 }

@@ -33,14 +33,6 @@ static const char *const *names_of_launcher(const struct process *process)
 	return gputopo__variable(environment, "LOCAL_SIZE") ? deepspeed_names : NULL;
 }
 
-static bool begins_with_any(const char *name, const char *const *beginnings)
-{
-	for (; *beginnings; beginnings++)
-		if (gputopo__after(name, *beginnings))
-			return true;
-	return false;
-}
-
 static int parent_in(struct arena *arena, const char *status)
 {
 	return gputopo__parse_int(gputopo__field(arena, status, "PPid"));
@@ -66,29 +58,17 @@ static struct list read_texts(struct reader *reader, int pid, const char *file)
 	return texts;
 }
 
-static struct environment read_environment(struct reader *reader, int pid)
-{
-	struct list texts = read_texts(reader, pid, "environ");
-	struct environment environment = { 0 };
-
-	if (texts.count)
-		environment.entries =
-			gputopo__alloc(reader->root.arena, texts.count + 1, sizeof(char *));
-	for (size_t i = 0; environment.entries && i < texts.count; i++)
-		environment.entries[i] = texts.items[i];
-	return environment;
-}
-
 static struct parent describe(struct reader *reader, int pid, const char *status)
 {
 	struct arena *arena = reader->root.arena;
 	const char *mask = gputopo__field(arena, status, "Cpus_allowed_list");
-	struct parent parent = { 0 };
+	struct parent parent = { .words = read_texts(reader, pid, "cmdline") };
+	struct list variables = read_texts(reader, pid, "environ");
 
 	if (mask)
 		gputopo__set_parse_list(arena, mask, &parent.cpus);
-	parent.words = read_texts(reader, pid, "cmdline");
-	parent.environment = read_environment(reader, pid);
+	if (variables.count && gputopo__list_append(arena, &variables, NULL))
+		parent.environment.entries = (char **)variables.items;
 	return parent;
 }
 
@@ -105,8 +85,9 @@ static struct parent search_ancestors(struct reader *reader, const char *const *
 
 		if (!name || strcmp(name, SLURM_STEP_PROCESS) == 0)
 			break;
-		if (begins_with_any(name, names))
-			return describe(reader, pid, status);
+		for (size_t i = 0; names[i]; i++)
+			if (gputopo__after(name, names[i]))
+				return describe(reader, pid, status);
 		pid = parent_in(arena, status);
 	}
 	return (struct parent){ 0 };
@@ -117,11 +98,10 @@ struct parent gputopo__find_parent(const struct process *process)
 	const struct gputopo_topology *topology = process->topology;
 	const char *const *names = names_of_launcher(process);
 	struct list unheard = { 0 };
+	struct reader *reader = NULL;
 
-	if (!names || !topology->is_this_machine)
-		return (struct parent){ 0 };
-
-	struct reader *reader = gputopo__reader_new(process->arena, &unheard, topology->sysroot);
+	if (names && topology->is_this_machine)
+		reader = gputopo__reader_new(process->arena, &unheard, topology->sysroot);
 	if (!reader)
 		return (struct parent){ 0 };
 

@@ -18,40 +18,27 @@ bool gputopo__slurm_is_in_step(const struct environment *environment)
 	return number_in(environment, "SLURM_STEP_ID") >= 0;
 }
 
-/* Reads "2" or "2(x3)", and returns the next entry. NULL if the text is garbled. */
-static const char *read_task_count(const char *entry, long *tasks, long *nodes)
+int gputopo__slurm_tasks_here(const struct environment *environment, const char *list)
 {
-	char *end;
+	const char *id = gputopo__variable(environment, "SLURM_NODEID");
+	int node = (id && *id) || strchr(list, ',') ? gputopo__parse_int(id) : 0;
 
-	if (!isdigit((unsigned char)*entry))
-		return NULL;
-	*tasks = strtol(entry, &end, 10);
-	*nodes = 1;
+	while (node >= 0 && isdigit((unsigned char)*list)) {
+		char *end;
+		long tasks = strtol(list, &end, 10);
+		long nodes = 1;
 
-	const char *repeats = gputopo__after(end, "(x");
-	if (repeats && isdigit((unsigned char)*repeats)) {
-		*nodes = strtol(repeats, &end, 10);
-		if (*end != ')')
-			return NULL;
-		end++;
-	}
-	if (*end == ',')
-		return end + 1;
-	return *end ? NULL : end;
-}
-
-int gputopo__slurm_tasks_on_node(const char *list, int node)
-{
-	while (node >= 0) {
-		long tasks;
-		long nodes;
-
-		list = read_task_count(list, &tasks, &nodes);
-		if (!list || tasks > INT32_MAX)
+		if (gputopo__after(end, "(x") && isdigit((unsigned char)end[2])) {
+			nodes = strtol(end + 2, &end, 10);
+			if (*end++ != ')')
+				break;
+		}
+		if ((*end && *end != ',') || tasks > INT32_MAX)
 			break;
 		if (node < nodes)
 			return (int)tasks;
 		node -= (int)nodes;
+		list = end + (*end == ',');
 	}
 	return UNKNOWN;
 }
@@ -67,12 +54,9 @@ static struct list read_sets(struct arena *arena, const char *list, bool are_ids
 		const char *text = strsep(&entry, "*");
 		int repeats = entry ? gputopo__parse_int(entry) : 1;
 		const struct gputopo_set *set;
-		int status;
+		int status = are_ids ? gputopo__set_parse_list(arena, text, &set)
+				     : gputopo__set_parse_mask(arena, text, &set);
 
-		if (are_ids)
-			status = gputopo__set_parse_list(arena, text, &set);
-		else
-			status = gputopo__set_parse_mask(arena, text, &set);
 		if (status < 0 || repeats < 1)
 			return (struct list){ 0 };
 		for (int i = 0; i < repeats && sets.count < GPUTOPO_MAX_RANKS; i++)
@@ -87,12 +71,10 @@ static bool were_computed(struct arena *arena, const char *list)
 	struct list masks = gputopo__split(arena, list, ",");
 	const char *mask;
 
-	list_for_each(mask, &masks) {
-		if (!gputopo__after(mask, "0x") || strchr(mask, '*'))
+	list_for_each(mask, &masks)
+		if (!gputopo__after(mask, "0x") || strchr(mask, '*') ||
+		    strlen(mask) != strlen(masks.items[0]))
 			return false;
-		if (strlen(mask) != strlen(masks.items[0]))
-			return false;
-	}
 	return true;
 }
 
@@ -111,15 +93,13 @@ static void read_cpu_binding(struct arena *arena, const struct environment *envi
 {
 	const char *type = gputopo__variable(environment, "SLURM_CPU_BIND_TYPE");
 	const char *list = gputopo__variable(environment, "SLURM_CPU_BIND_LIST");
-	struct list listed = { 0 };
 
 	/* Types such as "map_ldom" list nodes, and only a user chooses those. */
-	if (type && strstr(type, "_ldom"))
-		slurm->masks_are_users = true;
-	else
-		listed = read_sets(arena, list, gputopo__after(type, "map_cpu"));
-	if (listed.count && !were_computed(arena, list))
-		slurm->masks_are_users = true;
+	bool lists_nodes = type && strstr(type, "_ldom");
+	struct list listed =
+		read_sets(arena, lists_nodes ? NULL : list, gputopo__after(type, "map_cpu"));
+
+	slurm->masks_are_users = lists_nodes || (listed.count && !were_computed(arena, list));
 
 	/* A batch script has one mask, which is the job's. */
 	size_t tasks = slurm->task >= 0 ? (size_t)slurm->tasks : listed.count;
@@ -136,14 +116,8 @@ static const char *gpu_binding_text(const struct environment *environment)
 
 	if (!text)
 		text = gputopo__variable(environment, "SLURM_TRES_BIND");
-	if (text)
-		text = strstr(text, "gpu:");
-	if (!text)
-		return NULL;
-	text += strlen("gpu:");
-
-	const char *after_verbose = gputopo__after(text, "verbose,");
-	return after_verbose ? after_verbose : text;
+	text = gputopo__after(text ? strstr(text, "gpu:") : NULL, "gpu:");
+	return gputopo__after(text, "verbose,") ? text + strlen("verbose,") : text;
 }
 
 /* The number of "per_task:2", or 0 for any other binding. */
@@ -159,14 +133,11 @@ static int gpus_per_task_in(const char *binding)
 static struct list gpu_places_in(struct arena *arena, const char *binding)
 {
 	bool is_map = gputopo__after(binding, "map");
+	const char *colon = is_map || gputopo__after(binding, "mask") ? strchr(binding, ':') : NULL;
 
-	if (!is_map && !gputopo__after(binding, "mask"))
+	if (!colon)
 		return (struct list){ 0 };
-
-	const char *list = gputopo__after(binding + strcspn(binding, ":"), ":");
-	if (!list)
-		return (struct list){ 0 };
-	return read_sets(arena, gputopo__copy(arena, list, strcspn(list, "+;")), is_map);
+	return read_sets(arena, gputopo__copy(arena, colon + 1, strcspn(colon + 1, "+;")), is_map);
 }
 
 static void read_gpu_binding(struct arena *arena, const struct environment *environment,
@@ -202,15 +173,9 @@ static void read_gpu_binding(struct arena *arena, const struct environment *envi
 
 static int count_tasks(const struct environment *environment, const char *name)
 {
-	const char *counts = gputopo__variable(environment, name);
-	int node = number_in(environment, "SLURM_NODEID");
+	const char *list = gputopo__variable(environment, name);
+	int tasks = list ? gputopo__slurm_tasks_here(environment, list) : UNKNOWN;
 
-	if (!counts)
-		return UNKNOWN;
-	if (node < 0 && !strchr(counts, ','))
-		node = 0;
-
-	int tasks = gputopo__slurm_tasks_on_node(counts, node);
 	return tasks > 0 && tasks <= GPUTOPO_MAX_RANKS ? tasks : UNKNOWN;
 }
 
