@@ -52,11 +52,8 @@ static bool is_allotment_unknown(const struct process *process)
 	const struct gputopo_topology *topology = process->topology;
 	const struct slurm *slurm = &process->slurm;
 
-	if (slurm->cpu_count <= 0 || slurm->masks.count)
-		return false;
-	if (!gputopo_set_includes(cpuset_of(topology), topology->cpus))
-		return false;
-	return slurm->cpu_count < gputopo_set_count(topology->cpus);
+	return slurm->cpu_count > 0 && slurm->cpu_count < gputopo_set_count(topology->cpus) &&
+	       slurm->masks.count == 0 && gputopo_set_includes(cpuset_of(topology), topology->cpus);
 }
 
 /* The cpuset, as far as it is known to be the job's. */
@@ -79,18 +76,15 @@ static void start_from_cpuset(struct process *process)
 		process->mask_is_chosen = true;
 }
 
-static bool may_have_been_bound(const struct process *process)
-{
-	if (process->kind == LAUNCHER_NONE)
-		return process->size != 1 && process->request.assignment == ASSIGN_NEAREST;
-	return process->kind != LAUNCHER_TORCHRUN;
-}
-
 static void start_from_launcher(struct process *process)
 {
+	bool may_be_bound = process->kind != LAUNCHER_TORCHRUN;
+
+	if (process->kind == LAUNCHER_NONE)
+		may_be_bound = process->size != 1 && process->request.assignment == ASSIGN_NEAREST;
 	if (process->parent.cpus)
 		process->cpus = within(process, cpuset_of(process->topology), process->parent.cpus);
-	else if (may_have_been_bound(process))
+	else if (may_be_bound)
 		start_from_cpuset(process);
 	else
 		process->cpus = process->mask;
@@ -123,9 +117,8 @@ static bool has_outer_runs_mask(const struct process *process)
 	/* A new step has new CPUs. */
 	if (process->kind == LAUNCHER_SLURM)
 		return false;
-	if (process->parent.cpus)
-		return gputopo__set_equal(process->parent.cpus, outer->cpus);
-	return gputopo__set_equal(process->mask, outer->cpus);
+	return gputopo__set_equal(process->parent.cpus ? process->parent.cpus : process->mask,
+				  outer->cpus);
 }
 
 /* Whether somebody has narrowed the mask since an earlier run for this rank. */
@@ -192,18 +185,6 @@ static void check_chosen_mask(struct process *process)
 	process->mask = within(process, process->mask, process->cpus);
 }
 
-static void find_whole_jobs_cpus(struct process *process)
-{
-	const struct gputopo_topology *topology = process->topology;
-	const struct request *request = &process->request;
-
-	if (request->cpus)
-		process->mask = gputopo__set_and(process->arena, request->cpus, topology->cpus);
-	process->cpus = process->mask;
-	if (request->rebinds && topology->cpuset)
-		process->cpus = without_isolated(process, topology->cpuset, process->mask);
-}
-
 static int check_sets(const struct process *process, struct gputopo_error *error)
 {
 	const struct gputopo_topology *topology = process->topology;
@@ -225,20 +206,27 @@ static int check_sets(const struct process *process, struct gputopo_error *error
 int gputopo__find_cpus(struct process *process, struct gputopo_error *error)
 {
 	const struct gputopo_topology *topology = process->topology;
+	const struct request *request = &process->request;
 	int status = check_sets(process, error);
 
 	if (status < 0)
 		return status;
 	if (gputopo__set_is_empty(topology->cpus)) {
-		process->mask = process->request.cpus;
-		process->cpus = process->request.cpus;
+		process->mask = request->cpus;
+		process->cpus = request->cpus;
 		return 0;
 	}
 	process->mask = within(process, topology->cpus, topology->allowed_cpus);
-	if (process->is_self)
+	if (process->is_self) {
 		find_own_cpus(process);
-	else
-		find_whole_jobs_cpus(process);
+	} else {
+		if (request->cpus)
+			process->mask =
+				gputopo__set_and(process->arena, request->cpus, topology->cpus);
+		process->cpus = process->mask;
+		if (request->rebinds && topology->cpuset)
+			process->cpus = without_isolated(process, topology->cpuset, process->mask);
+	}
 	if (process->request.scope == SCOPE_GIVEN)
 		process->cpus = process->mask;
 	check_chosen_mask(process);

@@ -16,13 +16,6 @@ static bool is_named(const char *uuid, const char *name)
 	return uuid && name && strncasecmp(uuid, name, strlen(name)) == 0;
 }
 
-static bool is_part_named(const struct device *device, const char *name)
-{
-	const struct gputopo_partition *partition = device->visible.partition;
-
-	return is_named(partition ? partition->uuid : device->visible.mig_name, name);
-}
-
 /* The device that the runtime would show for an entry. Of a divided GPU, that is the first part. */
 static struct device *device_for(const struct list *devices, const struct visible *entry)
 {
@@ -70,10 +63,7 @@ static bool read_entry(const struct process *process, char *text, struct visible
 		entry->mig_name = gputopo__printable(process->arena, part);
 		return true;
 	}
-
-	int index = gputopo__parse_int(part);
-	if (index >= 0)
-		entry->partition = gputopo_gpu_partition_at(entry->gpu, (size_t)index);
+	entry->partition = gputopo_gpu_partition_at(entry->gpu, (size_t)gputopo__parse_int(part));
 	return entry->partition && entry->partition->selector;
 }
 
@@ -94,22 +84,20 @@ static struct list read_entries(const struct process *process, const char *text)
 	return entries;
 }
 
-static struct list devices_for(struct arena *arena, const struct list *all,
-			       const struct list *entries)
+static struct list devices_for(const struct process *process, struct list entries)
 {
 	const struct visible *entry;
 	struct list devices = { 0 };
 
-	list_for_each(entry, entries)
-		gputopo__list_add(arena, &devices, device_for(all, entry));
+	list_for_each(entry, &entries)
+		gputopo__list_add(process->arena, &devices,
+				  device_for(&process->devices.all, entry));
 	return devices;
 }
 
 struct list gputopo__read_devices(const struct process *process, const char *text)
 {
-	struct list entries = read_entries(process, text);
-
-	return devices_for(process->arena, &process->devices.all, &entries);
+	return devices_for(process, read_entries(process, text));
 }
 
 /* Made-up nodes, as of numa=fake, have the same CPUs. The first of them has the cores. */
@@ -130,21 +118,19 @@ static const struct gputopo_node *node_of(const struct gputopo_topology *topolog
 	return NULL;
 }
 
-static struct device *add_device(const struct process *process, struct devices *devices,
-				 struct visible entry, bool is_openable)
+static void add_device(struct process *process, struct device made, bool is_openable)
 {
-	struct arena *arena = process->arena;
-	struct device *device = gputopo__list_new(arena, &devices->all, sizeof(*device));
+	struct devices *devices = &process->devices;
+	struct device *device = gputopo__list_new(process->arena, &devices->all, sizeof(*device));
 
 	if (!device)
-		return NULL;
-	device->visible = entry;
-	device->node = node_of(process->topology, entry.gpu);
+		return;
+	*device = made;
+	device->node = node_of(process->topology, made.visible.gpu);
 	device->index = devices->all.count - 1;
 	device->ordinal = UNKNOWN;
 	if (is_openable)
-		gputopo__list_add(arena, &devices->openable, device);
-	return device;
+		gputopo__list_add(process->arena, &devices->openable, device);
 }
 
 /* A process that names the GPU itself gets all of its share. */
@@ -163,69 +149,54 @@ static bool names_instances(const struct process *process, const struct gputopo_
 	return false;
 }
 
-static void add_instances(const struct process *process, struct devices *devices,
-			  struct gputopo_gpu *gpu, const struct list *entries)
+static void add_devices_of(struct process *process, struct gputopo_gpu *gpu,
+			   const struct list *entries)
 {
+	struct device part = { .visible.gpu = gpu };
+	const struct partition *partition;
 	const struct gputopo_mig *mig;
 	const struct visible *entry;
 
-	list_for_each(mig, &gpu->migs)
-		add_device(process, devices, (struct visible){ .gpu = gpu, .mig_name = mig->uuid },
-			   can_open(gpu));
-	list_for_each(entry, entries) {
-		if (entry->gpu != gpu || device_for(&devices->all, entry))
-			continue;
-
-		struct device *unlisted = add_device(process, devices, *entry, true);
-		if (unlisted)
-			unlisted->is_unlisted = true;
-	}
-}
-
-static void add_devices_of(const struct process *process, struct devices *devices,
-			   struct gputopo_gpu *gpu, const struct list *entries)
-{
-	struct visible entry = { .gpu = gpu };
-	const struct partition *partition;
-
 	if (names_instances(process, gpu, entries)) {
-		add_instances(process, devices, gpu, entries);
+		list_for_each(mig, &gpu->migs) {
+			part.visible.mig_name = mig->uuid;
+			add_device(process, part, can_open(gpu));
+		}
+		list_for_each(entry, entries)
+			if (entry->gpu == gpu && !device_for(&process->devices.all, entry))
+				add_device(process, (struct device){ *entry, .is_unlisted = true },
+					   true);
 		return;
 	}
 	if (gpu->partitions.count == 0)
-		add_device(process, devices, entry, can_open(gpu));
+		add_device(process, part, can_open(gpu));
 	list_for_each(partition, &gpu->partitions) {
-		entry.partition = &partition->public;
-		add_device(process, devices, entry, can_open(gpu) && partition->is_usable);
+		part.visible.partition = &partition->public;
+		add_device(process, part, can_open(gpu) && partition->is_usable);
 	}
 }
 
-struct devices gputopo__list_devices(const struct process *process)
+void gputopo__list_devices(struct process *process)
 {
 	const struct gputopo_topology *topology = process->topology;
-	struct devices devices = { 0 };
-	struct list entries = { 0 };
+	struct list entries =
+		read_entries(process, process->earlier ? process->earlier->devices : NULL);
+	struct devices *devices = &process->devices;
 	struct gputopo_gpu *gpu;
 
-	if (process->earlier)
-		entries = read_entries(process, process->earlier->devices);
 	if (entries.count == 0)
 		entries = topology->visible;
-	for_each_gpu(gpu, topology) {
-		bool has_driver = can_open(gpu) || gpu->state == GPUTOPO_GPU_INACCESSIBLE;
-
-		if (has_driver || gpu == process->chosen_gpu)
-			add_devices_of(process, &devices, gpu, &entries);
-	}
-	devices.visible = devices_for(process->arena, &devices.all, &entries);
-
+	for_each_gpu(gpu, topology)
+		if (can_open(gpu) || gpu->state == GPUTOPO_GPU_INACCESSIBLE ||
+		    gpu == process->chosen_gpu)
+			add_devices_of(process, gpu, &entries);
+	devices->visible = devices_for(process, entries);
 	for (size_t ordinal = topology->visible.count; ordinal--;) {
-		struct device *device = device_for(&devices.all, topology->visible.items[ordinal]);
+		struct device *device = device_for(&devices->all, topology->visible.items[ordinal]);
 
 		if (device)
 			device->ordinal = (int)ordinal;
 	}
-	return devices;
 }
 
 /*
@@ -251,9 +222,13 @@ static const struct device *part_of(const struct devices *devices, struct gputop
 	const struct visible whole = { .gpu = gpu };
 	const struct device *device;
 
-	list_for_each(device, &devices->all)
-		if (device->visible.gpu == gpu && is_part_named(device, name))
+	list_for_each(device, &devices->all) {
+		const struct visible *part = &device->visible;
+
+		if (part->gpu == gpu &&
+		    is_named(part->partition ? part->partition->uuid : part->mig_name, name))
 			return device;
+	}
 	device = device_for(&devices->visible, &whole);
 	return device ? device : device_for(&devices->all, &whole);
 }
@@ -282,22 +257,6 @@ int gputopo__find_device(const struct process *process, const char *name,
 	return *device ? 0 : refuse_gpu(gpu, error);
 }
 
-static int add_named(const struct process *process, const char *name, struct list *devices,
-		     struct gputopo_error *error)
-{
-	const struct device *device;
-	int status = gputopo__find_device(process, name, &device, error);
-
-	if (status < 0)
-		return status;
-
-	const struct gputopo_gpu *gpu = device->visible.gpu;
-	if (gpu->state != GPUTOPO_GPU_OK && !gputopo__list_has(&process->devices.visible, device))
-		return refuse_gpu(gpu, error);
-	gputopo__list_add(process->arena, devices, device);
-	return 0;
-}
-
 int gputopo__find_listed_devices(const struct process *process, struct list *devices,
 				 struct gputopo_error *error)
 {
@@ -305,10 +264,15 @@ int gputopo__find_listed_devices(const struct process *process, struct list *dev
 	const char *name;
 
 	list_for_each(name, &names) {
-		int status = add_named(process, name, devices, error);
+		const struct device *device;
+		int status = gputopo__find_device(process, name, &device, error);
 
 		if (status < 0)
 			return status;
+		if (device->visible.gpu->state != GPUTOPO_GPU_OK &&
+		    !gputopo__list_has(&process->devices.visible, device))
+			return refuse_gpu(device->visible.gpu, error);
+		gputopo__list_add(process->arena, devices, device);
 	}
 	return 0;
 }

@@ -122,8 +122,7 @@ static struct list launchers_gpus(const struct process *process)
 	if (process->kind == LAUNCHER_TORCHRUN || devices->visible.count > 1)
 		return devices->visible;
 
-	/* The launcher cannot be found, and a rank that sees one GPU is taken to have been given
-	 * it. */
+	/* The launcher cannot be found, so a rank that sees one GPU must have been given it. */
 	return is_task ? devices->all : devices->openable;
 }
 
@@ -266,14 +265,6 @@ static enum gpu_binding slurms_choice(const struct process *process)
 	return process->slurm.gpu_binding;
 }
 
-/* Tasks that are not bound all see every GPU, as if there were no --gpu-bind. */
-static bool sees_closest_gpus(const struct job *job, const struct list *own)
-{
-	if (slurms_choice(job->process) != GPU_BIND_CLOSEST || own->count == 0)
-		return false;
-	return !job->process->slurm.binding_is_off || has_own_gpus(job, own);
-}
-
 static void seat_with_own_gpus(struct job *job, const struct list *own)
 {
 	bool was_chosen_by_slurm = slurms_choice(job->process) != GPU_BIND_NONE;
@@ -305,12 +296,12 @@ static void seat_among_unknown_ranks(struct job *job, const struct list *gpus)
 	size_t first = (size_t)job->rank * width;
 	struct list own = *gpus;
 
-	if (!has_own_gpus(job, gpus)) {
+	if (gpus->count && !has_own_gpus(job, gpus)) {
 		own = (struct list){ 0 };
 		for (size_t i = first; i < first + width; i++)
 			gputopo__list_add(process->arena, &own, gpus->items[i % gpus->count]);
 	}
-	job->size = (int)MAX(gputopo__count_launchers_gpus(process) / MAX(own.count, 1), 1);
+	job->size = own.count ? (int)MAX(gputopo__count_launchers_gpus(process) / own.count, 1) : 1;
 	job->size_is_guessed = true;
 	seat_alone(job, &own);
 }
@@ -335,27 +326,23 @@ static int usual_size(const struct job *job, const struct list *gpus)
 	return usable;
 }
 
-static int check_job_gpus(const struct process *process, struct gputopo_error *error)
-{
-	struct list names = gputopo__split(process->arena, process->request.job_gpus, ", ");
-	const struct gputopo_gpu *gpu;
-	const char *name;
-	int status = 0;
-
-	list_for_each(name, &names)
-		if (status == 0)
-			status = gputopo_gpu_find(process->topology, name, &gpu, error);
-	return status;
-}
-
 /* The GPUs that this process names, or else sees. */
 static int list_gpus(const struct process *process, struct list *gpus, struct gputopo_error *error)
 {
 	const struct request *request = &process->request;
 	bool is_filtered = request->job_gpus && process->slurm.gpu_count <= 0;
 	struct list jobs = devices_of_gpus(process, request->job_gpus);
+	struct list names = gputopo__split(process->arena, request->job_gpus, ", ");
+	const struct gputopo_gpu *gpu;
 	const struct device *device;
+	const char *name;
 
+	list_for_each(name, &names) {
+		int status = gputopo_gpu_find(process->topology, name, &gpu, error);
+
+		if (status < 0)
+			return status;
+	}
 	if (process->confusion)
 		return 0;
 	if (request->gpus)
@@ -367,9 +354,7 @@ static int list_gpus(const struct process *process, struct list *gpus, struct gp
 	if (request->no_gpu)
 		return 0;
 	list_for_each(device, &process->devices.visible) {
-		bool is_for_display = device->visible.gpu->is_display_only;
-
-		if (is_for_display && process->devices.visible.count > 1)
+		if (device->visible.gpu->is_display_only && process->devices.visible.count > 1)
 			continue;
 		if (!is_filtered || gputopo__list_has(&jobs, device))
 			gputopo__list_add(process->arena, gpus, device);
@@ -377,51 +362,41 @@ static int list_gpus(const struct process *process, struct list *gpus, struct gp
 	return 0;
 }
 
-static int settle_size(struct job *job, const struct list *gpus, struct gputopo_error *error)
+static void seat_ranks(struct job *job, const struct list *gpus)
 {
 	const struct process *process = job->process;
-	size_t width = process->request.width;
+	bool has_own = job->size > 1 && has_own_gpus(job, gpus);
 
-	if (gpus->count && width > gpus->count)
-		return FAIL(error, -EINVAL, "a rank cannot have %zu GPUs: there are only %zu",
-			    width, gpus->count);
-	job->size = process->size;
-	if (!process->is_self && job->size == UNKNOWN)
-		job->size = usual_size(job, gpus);
-	if (job->size != UNKNOWN && job->rank >= job->size)
-		return FAIL(error, -EINVAL, "there is no rank %d among %d: ranks count from 0",
-			    job->rank, job->size);
-	return 0;
+	/* Tasks that are not bound all see every GPU, as if there were no --gpu-bind. */
+	if (job->size > 1 && gpus->count && slurms_choice(process) == GPU_BIND_CLOSEST)
+		job->gpus_follow_masks = has_own || !process->slurm.binding_is_off;
+	if (job->size == UNKNOWN)
+		seat_among_unknown_ranks(job, gpus);
+	else if (has_own && !job->gpus_follow_masks)
+		seat_with_own_gpus(job, gpus);
+	else
+		job->gpus = *gpus;
 }
 
 int gputopo__find_gpus(struct job *job, struct gputopo_error *error)
 {
 	const struct process *process = job->process;
 	struct list gpus = { 0 };
-	int status = check_job_gpus(process, error);
+	int status = list_gpus(process, &gpus, error);
 
-	if (status == 0)
-		status = list_gpus(process, &gpus, error);
-	if (status == 0)
-		status = settle_size(job, &gpus, error);
 	if (status < 0)
 		return status;
-
+	if (gpus.count && process->request.width > gpus.count)
+		return FAIL(error, -EINVAL, "a rank cannot have %zu GPUs: there are only %zu",
+			    process->request.width, gpus.count);
+	job->size = process->size;
+	if (!process->is_self && job->size == UNKNOWN)
+		job->size = usual_size(job, &gpus);
+	if (job->size != UNKNOWN && job->rank >= job->size)
+		return FAIL(error, -EINVAL, "there is no rank %d among %d: ranks count from 0",
+			    job->rank, job->size);
 	if (process->request.rank_gpus && !process->confusion)
 		return seat_as_gathered(job, error);
-	if (job->size == UNKNOWN && gpus.count == 0) {
-		job->size = 1;
-		job->size_is_guessed = true;
-		seat_alone(job, &gpus);
-	} else if (job->size == UNKNOWN) {
-		seat_among_unknown_ranks(job, &gpus);
-	} else if (job->size > 1 && sees_closest_gpus(job, &gpus)) {
-		job->gpus = gpus;
-		job->gpus_follow_masks = true;
-	} else if (job->size > 1 && has_own_gpus(job, &gpus)) {
-		seat_with_own_gpus(job, &gpus);
-	} else {
-		job->gpus = gpus;
-	}
+	seat_ranks(job, &gpus);
 	return 0;
 }

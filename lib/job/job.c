@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* From what a process sees to its job: which GPUs have a share, what was asked, and who may move.
- */
+/* From what a process sees to its job: who has a share, what was asked, and who may move. */
 #include "job/job.h"
 
 #include <string.h>
@@ -154,32 +153,25 @@ static bool has_every_share(const struct job *job)
 	return gputopo__has_all(&job->gpus, &job->sharers);
 }
 
-static int64_t cpus_asked_of_slurm(const struct job *job)
-{
-	const struct process *process = job->process;
-	int64_t each = MAX(process->slurm.cpus_per_task, 0);
-
-	if (process->kind == LAUNCHER_SLURM && job->size > 1)
-		return each;
-	if (!has_every_share(job))
-		return 0;
-
-	/* Ranks below one task divide what was asked for it. */
-	if (!is_below_own_task(process))
-		each *= MAX(process->slurm.tasks, 1);
-	return each / job->size;
-}
-
 /* The first half of question 5: how many CPUs were asked for each rank? */
 static void find_what_was_asked(struct job *job)
 {
-	const struct gputopo_topology *topology = job->process->topology;
+	const struct process *process = job->process;
+	const struct gputopo_topology *topology = process->topology;
 	bool has_part_of_machine = !gputopo_set_includes(job->cpus, topology->cpus);
 	int64_t even_part = gputopo_set_count(job->cpus) / job->size;
-	int64_t asked = cpus_asked_of_slurm(job);
+	int64_t for_each_task = MAX(process->slurm.cpus_per_task, 0);
+	int64_t asked = 0;
+
+	/* Ranks below one task divide what was asked for it. */
+	int tasks = is_below_own_task(process) ? 1 : MAX(process->slurm.tasks, 1);
 
 	if (has_every_share(job) && job->cpu_kind != CPUS_OPEN && has_part_of_machine)
 		asked = even_part;
+	else if (process->kind == LAUNCHER_SLURM && job->size > 1)
+		asked = for_each_task;
+	else if (has_every_share(job))
+		asked = for_each_task * tasks / job->size;
 	if (topology->cpu_quota >= 0) {
 		int64_t part = topology->cpu_quota / 1000 / job->size;
 
@@ -189,17 +181,7 @@ static void find_what_was_asked(struct job *job)
 	job->asked = (int)MIN(asked, even_part);
 }
 
-static bool has_listed_masks(const struct process *process)
-{
-	const struct request *request = &process->request;
-
-	if (process->kind != LAUNCHER_SLURM || request->scope == SCOPE_GIVEN)
-		return false;
-	return process->slurm.masks.count && (request->rebinds || !request->cpus);
-}
-
-/* Only Slurm lists the masks. Under other launchers, the size of its own is all that tells a rank.
- */
+/* Only Slurm lists the masks. Under other launchers, a rank has only the size of its own. */
 static bool has_own_masks(const struct job *job)
 {
 	const struct process *process = job->process;
@@ -247,30 +229,23 @@ static void decide_without_the_others(struct job *job)
 			gputopo__list_add(process->arena, &job->masks, job->cpus);
 }
 
-/* Under "closest" and "single", Slurm has chosen each task's GPUs to fit its mask. */
-static bool were_gpus_fitted_to_masks(const struct job *job)
-{
-	const struct process *process = job->process;
-	const struct slurm *slurm = &process->slurm;
-
-	if (job->gpus_follow_masks)
-		return true;
-	return job->seats.count && job->has_own_masks && slurm->gpu_binding == GPU_BIND_SINGLE;
-}
-
 static void decide_who_stays(struct job *job)
 {
 	const struct process *process = job->process;
+	const struct request *request = &process->request;
+	bool is_given = request->scope == SCOPE_GIVEN;
 
-	if (has_listed_masks(process))
+	if (process->kind == LAUNCHER_SLURM && !is_given && (request->rebinds || !request->cpus))
 		job->masks = process->slurm.masks;
 	job->has_own_masks = has_own_masks(job);
-	if (process->request.assignment == ASSIGN_NEAREST && job->seats.count == 0)
+	if (request->assignment == ASSIGN_NEAREST && job->seats.count == 0)
 		job->gpus_follow_masks = true;
 
-	if (process->mask_is_chosen || process->request.scope == SCOPE_GIVEN)
+	/* Under "single", as under "closest", Slurm has chosen each task's GPUs to fit its mask. */
+	bool is_single = process->slurm.gpu_binding == GPU_BIND_SINGLE;
+	if (process->mask_is_chosen || is_given)
 		job->stays_in_mask = true;
-	else if (were_gpus_fitted_to_masks(job))
+	else if (job->gpus_follow_masks || (is_single && job->seats.count && job->has_own_masks))
 		job->stays_in_mask = !gputopo_set_includes(process->mask, job->cpus);
 	else if (job->others == OTHERS_UNKNOWN)
 		decide_without_the_others(job);
@@ -300,10 +275,9 @@ static void settle_sharers(struct job *job)
 	struct list sharers = { 0 };
 
 	list_for_each(device, &process->devices.all) {
-		bool has_share = gputopo__list_has(&job->sharers, device);
+		bool has_share = gputopo__list_has(&job->sharers, device) &&
+				 !device->visible.gpu->is_display_only;
 
-		if (device->visible.gpu->is_display_only)
-			has_share = false;
 		if (has_share || gputopo__list_has(&job->gpus, device))
 			gputopo__list_add(process->arena, &sharers, device);
 	}

@@ -29,7 +29,7 @@ struct devices {
 struct job;
 struct process;
 
-struct devices gputopo__list_devices(const struct process *process);
+void gputopo__list_devices(struct process *process);
 
 /* The device that an ordinal, an address, a UUID or "minor:N" names. */
 int gputopo__find_device(const struct process *process, const char *name,
@@ -213,11 +213,9 @@ struct process {
 struct request gputopo__own_request(struct arena *arena,
 				    const struct gputopo_plan_options *options);
 
-/* These fill a process of which only `arena`, `topology` and maybe `chosen_gpu` are set. */
-int gputopo__observe_self(struct process *process, const struct gputopo_plan_options *options,
-			  struct gputopo_error *error);
-int gputopo__imagine_job(struct process *process, const struct gputopo_plan_options *options,
-			 struct gputopo_error *error);
+/* Fills a process of which only `arena`, `topology`, `is_self` and maybe `chosen_gpu` are set. */
+int gputopo__observe(struct process *process, const struct gputopo_plan_options *options,
+		     struct gputopo_error *error);
 
 /* cpus.c: question 1. It sets `cpus`, `mask`, `mask_is_chosen` and `may_be_below_outer`. */
 int gputopo__find_cpus(struct process *process, struct gputopo_error *error);

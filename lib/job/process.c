@@ -89,7 +89,6 @@ static int find_launcher(struct process *process, struct gputopo_error *error)
 	if (status < 0) {
 		process->confusion = gputopo__format(process->arena, "%s", cause.message);
 		process->size = 1;
-		process->slurm.task = UNKNOWN;
 		return 0;
 	}
 	process->rank = launcher.rank;
@@ -106,67 +105,52 @@ static int find_launcher(struct process *process, struct gputopo_error *error)
 	return 0;
 }
 
-static bool has_node_of(const struct list *nodes, const struct gputopo_set *cpus)
-{
-	const struct gputopo_node *node;
-
-	list_for_each(node, nodes)
-		if (gputopo_set_overlap(node->cpus, cpus))
-			return true;
-	return false;
-}
-
 /* An old table of nvidia-smi has each GPU's CPUs, and no nodes. Those sets then serve as nodes. */
 static void imply_nodes(struct process *process)
 {
+	struct arena *arena = process->arena;
 	const struct gputopo_gpu *gpu;
-	struct list nodes = { 0 };
 
 	if (process->topology->nodes.count)
 		return;
-	for_each_gpu(gpu, process->topology) {
-		if (gputopo__set_is_empty(gpu->cpus) || has_node_of(&nodes, gpu->cpus))
-			continue;
 
-		struct gputopo_node *node =
-			gputopo__list_new(process->arena, &nodes, sizeof(*node));
-		if (node)
-			*node = (struct gputopo_node){ .id = (int)nodes.count,
-						       .index = nodes.count - 1,
-						       .cpus = gpu->cpus };
-	}
-
-	struct gputopo_topology *copy = gputopo__alloc(process->arena, 1, sizeof(*copy));
+	struct gputopo_topology *copy = gputopo__alloc(arena, 1, sizeof(*copy));
 	if (!copy)
 		return;
 	*copy = *process->topology;
-	copy->nodes = nodes;
+	copy->nodes = (struct list){ 0 };
 	process->topology = copy;
+	for_each_gpu(gpu, copy) {
+		size_t index = copy->nodes.count;
+
+		if (gputopo__set_is_empty(gpu->cpus) ||
+		    gputopo__nodes_of(arena, copy, gpu->cpus).count)
+			continue;
+
+		struct gputopo_node *node = gputopo__list_new(arena, &copy->nodes, sizeof(*node));
+		if (node)
+			*node = (struct gputopo_node){ .id = (int)index + 1,
+						       .index = index,
+						       .cpus = gpu->cpus };
+	}
 }
 
-int gputopo__observe_self(struct process *process, const struct gputopo_plan_options *options,
-			  struct gputopo_error *error)
+int gputopo__observe(struct process *process, const struct gputopo_plan_options *options,
+		     struct gputopo_error *error)
 {
-	process->is_self = true;
-	imply_nodes(process);
-	adopt_outer_run(process, options);
-	process->devices = gputopo__list_devices(process);
+	int status = 0;
 
-	int status = find_launcher(process, error);
-	if (status < 0)
-		return status;
-	return gputopo__find_cpus(process, error);
-}
-
-int gputopo__imagine_job(struct process *process, const struct gputopo_plan_options *options,
-			 struct gputopo_error *error)
-{
-	process->request = gputopo__request_of(process->arena, options, NULL, NO_HEIR);
 	imply_nodes(process);
-	process->request.all_see_the_same = true;
-	process->rank = process->request.rank;
-	process->size = process->request.ranks ? process->request.ranks : UNKNOWN;
 	process->slurm.task = UNKNOWN;
-	process->devices = gputopo__list_devices(process);
-	return gputopo__find_cpus(process, error);
+	if (process->is_self) {
+		adopt_outer_run(process, options);
+		status = find_launcher(process, error);
+	} else {
+		process->request = gputopo__request_of(process->arena, options, NULL, NO_HEIR);
+		process->request.all_see_the_same = true;
+		process->rank = process->request.rank;
+		process->size = process->request.ranks ? process->request.ranks : UNKNOWN;
+	}
+	gputopo__list_devices(process);
+	return status < 0 ? status : gputopo__find_cpus(process, error);
 }

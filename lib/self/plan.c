@@ -33,11 +33,9 @@ static void observe_policy(struct process *process)
 static int observe(const struct task *task, const struct gputopo_plan_options *options,
 		   struct process *process, struct gputopo_error *error)
 {
-	if (!task->is_self)
-		return gputopo__imagine_job(process, options, error);
+	int status = gputopo__observe(process, options, error);
 
-	int status = gputopo__observe_self(process, options, error);
-	if (status < 0)
+	if (status < 0 || !task->is_self)
 		return status;
 	observe_policy(process);
 	if (task->unfinished)
@@ -50,6 +48,7 @@ static int fill_plan(const struct task *task, const struct gputopo_plan_options 
 {
 	struct process process = { .arena = &plan->arena,
 				   .topology = task->topology,
+				   .is_self = task->is_self,
 				   .chosen_gpu = task->chosen_gpu,
 				   .drives_several = task->drives_several };
 	struct job job;
