@@ -4,14 +4,10 @@
 
 #include <string.h>
 
-/* A bound that has none of the CPUs must be left over from another machine. */
-static const struct gputopo_set *within(const struct process *process,
-					const struct gputopo_set *cpus,
-					const struct gputopo_set *bound)
+const struct gputopo_set *gputopo__within(struct arena *arena, const struct gputopo_set *cpus,
+					  const struct gputopo_set *bound)
 {
-	if (!gputopo_set_overlap(cpus, bound))
-		return cpus;
-	return gputopo__set_and(process->arena, cpus, bound);
+	return gputopo_set_overlap(cpus, bound) ? gputopo__set_and(arena, cpus, bound) : cpus;
 }
 
 static const struct gputopo_set *cpuset_of(const struct gputopo_topology *topology)
@@ -30,7 +26,8 @@ static const struct gputopo_set *without_isolated(const struct process *process,
 		return cpus;
 	if (chosen)
 		isolated = gputopo__set_minus(process->arena, isolated, chosen);
-	return within(process, cpus, gputopo__set_minus(process->arena, cpus, isolated));
+	return gputopo__within(process->arena, cpus,
+			       gputopo__set_minus(process->arena, cpus, isolated));
 }
 
 /* Slurm may bind a job and give it no cpuset. A launcher below a task has only that task's mask. */
@@ -65,13 +62,13 @@ static void start_from_cpuset(struct process *process)
 
 	/* A launcher's binding may lie on isolated CPUs without anybody having chosen them. */
 	if (listed)
-		process->cpus = within(process, cpuset, listed);
+		process->cpus = gputopo__within(process->arena, cpuset, listed);
 	else
 		process->cpus = without_isolated(process, cpuset, was_bound ? NULL : process->mask);
 	if (!is_allotment_unknown(process))
 		return;
 	if (process->parent.cpus)
-		process->cpus = within(process, cpuset, process->parent.cpus);
+		process->cpus = gputopo__within(process->arena, cpuset, process->parent.cpus);
 	else
 		process->mask_is_chosen = true;
 }
@@ -83,7 +80,8 @@ static void start_from_launcher(struct process *process)
 	if (process->kind == LAUNCHER_NONE)
 		may_be_bound = process->size != 1 && process->request.assignment == ASSIGN_NEAREST;
 	if (process->parent.cpus)
-		process->cpus = within(process, cpuset_of(process->topology), process->parent.cpus);
+		process->cpus = gputopo__within(process->arena, cpuset_of(process->topology),
+						process->parent.cpus);
 	else if (may_be_bound)
 		start_from_cpuset(process);
 	else
@@ -151,7 +149,7 @@ static void find_own_cpus(struct process *process)
 
 	/* A mask that gputopo made is never taken for the user's choice. */
 	if (is_placed && gputopo__set_equal(process->mask, outer->cpus))
-		process->mask = within(process, cpuset, outer->mask);
+		process->mask = gputopo__within(process->arena, cpuset, outer->mask);
 
 	if (request->rebinds) {
 		start_from_cpuset(process);
@@ -165,7 +163,7 @@ static void find_own_cpus(struct process *process)
 		}
 	} else if (is_placed && process->kind != LAUNCHER_SLURM) {
 		start_from_launcher(process);
-		process->cpus = within(process, cpuset, outer->job_cpus);
+		process->cpus = gputopo__within(process->arena, cpuset, outer->job_cpus);
 		process->may_be_below_outer = !is_same_rank(process);
 	} else {
 		start_from_launcher(process);
@@ -177,12 +175,12 @@ static void check_chosen_mask(struct process *process)
 {
 	if (process->request.all_see_the_same && process->mask_is_chosen &&
 	    !process->slurm.masks.count)
-		process->cpus = within(process, process->cpus, process->mask);
+		process->cpus = gputopo__within(process->arena, process->cpus, process->mask);
 	if (!gputopo_set_overlap(process->mask, process->cpus))
 		process->mask = process->cpus;
 	if (gputopo_set_includes(process->mask, process->cpus) && !process->slurm.masks_are_users)
 		process->mask_is_chosen = false;
-	process->mask = within(process, process->mask, process->cpus);
+	process->mask = gputopo__within(process->arena, process->mask, process->cpus);
 }
 
 static int check_sets(const struct process *process, struct gputopo_error *error)
@@ -216,7 +214,7 @@ int gputopo__find_cpus(struct process *process, struct gputopo_error *error)
 		process->cpus = request->cpus;
 		return 0;
 	}
-	process->mask = within(process, topology->cpus, topology->allowed_cpus);
+	process->mask = gputopo__within(process->arena, topology->cpus, topology->allowed_cpus);
 	if (process->is_self) {
 		find_own_cpus(process);
 	} else {

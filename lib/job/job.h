@@ -220,10 +220,15 @@ int gputopo__observe(struct process *process, const struct gputopo_plan_options 
 /* cpus.c: question 1. It sets `cpus`, `mask`, `mask_is_chosen` and `may_be_below_outer`. */
 int gputopo__find_cpus(struct process *process, struct gputopo_error *error);
 
+/* The CPUs within a bound. One that has none of them must be left over from another machine. */
+const struct gputopo_set *gputopo__within(struct arena *arena, const struct gputopo_set *cpus,
+					  const struct gputopo_set *bound);
+
 /* job.c */
 
 /* Who gets a part of the job's shares: a rank's GPUs, or one of them where ranks have their own. */
 struct seat {
+	const struct gputopo_set *cpus; /* from the plan; NULL where it keeps its mask */
 	struct list devices;
 	int rank; /* NO_RANK if it is some other rank's */
 };

@@ -114,9 +114,12 @@ struct list gputopo__assign_gpus(const struct planner *planner)
 	size_t width = gpus_per_rank(planner);
 	struct list gpus = job->gpus;
 	struct list seats = { 0 };
+	const struct seat *seat;
 
+	list_for_each(seat, &job->seats)
+		gputopo__add_seat(planner->arena, &seats, seat->rank, seat->devices);
 	if (job->seats.count)
-		return job->seats;
+		return seats;
 	if (job->gpus_follow_masks && job->cpus)
 		gpus = nearest_gpus(planner);
 	else if (planner->request->assignment == ASSIGN_SPREAD && gpus.count)
@@ -162,8 +165,6 @@ static struct list seats_that_see_the_same(const struct planner *planner, const 
 	struct list peers = { 0 };
 	struct seat *seat;
 
-	if (job->view != GPUTOPO_VIEW_PART)
-		return *seats;
 	list_for_each(seat, seats)
 		if (gputopo__set_equal(around(planner, job->masks.items[seat->rank], is_socket),
 				       own))
@@ -171,34 +172,26 @@ static struct list seats_that_see_the_same(const struct planner *planner, const 
 	return peers;
 }
 
-struct matching {
-	const struct planner *planner;
-	struct list gpus;
-	size_t *loads;
-	size_t most_load;
-};
-
-/* Gives a seat the GPU with the fewest ranks among those that are nearer than `limit`. */
-static void match_seat(struct matching *matching, struct seat *seat, const struct gputopo_set *part,
-		       int64_t limit)
+/* Gives a seat the GPU with the most room for ranks among those that are nearer than `limit`. */
+static void match_seat(const struct planner *planner, struct seat *seat, const struct list *gpus,
+		       size_t *room, int64_t limit)
 {
-	const struct planner *planner = matching->planner;
-	size_t least = matching->most_load;
+	size_t most = 0;
 	size_t best = 0;
 
-	for (size_t i = 0; i < matching->gpus.count; i++) {
-		struct list one = { .items = &matching->gpus.items[i], .count = 1 };
+	for (size_t i = 0; i < gpus->count; i++) {
+		struct list one = { .items = &gpus->items[i], .count = 1 };
 
-		if (matching->loads[i] < least &&
-		    gputopo__furthest(planner->topology, part, &one) < limit) {
-			least = matching->loads[i];
+		if (room[i] > most &&
+		    gputopo__furthest(planner->topology, seat->cpus, &one) < limit) {
+			most = room[i];
 			best = i;
 		}
 	}
-	if (least == matching->most_load)
+	if (most == 0)
 		return;
-	matching->loads[best]++;
-	gputopo__list_add(planner->arena, &seat->devices, matching->gpus.items[best]);
+	room[best]--;
+	gputopo__list_add(planner->arena, &seat->devices, gpus->items[best]);
 }
 
 /* Slurm shows a task only the GPUs near its CPUs, even where no task is near the others. */
@@ -214,38 +207,36 @@ static void check_gpus_are_used(const struct planner *planner, size_t ranks)
 	if (ranks > near && job->size <= job->process->slurm.gpu_count)
 		PLAN_WARN(planner, "gpus-idle",
 			  "--gpu-bind=closest has put %zu tasks on the %zu GPUs near rank %d, so "
-			  "others "
-			  "of the job's GPUs are idle; leave that option out",
+			  "others of the job's GPUs are idle; leave that option out",
 			  ranks, near, job->rank);
 }
 
 void gputopo__match_gpus(const struct planner *planner, struct division *division)
 {
 	static const int64_t limits[] = { 1, FAR_AWAY, INT64_MAX };
-	struct matching matching = { .planner = planner, .gpus = planner->job->gpus };
+	bool is_nearest = planner->request->assignment == ASSIGN_NEAREST;
+	struct list gpus = planner->job->gpus;
+	struct list seats = division->seats;
 	struct seat *seat;
 
-	if (planner->arena->failed || matching.gpus.count == 0 || gpus_per_rank(planner) > 1)
-		return;
-
 	/* Tasks that see the same GPUs may each have been given another order by an earlier run. */
-	if (planner->job->view == GPUTOPO_VIEW_PART)
-		matching.gpus = gputopo__in_bus_order(planner->job->process, &matching.gpus);
+	if (planner->job->view == GPUTOPO_VIEW_PART) {
+		gpus = gputopo__in_bus_order(planner->job->process, &gpus);
+		seats = seats_that_see_the_same(planner, &division->seats);
+	}
 
-	struct list seats = seats_that_see_the_same(planner, &division->seats);
-	matching.loads = gputopo__alloc(planner->arena, matching.gpus.count, sizeof(size_t));
-	if (planner->arena->failed || matching.gpus.count == 0)
+	size_t *room = gputopo__alloc(planner->arena, gpus.count, sizeof(*room));
+	if (planner->arena->failed || gpus.count == 0 || gpus_per_rank(planner) > 1)
 		return;
-	matching.most_load = (seats.count + matching.gpus.count - 1) / matching.gpus.count;
-	if (planner->request->assignment == ASSIGN_NEAREST)
-		matching.most_load = seats.count;
-	else
+	for (size_t i = 0; i < gpus.count; i++)
+		room[i] = is_nearest ? seats.count : howmany(seats.count, gpus.count);
+	if (!is_nearest)
 		check_gpus_are_used(planner, seats.count);
 	list_for_each(seat, &division->seats)
 		seat->devices = (struct list){ 0 };
 	for (size_t i = 0; i < ARRAY_SIZE(limits); i++)
 		list_for_each(seat, &seats)
 			if (seat->devices.count == 0)
-				match_seat(&matching, seat, division->parts[seat->rank], limits[i]);
+				match_seat(planner, seat, &gpus, room, limits[i]);
 	division->chose_gpus = true;
 }

@@ -219,16 +219,6 @@ static void note_unknown_nodes(const struct planner *planner, const struct row *
 				  device->visible.gpu->pci->text);
 }
 
-static bool has_known_nodes(const struct row *row)
-{
-	const struct device *device;
-
-	list_for_each(device, &row->devices)
-		if (!device->node)
-			return false;
-	return row->devices.count > 0 && row->public.nodes;
-}
-
 void gputopo__explain_row(const struct planner *planner, const struct division *division,
 			  const struct row *row)
 {
@@ -240,7 +230,7 @@ void gputopo__explain_row(const struct planner *planner, const struct division *
 	if (rank->threads < 0 && needs_cores(planner, row))
 		PLAN_WARN_ALL(planner, "cores-unknown",
 			      "which CPUs share a core is unknown, so each CPU counts as one");
-	if (!has_known_nodes(row))
+	if (!gputopo__have_nodes(&row->devices) || !rank->nodes)
 		return;
 	explain_distance(planner, row);
 	note_lone_share(planner, row);

@@ -26,120 +26,80 @@ static struct list cores_in_order_of_gpus(const struct planner *planner,
 	return ordered;
 }
 
-/* A mask that has none of the job's CPUs must be left over from another machine. */
-static const struct gputopo_set *mask_of(const struct planner *planner, size_t rank)
-{
-	const struct job *job = planner->job;
-	const struct gputopo_set *mask = job->masks.items[rank];
-
-	if (gputopo_set_includes(job->cpus, mask))
-		return mask;
-	if (gputopo_set_overlap(job->cpus, mask))
-		return gputopo__set_and(planner->arena, job->cpus, mask);
-	return job->cpus;
-}
-
 /* Divides the mask of rank `first` among all the ranks that have it, in their order. */
-static void divide_mask(const struct planner *planner, size_t first, struct division *division)
+static void divide_mask(const struct planner *planner, size_t first, const struct list *seats,
+			const struct gputopo_set *mask)
 {
 	const struct list *masks = &planner->job->masks;
-	const struct gputopo_set *mask = gputopo__without_reserve(planner, mask_of(planner, first));
-	struct list cores = cores_in_order_of_gpus(planner, mask);
 	size_t end = planner->job->has_own_masks ? first + 1 : masks->count;
-	size_t count = 0;
+	struct list cores = cores_in_order_of_gpus(planner, mask);
+	struct list takers = { 0 };
 
 	for (size_t rank = first; rank < end; rank++)
-		count += gputopo__set_equal(masks->items[rank], masks->items[first]);
-
-	const struct gputopo_set **cut =
-		gputopo__split_cores(planner->arena, &cores, count, NULL, false);
-	for (size_t rank = first; cut && rank < end; rank++)
 		if (gputopo__set_equal(masks->items[rank], masks->items[first]))
-			division->parts[rank] =
-				gputopo__widen(planner, division->seats.items[rank], *cut++, mask);
+			gputopo__list_add(planner->arena, &takers, gputopo__list_at(seats, rank));
+	gputopo__split_cores(planner->arena, &cores, &takers, NULL, false);
+	gputopo__widen(planner, &takers, mask);
 }
 
-/* One seat for each rank, which has all of that rank's GPUs that are known. */
-static struct list seat_each_rank(const struct planner *planner, const struct list *seats)
-{
-	struct list ranks = { 0 };
-	const struct device *device;
-	const struct seat *seat;
-
-	for (int rank = 0; rank < planner->job->size; rank++) {
-		struct seat *own = gputopo__list_new(planner->arena, &ranks, sizeof(*own));
-
-		if (own)
-			own->rank = rank;
-	}
-	list_for_each(seat, seats) {
-		struct seat *own = gputopo__list_at(&ranks, (size_t)seat->rank);
-
-		list_for_each(device, &seat->devices)
-			if (own)
-				gputopo__list_add(planner->arena, &own->devices, device);
-	}
-	return ranks;
-}
-
-static struct division begin_with_listed_masks(const struct planner *planner,
-					       const struct list *seats)
-{
-	struct division division = { .is_complete = true };
-
-	division.seats = seat_each_rank(planner, seats);
-	division.parts = gputopo__new_parts(planner->arena, division.seats.count);
-	return division;
-}
-
-struct division gputopo__keep_masks(const struct planner *planner, struct list seats)
-{
-	if (planner->job->masks.count == 0)
-		return (struct division){ .seats = seats };
-
-	struct division division = begin_with_listed_masks(planner, &seats);
-	if (planner->arena->failed)
-		return division;
-	for (size_t rank = 0; rank < division.seats.count; rank++)
-		division.parts[rank] = mask_of(planner, rank);
-	return division;
-}
-
-static bool lies_in_own_mask(const struct planner *planner, const struct division *division)
+/* Gives each rank one seat with all its GPUs that are known, and its mask or its part of that. */
+static void seat_in_listed_masks(const struct planner *planner, struct division *division,
+				 bool divides)
 {
 	const struct job *job = planner->job;
+	struct list ranks = { 0 };
+	struct seat *seat;
 
-	for (size_t i = 0; division->parts && i < division->seats.count; i++) {
-		const struct seat *seat = division->seats.items[i];
+	for (int rank = 0; rank < job->size; rank++)
+		gputopo__add_seat(planner->arena, &ranks, rank, (struct list){ 0 });
+	list_for_each(seat, &division->seats) {
+		struct seat *own = gputopo__list_at(&ranks, (size_t)seat->rank);
 
-		if (seat->rank == job->rank &&
-		    !gputopo_set_includes(job->process->mask, division->parts[i]))
-			return false;
+		if (own)
+			gputopo__add_all(planner->arena, &own->devices, &seat->devices);
 	}
-	return true;
+	*division = (struct division){ .seats = ranks, .is_complete = true };
+	list_for_each(seat, &ranks) {
+		const struct gputopo_set *mask =
+			gputopo__within(planner->arena, job->cpus, job->masks.items[seat->rank]);
+
+		if (!divides)
+			seat->cpus = mask;
+		else if (!seat->cpus)
+			divide_mask(planner, (size_t)seat->rank, &ranks,
+				    gputopo__without_reserve(planner, mask));
+	}
 }
 
-/* Nothing says who else has the mask, except that their shares lie in it. */
-static struct division divide_unlisted_mask(const struct planner *planner, struct list seats)
+void gputopo__keep_masks(const struct planner *planner, struct division *division)
 {
-	if (planner->job->size == 1 || planner->job->has_own_masks)
-		return gputopo__keep_masks(planner, seats);
+	struct seat *seat;
 
-	struct division division = gputopo__divide_shares(planner, seats);
-	if (!lies_in_own_mask(planner, &division))
-		return gputopo__keep_masks(planner, seats);
-	division.is_complete = false;
-	return division;
+	*division = (struct division){ .seats = division->seats };
+	list_for_each(seat, &division->seats)
+		seat->cpus = NULL;
+	if (planner->job->masks.count)
+		seat_in_listed_masks(planner, division, false);
 }
 
-struct division gputopo__divide_masks(const struct planner *planner, struct list seats)
+void gputopo__divide_masks(const struct planner *planner, struct division *division)
 {
-	if (planner->job->masks.count == 0)
-		return divide_unlisted_mask(planner, seats);
+	const struct job *job = planner->job;
+	const struct seat *seat;
 
-	struct division division = begin_with_listed_masks(planner, &seats);
-	for (size_t rank = 0; rank < division.seats.count && !planner->arena->failed; rank++)
-		if (gputopo__set_is_empty(division.parts[rank]))
-			divide_mask(planner, rank, &division);
-	return division;
+	if (job->masks.count)
+		seat_in_listed_masks(planner, division, true);
+	if (job->masks.count || job->size == 1 || job->has_own_masks)
+		return;
+
+	/* Nothing says who else has the mask, except that their shares lie in it. */
+	gputopo__divide_shares(planner, division);
+	division->is_complete = false;
+	list_for_each(seat, &division->seats) {
+		if (seat->rank == job->rank &&
+		    !gputopo_set_includes(job->process->mask, seat->cpus)) {
+			gputopo__keep_masks(planner, division);
+			return;
+		}
+	}
 }

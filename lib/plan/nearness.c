@@ -49,19 +49,25 @@ int gputopo__furthest(const struct gputopo_topology *topology, const struct gput
 	return most;
 }
 
+bool gputopo__have_nodes(const struct list *devices)
+{
+	const struct device *device;
+
+	list_for_each(device, devices)
+		if (!device->node)
+			return false;
+	return devices->count > 0;
+}
+
 const struct gputopo_set *gputopo__home_cpus(struct arena *arena, const struct list *devices)
 {
 	const struct device *device;
 	struct list sets = { 0 };
 
-	if (devices->count == 1) {
-		device = devices->items[0];
-		return device->node ? device->node->cpus : &gputopo__empty_set;
-	}
 	list_for_each(device, devices)
 		if (device->node)
-			gputopo__list_add(arena, &sets, device->node->cpus);
-	return gputopo__set_union(arena, &sets);
+			gputopo__add_once(arena, &sets, device->node->cpus);
+	return sets.count == 1 ? sets.items[0] : gputopo__set_union(arena, &sets);
 }
 
 int64_t gputopo__nearness(const struct gputopo_gpu *gpu, const struct gputopo_set *cpus,

@@ -5,33 +5,28 @@
 #include <limits.h>
 #include <sys/param.h>
 
-static int list_cores(struct arena *arena, const struct gputopo_topology *topology,
-		      const struct gputopo_set *cpus, struct list *cores)
-{
-	*cores = gputopo__run_of_cores(&topology->cores, cpus);
-	if (cores->count)
-		return 0;
-	if (gputopo_core_count(topology, cpus) < 0)
-		return UNKNOWN;
-	*cores = gputopo__cores_in(arena, topology, cpus);
-	return 0;
-}
-
-/* Makes `wanted` of the `count` parts, from `first` on. Parts share a CPU where there are too few.
- */
+/* Makes `wanted` of the `count` parts, from `first` on. With too few CPUs, they share one. */
 static int make_parts(const struct gputopo_topology *topology, const struct gputopo_set *cpus,
 		      int count, int first, int wanted, struct gputopo_set **parts)
 {
+	struct list cores = gputopo__run_of_cores(&topology->cores, cpus);
 	struct arena scratch = { 0 };
-	struct list cores;
+	struct list takers = { 0 };
 
 	if (first < 0 || first >= count)
 		return -EINVAL;
-	if (list_cores(&scratch, topology, cpus, &cores) < 0)
+	if (cores.count == 0 && gputopo_core_count(topology, cpus) < 0)
 		return UNKNOWN;
+	if (cores.count == 0)
+		cores = gputopo__cores_in(&scratch, topology, cpus);
 
-	const struct gputopo_set **all =
-		gputopo__split_cores(&scratch, &cores, (size_t)count, NULL, false);
+	const struct gputopo_set **all = gputopo__alloc(&scratch, (size_t)count, sizeof(void *));
+	takers.items = gputopo__alloc(&scratch, (size_t)count, sizeof(void *));
+	for (; !scratch.failed && takers.count < (size_t)count; takers.count++) {
+		all[takers.count] = &gputopo__empty_set;
+		takers.items[takers.count] = &all[takers.count];
+	}
+	gputopo__split_cores(&scratch, &cores, &takers, NULL, false);
 	return gputopo__sets_hand_over(&scratch, all ? all + first : NULL, (size_t)wanted, parts);
 }
 

@@ -5,86 +5,50 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct planner gputopo__planner(struct gputopo_plan *plan, const struct job *job)
-{
-	return (struct planner){ .plan = plan,
-				 .arena = &plan->arena,
-				 .topology = job->process->topology,
-				 .request = &job->process->request,
-				 .job = job };
-}
-
-static struct division divide_as_asked(const struct planner *planner, struct list seats)
-{
-	const struct job *job = planner->job;
-	struct division division;
-
-	if (job->stays_in_mask)
-		division = gputopo__divide_masks(planner, seats);
-	else
-		division = gputopo__divide_shares(planner, seats);
-	if (job->gpus_follow_masks && job->stays_in_mask && job->masks.count)
-		gputopo__match_gpus(planner, &division);
-	return division;
-}
-
-static struct division divide(const struct planner *planner, struct list seats)
+static void divide(const struct planner *planner, struct division *division)
 {
 	const struct request *request = planner->request;
 	const struct job *job = planner->job;
 	bool has_nothing_to_go_by = !job->cpus || (job->gpus.count == 0 && !request->no_gpu);
 
-	if (job->process->confusion)
-		return (struct division){ .seats = seats,
-					  .leaves_memory = true,
-					  .leaves_variables = true };
-	if (has_nothing_to_go_by || seats.count == 0 || request->scope == SCOPE_GIVEN)
-		return (struct division){ .seats = seats };
-	if (request->is_unasked)
-		return gputopo__divide_unasked(planner, seats);
-	return divide_as_asked(planner, seats);
-}
-
-/* Whether the ranks' GPUs are others than their programs would take by themselves. */
-static bool has_assigned_own_way(const struct planner *planner)
-{
-	const struct job *job = planner->job;
-
-	if (job->seats.count)
-		return false;
-	return job->gpus_follow_masks || planner->request->assignment == ASSIGN_SPREAD;
-}
-
-static void gather_warnings(const struct planner *planner)
-{
-	struct gputopo_plan *plan = planner->plan;
-
-	gputopo__add_all(planner->arena, &plan->warnings, &plan->common_warnings);
-
-	/* A job that has not asked to be placed is not told what could be better. */
-	if (planner->request->is_unasked) {
-		gputopo__add_all(planner->arena, &plan->notes, &plan->warnings);
-		plan->warnings.count = 0;
+	if (has_nothing_to_go_by || division->seats.count == 0 || request->scope == SCOPE_GIVEN)
+		return;
+	if (request->is_unasked) {
+		gputopo__divide_unasked(planner, division);
+	} else if (!job->stays_in_mask) {
+		gputopo__divide_shares(planner, division);
+	} else {
+		gputopo__divide_masks(planner, division);
+		if (job->gpus_follow_masks && job->masks.count)
+			gputopo__match_gpus(planner, division);
 	}
 }
 
 void gputopo__plan_job(const struct planner *planner, struct list seats)
 {
-	const struct process *process = planner->job->process;
+	const struct job *job = planner->job;
+	struct division division = { .seats = seats, .leaves_all = job->process->confusion };
+	struct gputopo_plan *plan = planner->plan;
 
-	planner->plan->view = planner->job->view;
-	planner->plan->has_earlier_rank = process->kind != LAUNCHER_NONE && process->rank > 0;
+	plan->view = job->view;
+	plan->has_earlier_rank = job->process->kind != LAUNCHER_NONE && job->rank > 0;
 	gputopo__explain_job(planner);
+	if (!division.leaves_all)
+		divide(planner, &division);
+	if (job->seats.count == 0 &&
+	    (job->gpus_follow_masks || planner->request->assignment == ASSIGN_SPREAD))
+		division.chose_gpus = true;
+	if (!plan->arena.failed)
+		gputopo__add_rows(planner, &division);
+	if (!plan->arena.failed && !division.leaves_all)
+		gputopo__add_variables(planner, &division);
+	gputopo__add_all(&plan->arena, &plan->warnings, &plan->common_warnings);
 
-	struct division division = divide(planner, seats);
-	if (planner->arena->failed)
-		return;
-	division.chose_gpus |= has_assigned_own_way(planner);
-	gputopo__add_rows(planner, &division);
-	if (planner->arena->failed)
-		return;
-	gputopo__add_variables(planner, &division);
-	gather_warnings(planner);
+	/* A job that has not asked to be placed is not told what could be better. */
+	if (planner->request->is_unasked) {
+		gputopo__add_all(&plan->arena, &plan->notes, &plan->warnings);
+		plan->warnings.count = 0;
+	}
 }
 
 void gputopo_plan_free(struct gputopo_plan *plan)

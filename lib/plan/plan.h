@@ -38,12 +38,11 @@ struct planner {
 /* Who gets which CPUs. */
 struct division {
 	struct list seats;
-	const struct gputopo_set **parts;    /* for each seat; NULL where it keeps its mask */
 	const struct gputopo_set *strangers; /* the shares of the GPUs that are not the job's */
-	bool is_complete;		     /* nobody else will be given any of the parts */
+	bool is_complete;		     /* nobody else will be given any of these CPUs */
 	bool chose_gpus;		     /* others than a program would take by itself */
 	bool leaves_memory;
-	bool leaves_variables;
+	bool leaves_all; /* the variables too */
 };
 
 /* split.c: the one function that divides cores. */
@@ -59,21 +58,21 @@ struct list gputopo__cores_on(const struct list *cores, const struct gputopo_nod
 struct list gputopo__threads_of(struct arena *arena, const struct list *cores);
 
 /*
- * An array of `count` even parts, or NULL. Each kind of core is divided evenly, and so are the
- * cores on and off the `home` node, which may be NULL. Where the parts outnumber the cores, they
- * get different threads before they share one, or with `keeps_cores_whole` the last ones stay
- * empty.
+ * Adds an even part to each taker, which is a pointer to a set, or a struct that begins with one.
+ * Each kind of core is divided evenly, and so are the cores on and off the `home` node, which may
+ * be NULL. Where the takers outnumber the cores, they get different threads before they share one,
+ * or with `keeps_cores_whole` the last ones get nothing.
  */
-const struct gputopo_set **gputopo__split_cores(struct arena *arena, const struct list *cores,
-						size_t count, const struct gputopo_node *home,
-						bool keeps_cores_whole);
+void gputopo__split_cores(struct arena *arena, const struct list *cores, const struct list *takers,
+			  const struct gputopo_node *home, bool keeps_cores_whole);
 
-/* An array of `count` empty sets, or NULL. */
-const struct gputopo_set **gputopo__new_parts(struct arena *arena, size_t count);
+/* The same for ranks that drive no GPU, which go to the nodes in proportion to their cores. */
+void gputopo__spread_over_nodes(struct arena *arena, const struct list *cores,
+				const struct list *takers);
 
 /* assign.c */
 
-/* The job's own seats, or else one for each rank. */
+/* Copies of the job's own seats, or else one for each rank. */
 struct list gputopo__assign_gpus(const struct planner *planner);
 
 /* Gives each rank the GPU that is nearest its part. The seats are one for each rank. */
@@ -101,6 +100,9 @@ int64_t gputopo__nearness(const struct gputopo_gpu *gpu, const struct gputopo_se
 const struct gputopo_group *gputopo__socket_of(const struct gputopo_topology *topology,
 					       const struct gputopo_node *node);
 
+/* False too if there is no device. */
+bool gputopo__have_nodes(const struct list *devices);
+
 /* The CPUs of the devices' nodes. */
 const struct gputopo_set *gputopo__home_cpus(struct arena *arena, const struct list *devices);
 
@@ -114,18 +116,14 @@ const struct gputopo_set **gputopo__find_shares(const struct planner *planner,
 bool gputopo__has_no_gpu(const struct job *job, const struct gputopo_node *node);
 
 /* ranks.c: question 5. */
-struct division gputopo__divide_shares(const struct planner *planner, struct list seats);
+void gputopo__divide_shares(const struct planner *planner, struct division *division);
 
-/* no-gpu.c: an array of parts for ranks that drive no GPU, or NULL. */
-const struct gputopo_set **gputopo__spread_over_nodes(struct arena *arena, const struct list *cores,
-						      size_t count);
-
-/* masks.c: ranks that may not leave their masks. */
-struct division gputopo__keep_masks(const struct planner *planner, struct list seats);
-struct division gputopo__divide_masks(const struct planner *planner, struct list seats);
+/* masks.c: ranks that may not leave their masks. The first also undoes another division. */
+void gputopo__keep_masks(const struct planner *planner, struct division *division);
+void gputopo__divide_masks(const struct planner *planner, struct division *division);
 
 /* plugin.c: placement that no job has asked for. */
-struct division gputopo__divide_unasked(const struct planner *planner, struct list seats);
+void gputopo__divide_unasked(const struct planner *planner, struct division *division);
 
 /* scope.c: the options that make a rank's CPUs fewer or more than its own cores. */
 
@@ -133,10 +131,9 @@ struct division gputopo__divide_unasked(const struct planner *planner, struct li
 const struct gputopo_set *gputopo__without_reserve(const struct planner *planner,
 						   const struct gputopo_set *cpus);
 
-/* Widens a part to its scope, within `bound`. */
-const struct gputopo_set *gputopo__widen(const struct planner *planner, const struct seat *seat,
-					 const struct gputopo_set *part,
-					 const struct gputopo_set *bound);
+/* Widens the CPUs of the seats to their scope, within `bound`. */
+void gputopo__widen(const struct planner *planner, const struct list *seats,
+		    const struct gputopo_set *bound);
 
 const struct gputopo_set *gputopo__first_threads(const struct planner *planner,
 						 const struct gputopo_set *cpus);
@@ -202,8 +199,6 @@ void gputopo__export_visible(struct exports *exports);
 void gputopo__export_nics(struct exports *exports);
 
 /* plan.c */
-
-struct planner gputopo__planner(struct gputopo_plan *plan, const struct job *job);
 
 /* Whether every rank of the machine has this warning, and this plan's rank is not the first. */
 bool gputopo__repeats(const struct gputopo_plan *plan, const struct gputopo_warning *warning);

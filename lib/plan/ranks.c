@@ -7,39 +7,29 @@
 
 #include <sys/param.h>
 
-/* What the owner of a CPU is where no one seat has it. */
-#define NOBODY SIZE_MAX
-#define SEVERAL (SIZE_MAX - 1)
+/* A seat whose GPUs' nodes are known. */
+struct taker {
+	const struct gputopo_set *cpus;
+	struct seat *seat;
+	size_t index;
+	int need; /* the CPUs that it must have, even if it shares them */
+	int want; /* those that it takes while they are free */
+};
 
-/* What stays the same while the cores are divided. */
+/* The owner of a CPU that several have. It has none to spare. */
+static struct taker several = { .cpus = &gputopo__empty_set };
+
 struct terms {
 	const struct planner *planner;
-	struct list seats;
+	size_t seat_count;
+	struct list takers;
 	const struct gputopo_set *cpus;
 	struct list cores; /* of those */
 	const struct gputopo_set **shares;
 	const struct gputopo_set *usable; /* the job's shares, and what is in nobody's */
-	int asked;			  /* CPUs for each rank */
-	int seats_per_rank;
-	int even_part; /* CPUs that each seat takes while they are free, if some GPU has none near
-			*/
 	bool keeps_apart; /* a seat takes a far core before it takes half of a near one */
+	bool divides_threads;
 };
-
-/* The CPUs that a seat must have, even if it shares them. A rank's seats are mostly neighbours. */
-static int need_of(const struct terms *terms, size_t seat)
-{
-	int place = (int)(seat % (size_t)terms->seats_per_rank);
-	int has_spare = place < terms->asked % terms->seats_per_rank;
-
-	return MAX(terms->asked / terms->seats_per_rank + has_spare, 1);
-}
-
-/* Those that it takes while they are free. */
-static int want_of(const struct terms *terms, size_t seat)
-{
-	return MAX(need_of(terms, seat), terms->even_part);
-}
 
 static const struct gputopo_set *shares_of(const struct terms *terms, const struct list *devices)
 {
@@ -48,151 +38,86 @@ static const struct gputopo_set *shares_of(const struct terms *terms, const stru
 
 	list_for_each(device, devices)
 		gputopo__list_add(terms->planner->arena, &sets, terms->shares[device->index]);
-	if (sets.count == 1)
-		return sets.items[0];
-	return gputopo__set_union(terms->planner->arena, &sets);
+	return sets.count == 1 ? sets.items[0] : gputopo__set_union(terms->planner->arena, &sets);
 }
 
-static struct list pieces_in(const struct terms *terms, const struct gputopo_set *cpus,
-			     bool as_threads)
+static struct list pieces_in(const struct terms *terms, const struct gputopo_set *cpus)
 {
 	struct list cores = gputopo__cores_among(terms->planner, &terms->cores, cpus);
 
-	return as_threads ? gputopo__threads_of(terms->planner->arena, &cores) : cores;
+	return terms->divides_threads ? gputopo__threads_of(terms->planner->arena, &cores) : cores;
 }
 
-static bool has_known_nodes(const struct seat *seat)
+/* Those of the devices whose ranks divide their shares together with the ranks of `other`. */
+static struct list divided_with(const struct terms *terms, const struct list *devices,
+				const struct device *other)
 {
+	bool is_by_gpu = terms->planner->request->scope == SCOPE_GPU;
 	const struct device *device;
+	struct list together = { 0 };
 
-	list_for_each(device, &seat->devices)
-		if (!device->node)
-			return false;
-	return seat->devices.count > 0;
+	list_for_each(device, devices)
+		if (is_by_gpu ? device == other : device->node == other->node)
+			gputopo__list_add(terms->planner->arena, &together, device);
+	return together;
 }
 
-/* Whether the ranks of two devices divide both shares. */
-static bool are_divided_together(const struct terms *terms, const struct device *a,
-				 const struct device *b)
-{
-	if (terms->planner->request->scope == SCOPE_GPU)
-		return a == b;
-	return a->node == b->node;
-}
-
-static bool sits_with(const struct terms *terms, const struct seat *seat,
-		      const struct device *other)
-{
-	const struct device *device;
-
-	list_for_each(device, &seat->devices)
-		if (are_divided_together(terms, device, other))
-			return has_known_nodes(seat);
-	return false;
-}
-
-/* Divides the shares of some devices, which lie on one node, among their seats. */
-static void divide_among_seats(const struct terms *terms, const struct list *devices,
-			       bool as_threads, bool keeps_whole, const struct gputopo_set **parts)
+static void divide_own_shares(const struct terms *terms)
 {
 	const struct planner *planner = terms->planner;
-	const struct device *first = devices->items[0];
-	struct list pieces = pieces_in(terms, shares_of(terms, devices), as_threads);
-	struct list takers = { 0 };
+	bool keeps_whole =
+		terms->keeps_apart && pieces_in(terms, terms->usable).count >= terms->seat_count;
+	const struct device *device;
+	struct list done = { 0 };
+	struct taker *taker;
 
-	for (size_t i = 0; i < terms->seats.count; i++)
-		if (sits_with(terms, terms->seats.items[i], first))
-			gputopo__list_add(planner->arena, &takers, &parts[i]);
+	list_for_each(taker, &terms->takers)
+		taker->cpus = &gputopo__empty_set;
+	list_for_each(device, &planner->job->gpus) {
+		if (!device->node || gputopo__list_has(&done, device))
+			continue;
 
-	const struct gputopo_set **cut = gputopo__split_cores(planner->arena, &pieces, takers.count,
-							      first->node, keeps_whole);
-	for (size_t i = 0; cut && i < takers.count; i++) {
-		const struct gputopo_set **part = takers.items[i];
+		struct list together = divided_with(terms, &planner->job->gpus, device);
+		struct list pieces = pieces_in(terms, shares_of(terms, &together));
+		struct list takers = { 0 };
 
-		if (gputopo__set_is_empty(*part))
-			*part = cut[i];
-		else
-			*part = gputopo__set_or(planner->arena, *part, cut[i]);
+		list_for_each(taker, &terms->takers)
+			if (divided_with(terms, &taker->seat->devices, device).count)
+				gputopo__list_add(planner->arena, &takers, taker);
+		gputopo__split_cores(planner->arena, &pieces, &takers, device->node, keeps_whole);
+		gputopo__add_all(planner->arena, &done, &together);
 	}
 }
 
-static void divide_own_shares(const struct terms *terms, bool as_threads, bool keeps_whole,
-			      const struct gputopo_set **parts)
+static struct taker *owner_of(const struct core *piece, struct taker *const *owners)
 {
-	struct arena *arena = terms->planner->arena;
-	struct list left = terms->planner->job->gpus;
-
-	while (left.count) {
-		const struct device *first = left.items[0];
-		struct list together = { 0 };
-		struct list rest = { 0 };
-		const struct device *device;
-
-		list_for_each(device, &left)
-			gputopo__list_add(arena,
-					  are_divided_together(terms, device, first) ? &together
-										     : &rest,
-					  device);
-		if (first->node && together.count)
-			divide_among_seats(terms, &together, as_threads, keeps_whole, parts);
-		left = rest;
-	}
-}
-
-/* For each CPU, the index of the seat that has it. */
-static size_t *find_owners(const struct terms *terms, const struct gputopo_set **parts)
-{
-	size_t count = (size_t)gputopo__set_last(terms->cpus) + 1;
-	size_t *owners = gputopo__alloc(terms->planner->arena, count, sizeof(*owners));
-
-	if (!owners)
-		return NULL;
-	for (size_t cpu = 0; cpu < count; cpu++)
-		owners[cpu] = NOBODY;
-	for (size_t seat = 0; seat < terms->seats.count; seat++)
-		gputopo_set_for_each(cpu, parts[seat])
-			owners[cpu] = owners[cpu] == NOBODY ? seat : SEVERAL;
-	return owners;
-}
-
-static size_t owner_of(const struct core *piece, const size_t *owners)
-{
-	size_t owner = owners[gputopo__set_first(piece->cpus)];
+	struct taker *owner = owners[gputopo__set_first(piece->cpus)];
 
 	gputopo_set_for_each(cpu, piece->cpus)
 		if (owners[cpu] != owner)
-			return SEVERAL;
+			return &several;
 	return owner;
 }
 
-static bool is_free(const struct terms *terms, const struct core *piece, size_t owner,
-		    const struct gputopo_set **parts)
-{
-	if (owner == NOBODY || owner == SEVERAL)
-		return owner == NOBODY;
-	return gputopo_set_count(parts[owner]) - gputopo_set_count(piece->cpus) >=
-	       want_of(terms, owner);
-}
-
 /* Among the nearest, that is the first that nobody has, or else the last that a seat can spare. */
-static const struct core *nearest_free(const struct terms *terms, const struct seat *seat,
-				       const struct list *pieces, const size_t *owners,
-				       const struct gputopo_set **parts)
+static const struct core *nearest_free(const struct gputopo_topology *topology,
+				       const struct seat *seat, const struct list *pieces,
+				       struct taker *const *owners)
 {
+	const struct taker *best_owner = NULL;
 	const struct core *best = NULL;
 	const struct core *piece;
-	size_t best_owner = 0;
 	int least = INT32_MAX;
 
 	list_for_each(piece, pieces) {
-		size_t owner = owner_of(piece, owners);
+		const struct taker *owner = owner_of(piece, owners);
 
-		if (!is_free(terms, piece, owner, parts))
+		if (owner &&
+		    gputopo_set_count(owner->cpus) - gputopo_set_count(piece->cpus) < owner->want)
 			continue;
 
-		int distance =
-			gputopo__distance(terms->planner->topology, piece->node, &seat->devices);
-		bool wins_tie = best_owner != NOBODY && (owner == NOBODY || owner <= best_owner);
+		int distance = gputopo__distance(topology, piece->node, &seat->devices);
+		bool wins_tie = best_owner && (!owner || owner->index <= best_owner->index);
 		if (!best || distance < least || (distance == least && wins_tie)) {
 			best = piece;
 			best_owner = owner;
@@ -202,69 +127,59 @@ static const struct core *nearest_free(const struct terms *terms, const struct s
 	return best;
 }
 
-static bool is_short(const struct terms *terms, const struct gputopo_set **parts, size_t seat,
-		     int cpus)
-{
-	return gputopo_set_count(parts[seat]) < cpus && has_known_nodes(terms->seats.items[seat]);
-}
-
-static bool is_any_short(const struct terms *terms, const struct gputopo_set **parts,
-			 int (*cpus_of)(const struct terms *terms, size_t seat))
-{
-	for (size_t seat = 0; seat < terms->seats.count; seat++)
-		if (is_short(terms, parts, seat, cpus_of(terms, seat)))
-			return true;
-	return false;
-}
-
 /* Moves the nearest pieces that nobody needs to the seats that have too few CPUs. */
-static void top_up(const struct terms *terms, bool as_threads, const struct gputopo_set **parts)
+static void top_up(const struct terms *terms)
 {
+	const struct gputopo_topology *topology = terms->planner->topology;
 	struct arena *arena = terms->planner->arena;
-	struct list pieces = pieces_in(terms, terms->usable, as_threads);
-	size_t *owners = find_owners(terms, parts);
+	struct list pieces = pieces_in(terms, terms->usable);
+	struct taker **owners =
+		gputopo__alloc(arena, (size_t)gputopo__set_last(terms->cpus) + 1, sizeof(void *));
+	struct taker *taker;
 
-	for (size_t seat = 0; seat < terms->seats.count; seat++) {
-		while (!arena->failed && is_short(terms, parts, seat, want_of(terms, seat))) {
-			const struct core *piece = nearest_free(terms, terms->seats.items[seat],
-								&pieces, owners, parts);
+	if (!owners)
+		return;
+	list_for_each(taker, &terms->takers)
+		gputopo_set_for_each(cpu, taker->cpus)
+			owners[cpu] = owners[cpu] ? &several : taker;
+	list_for_each(taker, &terms->takers) {
+		while (!arena->failed && gputopo_set_count(taker->cpus) < taker->want) {
+			const struct core *piece =
+				nearest_free(topology, taker->seat, &pieces, owners);
 
 			if (!piece)
 				return;
 
-			size_t owner = owner_of(piece, owners);
-			if (owner != NOBODY)
-				parts[owner] = gputopo__set_minus(arena, parts[owner], piece->cpus);
-			parts[seat] = gputopo__set_or(arena, parts[seat], piece->cpus);
+			struct taker *owner = owner_of(piece, owners);
+			if (owner)
+				owner->cpus = gputopo__set_minus(arena, owner->cpus, piece->cpus);
+			taker->cpus = gputopo__set_or(arena, taker->cpus, piece->cpus);
 			gputopo_set_for_each(cpu, piece->cpus)
-				owners[cpu] = seat;
+				owners[cpu] = taker;
 		}
 	}
 }
 
-static const struct gputopo_set **divide_into(const struct terms *terms, bool as_threads)
+/* Returns whether every seat has what it needs. */
+static bool divide(const struct terms *terms)
 {
-	const struct planner *planner = terms->planner;
-	const struct gputopo_set **parts = gputopo__new_parts(planner->arena, terms->seats.count);
-	bool keeps_whole = false;
+	const struct taker *taker;
+	bool is_enough = true;
 
-	if (!parts)
-		return NULL;
-	if (terms->keeps_apart) {
-		struct list pieces = pieces_in(terms, terms->usable, as_threads);
-
-		keeps_whole = pieces.count >= terms->seats.count;
-	}
-	divide_own_shares(terms, as_threads, keeps_whole, parts);
-	if (is_any_short(terms, parts, want_of))
-		top_up(terms, as_threads, parts);
-	return parts;
+	divide_own_shares(terms);
+	list_for_each(taker, &terms->takers)
+		is_enough &= gputopo_set_count(taker->cpus) >= taker->want;
+	if (!is_enough)
+		top_up(terms);
+	list_for_each(taker, &terms->takers)
+		if (gputopo_set_count(taker->cpus) < taker->need)
+			return false;
+	return true;
 }
 
-/* The node nearest a seat that has some of the job's CPUs which the part lacks, or NULL. */
+/* The node nearest a seat that has some of the job's CPUs which the seat lacks, or NULL. */
 static const struct gputopo_node *nearest_with_more(const struct terms *terms,
-						    const struct seat *seat,
-						    const struct gputopo_set *part)
+						    const struct seat *seat)
 {
 	const struct gputopo_topology *topology = terms->planner->topology;
 	const struct gputopo_node *nearest = NULL;
@@ -273,11 +188,9 @@ static const struct gputopo_node *nearest_with_more(const struct terms *terms,
 
 	for_each_node(node, topology) {
 		int distance = gputopo__distance(topology, node, &seat->devices);
+		int there = gputopo_set_overlap(node->cpus, terms->cpus);
 
-		if (gputopo_set_overlap(node->cpus, terms->cpus) ==
-		    gputopo_set_overlap(node->cpus, part))
-			continue;
-		if (distance < least) {
+		if (distance < least && there != gputopo_set_overlap(node->cpus, seat->cpus)) {
 			nearest = node;
 			least = distance;
 		}
@@ -286,44 +199,23 @@ static const struct gputopo_node *nearest_with_more(const struct terms *terms,
 }
 
 /* Where too few cores are free, a seat shares its own nodes, and then the nearest others. */
-static const struct gputopo_set *with_nearest_nodes(const struct terms *terms,
-						    const struct seat *seat,
-						    const struct gputopo_set *part, int need)
+static void share_nearest_nodes(const struct terms *terms, struct seat *seat, int need)
 {
 	struct arena *arena = terms->planner->arena;
 	const struct gputopo_set *more = gputopo__home_cpus(arena, &seat->devices);
 
 	while (!arena->failed) {
-		part = gputopo__set_or(arena, part, gputopo__set_and(arena, more, terms->cpus));
-		if (gputopo_set_count(part) >= need)
-			break;
+		seat->cpus = gputopo__set_or(arena, seat->cpus,
+					     gputopo__set_and(arena, more, terms->cpus));
+		if (gputopo_set_count(seat->cpus) >= need)
+			return;
 
-		const struct gputopo_node *node = nearest_with_more(terms, seat, part);
+		const struct gputopo_node *node = nearest_with_more(terms, seat);
 		if (!node)
-			return terms->cpus;
+			break;
 		more = node->cpus;
 	}
-	return part;
-}
-
-static const struct gputopo_set **find_parts(const struct terms *terms)
-{
-	const struct gputopo_set **parts = divide_into(terms, false);
-	int ranks = MAX((int)terms->seats.count / terms->seats_per_rank, 1);
-	int room = gputopo_set_count(terms->usable) / ranks;
-	bool threads_would_help =
-		terms->keeps_apart && MAX(terms->asked, terms->seats_per_rank) <= room;
-
-	if (parts && threads_would_help && is_any_short(terms, parts, need_of))
-		parts = divide_into(terms, true);
-	for (size_t i = 0; parts && i < terms->seats.count; i++) {
-		if (is_short(terms, parts, i, need_of(terms, i)))
-			parts[i] = with_nearest_nodes(terms, terms->seats.items[i], parts[i],
-						      need_of(terms, i));
-		if (!has_known_nodes(terms->seats.items[i]))
-			parts[i] = NULL;
-	}
-	return parts;
+	seat->cpus = terms->cpus;
 }
 
 /* The CPUs that were asked for each rank, which is never more than an even part. */
@@ -339,48 +231,70 @@ static int asked_for_each_rank(const struct terms *terms)
 	return (int)MIN(asked, cpus / planner->job->size);
 }
 
-static int count_own_seats(const struct terms *terms)
+/* A rank's seats divide what was asked for it. They are mostly neighbours. */
+static void list_takers(struct terms *terms, const struct list *seats, int asked,
+			int seats_per_rank)
 {
-	const struct seat *seat;
-	int count = 0;
+	int even_part = 0;
+	struct seat *seat;
 
-	list_for_each(seat, &terms->seats)
-		count += seat->rank == terms->planner->job->rank;
-	return MAX(count, 1);
-}
-
-static bool has_seat_without_near_cpus(const struct terms *terms)
-{
-	const struct seat *seat;
-
-	list_for_each(seat, &terms->seats) {
+	/* If some GPU has no CPU near it, each seat takes an even part while that is free. */
+	list_for_each(seat, seats) {
 		const struct device *device = gputopo__list_at(&seat->devices, 0);
 
 		if (device && device->node && !gputopo_set_overlap(device->node->cpus, terms->cpus))
-			return true;
+			even_part = gputopo_set_count(terms->usable) / (int)seats->count;
 	}
-	return false;
+	for (size_t i = 0; i < seats->count; i++) {
+		bool has_spare = (int)i % seats_per_rank < asked % seats_per_rank;
+		int need = MAX(asked / seats_per_rank + has_spare, 1);
+		struct taker *taker = NULL;
+
+		seat = seats->items[i];
+		if (gputopo__have_nodes(&seat->devices))
+			taker = gputopo__list_new(terms->planner->arena, &terms->takers,
+						  sizeof(*taker));
+		if (taker)
+			*taker = (struct taker){ NULL, seat, i, need, MAX(need, even_part) };
+	}
 }
 
-static void settle_terms(struct terms *terms)
+static void divide_among_seats(struct terms *terms, const struct list *seats)
+{
+	int asked = asked_for_each_rank(terms);
+	const struct taker *taker;
+	const struct seat *seat;
+	int seats_per_rank = 0;
+
+	list_for_each(seat, seats)
+		seats_per_rank += seat->rank == terms->planner->job->rank;
+	seats_per_rank = MAX(seats_per_rank, 1);
+	list_takers(terms, seats, asked, seats_per_rank);
+
+	int room = gputopo_set_count(terms->usable) / MAX((int)seats->count / seats_per_rank, 1);
+	if (!divide(terms) && terms->keeps_apart && MAX(asked, seats_per_rank) <= room) {
+		terms->divides_threads = true;
+		divide(terms);
+	}
+	list_for_each(taker, &terms->takers) {
+		taker->seat->cpus = taker->cpus;
+		if (gputopo_set_count(taker->cpus) < taker->need)
+			share_nearest_nodes(terms, taker->seat, taker->need);
+	}
+}
+
+static const struct gputopo_set *usable_cpus(const struct terms *terms)
 {
 	const struct job *job = terms->planner->job;
 	struct arena *arena = terms->planner->arena;
 	const struct gputopo_set *own = shares_of(terms, &job->gpus);
-	bool has_rest = job->cpu_kind != CPUS_OPEN || gputopo__set_is_empty(own);
 
-	terms->usable = own;
-	if (job->others != OTHERS_UNKNOWN && has_rest) {
-		const struct gputopo_set *shared = shares_of(terms, &job->sharers);
-
-		terms->usable =
-			gputopo__set_or(arena, own, gputopo__set_minus(arena, terms->cpus, shared));
-	}
-	terms->asked = asked_for_each_rank(terms);
-	terms->seats_per_rank = count_own_seats(terms);
-	if (has_seat_without_near_cpus(terms))
-		terms->even_part = gputopo_set_count(terms->usable) / (int)terms->seats.count;
-	terms->keeps_apart = job->cpu_kind != CPUS_OPEN || job->has_own_masks;
+	if (job->others == OTHERS_UNKNOWN ||
+	    (job->cpu_kind == CPUS_OPEN && !gputopo__set_is_empty(own)))
+		return own;
+	return gputopo__set_or(
+		arena, own,
+		gputopo__set_minus(arena, terms->cpus, shares_of(terms, &job->sharers)));
 }
 
 /* A process whose GPU has no share takes CPUs of the others, and nobody can tell which. */
@@ -401,30 +315,24 @@ static void note_strangers(const struct terms *terms, struct division *division)
 	division->strangers = shares_of(terms, &strangers);
 }
 
-struct division gputopo__divide_shares(const struct planner *planner, struct list seats)
+void gputopo__divide_shares(const struct planner *planner, struct division *division)
 {
-	struct division division = { .seats = seats };
-	struct terms terms = { .planner = planner, .seats = seats };
+	const struct list *seats = &division->seats;
+	struct terms terms = { .planner = planner, .seat_count = seats->count };
 
+	terms.keeps_apart = planner->job->cpu_kind != CPUS_OPEN || planner->job->has_own_masks;
 	terms.cpus = gputopo__without_reserve(planner, planner->job->cpus);
 	terms.cores = gputopo__cores_among(planner, &planner->topology->cores, terms.cpus);
 	terms.shares = gputopo__find_shares(planner, &terms.cores);
 	if (planner->arena->failed)
-		return division;
-	note_strangers(&terms, &division);
+		return;
+	note_strangers(&terms, division);
 	if (planner->request->no_gpu) {
-		division.parts =
-			gputopo__spread_over_nodes(planner->arena, &terms.cores, seats.count);
+		gputopo__spread_over_nodes(planner->arena, &terms.cores, seats);
 	} else {
-		settle_terms(&terms);
-		division.parts = find_parts(&terms);
+		terms.usable = usable_cpus(&terms);
+		divide_among_seats(&terms, seats);
+		division->is_complete &= terms.takers.count == seats->count;
 	}
-	for (size_t i = 0; division.parts && i < seats.count; i++) {
-		if (division.parts[i])
-			division.parts[i] = gputopo__widen(planner, seats.items[i],
-							   division.parts[i], terms.cpus);
-		else
-			division.is_complete = false;
-	}
-	return division;
+	gputopo__widen(planner, seats, terms.cpus);
 }

@@ -88,17 +88,16 @@ static int ranks_in_mask(const struct job *job)
 /* For each CPU, how many rows and other seats have it. */
 static int *count_takers(const struct planner *planner, const struct division *division)
 {
-	size_t count = (size_t)gputopo__set_last(planner->job->cpus) + 1;
-	int *takers = gputopo__alloc(planner->arena, count, sizeof(*takers));
+	const struct job *job = planner->job;
+	int last = job->cpus ? gputopo__set_last(job->cpus) : 0;
+	int *takers = gputopo__alloc(planner->arena, (size_t)last + 1, sizeof(*takers));
+	const struct seat *seat;
 	const struct row *row;
 
-	for (size_t i = 0; takers && i < division->seats.count; i++) {
-		const struct seat *seat = division->seats.items[i];
-
-		if (planner->job->rank != NO_RANK && seat->rank != planner->job->rank)
-			gputopo_set_for_each(cpu, division->parts[i])
+	list_for_each(seat, &division->seats)
+		if (takers && job->rank != NO_RANK && seat->rank != job->rank)
+			gputopo_set_for_each(cpu, seat->cpus)
 				takers[cpu]++;
-	}
 	list_for_each(row, &planner->plan->rows)
 		if (takers && !row->keeps_mask)
 			gputopo_set_for_each(cpu, row->public.cpus)
@@ -163,7 +162,7 @@ static int count_threads(const struct planner *planner, const int *takers, const
 		return UNKNOWN;
 	gputopo_set_for_each(cpu, cpus)
 		if (gputopo__leads_core(planner->topology, cpus, cpu))
-			cores += 1.0 / (takers && !row->keeps_mask ? takers[cpu] : row->crowd);
+			cores += 1.0 / (row->keeps_mask ? row->crowd : takers[cpu]);
 
 	int threads = MAX((int)(cores + ROUNDING), 1);
 	if (planner->job->quota == 0 || threads <= planner->job->quota)
@@ -197,33 +196,26 @@ static void warn_of_shared_cpus(const struct planner *planner, const struct divi
 		PLAN_WARN(planner, "cores-shared", "%s", message);
 }
 
-static void add_seat(const struct planner *planner, struct row *row, const struct seat *seat,
-		     const struct gputopo_set *part)
-{
-	gputopo__add_all(planner->arena, &row->devices, &seat->devices);
-	if (!part)
-		row->keeps_mask = true;
-	else if (row->public.cpus)
-		row->public.cpus = gputopo__set_or(planner->arena, row->public.cpus, part);
-	else
-		row->public.cpus = part;
-}
-
 static void gather_seats(const struct planner *planner, const struct division *division)
 {
+	struct arena *arena = planner->arena;
+	const struct seat *seat;
 	struct row *row = NULL;
 
-	for (size_t i = 0; i < division->seats.count; i++) {
-		const struct seat *seat = division->seats.items[i];
-
+	list_for_each(seat, &division->seats) {
 		if (planner->job->rank != NO_RANK && seat->rank != planner->job->rank)
 			continue;
-		if (!row || row->public.rank != seat->rank)
-			row = gputopo__list_new(planner->arena, &planner->plan->rows, sizeof(*row));
-		if (!row)
-			return;
-		row->public.rank = seat->rank;
-		add_seat(planner, row, seat, division->parts ? division->parts[i] : NULL);
+		if (!row || row->public.rank != seat->rank) {
+			row = gputopo__list_new(arena, &planner->plan->rows, sizeof(*row));
+			if (!row)
+				return;
+			row->public =
+				(struct gputopo_rank){ .rank = seat->rank, .cpus = seat->cpus };
+		}
+		gputopo__add_all(arena, &row->devices, &seat->devices);
+		row->keeps_mask |= !seat->cpus;
+		if (!row->keeps_mask)
+			row->public.cpus = gputopo__set_or(arena, row->public.cpus, seat->cpus);
 	}
 }
 
@@ -232,9 +224,6 @@ static void complete_row(const struct planner *planner, const struct division *d
 {
 	struct gputopo_rank *rank = &row->public;
 
-	/* Without parts, nothing has been counted. */
-	if (!takers)
-		row->keeps_mask = true;
 	if (row->keeps_mask) {
 		rank->cpus = planner->job->process->mask;
 		row->crowd = ranks_in_mask(planner->job);
@@ -252,22 +241,20 @@ static void complete_row(const struct planner *planner, const struct division *d
 		rank->nodes = nodes_of_cpus(planner, rank->cpus);
 	list_nics(planner->arena, rank);
 	rank->memory_policy = GPUTOPO_MEMORY_NONE;
-	if (!division->leaves_memory)
+	if (!division->leaves_memory && !division->leaves_all)
 		gputopo__choose_memory(planner, rank);
 }
 
 void gputopo__add_rows(const struct planner *planner, const struct division *division)
 {
-	const int *takers = NULL;
 	struct row *row;
 
 	gather_seats(planner, division);
-	if (division->parts)
-		takers = count_takers(planner, division);
+
+	const int *takers = count_takers(planner, division);
 	if (planner->arena->failed)
 		return;
-	if (takers)
-		warn_of_shared_cpus(planner, division, takers);
+	warn_of_shared_cpus(planner, division, takers);
 	list_for_each(row, &planner->plan->rows) {
 		complete_row(planner, division, takers, row);
 		gputopo__explain_row(planner, division, row);

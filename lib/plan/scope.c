@@ -2,29 +2,27 @@
 /* --scope, --reserve and --no-smt, which make a rank's CPUs more or fewer than its own cores. */
 #include "plan/plan.h"
 
-static void reserve_first_cores(const struct planner *planner, const struct gputopo_node *node,
-				struct list *reserved)
-{
-	struct list cores = gputopo__cores_in(planner->arena, planner->topology, node->cpus);
-
-	for (size_t i = 0; i < cores.count && i < (size_t)planner->request->reserve; i++) {
-		const struct core *core = cores.items[i];
-
-		gputopo__list_add(planner->arena, reserved, core->cpus);
-	}
-}
+#include <sys/param.h>
 
 const struct gputopo_set *gputopo__without_reserve(const struct planner *planner,
 						   const struct gputopo_set *cpus)
 {
 	const struct gputopo_node *node;
+	const struct core *core;
 	struct list reserved = { 0 };
 
 	if (planner->request->reserve == 0)
 		return cpus;
-	for_each_node(node, planner->topology)
-		if (gputopo_set_overlap(node->cpus, cpus))
-			reserve_first_cores(planner, node, &reserved);
+	for_each_node(node, planner->topology) {
+		if (!gputopo_set_overlap(node->cpus, cpus))
+			continue;
+
+		struct list cores =
+			gputopo__cores_in(planner->arena, planner->topology, node->cpus);
+		cores.count = MIN(cores.count, (size_t)planner->request->reserve);
+		list_for_each(core, &cores)
+			gputopo__list_add(planner->arena, &reserved, core->cpus);
+	}
 
 	const struct gputopo_set *rest = gputopo__set_minus(
 		planner->arena, cpus, gputopo__set_union(planner->arena, &reserved));
@@ -34,16 +32,6 @@ const struct gputopo_set *gputopo__without_reserve(const struct planner *planner
 		  "reserving %d cores of each node would leave no allowed CPU, so none is reserved",
 		  planner->request->reserve);
 	return cpus;
-}
-
-/* The nodes of a seat's GPUs where they have some of its CPUs, or else the nodes of those CPUs. */
-static struct list home_nodes(const struct planner *planner, const struct seat *seat,
-			      const struct gputopo_set *part)
-{
-	const struct gputopo_set *near = gputopo__home_cpus(planner->arena, &seat->devices);
-
-	return gputopo__nodes_of(planner->arena, planner->topology,
-				 gputopo_set_overlap(near, part) ? near : part);
 }
 
 /* The first of a node's L3 groups that holds the most of a part. */
@@ -72,11 +60,16 @@ static const struct gputopo_set *best_l3(const struct planner *planner,
 	return node->cpus;
 }
 
-static const struct gputopo_set *socket_around(const struct planner *planner,
-					       const struct gputopo_node *node)
+static const struct gputopo_set *scope_around(const struct planner *planner,
+					      const struct gputopo_node *node,
+					      const struct gputopo_set *part)
 {
 	const struct gputopo_group *socket = gputopo__socket_of(planner->topology, node);
 
+	if (planner->request->scope == SCOPE_L3)
+		return best_l3(planner, node, part);
+	if (planner->request->scope == SCOPE_NODE)
+		return node->cpus;
 	if (socket && gputopo_set_includes(socket->cpus, node->cpus))
 		return socket->cpus;
 	PLAN_WARN_ALL(planner, "scope-unknown",
@@ -84,29 +77,28 @@ static const struct gputopo_set *socket_around(const struct planner *planner,
 	return node->cpus;
 }
 
-const struct gputopo_set *gputopo__widen(const struct planner *planner, const struct seat *seat,
-					 const struct gputopo_set *part,
-					 const struct gputopo_set *bound)
+/* It starts from the nodes of the seat's GPUs if they have some of its CPUs, or else from those. */
+static void widen_seat(const struct planner *planner, struct seat *seat,
+		       const struct gputopo_set *bound)
 {
 	struct arena *arena = planner->arena;
+	const struct gputopo_set *near = gputopo__home_cpus(arena, &seat->devices);
+	const struct gputopo_set *home = gputopo_set_overlap(near, seat->cpus) ? near : seat->cpus;
 	const struct gputopo_node *node;
 	struct list sets = { 0 };
 
-	if (!planner->request->has_wide_scope)
-		return part;
+	for_each_node(node, planner->topology)
+		if (gputopo_set_overlap(node->cpus, home))
+			gputopo__list_add(arena, &sets, scope_around(planner, node, seat->cpus));
+	if (sets.count)
+		seat->cpus = gputopo__set_and(arena, gputopo__set_union(arena, &sets), bound);
+}
 
-	struct list nodes = home_nodes(planner, seat, part);
-	list_for_each(node, &nodes) {
-		if (planner->request->scope == SCOPE_L3)
-			gputopo__list_add(arena, &sets, best_l3(planner, node, part));
-		else if (planner->request->scope == SCOPE_SOCKET)
-			gputopo__list_add(arena, &sets, socket_around(planner, node));
-		else
-			gputopo__list_add(arena, &sets, node->cpus);
-	}
-	if (sets.count == 0)
-		return part;
-	return gputopo__set_and(arena, gputopo__set_union(arena, &sets), bound);
+void gputopo__widen(const struct planner *planner, const struct list *seats,
+		    const struct gputopo_set *bound)
+{
+	for (size_t i = 0; planner->request->has_wide_scope && i < seats->count; i++)
+		widen_seat(planner, seats->items[i], bound);
 }
 
 const struct gputopo_set *gputopo__first_threads(const struct planner *planner,

@@ -43,64 +43,67 @@ struct list gputopo__threads_of(struct arena *arena, const struct list *cores)
 	return threads;
 }
 
-const struct gputopo_set **gputopo__new_parts(struct arena *arena, size_t count)
-{
-	const struct gputopo_set **parts =
-		gputopo__alloc(arena, MAX(count, 1), sizeof(const struct gputopo_set *));
-
-	for (size_t i = 0; parts && i < count; i++)
-		parts[i] = &gputopo__empty_set;
-	return parts;
-}
-
-/* The part of a core's threads that one of its takers gets. With too few, it shares one. */
-static const struct gputopo_set *threads_for(struct arena *arena, const struct core *core,
-					     size_t taker, size_t takers)
+static void give_run(struct arena *arena, const struct gputopo_set **taker,
+		     const struct list *cores, size_t first, size_t count)
 {
 	struct set_builder builder = { .arena = arena };
-	size_t count = (size_t)gputopo_set_count(core->cpus);
-	size_t first = taker * count / takers;
-	size_t end = MAX((taker + 1) * count / takers, first + 1);
-	size_t place = 0;
+	const struct core *core = NULL;
 
-	gputopo_set_for_each(cpu, core->cpus) {
-		if (place >= first && place < end)
-			gputopo__set_add_range(&builder, cpu, cpu);
-		place++;
+	for (size_t i = first; i < first + count; i++) {
+		core = cores->items[i];
+		if (count > 1)
+			gputopo__set_add(&builder, core->cpus);
 	}
-	return gputopo__set_finish(&builder);
+
+	const struct gputopo_set *run = count == 1 ? core->cpus : gputopo__set_finish(&builder);
+	*taker = *taker ? gputopo__set_or(arena, *taker, run) : run;
 }
 
-/* The core that would leave its takers the most threads if it had one more. */
-static size_t roomiest_core(const struct list *cores, const size_t *takers)
+/* A core with its threads, or a node with its cores. */
+struct room {
+	struct list pieces;
+	size_t takers;
+};
+
+/* Each further taker goes to the room that then leaves each of its takers the most pieces. */
+static void fill_rooms(const struct list *rooms, size_t takers)
 {
-	size_t best = 0;
+	for (size_t i = 0; rooms->count && i < takers; i++) {
+		struct room *best = rooms->items[0];
+		struct room *room;
 
-	for (size_t i = 1; i < cores->count; i++) {
-		const struct core *core = cores->items[i];
-		const struct core *best_core = cores->items[best];
-		size_t room = (size_t)gputopo_set_count(core->cpus) * (takers[best] + 1);
-
-		if (room > (size_t)gputopo_set_count(best_core->cpus) * (takers[i] + 1))
-			best = i;
+		list_for_each(room, rooms)
+			if (room->pieces.count * (best->takers + 1) >
+			    best->pieces.count * (room->takers + 1))
+				best = room;
+		best->takers++;
 	}
-	return best;
 }
 
-static void split_threads(struct arena *arena, const struct list *cores, size_t count,
-			  const struct gputopo_set **parts)
+/* Where a core has too few threads for its takers, they share one. */
+static void split_threads(struct arena *arena, const struct list *cores, const struct list *takers)
 {
-	size_t *takers = gputopo__alloc(arena, cores->count, sizeof(*takers));
+	struct list rooms = { 0 };
+	struct room *room;
+	size_t next = 0;
 
-	if (!takers)
-		return;
-	for (size_t i = 0; i < cores->count; i++)
-		takers[i] = 1;
-	for (size_t left = count - cores->count; left > 0; left--)
-		takers[roomiest_core(cores, takers)]++;
-	for (size_t i = 0; i < cores->count; i++)
-		for (size_t taker = 0; taker < takers[i]; taker++)
-			*parts++ = threads_for(arena, cores->items[i], taker, takers[i]);
+	for (size_t i = 0; i < cores->count; i++) {
+		struct list core = { .items = &cores->items[i], .count = 1 };
+
+		room = gputopo__list_new(arena, &rooms, sizeof(*room));
+		if (room)
+			*room = (struct room){ gputopo__threads_of(arena, &core), .takers = 1 };
+	}
+	fill_rooms(&rooms, takers->count - cores->count);
+	list_for_each(room, &rooms) {
+		for (size_t i = 0; i < room->takers && !arena->failed; i++) {
+			size_t first = i * room->pieces.count / room->takers;
+			size_t end = (i + 1) * room->pieces.count / room->takers;
+
+			give_run(arena, takers->items[next++], &room->pieces, first,
+				 MAX(end - first, 1));
+		}
+	}
 }
 
 /* 2 if a node ends before that core, 1 if an L3 cache does, and otherwise 0. */
@@ -114,35 +117,17 @@ static int boundary_before(const struct list *cores, size_t index)
 	return before->l3 != after->l3;
 }
 
-static void add_run(struct arena *arena, const struct gputopo_set **part, const struct list *cores,
-		    size_t first, size_t count)
+/* Earlier takers get the spare cores, unless a part would then reach across a boundary. */
+static void split_at_boundaries(struct arena *arena, const struct list *cores,
+				const struct list *takers)
 {
-	struct set_builder builder = { .arena = arena };
-
-	if (count == 1 && *part == &gputopo__empty_set) {
-		*part = ((const struct core *)cores->items[first])->cpus;
-		return;
-	}
-	gputopo__set_add(&builder, *part);
-	for (size_t i = first; i < first + count; i++) {
-		const struct core *core = cores->items[i];
-
-		gputopo__set_add(&builder, core->cpus);
-	}
-	*part = gputopo__set_finish(&builder);
-}
-
-/* Earlier parts take the spare cores, unless a part would then reach across a boundary. */
-static void split_at_boundaries(struct arena *arena, const struct list *cores, size_t count,
-				const struct gputopo_set **parts)
-{
-	size_t each = cores->count / count;
-	size_t spares = cores->count % count;
+	size_t each = cores->count / takers->count;
+	size_t spares = cores->count % takers->count;
 	size_t first = 0;
 
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < takers->count; i++) {
 		size_t end = first + each;
-		bool may_decline = each > 0 && spares > 0 && spares < count - i;
+		bool may_decline = each > 0 && spares > 0 && spares < takers->count - i;
 		bool declines = may_decline &&
 				boundary_before(cores, end) > boundary_before(cores, end + 1);
 
@@ -150,22 +135,23 @@ static void split_at_boundaries(struct arena *arena, const struct list *cores, s
 			spares--;
 			end++;
 		}
-		add_run(arena, &parts[i], cores, first, end - first);
+		give_run(arena, takers->items[i], cores, first, end - first);
 		first = end;
 	}
 }
 
 /* The spare cores go round, starting at `first_taker`, so that the totals stay even too. */
-static void split_in_turn(struct arena *arena, const struct list *cores, size_t count,
-			  size_t first_taker, const struct gputopo_set **parts)
+static void split_in_turn(struct arena *arena, const struct list *cores, const struct list *takers,
+			  size_t first_taker)
 {
+	size_t count = takers->count;
 	size_t first = 0;
 
 	for (size_t i = 0; i < count; i++) {
 		size_t turn = (i + count - first_taker) % count;
 		size_t size = cores->count / count + (turn < cores->count % count);
 
-		add_run(arena, &parts[i], cores, first, size);
+		give_run(arena, takers->items[i], cores, first, size);
 		first += size;
 	}
 }
@@ -175,16 +161,6 @@ static bool are_alike(const struct core *a, const struct core *b, const struct g
 	if (home && (a->node == home) != (b->node == home))
 		return false;
 	return a->kind == b->kind;
-}
-
-static bool are_all_alike(const struct list *cores, const struct gputopo_node *home)
-{
-	const struct core *core;
-
-	list_for_each(core, cores)
-		if (!are_alike(core, cores->items[0], home))
-			return false;
-	return true;
 }
 
 /* Takes the cores that are like the first one at home, or else the first, out of the list. */
@@ -205,29 +181,54 @@ static struct list take_one_kind(struct arena *arena, struct list *cores,
 	return alike;
 }
 
-const struct gputopo_set **gputopo__split_cores(struct arena *arena, const struct list *cores,
-						size_t count, const struct gputopo_node *home,
-						bool keeps_cores_whole)
+void gputopo__split_cores(struct arena *arena, const struct list *cores, const struct list *takers,
+			  const struct gputopo_node *home, bool keeps_cores_whole)
 {
-	const struct gputopo_set **parts = gputopo__new_parts(arena, count);
 	struct list left = *cores;
-	size_t given = 0;
+	bool are_all_alike = true;
+	const struct core *core;
 
-	if (!parts || count == 0 || cores->count == 0)
-		return parts;
-	if (cores->count < count && !keeps_cores_whole) {
-		split_threads(arena, cores, count, parts);
-		return parts;
-	}
-	if (are_all_alike(cores, home)) {
-		split_at_boundaries(arena, cores, count, parts);
-		return parts;
-	}
-	while (left.count) {
-		struct list alike = take_one_kind(arena, &left, home);
+	if (takers->count == 0 || cores->count == 0)
+		return;
+	list_for_each(core, cores)
+		are_all_alike &= are_alike(core, cores->items[0], home);
+	if (cores->count < takers->count && !keeps_cores_whole) {
+		split_threads(arena, cores, takers);
+	} else if (are_all_alike) {
+		split_at_boundaries(arena, cores, takers);
+	} else {
+		while (left.count) {
+			size_t given = cores->count - left.count;
+			struct list alike = take_one_kind(arena, &left, home);
 
-		split_in_turn(arena, &alike, count, given % count, parts);
-		given += alike.count;
+			split_in_turn(arena, &alike, takers, given % takers->count);
+		}
 	}
-	return parts;
+}
+
+void gputopo__spread_over_nodes(struct arena *arena, const struct list *cores,
+				const struct list *takers)
+{
+	struct list part = { .items = takers->items };
+	struct list rooms = { 0 };
+	struct room *room;
+
+	for (size_t next = 0; next < cores->count; next += room->pieces.count) {
+		const struct core *first = cores->items[next];
+
+		room = gputopo__list_new(arena, &rooms, sizeof(*room));
+		if (!room)
+			return;
+		room->pieces = gputopo__cores_on(cores, first->node);
+	}
+	if (takers->count < rooms.count) {
+		gputopo__split_cores(arena, cores, takers, NULL, false);
+		return;
+	}
+	fill_rooms(&rooms, takers->count);
+	list_for_each(room, &rooms) {
+		part.count = room->takers;
+		gputopo__split_cores(arena, &room->pieces, &part, NULL, false);
+		part.items += part.count;
+	}
 }

@@ -216,8 +216,6 @@ void gputopo__add_variables(const struct planner *planner, const struct division
 	struct list order = { 0 };
 	struct row *row;
 
-	if (division->leaves_variables)
-		return;
 	if (reorders)
 		order = gputopo__common_order(planner, &division->seats);
 	list_for_each(row, &planner->plan->rows)

@@ -60,7 +60,7 @@ static int fill_plan(const struct task *task, const struct gputopo_plan_options 
 	if (status < 0 || plan->arena.failed)
 		return status;
 
-	struct planner planner = gputopo__planner(plan, &job);
+	struct planner planner = { plan, &plan->arena, process.topology, &process.request, &job };
 	struct list seats = gputopo__assign_gpus(&planner);
 	if (task->unfinished)
 		gputopo__read_cores_of_row(task->unfinished, &job, &seats, task->wants_own_cores);
