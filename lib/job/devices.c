@@ -10,6 +10,16 @@ static bool can_open(const struct gputopo_gpu *gpu)
 	return gpu->state == GPUTOPO_GPU_OK || gpu->state == GPUTOPO_GPU_HIDDEN;
 }
 
+int gputopo__count_usable_gpus(const struct gputopo_topology *topology)
+{
+	const struct gputopo_gpu *gpu;
+	int count = 0;
+
+	for_each_gpu(gpu, topology)
+		count += gpu->state == GPUTOPO_GPU_OK;
+	return count;
+}
+
 /* A UUID may be cut short. */
 static bool is_named(const char *uuid, const char *name)
 {

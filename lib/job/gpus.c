@@ -310,8 +310,6 @@ static void seat_among_unknown_ranks(struct job *job, const struct list *gpus)
 static int usual_size(const struct job *job, const struct list *gpus)
 {
 	const struct process *process = job->process;
-	const struct gputopo_gpu *gpu;
-	int usable = 0;
 
 	if (process->request.no_gpu) {
 		struct list nodes =
@@ -321,9 +319,7 @@ static int usual_size(const struct job *job, const struct list *gpus)
 	}
 	if (gpus->count)
 		return (int)(gpus->count / process->request.width);
-	for_each_gpu(gpu, process->topology)
-		usable += gpu->state == GPUTOPO_GPU_OK;
-	return usable;
+	return gputopo__count_usable_gpus(process->topology);
 }
 
 /* The GPUs that this process names, or else sees. */

@@ -30,6 +30,7 @@ struct job;
 struct process;
 
 void gputopo__list_devices(struct process *process);
+int gputopo__count_usable_gpus(const struct gputopo_topology *topology);
 
 /* The device that an ordinal, an address, a UUID or "minor:N" names. */
 int gputopo__find_device(const struct process *process, const char *name,

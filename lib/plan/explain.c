@@ -1,29 +1,18 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* A warning is for what gputopo cannot mend. A note explains what is right but may surprise. */
-#include "derive/derive.h"
 #include "plan/plan.h"
-
-static bool has_usable_gpu(const struct gputopo_topology *topology)
-{
-	const struct gputopo_gpu *gpu;
-
-	for_each_gpu(gpu, topology)
-		if (gpu->state == GPUTOPO_GPU_OK)
-			return true;
-	return false;
-}
 
 static void explain_missing_gpus(const struct planner *planner)
 {
-	const struct vendor *vendor = planner->topology->vendor;
+	const struct gputopo_topology *topology = planner->topology;
+	const struct vendor *vendor = topology->vendor;
+	struct gputopo_plan *plan = planner->plan;
 
-	if (!has_usable_gpu(planner->topology)) {
-		struct list *warnings = &planner->plan->warnings;
-
-		/* Otherwise, the other ranks may see some. */
-		if (planner->topology->gpus.count == 0)
-			warnings = &planner->plan->common_warnings;
-		gputopo__warn(planner->arena, warnings, "no-gpu",
+	/* If the machine has any, the other ranks may see some. */
+	if (gputopo__count_usable_gpus(topology) == 0) {
+		gputopo__warn(planner->arena,
+			      topology->gpus.count ? &plan->warnings : &plan->common_warnings,
+			      "no-gpu",
 			      "no %s GPU is visible, so there is nothing to place ranks near",
 			      vendor->name);
 		return;
@@ -47,26 +36,12 @@ static void check_step_of_one_task(const struct planner *planner)
 	const struct slurm *slurm = &job->process->slurm;
 	int seen = (int)job->process->devices.visible.count;
 
-	if (slurm->tasks != 1 || slurm->gpus_per_task != seen || slurm->gpu_count <= seen)
-		return;
-	if (job->size > seen)
-		PLAN_WARN_ALL(
-			planner, "gpus-idle",
-			"all %d ranks run inside one Slurm task, which has %d of the job's %d "
-			"GPUs; ask for them with --gpus-per-node, not --gpus-per-task",
-			job->size, seen, slurm->gpu_count);
-}
-
-static void note_mps(const struct planner *planner)
-{
-	if (planner->topology->vendor->id != GPUTOPO_VENDOR_NVIDIA ||
-	    !planner->job->process->is_self)
-		return;
-	if (gputopo__variable(planner->request->environment, "CUDA_MPS_PIPE_DIRECTORY"))
-		PLAN_NOTE(
-			planner, "mps",
-			"under MPS, ordinals count among the daemon's GPUs, which may not be "
-			"these; list UUIDs in CUDA_VISIBLE_DEVICES for the daemon and its clients");
+	if (slurm->tasks == 1 && slurm->gpus_per_task == seen && slurm->gpu_count > seen &&
+	    job->size > seen)
+		PLAN_WARN_ALL(planner, "gpus-idle",
+			      "all %d ranks run inside one Slurm task, which has %d of the job's "
+			      "%d GPUs; ask for them with --gpus-per-node, not --gpus-per-task",
+			      job->size, seen, slurm->gpu_count);
 }
 
 static void note_numbers(const struct planner *planner)
@@ -105,15 +80,18 @@ void gputopo__explain_job(const struct planner *planner)
 	}
 	note_numbers(planner);
 	check_step_of_one_task(planner);
-	note_mps(planner);
+	if (planner->topology->vendor->id == GPUTOPO_VENDOR_NVIDIA &&
+	    planner->job->process->is_self &&
+	    gputopo__variable(request->environment, "CUDA_MPS_PIPE_DIRECTORY"))
+		PLAN_NOTE(planner, "mps",
+			  "under MPS, ordinals count among the daemon's GPUs, which may not be "
+			  "these; list UUIDs in CUDA_VISIBLE_DEVICES for the daemon and its "
+			  "clients");
 }
 
-static const char *reason_for_distance(const struct planner *planner,
-				       const struct gputopo_set *near)
+static const char *reason_for_distance(const struct job *job, const struct gputopo_set *near)
 {
-	const struct job *job = planner->job;
-
-	if (planner->request->scope == SCOPE_GIVEN || job->process->mask_is_chosen)
+	if (job->process->request.scope == SCOPE_GIVEN || job->process->mask_is_chosen)
 		return "its CPUs were chosen for it";
 	if (!gputopo_set_overlap(job->cpus, near))
 		return "the job has no CPU there";
@@ -139,7 +117,7 @@ static void explain_distance(const struct planner *planner, const struct row *ro
 		PLAN_WARN(planner, "cpus-remote",
 			  "rank %d runs on CPUs %s, away from its GPU on node %s: %s", rank->rank,
 			  gputopo_set_text(rank->cpus), gputopo_set_text(rank->nodes),
-			  reason_for_distance(planner, near));
+			  reason_for_distance(planner->job, near));
 	else if (!row->keeps_mask && !planner->job->stays_in_mask &&
 		 gputopo__furthest(planner->topology, rank->cpus, &row->devices) >= FAR_AWAY)
 		PLAN_NOTE(planner, "topped-up",
@@ -165,8 +143,7 @@ static const char *reason_for_overlap(const struct planner *planner,
 		return NULL;
 	if (wanted > gputopo__count_launchers_gpus(job->process))
 		return "there are more ranks than GPUs, and it cannot tell which have the same "
-		       "one; "
-		       "let every rank see all the GPUs";
+		       "one; let every rank see all the GPUs";
 	if (gputopo_set_overlap(row->public.cpus, division->strangers))
 		return "its GPU's share has too few, and it cannot tell which GPUs the other ranks "
 		       "have; let every rank see all the GPUs";
@@ -176,20 +153,17 @@ static const char *reason_for_overlap(const struct planner *planner,
 static void note_lone_share(const struct planner *planner, const struct row *row)
 {
 	const struct job *job = planner->job;
+	const struct request *request = planner->request;
 	const struct gputopo_set *near = gputopo__home_cpus(planner->arena, &row->devices);
 	int has = gputopo_set_overlap(row->public.cpus, near);
 	int there = gputopo_set_overlap(job->cpus, near);
 
-	if (!job->process->is_self || job->view != GPUTOPO_VIEW_ALONE)
+	if (request->scope != SCOPE_EXCLUSIVE || request->no_smt || request->reserve)
 		return;
-	if (planner->request->scope != SCOPE_EXCLUSIVE || planner->request->no_smt ||
-	    planner->request->reserve)
-		return;
-	if (has < there)
+	if (job->process->is_self && job->view == GPUTOPO_VIEW_ALONE && has < there)
 		PLAN_NOTE(planner, "gpu-share",
 			  "this process gets %d of the %d CPUs near its GPU, and the rest are left "
-			  "to "
-			  "the other GPUs there; --scope node gives it all of them",
+			  "to the other GPUs there; --scope node gives it all of them",
 			  has, there);
 }
 
@@ -208,8 +182,10 @@ static bool needs_cores(const struct planner *planner, const struct row *row)
 	return false;
 }
 
-static void note_unknown_nodes(const struct planner *planner, const struct row *row)
+void gputopo__explain_row(const struct planner *planner, const struct division *division,
+			  const struct row *row)
 {
+	const struct gputopo_rank *rank = &row->public;
 	const struct device *device;
 
 	list_for_each(device, &row->devices)
@@ -217,14 +193,6 @@ static void note_unknown_nodes(const struct planner *planner, const struct row *
 			PLAN_NOTE(planner, "mask-kept",
 				  "the CPUs of GPU %s are unknown, so its ranks keep their mask",
 				  device->visible.gpu->pci->text);
-}
-
-void gputopo__explain_row(const struct planner *planner, const struct division *division,
-			  const struct row *row)
-{
-	const struct gputopo_rank *rank = &row->public;
-
-	note_unknown_nodes(planner, row);
 	if (!rank->cpus)
 		return;
 	if (rank->threads < 0 && needs_cores(planner, row))

@@ -23,6 +23,6 @@ bool gputopo__is_users(const struct exports *exports, const char *name)
 
 void gputopo__suggest(struct exports *exports, const char *name, const char *value)
 {
-	if (value && !gputopo__is_users(exports, name))
+	if (!gputopo__is_users(exports, name))
 		gputopo__export(exports, name, value);
 }

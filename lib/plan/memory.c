@@ -1,14 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* A rank's memory policy, and its nodes. */
-#include "derive/derive.h"
 #include "plan/plan.h"
 
 /* NULL stands for all. */
 static const struct gputopo_set *allowed_nodes(const struct planner *planner)
 {
-	if (planner->request->nodes)
-		return planner->request->nodes;
-	return planner->topology->allowed_nodes;
+	return planner->request->nodes ? planner->request->nodes : planner->topology->allowed_nodes;
 }
 
 static bool has_allowed_memory(const struct planner *planner, const struct gputopo_node *node)
@@ -16,16 +13,6 @@ static bool has_allowed_memory(const struct planner *planner, const struct gputo
 	if (allowed_nodes(planner) && !gputopo_set_contains(allowed_nodes(planner), node->id))
 		return false;
 	return gputopo__node_has_host_memory(planner->topology, node);
-}
-
-static const struct gputopo_set *with_node(const struct planner *planner,
-					   const struct gputopo_set *nodes,
-					   const struct gputopo_node *node)
-{
-	if (!node || gputopo_set_contains(nodes, node->id))
-		return nodes;
-	return gputopo__set_or(planner->arena, nodes,
-			       gputopo__set_single(planner->arena, node->id));
 }
 
 /* The allowed host memory nearest a node, or NULL. */
@@ -62,72 +49,48 @@ static const struct gputopo_node *memory_near(const struct planner *planner,
 	return allowed;
 }
 
-static const struct gputopo_set *memory_near_rank(const struct planner *planner,
-						  const struct gputopo_rank *rank)
-{
-	const struct gputopo_set *nodes = &gputopo__empty_set;
-
-	gputopo_set_for_each(id, rank->nodes) {
-		const struct gputopo_node *home = gputopo__node_find(planner->topology, id);
-
-		if (home)
-			nodes = with_node(planner, nodes, memory_near(planner, home));
-	}
-	return nodes;
-}
-
-/* Adds each allowed node with host memory that has one of `cpus`, or for NULL each of them. */
-static const struct gputopo_set *with_host_memory(const struct planner *planner,
-						  const struct gputopo_set *nodes,
-						  const struct gputopo_set *cpus)
-{
-	const struct gputopo_node *node;
-
-	for_each_node(node, planner->topology)
-		if (has_allowed_memory(planner, node) &&
-		    (!cpus || gputopo_set_overlap(node->cpus, cpus)))
-			nodes = with_node(planner, nodes, node);
-	return nodes;
-}
-
 static const struct gputopo_set *nodes_of_policy(const struct planner *planner,
 						 const struct gputopo_rank *rank)
 {
-	enum gputopo_memory_policy policy = planner->request->memory;
+	bool is_host = planner->request->memory == GPUTOPO_MEMORY_HOST;
+	struct set_builder builder = { .arena = planner->arena };
+	const struct gputopo_node *node;
 
-	if (policy == GPUTOPO_MEMORY_NONE)
-		return NULL;
-	if (planner->request->scope == SCOPE_GIVEN && planner->request->nodes)
-		return planner->request->nodes;
-	if (policy == GPUTOPO_MEMORY_HOST)
-		return with_host_memory(planner, &gputopo__empty_set, NULL);
+	gputopo_set_for_each(id, is_host ? NULL : rank->nodes) {
+		node = gputopo__node_find(planner->topology, id);
+		node = node ? memory_near(planner, node) : NULL;
+		if (node)
+			gputopo__set_add_range(&builder, node->id, node->id);
+	}
 
-	const struct gputopo_set *near = memory_near_rank(planner, rank);
-	if (policy == GPUTOPO_MEMORY_INTERLEAVE && rank->cpus && !gputopo__set_is_empty(near))
-		return with_host_memory(planner, near, rank->cpus);
-	return near;
-}
-
-/* Whether the policy that the process has inherited includes the `near` nodes. */
-static bool keeps_inherited_policy(const struct planner *planner, const struct gputopo_set *near)
-{
-	const struct gputopo_set *nodes = planner->job->process->memory_nodes;
-
-	if (!gputopo_set_includes(nodes, near))
-		return false;
-	PLAN_NOTE(planner, "policy-kept",
-		  "the inherited memory policy for nodes %s includes the GPU's, so it is kept; "
-		  "--mem replaces it",
-		  gputopo_set_text(nodes));
-	return true;
+	/* Interleaving adds the nodes of the rank's CPUs. */
+	bool adds_own = planner->request->memory == GPUTOPO_MEMORY_INTERLEAVE && builder.count;
+	for_each_node(node, planner->topology)
+		if ((is_host || (adds_own && gputopo_set_overlap(node->cpus, rank->cpus))) &&
+		    has_allowed_memory(planner, node))
+			gputopo__set_add_range(&builder, node->id, node->id);
+	return gputopo__set_finish(&builder);
 }
 
 void gputopo__choose_memory(const struct planner *planner, struct gputopo_rank *rank)
 {
-	const struct gputopo_set *nodes = nodes_of_policy(planner, rank);
+	const struct gputopo_set *inherited = planner->job->process->memory_nodes;
+	const struct request *request = planner->request;
+	const struct gputopo_set *nodes = request->nodes;
 
-	if (gputopo__set_is_empty(nodes) || keeps_inherited_policy(planner, nodes))
+	if (request->memory == GPUTOPO_MEMORY_NONE)
 		return;
-	rank->memory_policy = planner->request->memory;
+	if (request->scope != SCOPE_GIVEN || !nodes)
+		nodes = nodes_of_policy(planner, rank);
+	if (gputopo__set_is_empty(nodes))
+		return;
+	if (gputopo_set_includes(inherited, nodes)) {
+		PLAN_NOTE(planner, "policy-kept",
+			  "the inherited memory policy for nodes %s includes the GPU's, so it is "
+			  "kept; --mem replaces it",
+			  gputopo_set_text(inherited));
+		return;
+	}
+	rank->memory_policy = request->memory;
 	rank->memory_nodes = nodes;
 }

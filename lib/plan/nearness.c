@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* How far CPUs are from GPUs. */
-#include "derive/derive.h"
 #include "plan/plan.h"
 
 #include <sys/param.h>
@@ -8,8 +7,6 @@
 const struct gputopo_group *gputopo__socket_of(const struct gputopo_topology *topology,
 					       const struct gputopo_node *node)
 {
-	if (gputopo__set_is_empty(node->cpus))
-		return NULL;
 	return gputopo_group_of(topology, GPUTOPO_GROUP_SOCKET, gputopo__set_first(node->cpus));
 }
 

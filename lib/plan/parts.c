@@ -30,15 +30,10 @@ static int make_parts(const struct gputopo_topology *topology, const struct gput
 	return gputopo__sets_hand_over(&scratch, all ? all + first : NULL, (size_t)wanted, parts);
 }
 
-static bool are_too_few(const struct gputopo_set *cpus, int count)
-{
-	return cpus && gputopo_set_count(cpus) < count;
-}
-
 int gputopo_cpus_split(const struct gputopo_topology *topology, const struct gputopo_set *cpus,
 		       int count, struct gputopo_set **parts)
 {
-	if (are_too_few(cpus, count))
+	if (cpus && gputopo_set_count(cpus) < count)
 		return -ERANGE;
 	return make_parts(topology, cpus, count, 0, count, parts);
 }
@@ -46,7 +41,7 @@ int gputopo_cpus_split(const struct gputopo_topology *topology, const struct gpu
 int gputopo_cpus_part(const struct gputopo_topology *topology, const struct gputopo_set *cpus,
 		      int index, int count, struct gputopo_set **part)
 {
-	if (are_too_few(cpus, count))
+	if (cpus && gputopo_set_count(cpus) < count)
 		return -ERANGE;
 	return make_parts(topology, cpus, count, index, 1, part);
 }
@@ -56,9 +51,7 @@ int gputopo_cpus_core(const struct gputopo_topology *topology, const struct gput
 {
 	int cores = gputopo_core_count(topology, cpus);
 
-	if (cores < 0)
-		return cores;
-	return gputopo_cpus_part(topology, cpus, index, cores, core);
+	return cores < 0 ? cores : gputopo_cpus_part(topology, cpus, index, cores, core);
 }
 
 int gputopo_bind_part(const struct gputopo_topology *topology, const struct gputopo_set *cpus,
@@ -77,19 +70,13 @@ int gputopo_bind_part(const struct gputopo_topology *topology, const struct gput
 	return status;
 }
 
-struct candidate {
-	const struct gputopo_set *cpus;
-	int distance;
-	size_t place; /* in the order of the cores */
-};
+/* Distances below those between nodes. */
+#define AMONG_THEM (-2)
+#define SAME_L3 (-1)
 
 static int distance_to(const struct gputopo_topology *topology, const struct core *core,
 		       const struct gputopo_set *near)
 {
-	enum {
-		AMONG_THEM = -2,
-		SAME_L3 = -1
-	};
 	const struct gputopo_node *node;
 	int least = INT_MAX;
 
@@ -103,55 +90,39 @@ static int distance_to(const struct gputopo_topology *topology, const struct cor
 	return least;
 }
 
-/* The main thread and the first workers usually have the first cores. */
-static int compare_candidates(const void *first, const void *second)
-{
-	const struct candidate *a = first;
-	const struct candidate *b = second;
-
-	if (a->distance != b->distance)
-		return a->distance < b->distance ? -1 : 1;
-	return a->place > b->place ? -1 : 1;
-}
-
-static const struct gputopo_set *nearest_cores(struct arena *arena,
-					       const struct gputopo_topology *topology,
-					       const struct gputopo_set *cpus, size_t count,
-					       const struct gputopo_set *near)
-{
-	struct list cores = gputopo__cores_in(arena, topology, cpus);
-	struct set_builder builder = { .arena = arena };
-	struct list candidates = { 0 };
-	struct candidate *candidate;
-	const struct core *core;
-
-	list_for_each(core, &cores) {
-		candidate = gputopo__list_new(arena, &candidates, sizeof(*candidate));
-		if (candidate)
-			*candidate =
-				(struct candidate){ .cpus = core->cpus,
-						    .distance = distance_to(topology, core, near),
-						    .place = candidates.count };
-	}
-	gputopo__list_sort(&candidates, compare_candidates);
-	candidates.count = MIN(candidates.count, count);
-	list_for_each(candidate, &candidates)
-		gputopo__set_add(&builder, candidate->cpus);
-	return gputopo__set_finish(&builder);
-}
-
 int gputopo_cpus_take(const struct gputopo_topology *topology, const struct gputopo_set *cpus,
 		      int cores, const struct gputopo_set *near, struct gputopo_set **taken)
 {
 	int available = gputopo_core_count(topology, cpus);
 	struct arena scratch = { 0 };
+	struct set_builder builder = { .arena = &scratch };
 
 	if (cores < 1)
 		return -EINVAL;
-	if (available < 0)
-		return available;
 	if (available < cores)
-		return -ERANGE;
-	return gputopo__set_hand_over(
-		&scratch, nearest_cores(&scratch, topology, cpus, (size_t)cores, near), taken);
+		return available < 0 ? available : -ERANGE;
+
+	struct list all = gputopo__cores_in(&scratch, topology, cpus);
+	int *distances = gputopo__alloc(&scratch, all.count, sizeof(*distances));
+	for (size_t i = 0; distances && i < all.count; i++)
+		distances[i] = distance_to(topology, all.items[i], near);
+
+	/* Each round takes those at one distance. The main thread and the first workers usually
+	 * have the first cores. */
+	for (int distance = AMONG_THEM; cores > 0 && !scratch.failed;) {
+		int next = INT_MAX;
+
+		for (size_t i = all.count; i-- && cores > 0;) {
+			const struct core *core = all.items[i];
+
+			if (distances[i] > distance)
+				next = MIN(next, distances[i]);
+			if (distances[i] != distance)
+				continue;
+			gputopo__set_add(&builder, core->cpus);
+			cores--;
+		}
+		distance = next;
+	}
+	return gputopo__set_hand_over(&scratch, gputopo__set_finish(&builder), taken);
 }

@@ -175,7 +175,7 @@ void gputopo__export(struct exports *exports, const char *name, const char *valu
 /* Whether a variable is set, and not by an outer run. */
 bool gputopo__is_users(const struct exports *exports, const char *name);
 
-/* Sets a variable, unless the value is NULL or the user has set it. */
+/* Sets a variable, unless the user has set it. */
 void gputopo__suggest(struct exports *exports, const char *name, const char *value);
 
 /* variables.c: it adds the variables of every row. */

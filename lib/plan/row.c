@@ -7,42 +7,33 @@
 /* Sums of fractions may fall short of a whole number by this much. */
 #define ROUNDING 1e-6
 
-static void list_gpus(const struct planner *planner, struct row *row)
+/* The nodes stay NULL if that of one GPU is unknown. */
+static void list_gpus(struct arena *arena, struct row *row)
 {
 	size_t count = row->devices.count;
+	const struct gputopo_gpu **gpus = gputopo__alloc(arena, count, sizeof(void *));
+	int *ordinals = gputopo__alloc(arena, count, sizeof(*ordinals));
+	int *nodes = gputopo__alloc(arena, count, sizeof(*nodes));
+	bool has_nodes = true;
+	struct list nics = { 0 };
 
-	if (count == 0)
-		return;
-
-	const struct gputopo_gpu **gpus =
-		gputopo__alloc(planner->arena, count, sizeof(const struct gputopo_gpu *));
-	int *ordinals = gputopo__alloc(planner->arena, count, sizeof(*ordinals));
-	if (!gpus || !ordinals)
+	if (arena->failed)
 		return;
 	for (size_t i = 0; i < count; i++) {
 		const struct device *device = row->devices.items[i];
 
 		gpus[i] = device->visible.gpu;
 		ordinals[i] = device->ordinal;
+		nodes[i] = gpus[i]->pci->node;
+		has_nodes &= nodes[i] >= 0;
+		gputopo__add_all(arena, &nics, &gpus[i]->nics);
 	}
 	row->public.gpus = gpus;
 	row->public.ordinals = ordinals;
 	row->public.gpu_count = count;
-}
-
-/* NULL if the node of one of the rank's GPUs is unknown. */
-static const struct gputopo_set *nodes_of_gpus(struct arena *arena, const struct gputopo_rank *rank)
-{
-	int *ids = gputopo__alloc(arena, rank->gpu_count, sizeof(*ids));
-
-	if (!ids)
-		return NULL;
-	for (size_t i = 0; i < rank->gpu_count; i++) {
-		ids[i] = rank->gpus[i]->pci->node;
-		if (ids[i] < 0)
-			return NULL;
-	}
-	return gputopo__set_of(arena, ids, rank->gpu_count);
+	row->public.nodes = has_nodes ? gputopo__set_of(arena, nodes, count) : NULL;
+	row->public.nics = (const struct gputopo_nic *const *)nics.items;
+	row->public.nic_count = nics.count;
 }
 
 static const struct gputopo_set *nodes_of_cpus(const struct planner *planner,
@@ -57,16 +48,6 @@ static const struct gputopo_set *nodes_of_cpus(const struct planner *planner,
 
 	const struct gputopo_set *nodes = gputopo__set_finish(&builder);
 	return gputopo__set_is_empty(nodes) ? NULL : nodes;
-}
-
-static void list_nics(struct arena *arena, struct gputopo_rank *rank)
-{
-	struct list nics = { 0 };
-
-	for (size_t i = 0; i < rank->gpu_count; i++)
-		gputopo__add_all(arena, &nics, &rank->gpus[i]->nics);
-	rank->nics = (const struct gputopo_nic *const *)nics.items;
-	rank->nic_count = nics.count;
 }
 
 /* How many ranks must have each CPU, if all have masks of this one's size. */
@@ -105,18 +86,6 @@ static int *count_takers(const struct planner *planner, const struct division *d
 	return takers;
 }
 
-/* Where the cores are unknown, only a whole node is sure to share none with other CPUs. */
-static bool has_whole_nodes(const struct gputopo_topology *topology, const struct gputopo_set *cpus)
-{
-	const struct gputopo_node *node;
-	int covered = 0;
-
-	for_each_node(node, topology)
-		if (gputopo_set_includes(cpus, node->cpus))
-			covered += gputopo_set_count(node->cpus);
-	return covered >= gputopo_set_count(cpus);
-}
-
 static bool has_core_alone(const struct planner *planner, const struct division *division,
 			   const int *takers, const struct gputopo_set *cpus, int cpu)
 {
@@ -138,18 +107,24 @@ static bool is_exclusive(const struct planner *planner, const struct division *d
 			 const int *takers, const struct row *row)
 {
 	const struct gputopo_set *cpus = row->public.cpus;
+	const struct gputopo_node *node;
 	const struct device *device;
+	int covered = 0;
 
-	if (!division->is_complete)
-		return false;
 	list_for_each(device, &row->devices)
 		if (device->is_unlisted)
 			return false;
 	gputopo_set_for_each(cpu, cpus)
 		if (!has_core_alone(planner, division, takers, cpus, cpu))
 			return false;
-	return gputopo_core_count(planner->topology, cpus) >= 0 ||
-	       has_whole_nodes(planner->topology, cpus);
+	if (row->public.threads >= 0)
+		return true;
+
+	/* Where the cores are unknown, only a whole node is sure to share none with other CPUs. */
+	for_each_node(node, planner->topology)
+		if (gputopo_set_includes(cpus, node->cpus))
+			covered += gputopo_set_count(node->cpus);
+	return covered >= gputopo_set_count(cpus);
 }
 
 /* A core that several ranks have counts in part, so that a job has no more threads than cores. */
@@ -227,19 +202,17 @@ static void complete_row(const struct planner *planner, const struct division *d
 	if (row->keeps_mask) {
 		rank->cpus = planner->job->process->mask;
 		row->crowd = ranks_in_mask(planner->job);
-	} else {
-		rank->exclusive = is_exclusive(planner, division, takers, row);
 	}
 	rank->threads = count_threads(planner, takers, row);
+	rank->exclusive = division->is_complete && !row->keeps_mask &&
+			  is_exclusive(planner, division, takers, row);
 	if (rank->cpus && planner->request->no_smt)
 		rank->cpus = gputopo__first_threads(planner, rank->cpus);
 
-	list_gpus(planner, row);
-	if (rank->gpu_count)
-		rank->nodes = nodes_of_gpus(planner->arena, rank);
+	if (row->devices.count)
+		list_gpus(planner->arena, row);
 	else if (planner->request->no_gpu)
 		rank->nodes = nodes_of_cpus(planner, rank->cpus);
-	list_nics(planner->arena, rank);
 	rank->memory_policy = GPUTOPO_MEMORY_NONE;
 	if (!division->leaves_memory && !division->leaves_all)
 		gputopo__choose_memory(planner, rank);

@@ -5,44 +5,30 @@
 #include <string.h>
 #include <sys/param.h>
 
-static const char *number_text(struct arena *arena, int number)
-{
-	return number < 0 ? NULL : gputopo__format(arena, "%d", number);
-}
-
 /*
  * Libraries count their threads from the mask, but not from a quota, and not after they have
  * started. A rank with several GPUs may be a launcher, whose ranks would inherit its count.
  */
-static bool sets_threads_unasked(const struct exports *exports)
+static void export_openmp(struct exports *exports)
 {
 	const struct planner *planner = exports->planner;
 	const struct request *request = planner->request;
 	const struct gputopo_rank *rank = &exports->row->public;
+	bool was_asked = request->set_env & SET_ENV_OPENMP;
+	bool may_set = request->may_set_threads && !request->is_unasked && rank->gpu_count <= 1;
 	int quota = planner->job->quota;
-
-	if (!request->may_set_threads || request->is_unasked || rank->gpu_count > 1)
-		return false;
-	if (request->counts_threads)
-		return true;
-	return quota > 0 && quota < gputopo_core_count(planner->topology, rank->cpus);
-}
-
-static void export_openmp(struct exports *exports)
-{
-	const struct planner *planner = exports->planner;
-	const struct gputopo_rank *rank = &exports->row->public;
-	bool was_asked = planner->request->set_env & SET_ENV_OPENMP;
+	bool is_capped = quota > 0 && quota < gputopo_core_count(planner->topology, rank->cpus);
 
 	if (was_asked && rank->threads < 0 && !gputopo__is_users(exports, "OMP_NUM_THREADS"))
 		PLAN_WARN(planner, "env-not-set",
 			  "the cores are unknown, so OMP_NUM_THREADS is not set");
-	if (was_asked || sets_threads_unasked(exports))
+	if (rank->threads >= 0 &&
+	    (was_asked || (may_set && (request->counts_threads || is_capped))))
 		gputopo__suggest(exports, "OMP_NUM_THREADS",
-				 number_text(planner->arena, rank->threads));
+				 gputopo__format(planner->arena, "%d", rank->threads));
 
 	/* Ranks that share CPUs would all pin their first thread to the same core. */
-	if (!rank->exclusive || !(planner->request->set_env & SET_ENV_OMP))
+	if (!rank->exclusive || !(request->set_env & SET_ENV_OMP))
 		return;
 	gputopo__suggest(exports, "OMP_PLACES", "cores");
 	gputopo__suggest(exports, "OMP_PROC_BIND", "close");
@@ -93,11 +79,10 @@ static void undo_outer_run(struct exports *exports)
 	if (!process->outer)
 		return;
 	list_for_each(change, &process->outer->changes) {
-		bool is_openmp = gputopo__after(change->name, "OMP_");
+		bool is_undone =
+			process->earlier || (sets_threads && gputopo__after(change->name, "OMP_"));
 
-		if (gputopo__find_variable(&exports->variables, change->name))
-			continue;
-		if (process->earlier || (is_openmp && sets_threads))
+		if (is_undone && !gputopo__find_variable(&exports->variables, change->name))
 			gputopo__export(exports, change->name, change->old_value);
 	}
 }
@@ -114,7 +99,7 @@ static const char *ordinals_text(const struct exports *exports)
 
 		if (ordinal == exports->shown.count)
 			return NULL;
-		gputopo__list_add(arena, &ordinals, number_text(arena, (int)ordinal));
+		gputopo__list_add(arena, &ordinals, gputopo__format(arena, "%zu", ordinal));
 	}
 	return ordinals.count ? gputopo__join(arena, &ordinals, ",") : NULL;
 }
@@ -125,11 +110,9 @@ static const char *nic_names(const struct exports *exports)
 	struct arena *arena = exports->planner->arena;
 	struct list names = { 0 };
 
-	if (rank->gpu_count == 0)
-		return NULL;
 	for (size_t i = 0; i < rank->nic_count; i++)
 		gputopo__list_add(arena, &names, gputopo__nic_label(rank->nics[i]));
-	return gputopo__join(arena, &names, ",");
+	return rank->gpu_count ? gputopo__join(arena, &names, ",") : NULL;
 }
 
 /* Some drivers show a process only the first MIG instance of its list. */
@@ -155,13 +138,12 @@ static void suggest_bus_order(struct exports *exports)
 {
 	const struct vendor *vendor = exports->planner->topology->vendor;
 	const struct gputopo_rank *rank = &exports->row->public;
+	const char *name = vendor->order_variable;
 
-	if (rank->gpu_count == 0 || !vendor->order_variable)
-		return;
-	if (gputopo__find_variable(&exports->variables, vendor->order_variable))
+	if (rank->gpu_count == 0 || !name || gputopo__find_variable(&exports->variables, name))
 		return;
 	if (gputopo_gpu_source(rank->gpus[0], GPUTOPO_FACT_ORDINAL) == GPUTOPO_SOURCE_ASSUMED)
-		gputopo__suggest(exports, vendor->order_variable, vendor->bus_order);
+		gputopo__suggest(exports, name, vendor->bus_order);
 }
 
 static void export_record(struct exports *exports)
@@ -185,9 +167,9 @@ static void add_to_row(const struct planner *planner, struct row *row, const str
 				   .kind = GPUTOPO_VARIABLE_ASKED,
 				   .shown = planner->job->process->devices.visible };
 
-	if (planner->request->visible != VISIBLE_KEEP)
+	if (planner->request->visible != VISIBLE_KEEP && row->devices.count)
 		gputopo__export_visible(&exports);
-	else if (order)
+	else if (order && row->devices.count == 1)
 		gputopo__export_order(&exports, order);
 	check_device_is_shown(&exports);
 	export_openmp(&exports);

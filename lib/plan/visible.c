@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+/* The place of HIP's variable. Ray refuses to start where ROCm's is set and that one is not. */
+#define COMPANION 1
+
 /* "0,1,2" for three devices. */
 static const char *all_in_order(struct arena *arena, size_t count)
 {
@@ -12,12 +15,6 @@ static const char *all_in_order(struct arena *arena, size_t count)
 	for (size_t i = 0; i < count; i++)
 		gputopo__list_add(arena, &numbers, gputopo__format(arena, "%zu", i));
 	return gputopo__join(arena, &numbers, ",");
-}
-
-/* Ray refuses to start where ROCm's variable is set and HIP's is not. */
-static const char *companion_variable(const struct vendor *vendor)
-{
-	return vendor->variables[1];
 }
 
 /* Most programs take device `rank mod count`. False if two seats contradict each other. */
@@ -43,9 +40,8 @@ struct list gputopo__common_order(const struct planner *planner, const struct li
 	const struct seat *seat;
 	size_t place = 0;
 
-	if (visible->count)
-		order.items = gputopo__alloc(planner->arena, visible->count, sizeof(void *));
-	if (!order.items)
+	order.items = gputopo__alloc(planner->arena, visible->count, sizeof(void *));
+	if (!order.items || order.count == 0)
 		return (struct list){ 0 };
 	list_for_each(seat, seats)
 		if (!gputopo__has_all(visible, &seat->devices) ||
@@ -71,31 +67,24 @@ size_t gputopo__place_in(const struct list *list, const void *item)
 	return place;
 }
 
-/* A variable's entries in the new order, each as it was spelled. NULL if it has too few. */
-static const char *reordered(const struct planner *planner, const char *value,
-			     const struct list *order)
-{
-	const struct list *visible = &planner->job->process->devices.visible;
-	struct list entries = gputopo__split(planner->arena, value, ",");
-	const struct device *device;
-	struct list moved = { 0 };
-
-	if (entries.count < visible->count)
-		return NULL;
-	list_for_each(device, order)
-		gputopo__list_add(planner->arena, &moved,
-				  gputopo__list_at(&entries, gputopo__place_in(visible, device)));
-	return gputopo__join(planner->arena, &moved, ",");
-}
-
+/* Sets a variable to its entries in the new order, each as it was spelled. False if it has too few.
+ */
 static bool export_reordered(struct exports *exports, const char *name, const char *value,
 			     const struct list *order)
 {
-	const char *text = reordered(exports->planner, value, order);
+	struct arena *arena = exports->planner->arena;
+	struct list entries = gputopo__split(arena, value, ",");
+	const struct device *device;
+	struct list moved = { 0 };
 
-	if (text)
-		gputopo__export(exports, name, text);
-	return text;
+	if (entries.count < exports->shown.count)
+		return false;
+	list_for_each(device, order)
+		gputopo__list_add(
+			arena, &moved,
+			gputopo__list_at(&entries, gputopo__place_in(&exports->shown, device)));
+	gputopo__export(exports, name, gputopo__join(arena, &moved, ","));
+	return true;
 }
 
 /* The later variables choose among what the first leaves, so it is they that give the order. */
@@ -115,17 +104,9 @@ static bool reorder_variables(struct exports *exports, const struct list *order)
 		return export_reordered(exports, vendor->variables[0], first, order);
 
 	const char *numbers = all_in_order(process->arena, order->count);
-	if (companion_variable(vendor))
-		gputopo__export(exports, companion_variable(vendor), numbers);
+	if (vendor->variables[COMPANION])
+		gputopo__export(exports, vendor->variables[COMPANION], numbers);
 	return export_reordered(exports, vendor->variables[0], numbers, order);
-}
-
-static bool is_same_order(const struct list *a, const struct list *b)
-{
-	for (size_t i = 0; i < a->count; i++)
-		if (a->items[i] != b->items[i])
-			return false;
-	return true;
 }
 
 void gputopo__export_order(struct exports *exports, const struct list *common_order)
@@ -135,38 +116,22 @@ void gputopo__export_order(struct exports *exports, const struct list *common_or
 	void *only_seat = &own;
 	struct list order = *common_order;
 
-	if (row->devices.count != 1)
-		return;
 	if (order.count == 0)
 		order = gputopo__common_order(exports->planner,
 					      &(struct list){ .items = &only_seat, .count = 1 });
-	if (!is_same_order(&order, &exports->shown) && reorder_variables(exports, &order))
+	if (order.count == 0 ||
+	    !memcmp(order.items, exports->shown.items, order.count * sizeof(void *)))
+		return;
+	if (reorder_variables(exports, &order))
 		exports->shown = order;
-}
-
-static bool name_devices(const struct planner *planner, const struct list *devices,
-			 struct list *variables)
-{
-	const struct vendor *vendor = planner->topology->vendor;
-	bool by_index = planner->request->visible_by_index;
-
-	if (by_index && vendor->show_devices(planner->arena, devices, true, variables))
-		return true;
-	if (!vendor->show_devices(planner->arena, devices, false, variables)) {
-		PLAN_WARN(planner, "uuid-unknown", "a GPU's UUID is unknown, so %s stays as it is",
-			  vendor->visible_variable);
-		return false;
-	}
-	if (by_index)
-		PLAN_WARN(planner, "env-not-set", "a device has no index, so %s lists UUIDs",
-			  vendor->visible_variable);
-	return true;
 }
 
 void gputopo__export_visible(struct exports *exports)
 {
 	const struct planner *planner = exports->planner;
-	const char *companion = companion_variable(planner->topology->vendor);
+	const struct vendor *vendor = planner->topology->vendor;
+	const char *companion = vendor->variables[COMPANION];
+	bool by_index = planner->request->visible_by_index;
 	const struct gputopo_variable *variable;
 	struct list devices = { 0 };
 	struct list variables = { 0 };
@@ -175,8 +140,17 @@ void gputopo__export_visible(struct exports *exports)
 	gputopo__add_all(planner->arena, &devices, &exports->row->devices);
 	if (planner->request->visible != VISIBLE_ONLY)
 		gputopo__add_all(planner->arena, &devices, &exports->shown);
-	if (exports->row->devices.count == 0 || !name_devices(planner, &devices, &variables))
+
+	bool has_indexes =
+		by_index && vendor->show_devices(planner->arena, &devices, true, &variables);
+	if (!has_indexes && !vendor->show_devices(planner->arena, &devices, false, &variables)) {
+		PLAN_WARN(planner, "uuid-unknown", "a GPU's UUID is unknown, so %s stays as it is",
+			  vendor->visible_variable);
 		return;
+	}
+	if (by_index && !has_indexes)
+		PLAN_WARN(planner, "env-not-set", "a device has no index, so %s lists UUIDs",
+			  vendor->visible_variable);
 
 	/* A later filter is opened and not unset, so that copying the values is enough. */
 	list_for_each(variable, &variables) {
