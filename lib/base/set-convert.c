@@ -44,7 +44,7 @@ int gputopo_set_to_cpu_set(const struct gputopo_set *set, size_t size, cpu_set_t
 
 	if (!set)
 		return -ENODATA;
-	if ((size_t)(gputopo__set_last(set) + 1) > words * BITS_PER_WORD)
+	if (!gputopo__set_is_empty(set) && (size_t)gputopo__set_last(set) >= words * BITS_PER_WORD)
 		return -ERANGE;
 	set_bits(memset(mask, 0, words * sizeof(unsigned long)), words, set);
 	return 0;

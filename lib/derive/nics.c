@@ -107,7 +107,7 @@ static void assign_to_gpu(struct gputopo_gpu *gpu)
 {
 	const char *reason = why_hidden(gpu, &gpu->tied_nics);
 	const struct gputopo_gpu *other;
-	size_t rivals = 0;
+	size_t rivals = 1;
 	size_t place = 0;
 
 	if (reason) {
@@ -121,8 +121,9 @@ static void assign_to_gpu(struct gputopo_gpu *gpu)
 	}
 	for_each_gpu(other, gpu->topology) {
 		if (other == gpu)
-			place = rivals;
-		rivals += are_rivals(gpu, other);
+			place = rivals - 1;
+		else if (are_rivals(gpu, other))
+			rivals++;
 	}
 	give_part(gpu, place, rivals);
 }

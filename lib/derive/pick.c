@@ -84,11 +84,10 @@ static int pair_score(const struct gputopo_gpu *a, const struct gputopo_gpu *b, 
 
 static void score_candidates(struct candidate *candidates, const struct list *gpus)
 {
-	const struct gputopo_gpu *gpu;
 	int64_t best = 0;
 
-	list_for_each(gpu, gpus)
-		best = MAX(best, host_bandwidth(gpu));
+	for (size_t i = 0; i < gpus->count; i++)
+		best = MAX(best, host_bandwidth(gpus->items[i]));
 	for (size_t i = 0; i < gpus->count; i++) {
 		struct candidate *a = &candidates[i];
 
@@ -291,7 +290,7 @@ static int pick_among(struct arena *arena, const struct list *gpus,
 
 	for (size_t i = 0; i < gpus->count && !arena->failed; i++) {
 		search.candidates[i].scores = gputopo__alloc(arena, gpus->count, sizeof(int));
-		if (gpus->items[i] == required)
+		if (required && gpus->items[i] == required)
 			search.required = i;
 	}
 	if (arena->failed)
