@@ -48,17 +48,16 @@ bool gputopo__is_archive(const struct bytes *content)
 	return is_tar(content) || is_zip(content);
 }
 
-static int refuse_large(const char *name, size_t limit, struct gputopo_error *error)
+static int refuse_large(size_t limit, struct gputopo_error *error)
 {
-	return FAIL(error, -E2BIG, "%s: it holds more than the limit of %zu MiB", name,
-		    limit >> 20);
+	return FAIL(error, -E2BIG, "it holds more than the limit of %zu MiB", limit >> 20);
 }
 
-int gputopo__check_size(const char *name, const struct bytes *content, struct gputopo_error *error)
+int gputopo__check_size(const struct bytes *content, struct gputopo_error *error)
 {
 	size_t limit = gputopo__is_archive(content) ? MOST_BYTES : GPUTOPO_MAX_FILE_SIZE;
 
-	return content->size > limit ? refuse_large(name, limit, error) : 0;
+	return content->size > limit ? refuse_large(limit, error) : 0;
 }
 
 static const struct compression *compression_of(const struct bytes *content)
@@ -102,7 +101,6 @@ LAZY_LIBRARY(library, api, ARCHIVE, "archive", "recommended", "Reads captures an
 static int (*const *const enablers[])(struct archive *archive) = { COMPRESSIONS(ENABLER) };
 
 struct unpacking {
-	const char *name;
 	struct gputopo_error *error;
 	struct archive *archive;
 	struct gputopo_snapshot *files;
@@ -112,8 +110,7 @@ struct unpacking {
 
 static int refuse_damaged(const struct unpacking *unpacking, const char *cause)
 {
-	return FAIL(unpacking->error, -EINVAL, "%s: it cannot be unpacked: %s", unpacking->name,
-		    cause);
+	return FAIL(unpacking->error, -EINVAL, "it cannot be unpacked: %s", cause);
 }
 
 static int pass_on_failure(const struct unpacking *unpacking)
@@ -121,7 +118,7 @@ static int pass_on_failure(const struct unpacking *unpacking)
 	const char *cause = api.archive_error_string(unpacking->archive);
 
 	if (api.archive_errno(unpacking->archive) == ENOMEM)
-		return FAIL_NO_MEMORY(unpacking->error);
+		return -ENOMEM;
 	return refuse_damaged(unpacking, cause ? cause : "it is damaged");
 }
 
@@ -132,7 +129,7 @@ static int begin(struct unpacking *unpacking)
 	if (status < 0)
 		return status;
 	unpacking->archive = api.archive_read_new();
-	return unpacking->archive ? 0 : FAIL_NO_MEMORY(unpacking->error);
+	return unpacking->archive ? 0 : -ENOMEM;
 }
 
 /*
@@ -147,7 +144,7 @@ static int read_member(struct unpacking *unpacking)
 	member->size = 0;
 	do {
 		if (gputopo__bytes_make_room(member, READ_SIZE) < 0)
-			return FAIL_NO_MEMORY(unpacking->error);
+			return -ENOMEM;
 		got = api.archive_read_data(unpacking->archive, member->data + member->size,
 					    READ_SIZE);
 		if (got < 0)
@@ -155,7 +152,7 @@ static int read_member(struct unpacking *unpacking)
 		member->size += (size_t)got;
 		member->data[member->size] = '\0';
 		if (member->size > MOST_BYTES)
-			return refuse_large(unpacking->name, MOST_BYTES, unpacking->error);
+			return refuse_large(MOST_BYTES, unpacking->error);
 	} while (got > 0);
 	return 0;
 }
@@ -170,8 +167,8 @@ static int read_compressed(struct unpacking *unpacking, const struct compression
 	int result = (*enablers[compression - compressions])(archive);
 	if (result == ARCHIVE_WARN)
 		return FAIL(unpacking->error, -EINVAL,
-			    "%s: this libarchive was built without %s; decompress the file first",
-			    unpacking->name, compression->name);
+			    "this libarchive was built without %s; decompress the file first",
+			    compression->name);
 	if (result != ARCHIVE_OK || api.archive_read_support_format_raw(archive) != ARCHIVE_OK ||
 	    api.archive_read_open_memory(archive, content->data, content->size) != ARCHIVE_OK ||
 	    api.archive_read_next_header(archive, &entry) != ARCHIVE_OK)
@@ -179,10 +176,10 @@ static int read_compressed(struct unpacking *unpacking, const struct compression
 	return read_member(unpacking);
 }
 
-int gputopo__decompress(const char *name, struct bytes *content, struct gputopo_error *error)
+int gputopo__decompress(struct bytes *content, struct gputopo_error *error)
 {
 	const struct compression *compression = compression_of(content);
-	struct unpacking unpacking = { .name = name, .error = error };
+	struct unpacking unpacking = { .error = error };
 
 	if (!compression)
 		return 0;
@@ -194,47 +191,28 @@ int gputopo__decompress(const char *name, struct bytes *content, struct gputopo_
 	api.archive_read_free(unpacking.archive);
 	free(content->data);
 	*content = unpacking.member;
-	return status < 0 ? status : gputopo__check_size(name, content, error);
+	return status < 0 ? status : gputopo__check_size(content, error);
 }
 
 static int store(struct unpacking *unpacking, const char *path, enum gputopo_entry_kind kind,
 		 const char *data, size_t size)
 {
 	struct gputopo_error *error = unpacking->error;
-	const char *name = unpacking->name;
+	int status = -E2BIG;
 
 	unpacking->bytes += size;
-	if (unpacking->bytes > MOST_BYTES)
-		return refuse_large(name, MOST_BYTES, error);
-
-	int status = gputopo_snapshot_add(unpacking->files, path, kind, data, size);
-	switch (status) {
-	case 0:
-		return 0;
-	case -ENOMEM:
-		return FAIL_NO_MEMORY(error);
-	case -E2BIG:
-		return refuse_large(name, MOST_BYTES, error);
-	case -EINVAL:
-		return FAIL(error, -EINVAL, "%s: member \"%.200s\" reaches outside the archive",
-			    name, path);
-	case -ENOTDIR:
+	if (unpacking->bytes <= MOST_BYTES)
+		status = gputopo_snapshot_add(unpacking->files, path, kind, data, size);
+	if (status == 0 || status == -ENOMEM)
+		return status;
+	if (status == -E2BIG)
+		return refuse_large(MOST_BYTES, error);
+	if (status == -EINVAL)
+		return FAIL(error, -EINVAL, "member \"%.200s\" reaches outside the archive", path);
+	if (status == -ENOTDIR)
 		return FAIL(error, -EINVAL,
-			    "%s: member \"%.200s\" would be written through a link or a file", name,
-			    path);
-	default:
-		return FAIL(error, -EINVAL, "%s: member \"%.200s\": %s", name, path,
-			    gputopo__error_text(status));
-	}
-}
-
-static int store_hard_link(struct unpacking *unpacking, const char *path, const char *original)
-{
-	const struct gputopo_entry *twin = gputopo_snapshot_find(unpacking->files, original);
-
-	if (!twin)
-		return refuse_damaged(unpacking, "a hard link leads to no member");
-	return store(unpacking, path, twin->kind, twin->data, twin->size);
+			    "member \"%.200s\" would be written through a link or a file", path);
+	return FAIL(error, -EINVAL, "member \"%.200s\": %s", path, gputopo__error_text(status));
 }
 
 static int store_member(struct unpacking *unpacking, struct archive_entry *entry)
@@ -247,15 +225,21 @@ static int store_member(struct unpacking *unpacking, struct archive_entry *entry
 	/* The locale cannot spell this name, so it is not one of the kernel's. */
 	if (!path)
 		return 0;
-	if (original)
-		return store_hard_link(unpacking, path, original);
+	if (original) {
+		const struct gputopo_entry *twin =
+			gputopo_snapshot_find(unpacking->files, original);
+
+		if (!twin)
+			return refuse_damaged(unpacking, "a hard link leads to no member");
+		return store(unpacking, path, twin->kind, twin->data, twin->size);
+	}
 	if (target)
 		return store(unpacking, path, GPUTOPO_ENTRY_LINK, target, strlen(target));
 	if (api.archive_entry_filetype(entry) == AE_IFDIR)
 		return store(unpacking, path, GPUTOPO_ENTRY_DIRECTORY, "", 0);
 
 	if ((size_t)api.archive_entry_size(entry) > MOST_BYTES - unpacking->bytes)
-		return refuse_large(unpacking->name, MOST_BYTES, unpacking->error);
+		return refuse_large(MOST_BYTES, unpacking->error);
 
 	int status = read_member(unpacking);
 	if (status < 0)
@@ -296,14 +280,13 @@ static int store_members(struct unpacking *unpacking, const struct bytes *conten
 		if (status < 0)
 			return status;
 	}
-	return FAIL(unpacking->error, -E2BIG, "%s: it exceeds the limit of 500,000 members",
-		    unpacking->name);
+	return FAIL(unpacking->error, -E2BIG, "it exceeds the limit of 500,000 members");
 }
 
-int gputopo__unpack(const char *name, const struct bytes *content, struct gputopo_snapshot *files,
+int gputopo__unpack(const struct bytes *content, struct gputopo_snapshot *files,
 		    struct gputopo_error *error)
 {
-	struct unpacking unpacking = { .name = name, .error = error, .files = files };
+	struct unpacking unpacking = { .error = error, .files = files };
 	int status = begin(&unpacking);
 
 	if (status < 0)
@@ -316,18 +299,16 @@ int gputopo__unpack(const char *name, const struct bytes *content, struct gputop
 
 #else
 
-int gputopo__decompress(const char *name, struct bytes *content, struct gputopo_error *error)
+int gputopo__decompress(struct bytes *content, struct gputopo_error *error)
 {
-	if (!compression_of(content))
-		return 0;
-	return FAIL(error, -ELIBACC, "%s: " BUILT_WITHOUT("libarchive"), name);
+	return compression_of(content) ? FAIL(error, -ELIBACC, BUILT_WITHOUT("libarchive")) : 0;
 }
 
-int gputopo__unpack(const char *name, const struct bytes *content, struct gputopo_snapshot *files,
+int gputopo__unpack(const struct bytes *content, struct gputopo_snapshot *files,
 		    struct gputopo_error *error)
 {
 	(void)content, (void)files;
-	return FAIL(error, -ELIBACC, "%s: " BUILT_WITHOUT("libarchive"), name);
+	return FAIL(error, -ELIBACC, BUILT_WITHOUT("libarchive"));
 }
 
 #endif

@@ -64,24 +64,24 @@ int gputopo__read_file(const char *path, struct bytes *content);
 
 /*
  * Archives and compressed files, from memory into memory. Nothing is unpacked on disk, and no
- * program is started. Functions give 0, or fill the error with the file's `name` and give its code.
+ * program is started. Functions give 0 or -errno, and fill the error where that does not say all.
  */
 
 /* Whether these are the first bytes of a tar or zip archive. */
 bool gputopo__is_archive(const struct bytes *content);
 
 /* Fails with -E2BIG once there is more content than its kind may have. */
-int gputopo__check_size(const char *name, const struct bytes *content, struct gputopo_error *error);
+int gputopo__check_size(const struct bytes *content, struct gputopo_error *error);
 
 /*
  * These replace compressed content with what it holds, and leave any other alone. The first is for
  * gzip, and the second for bzip2, lz4, xz and zstd.
  */
-int gputopo__gunzip(const char *name, struct bytes *content, struct gputopo_error *error);
-int gputopo__decompress(const char *name, struct bytes *content, struct gputopo_error *error);
+int gputopo__gunzip(struct bytes *content, struct gputopo_error *error);
+int gputopo__decompress(struct bytes *content, struct gputopo_error *error);
 
 /* Adds an archive's members to a snapshot. */
-int gputopo__unpack(const char *name, const struct bytes *content, struct gputopo_snapshot *files,
+int gputopo__unpack(const struct bytes *content, struct gputopo_snapshot *files,
 		    struct gputopo_error *error);
 
 /*
@@ -95,17 +95,13 @@ struct input {
 	struct gputopo_snapshot *files;
 };
 
-/* `path` may be a pipe, or "-". Gives 0 or a negative errno. Free the input even on failure. */
-int gputopo__input_read(const char *path, struct input *input, struct gputopo_error *error);
-
-void gputopo__input_free(struct input *input);
-
 /*
- * Reads XML, which the caller frees even on failure. A file that the user did not give may not be a
- * pipe, since a job would wait for it.
+ * With `may_wait`, the path may be a pipe, or "-". A file that the user did not give may not, since
+ * a job would wait for it. Gives 0 or a negative errno. Free the input even on failure.
  */
-int gputopo__input_read_xml(const char *path, bool is_given, struct bytes *xml,
-			    struct gputopo_error *error);
+int gputopo__input_read(const char *path, bool may_wait, struct input *input,
+			struct gputopo_error *error);
+void gputopo__input_free(struct input *input);
 
 /*
  * The one reader of sysfs and procfs: typed values from a root. A file that cannot be read or
@@ -187,16 +183,18 @@ struct xml_element {
 	unsigned long line;
 	struct xml_element *parent;
 	struct xml_element *first_child;
-	struct xml_element *last_child;
 	struct xml_element *next;
 };
 
-#define xml_for_each_child(child, parent)                                        \
-	for (const struct xml_element *(child) = (parent)->first_child; (child); \
-	     (child) = (child)->next)
+/* The first of an element and its later siblings that has this name, or NULL. NULL is any name. */
+const struct xml_element *gputopo__xml_find(const struct xml_element *element, const char *name);
+
+#define xml_for_each_child(child, parent, name)                                                  \
+	for (const struct xml_element *(child) = gputopo__xml_find((parent)->first_child, name); \
+	     (child); (child) = gputopo__xml_find((child)->next, name))
 
 /* Errors give `name`, the line and the cause: -EINVAL, -E2BIG, -ELIBACC or -ENOMEM. */
-int gputopo__xml_parse(struct arena *arena, const char *name, const char *data, size_t size,
+int gputopo__xml_parse(struct arena *arena, const char *name, const struct bytes *text,
 		       const struct xml_element **top, struct gputopo_error *error);
 
 /* Writes the elements and their attributes in UTF-8. Comments and text are left out. */
@@ -205,11 +203,13 @@ void gputopo__xml_write(FILE *out, const struct xml_element *element);
 bool gputopo__starts_like_xml(const char *start);
 
 bool gputopo__xml_is(const struct xml_element *element, const char *name);
-
 bool gputopo__xml_has(const struct xml_element *element, const char *attribute, const char *value);
 
 /* An attribute's value, or NULL. */
 const char *gputopo__xml_get(const struct xml_element *element, const char *attribute);
+
+/* The same as a decimal int, or -ENODATA. */
+int gputopo__xml_int(const struct xml_element *element, const char *attribute);
 
 /* The value of a child <info name="NAME" value="VALUE"/>, as hwloc writes them, or NULL. */
 const char *gputopo__xml_info(const struct xml_element *object, const char *name);

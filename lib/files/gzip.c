@@ -46,27 +46,26 @@ static int inflate_block(z_stream *stream, struct bytes *plain)
 	return result;
 }
 
-static int inflate_all(const char *name, z_stream *stream, struct bytes *plain,
-		       struct gputopo_error *error)
+static int inflate_all(z_stream *stream, struct bytes *plain, struct gputopo_error *error)
 {
 	int result = zlib.inflateInit2_(stream, GZIP_WINDOW_BITS, ZLIB_VERSION, sizeof(*stream));
 
 	while (result == Z_OK) {
 		result = inflate_block(stream, plain);
-		if (gputopo__check_size(name, plain, error) < 0)
+		if (gputopo__check_size(plain, error) < 0)
 			return -E2BIG;
 	}
 	if (result == Z_STREAM_END)
 		return 0;
 	if (result == Z_MEM_ERROR)
-		return FAIL_NO_MEMORY(error);
+		return -ENOMEM;
 	if (result == Z_DATA_ERROR)
-		return FAIL(error, -EINVAL, "%s: it cannot be unpacked: it is damaged (%s)", name,
+		return FAIL(error, -EINVAL, "it cannot be unpacked: it is damaged (%s)",
 			    stream->msg);
-	return FAIL(error, -EINVAL, "%s: it cannot be unpacked: it is cut short", name);
+	return FAIL(error, -EINVAL, "it cannot be unpacked: it is cut short");
 }
 
-int gputopo__gunzip(const char *name, struct bytes *content, struct gputopo_error *error)
+int gputopo__gunzip(struct bytes *content, struct gputopo_error *error)
 {
 	z_stream stream = { .next_in = (const Bytef *)content->data,
 			    .avail_in = (uInt)content->size };
@@ -78,7 +77,7 @@ int gputopo__gunzip(const char *name, struct bytes *content, struct gputopo_erro
 	int status = gputopo__library_load(&library, error);
 	if (status < 0)
 		return status;
-	status = inflate_all(name, &stream, &plain, error);
+	status = inflate_all(&stream, &plain, error);
 	zlib.inflateEnd(&stream);
 	free(content->data);
 	*content = plain;
@@ -87,11 +86,11 @@ int gputopo__gunzip(const char *name, struct bytes *content, struct gputopo_erro
 
 #else
 
-int gputopo__gunzip(const char *name, struct bytes *content, struct gputopo_error *error)
+int gputopo__gunzip(struct bytes *content, struct gputopo_error *error)
 {
 	if (!has_gzip_header(content->data, content->size))
 		return 0;
-	return FAIL(error, -ELIBACC, "%s: " BUILT_WITHOUT("zlib"), name);
+	return FAIL(error, -ELIBACC, BUILT_WITHOUT("zlib"));
 }
 
 #endif

@@ -34,10 +34,9 @@ struct parse {
 	XML_Parser parser;
 	struct arena *arena; /* NULL in the first pass, which only checks */
 	struct xml_element *top;
+	struct xml_element **place; /* of the next element */
 	struct xml_element *open;
-	char *text; /* of the open element, since its last child */
-	size_t text_size;
-	size_t text_capacity;
+	struct bytes text; /* of the open element, since its last child */
 	unsigned long skipped_lines;
 	size_t items;
 	int depth;
@@ -71,22 +70,15 @@ static void add_element(struct parse *parse, const char *name, const char **attr
 		return;
 	}
 
-	struct xml_element *parent = parse->open;
 	*element = (struct xml_element){ .name = name,
 					 .attributes = copies,
 					 .text = "",
 					 .line = current_line(parse),
-					 .parent = parent };
-	if (!parent)
-		parse->top = element;
-	else if (parent->last_child)
-		parent->last_child->next = element;
-	else
-		parent->first_child = element;
-	if (parent)
-		parent->last_child = element;
+					 .parent = parse->open };
+	*parse->place = element;
+	parse->place = &element->first_child;
 	parse->open = element;
-	parse->text_size = 0;
+	parse->text.size = 0;
 }
 
 static void on_start(void *data, const char *name, const char **attributes)
@@ -110,22 +102,15 @@ static void on_start(void *data, const char *name, const char **attributes)
 static void on_text(void *data, const char *text, int length)
 {
 	struct parse *parse = data;
-	size_t size = parse->text_size + (size_t)length;
 
 	if (!parse->arena || length <= 0)
 		return;
-	if (size > parse->text_capacity) {
-		char *grown = realloc(parse->text, 2 * size);
-
-		if (!grown) {
-			refuse(parse, -ENOMEM, "out of memory");
-			return;
-		}
-		parse->text = grown;
-		parse->text_capacity = 2 * size;
+	if (gputopo__bytes_make_room(&parse->text, (size_t)length) < 0) {
+		refuse(parse, -ENOMEM, "out of memory");
+		return;
 	}
-	memcpy(parse->text + parse->text_size, text, (size_t)length);
-	parse->text_size = size;
+	memcpy(parse->text.data + parse->text.size, text, (size_t)length);
+	parse->text.size += (size_t)length;
 }
 
 static void on_end(void *data, const char *name)
@@ -136,9 +121,10 @@ static void on_end(void *data, const char *name)
 	parse->depth--;
 	if (!parse->open || parse->status < 0)
 		return;
-	if (!parse->open->first_child && parse->text_size)
-		parse->open->text =
-			gputopo__format(parse->arena, "%.*s", (int)parse->text_size, parse->text);
+	if (!parse->open->first_child && parse->text.size)
+		parse->open->text = gputopo__format(parse->arena, "%.*s", (int)parse->text.size,
+						    parse->text.data);
+	parse->place = &parse->open->next;
 	parse->open = parse->open->parent;
 }
 
@@ -188,21 +174,21 @@ static int run_pass(struct parse *parse, const char *name, const char *data, siz
 				   parse->refusal);
 	}
 	expat.XML_ParserFree(parse->parser);
-	free(parse->text);
+	free(parse->text.data);
 	return parse->status;
 }
 
-int gputopo__xml_parse(struct arena *arena, const char *name, const char *data, size_t size,
+int gputopo__xml_parse(struct arena *arena, const char *name, const struct bytes *text,
 		       const struct xml_element **top, struct gputopo_error *error)
 {
-	struct parse check = { 0 }, build = { .arena = arena };
+	struct parse check = { 0 }, build = { .arena = arena, .place = &build.top };
 	int status = gputopo__library_load(&library, error);
 
 	/* A large file is checked first, so that refusing it takes no memory. */
-	if (status == 0 && size > CHUNK_SIZE)
-		status = run_pass(&check, name, data, size, error);
+	if (status == 0 && text->size > CHUNK_SIZE)
+		status = run_pass(&check, name, text->data, text->size, error);
 	if (status == 0)
-		status = run_pass(&build, name, data, size, error);
+		status = run_pass(&build, name, text->data, text->size, error);
 	if (status < 0)
 		return status;
 	if (!build.top || arena->failed)
@@ -213,10 +199,10 @@ int gputopo__xml_parse(struct arena *arena, const char *name, const char *data, 
 
 #else
 
-int gputopo__xml_parse(struct arena *arena, const char *name, const char *data, size_t size,
+int gputopo__xml_parse(struct arena *arena, const char *name, const struct bytes *text,
 		       const struct xml_element **top, struct gputopo_error *error)
 {
-	(void)arena, (void)data, (void)size, (void)top;
+	(void)arena, (void)text, (void)top;
 	return FAIL(error, -ELIBACC, "%s: " BUILT_WITHOUT("expat"), name);
 }
 
@@ -240,7 +226,7 @@ void gputopo__xml_write(FILE *out, const struct xml_element *element)
 	for (const char **pair = element->attributes; *pair; pair += 2)
 		write_attribute(out, pair[0], pair[1]);
 	fputs(">\n", out);
-	xml_for_each_child(child, element)
+	xml_for_each_child(child, element, NULL)
 		gputopo__xml_write(out, child);
 	fprintf(out, "</%s>\n", element->name);
 }
@@ -259,12 +245,24 @@ bool gputopo__xml_is(const struct xml_element *element, const char *name)
 	return strcmp(element->name, name) == 0;
 }
 
+const struct xml_element *gputopo__xml_find(const struct xml_element *element, const char *name)
+{
+	while (element && name && !gputopo__xml_is(element, name))
+		element = element->next;
+	return element;
+}
+
 const char *gputopo__xml_get(const struct xml_element *element, const char *attribute)
 {
 	for (const char **pair = element->attributes; *pair; pair += 2)
 		if (strcmp(pair[0], attribute) == 0)
 			return pair[1];
 	return NULL;
+}
+
+int gputopo__xml_int(const struct xml_element *element, const char *attribute)
+{
+	return gputopo__parse_int(gputopo__xml_get(element, attribute));
 }
 
 bool gputopo__xml_has(const struct xml_element *element, const char *attribute, const char *value)
@@ -276,8 +274,8 @@ bool gputopo__xml_has(const struct xml_element *element, const char *attribute, 
 
 const char *gputopo__xml_info(const struct xml_element *object, const char *name)
 {
-	xml_for_each_child(info, object)
-		if (gputopo__xml_is(info, "info") && gputopo__xml_has(info, "name", name))
+	xml_for_each_child(info, object, "info")
+		if (gputopo__xml_has(info, "name", name))
 			return gputopo__xml_get(info, "value");
 	return NULL;
 }

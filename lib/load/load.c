@@ -64,7 +64,7 @@ static int fill(struct gputopo_topology *topology, const struct gputopo_options 
 		.error = error,
 	};
 
-	load.status = gputopo__open_source(&load);
+	gputopo__open_source(&load);
 	defer_cores(&load);
 	gputopo__run_phases(&load);
 

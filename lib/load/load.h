@@ -12,7 +12,7 @@ extern const struct vendor *const gputopo__vendors[];
 const struct vendor *gputopo__vendor_of(enum gputopo_vendor id);
 
 /* Finds out what the source is, sets `source_kind`, and gets the reader ready for it. */
-int gputopo__open_source(struct load *load);
+void gputopo__open_source(struct load *load);
 
 /* Runs each phase that serves the source and the flags, once, until one ends the load. */
 void gputopo__run_phases(struct load *load);

@@ -41,7 +41,7 @@ static const char *find_folder(struct arena *arena)
 	return found ? found : SAMPLE_DIRECTORY;
 }
 
-static int refuse(struct load *load, const char *folder, const char *name)
+static void refuse_sample(struct load *load, const char *folder, const char *name)
 {
 	struct list names = { 0 };
 	struct dirent **files = NULL;
@@ -59,21 +59,22 @@ static int refuse(struct load *load, const char *folder, const char *name)
 	}
 	free(files);
 	if (names.count == 0)
-		return FAIL(load->error, -ENOENT,
-			    "there is no sample:%s: no sample is installed in %s", name, folder);
-	return FAIL(load->error, -ENOENT, "there is no sample:%s; the samples are %s", name,
-		    gputopo__join(load->arena, &names, ", "));
+		END_LOAD(load, -ENOENT, "there is no sample:%s: no sample is installed in %s", name,
+			 folder);
+	else
+		END_LOAD(load, -ENOENT, "there is no sample:%s; the samples are %s", name,
+			 gputopo__join(load->arena, &names, ", "));
 }
 
-/* Finds the file of "sample:NAME". */
-static int find_sample(struct load *load, const char *name, const char **path)
+/* The file of "sample:NAME". */
+static const char *find_sample(struct load *load, const char *name)
 {
 	const char *folder = find_folder(load->arena);
+	const char *path = gputopo__format(load->arena, "%s/%s" SUFFIX, folder, name);
 
-	*path = gputopo__format(load->arena, "%s/%s" SUFFIX, folder, name);
-	if (strchr(name, '/') || access(*path, R_OK) < 0)
-		return refuse(load, folder, name);
-	return 0;
+	if (strchr(name, '/') || access(path, R_OK) < 0)
+		refuse_sample(load, folder, name);
+	return path;
 }
 
 #define MANIFEST CAPTURE_DIR "/format"
@@ -111,131 +112,107 @@ static const char *find_top(struct load *load)
 	return top;
 }
 
-static int enter_top(struct load *load, const char *name)
+static void enter_top(struct load *load)
 {
 	struct root *root = &load->reader->root;
 	const char *top = find_top(load);
 
-	if (top && root->snapshot) {
+	if (top && root->snapshot)
 		root->top = top;
-		return 0;
-	}
-	if (top && (!*top || gputopo__root_open(root, top + 1) == 0)) {
-		load->topology->sysroot = gputopo__format(load->arena, "%s%s", name, top);
-		return 0;
-	}
-	return FAIL(load->error, -EINVAL,
-		    "%s: no topology here: it does not hold one machine's sys/ and proc/", name);
+	else if (top && (!*top || gputopo__root_open(root, top + 1) == 0))
+		load->topology->sysroot = gputopo__format(load->arena, "%s%s", load->name, top);
+	else
+		END_LOAD(load, -EINVAL,
+			 "%s: no topology here: it does not hold one machine's sys/ and proc/",
+			 load->name);
 }
 
-static int open_folder(struct load *load, const char *path)
+static void open_folder(struct load *load)
 {
-	int status = gputopo__root_open(&load->reader->root, path);
+	int status = gputopo__root_open(&load->reader->root, load->name);
 
 	if (status < 0)
-		return FAIL(load->error, status, "%s: %s", path, gputopo__error_text(status));
-	return 0;
+		END_LOAD(load, status, "%s: %s", load->name, gputopo__error_text(status));
+	else
+		enter_top(load);
 }
 
-static const char *source_name(const struct load *load)
+static void open_this_machine(struct load *load)
 {
-	return load->input.name ? load->input.name : load->options->source;
+	struct root *root = &load->reader->root;
+
+	load->name = gputopo__path_variable(load->environment, "GPUTOPO_SYSROOT");
+	if (load->name)
+		open_folder(load);
+	if (load->status < 0)
+		return;
+	load->is_live = true;
+	load->is_real = !load->name;
+	load->is_complete = true;
+	load->topology->is_this_machine = true;
+	root->capture = load->options->capture;
+	gputopo__root_record(root, MANIFEST, gputopo__format(load->arena, "%d\n", CAPTURE_FORMAT));
 }
 
-static int read_manifest(struct load *load)
+static void read_manifest(struct load *load)
 {
+	load->reader->root.capture = load->options->capture;
+
 	int64_t format = gputopo__read_number(load->reader, OPTIONAL, MANIFEST);
-
 	if (format > CAPTURE_FORMAT)
-		return FAIL(load->error, -EINVAL,
-			    "%s: a newer gputopo wrote this capture, in format %lld; this one "
-			    "reads up to %d",
-			    source_name(load), (long long)format, CAPTURE_FORMAT);
+		END_LOAD(load, -EINVAL,
+			 "%s: a newer gputopo wrote this capture, in format %lld; this one reads "
+			 "up to %d",
+			 load->name, (long long)format, CAPTURE_FORMAT);
 	load->is_complete = format > 0;
 
 	/* An unpacked capture keeps failures as links, which the kernel would not understand. */
 	if (format > 0)
 		load->reader->root.resolves_links = true;
-	return 0;
 }
 
-static int open_this_machine(struct load *load)
+static void open_path(struct load *load)
 {
-	const char *sysroot = gputopo__path_variable(load->environment, "GPUTOPO_SYSROOT");
-	struct root *root = &load->reader->root;
-
-	if (sysroot && (open_folder(load, sysroot) < 0 || enter_top(load, sysroot) < 0))
-		return load->error->code;
-	load->source_kind = FROM_FILES;
-	load->is_live = true;
-	load->is_real = !sysroot;
-	load->is_complete = true;
-	load->topology->is_this_machine = true;
-	root->capture = load->options->capture;
-	gputopo__root_record(root, MANIFEST, gputopo__format(load->arena, "%d\n", CAPTURE_FORMAT));
-	return 0;
-}
-
-/* The root is a folder or a snapshot already. */
-static int open_other_machine(struct load *load)
-{
-	int status = enter_top(load, source_name(load));
-
-	if (status < 0)
-		return status;
-	load->source_kind = FROM_FILES;
-	load->reader->root.capture = load->options->capture;
-	return read_manifest(load);
-}
-
-static int open_description(struct load *load, enum source_kind source_kind)
-{
-	if (load->options->capture)
-		return FAIL(load->error, -EINVAL,
-			    "only a machine's own files can be recorded, not XML or a table");
-	load->source_kind = source_kind;
-	return 0;
-}
-
-static int open_file(struct load *load, const char *path)
-{
-	int status = gputopo__input_read(path, &load->input, load->error);
-
-	if (status < 0)
-		return status;
-	if (!load->input.files)
-		return open_description(load, FROM_XML);
-	load->reader->root.snapshot = load->input.files;
-	return open_other_machine(load);
-}
-
-static int open_path(struct load *load, const char *path)
-{
-	const char *sample = gputopo__after(path, "sample:");
-	int status = sample ? find_sample(load, sample, &path) : 0;
 	struct stat file;
 
-	if (status < 0)
-		return status;
-	if (strcmp(path, "-") == 0 || stat(path, &file) < 0 || !S_ISDIR(file.st_mode))
-		return open_file(load, path);
-	status = open_folder(load, path);
-	if (status < 0)
-		return status;
-	return open_other_machine(load);
+	if (gputopo__after(load->name, "sample:"))
+		load->name = find_sample(load, gputopo__after(load->name, "sample:"));
+	if (load->status < 0)
+		return;
+	if (strcmp(load->name, "-") != 0 && stat(load->name, &file) == 0 && S_ISDIR(file.st_mode)) {
+		open_folder(load);
+		return;
+	}
+	load->status = gputopo__input_read(load->name, true, &load->input, load->error);
+	load->name = load->input.name;
+	load->reader->root.snapshot = load->input.files;
+	if (!load->input.files)
+		load->source_kind = FROM_XML;
 }
 
-int gputopo__open_source(struct load *load)
+void gputopo__open_source(struct load *load)
 {
 	const struct gputopo_options *options = load->options;
+	struct root *root = &load->reader->root;
 
-	if (options->snapshot) {
-		load->reader->root.snapshot = options->snapshot;
-		return open_other_machine(load);
-	}
-	if (options->source)
-		return open_path(load, options->source);
-	if (options->hwloc && !options->hwloc_is_this_machine)
-		return open_description(load, FROM_HWLOC);
-	return open_this_machine(load);
+	load->source_kind = FROM_FILES;
+	load->name = options->source;
+	if (options->snapshot)
+		root->snapshot = options->snapshot;
+	else if (options->source)
+		open_path(load);
+	else if (options->hwloc && !options->hwloc_is_this_machine)
+		load->source_kind = FROM_HWLOC;
+	else
+		open_this_machine(load);
+
+	if (load->status == 0 && root->snapshot)
+		enter_top(load);
+	if (load->status < 0 || load->is_live)
+		return;
+	if (load->source_kind == FROM_FILES)
+		read_manifest(load);
+	else if (options->capture)
+		END_LOAD(load, -EINVAL,
+			 "only a machine's own files can be recorded, not XML or a table");
 }

@@ -66,6 +66,7 @@ struct load {
 	struct arena *arena;
 	struct reader *reader;
 	struct input input; /* what the source held, if it is a file */
+	const char *name;   /* of what is being read, for messages */
 
 	enum source_kind source_kind;
 	bool is_live;	  /* the source is this machine */
@@ -81,6 +82,39 @@ struct load {
 
 #define WANTS(load, wanted) (((load)->flags & (wanted)) != 0)
 #define END_LOAD(load, code, ...) ((load)->status = FAIL((load)->error, (code), __VA_ARGS__))
+
+/* Whether a function's class, which may be unknown, starts with these two bytes. */
+static inline bool has_class(int class, int wanted)
+{
+	return class >= 0 && class >> 8 == wanted;
+}
+
+/*
+ * Descriptions of a machine: XML and tables. Their readers carry on after a fault as far as that is
+ * safe, and the first fault is the one that ends the load.
+ */
+
+void gputopo__refuse(struct load *load, unsigned long line, int code, const char *format, ...)
+	PRINTF_LIKE(4, 5);
+
+/* For what the load can do without: takes back its end, and warns with the cause. */
+void gputopo__forgive(struct load *load, const char *code, const char *preface);
+
+/* These give NULL or false where they have ended the load. */
+const struct xml_element *gputopo__parse_xml(struct load *load, struct arena *arena,
+					     const char *name, const struct bytes *text);
+bool gputopo__xml_address(struct load *load, const struct xml_element *element,
+			  const char *attribute, pci_address *address);
+bool gputopo__xml_pci_fits(struct load *load, const struct xml_element *element);
+struct gputopo_node *gputopo__xml_add_node(struct load *load, const struct xml_element *element,
+					   int id);
+struct gputopo_gpu *gputopo__xml_add_gpu(struct load *load, const struct xml_element *element,
+					 struct gputopo_pci *pci, enum gputopo_source source);
+
+/* These give NULL too for what is absent: a mask of CPUs or nodes, and a capture's own file. */
+const struct gputopo_set *gputopo__xml_mask(struct load *load, const struct xml_element *element,
+					    const char *attribute);
+const struct bytes *gputopo__read_recorded(struct load *load, const char *path);
 
 /*
  * Drivers answer in text: records of "key: value" lines, with an empty line between records. A

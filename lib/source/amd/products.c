@@ -48,11 +48,6 @@ static const struct product *product_of(int device)
 	return &unknown_product;
 }
 
-static bool has_class(int class, int wanted)
-{
-	return class >= 0 && class >> 8 == wanted;
-}
-
 bool gputopo__amd_is_gpu(int class, int device)
 {
 	if (device >= FIRST_DISPLAY_CHIP && device <= LAST_DISPLAY_CHIP)

@@ -177,7 +177,7 @@ bool gputopo__amd_is_nccl_gpu(const struct xml_element *element)
 void gputopo__amd_read_nccl_gpu(struct gputopo_gpu *gpu, const struct xml_element *element)
 {
 	const char *gfx = gputopo__xml_get(element, "gcn");
-	int number = gputopo__parse_int(gputopo__xml_get(element, "dev"));
+	int number = gputopo__xml_int(element, "dev");
 	struct partition *partition = next_partition(gpu, BY_RUNTIME, number, GPUTOPO_SOURCE_HINTS);
 
 	/* RCCL keeps NCCL's name for the attribute. */

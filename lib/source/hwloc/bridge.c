@@ -6,18 +6,14 @@
 
 #define CAPTURED_HWLOC CAPTURE_DIR "/hwloc.xml"
 
-static int read_xml(struct load *load, const char *name, const char *xml, size_t size,
-		    bool cpus_only)
+static void read_xml(struct load *load, const char *name, const struct bytes *xml)
 {
 	struct arena scratch = { 0 };
-	const struct xml_element *top;
-	int status = gputopo__xml_parse(&scratch, name, xml, size, &top, load->error);
+	const struct xml_element *top = gputopo__parse_xml(load, &scratch, name, xml);
 
-	if (status == 0)
-		status = gputopo__read_hwloc_xml(load, name, top, cpus_only);
-	load->arena->failed |= scratch.failed;
+	if (top)
+		gputopo__read_hwloc_xml(load, top);
 	gputopo__arena_free(&scratch);
-	return status;
 }
 
 #ifdef HAVE_HWLOC
@@ -36,84 +32,49 @@ static int read_xml(struct load *load, const char *name, const char *xml, size_t
 
 LAZY_LIBRARY(library, api, HWLOC, "hwloc", "suggested", "Finds CPU kinds");
 
-static int take_over(struct load *load, hwloc_topology_t hwloc)
-{
-	char *xml;
-	int size;
-
-	if (api.hwloc_topology_export_xmlbuffer(hwloc, &xml, &size, 0) < 0)
-		return FAIL(load->error, -EIO, "its topology cannot be exported");
-
-	int status = read_xml(load, "its topology", xml, strnlen(xml, (size_t)size), true);
-	api.hwloc_free_xmlbuffer(hwloc, xml);
-	return status;
-}
-
-static int discover(struct load *load)
+static void discover(struct load *load)
 {
 	/* These would start CUDA, NVML, OpenCL or X11. I/O objects are off by default. */
 	static const char *const shunned[] = {
 		"cuda", "nvml", "opencl", "gl", "rsmi", "levelzero"
 	};
-	int status = gputopo__library_load(&library, load->error);
 	hwloc_topology_t hwloc;
+	char *xml;
+	int size;
 
-	if (status < 0)
-		return status;
-	if (api.hwloc_topology_init(&hwloc) < 0)
-		return FAIL_NO_MEMORY(load->error);
+	load->status = gputopo__library_load(&library, load->error);
+	if (load->status == 0 && api.hwloc_topology_init(&hwloc) < 0)
+		load->status = FAIL_NO_MEMORY(load->error);
+	if (load->status < 0)
+		return;
 	for (size_t i = 0; i < ARRAY_SIZE(shunned); i++)
 		api.hwloc_topology_set_components(hwloc, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST,
 						  shunned[i]);
 	api.hwloc_topology_set_flags(hwloc, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED |
 						    HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
 
-	if (api.hwloc_topology_load(hwloc) < 0)
-		status = FAIL(load->error, -EIO, "its discovery failed");
-	else if (!api.hwloc_topology_is_thissystem(hwloc))
-		status = FAIL(load->error, -EXDEV,
-			      "an HWLOC_ variable points it at another machine");
-	else
-		status = take_over(load, hwloc);
+	if (api.hwloc_topology_load(hwloc) < 0) {
+		END_LOAD(load, -EIO, "its discovery failed");
+	} else if (!api.hwloc_topology_is_thissystem(hwloc)) {
+		END_LOAD(load, -EXDEV, "an HWLOC_ variable points it at another machine");
+	} else if (api.hwloc_topology_export_xmlbuffer(hwloc, &xml, &size, 0) < 0) {
+		END_LOAD(load, -EIO, "its topology cannot be exported");
+	} else {
+		read_xml(load, "its topology",
+			 &(struct bytes){ xml, strnlen(xml, (size_t)size), 0 });
+		api.hwloc_free_xmlbuffer(hwloc, xml);
+	}
 	api.hwloc_topology_destroy(hwloc);
-	return status;
 }
 
 #else
 
-static int discover(struct load *load)
+static void discover(struct load *load)
 {
-	return FAIL(load->error, -ELIBACC, BUILT_WITHOUT("hwloc"));
+	END_LOAD(load, -ELIBACC, BUILT_WITHOUT("hwloc"));
 }
 
 #endif
-
-static void discover_or_warn(struct load *load)
-{
-	int status = discover(load);
-
-	if (status == -ENOMEM)
-		load->arena->failed = true;
-	else if (status < 0)
-		WARN(load->topology, "hwloc-unavailable", "hwloc gave nothing: %s",
-		     load->error->message);
-}
-
-static void read_captured(struct load *load)
-{
-	struct bytes text = { 0 };
-	int status = gputopo__root_read(&load->reader->root, CAPTURED_HWLOC, GPUTOPO_MAX_FILE_SIZE,
-					&text);
-
-	if (status < 0)
-		gputopo__set_error(load->error, status, CAPTURED_HWLOC ": %s",
-				   gputopo__error_text(status));
-	else
-		status = read_xml(load, CAPTURED_HWLOC, text.data, text.size, true);
-	if (status < 0 && status != -ENOENT)
-		WARN(load->topology, "bad-file", "%s", load->error->message);
-	free(text.data);
-}
 
 void gputopo__ask_hwloc(struct load *load)
 {
@@ -121,17 +82,22 @@ void gputopo__ask_hwloc(struct load *load)
 		return;
 
 	/* hwloc has no way to be given another root for one topology. */
-	if (load->is_real)
-		discover_or_warn(load);
-	else
-		read_captured(load);
+	if (load->is_real) {
+		discover(load);
+		gputopo__forgive(load, "hwloc-unavailable", "hwloc gave nothing: ");
+		return;
+	}
+
+	const struct bytes *xml = gputopo__read_recorded(load, CAPTURED_HWLOC);
+	if (xml)
+		read_xml(load, CAPTURED_HWLOC, xml);
+	gputopo__forgive(load, "bad-file", "");
 }
 
 void gputopo__read_callers_hwloc(struct load *load)
 {
 	static const char name[] = "the hwloc topology";
 	const struct gputopo_options *options = load->options;
-	bool is_only_source = load->source_kind == FROM_HWLOC;
 
 	if (!options->hwloc)
 		return;
@@ -141,8 +107,8 @@ void gputopo__read_callers_hwloc(struct load *load)
 		END_LOAD(load, -EINVAL, "%s cannot be exported; is it loaded?", name);
 		return;
 	}
-	load->status = read_xml(load, name, xml, strlen(xml), !is_only_source);
-	if (is_only_source && !strstr(xml, "type=\"PCIDev\""))
+	read_xml(load, name, &(struct bytes){ xml, strlen(xml), 0 });
+	if (load->source_kind == FROM_HWLOC && !strstr(xml, "type=\"PCIDev\""))
 		WARN(load->topology, "devices-unknown",
 		     "%s is another machine's and has no PCI devices, so its GPUs and NICs are "
 		     "unknown; call hwloc_topology_set_io_types_filter() before you load it",

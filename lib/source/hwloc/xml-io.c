@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
+/* The I/O side of hwloc XML: bridges, GPUs, NICs and drives. */
 #include "source/hwloc/hwloc.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* osdev_type was an enumeration until version 2, and is a mask from version 3. */
@@ -23,16 +23,33 @@ enum role {
 #define ETHERNET_ADDRESS_LENGTH (6 * 3 - 1)
 #define INFINIBAND_ADDRESS_LENGTH (20 * 3 - 1)
 
+bool gputopo__hwloc_is(const struct xml_element *object, const char *type)
+{
+	const char *its_type = gputopo__xml_get(object, "type");
+
+	return its_type && strcasecmp(its_type, type) == 0;
+}
+
+bool gputopo__hwloc_is_on_a_bus(const struct xml_element *object)
+{
+	return gputopo__hwloc_is(object, "Bridge") || gputopo__hwloc_is(object, "PCIDev");
+}
+
+bool gputopo__hwloc_has_a_bus(const struct xml_element *object)
+{
+	xml_for_each_child(child, object, "object")
+		if (gputopo__hwloc_is_on_a_bus(child))
+			return true;
+	return false;
+}
+
 static enum role role_of(const struct hwloc_file *file, const struct xml_element *osdev)
 {
-	if (!gputopo__hwloc_is(osdev, "OSDev"))
-		return ROLE_OTHER;
-
-	int type = gputopo__parse_int(gputopo__xml_get(osdev, "osdev_type"));
-	if (type < 0)
-		return ROLE_OTHER;
-
+	int type = gputopo__xml_int(osdev, "osdev_type");
 	bool is_mask = file->version >= 3;
+
+	if (type < 0 || !gputopo__hwloc_is(osdev, "OSDev"))
+		return ROLE_OTHER;
 	if (is_mask ? type & OSDEV_MASK_OPENFABRICS : type == OSDEV_OPENFABRICS)
 		return ROLE_RDMA;
 	if (is_mask ? type & OSDEV_MASK_NETWORK : type == OSDEV_NETWORK)
@@ -48,16 +65,15 @@ static const char *name_of(struct hwloc_file *file, const struct xml_element *os
 /* Newer versions of hwloc list Slingshot's "cxi0" beside the interface of the same NIC. */
 static bool is_slingshot_twin(const struct gputopo_pci *pci, const struct xml_element *osdev)
 {
-	if (gputopo__fabric_of_ids(pci) != GPUTOPO_FABRIC_SLINGSHOT)
-		return false;
-	return gputopo__after(gputopo__xml_get(osdev, "name"), "cxi") != NULL;
+	return gputopo__fabric_of_ids(pci) == GPUTOPO_FABRIC_SLINGSHOT &&
+	       gputopo__after(gputopo__xml_get(osdev, "name"), "cxi");
 }
 
 static const struct xml_element *first_with_role(const struct hwloc_file *file,
 						 const struct xml_element *object,
 						 const struct gputopo_pci *pci, enum role role)
 {
-	xml_for_each_child(osdev, object)
+	xml_for_each_child(osdev, object, "object")
 		if (role_of(file, osdev) == role && !is_slingshot_twin(pci, osdev))
 			return osdev;
 	return NULL;
@@ -91,34 +107,18 @@ static enum gputopo_fabric fabric_of_interface(const struct xml_element *interfa
 
 /* A card with a port of each kind counts as InfiniBand. */
 static void read_rdma_interface(struct hwloc_file *file, const struct xml_element *object,
-				const struct xml_element *first, struct gputopo_nic *nic)
+				const struct xml_element *interface, struct gputopo_nic *nic)
 {
-	const struct xml_element *interface = first;
-
-	xml_for_each_child(osdev, object) {
-		if (role_of(file, osdev) != ROLE_INTERFACE)
-			continue;
-		if (fabric_of_interface(osdev) == GPUTOPO_FABRIC_INFINIBAND) {
+	xml_for_each_child(osdev, object, "object")
+		if (role_of(file, osdev) == ROLE_INTERFACE &&
+		    fabric_of_interface(osdev) == GPUTOPO_FABRIC_INFINIBAND &&
+		    fabric_of_interface(interface) != GPUTOPO_FABRIC_INFINIBAND)
 			interface = osdev;
-			break;
-		}
-	}
 
 	enum gputopo_fabric fabric = fabric_of_interface(interface);
 	if (fabric != GPUTOPO_FABRIC_UNKNOWN && nic->fabric != GPUTOPO_FABRIC_EFA)
 		nic->fabric = fabric;
 	nic->netdev = name_of(file, interface);
-}
-
-/* Our own exports carry what hwloc has no place for. */
-static void read_own_infos(struct hwloc_file *file, const struct xml_element *osdev,
-			   struct gputopo_nic *nic)
-{
-	const char *fabric = gputopo__xml_info(osdev, "Fabric");
-
-	if (fabric)
-		nic->fabric = gputopo__fabric_named(fabric);
-	nic->bond = gputopo__printable(file->arena, gputopo__xml_info(osdev, "Bond"));
 }
 
 static void read_nics(struct hwloc_file *file, const struct xml_element *object,
@@ -128,10 +128,8 @@ static void read_nics(struct hwloc_file *file, const struct xml_element *object,
 	bool is_rdma = first_with_role(file, object, pci, ROLE_RDMA) != NULL;
 	enum role wanted = is_rdma ? ROLE_RDMA : ROLE_INTERFACE;
 
-	xml_for_each_child(osdev, object) {
-		if (role_of(file, osdev) != wanted)
-			continue;
-		if (interface && is_slingshot_twin(pci, osdev))
+	xml_for_each_child(osdev, object, "object") {
+		if (role_of(file, osdev) != wanted || (interface && is_slingshot_twin(pci, osdev)))
 			continue;
 
 		struct gputopo_nic *nic =
@@ -143,7 +141,11 @@ static void read_nics(struct hwloc_file *file, const struct xml_element *object,
 			read_rdma_interface(file, object, interface, nic);
 		else if (interface)
 			nic->netdev = nic->name;
-		read_own_infos(file, osdev, nic);
+
+		/* Our own exports carry what hwloc has no place for. */
+		if (gputopo__xml_info(osdev, "Fabric"))
+			nic->fabric = gputopo__fabric_named(gputopo__xml_info(osdev, "Fabric"));
+		nic->bond = gputopo__printable(file->arena, gputopo__xml_info(osdev, "Bond"));
 	}
 }
 
@@ -154,22 +156,10 @@ static void read_disk(struct hwloc_file *file, const struct xml_element *object,
 
 	if (!disk)
 		return;
-	xml_for_each_child(osdev, object)
+	xml_for_each_child(osdev, object, "object")
 		if (gputopo__hwloc_is(osdev, "OSDev"))
 			gputopo__disk_learn_name(file->topology, disk,
 						 gputopo__xml_get(osdev, "name"));
-}
-
-/* Reads what lies on a PCI function that is no GPU. The function's ids must be known already. */
-static void read_os_devices(struct hwloc_file *file, const struct xml_element *object,
-			    struct gputopo_pci *pci)
-{
-	if (gputopo__is_data_direct(pci->vendor, pci->device))
-		file->topology->has_data_direct = true;
-	if (pci->class >= 0 && pci->class >> 8 == NVME_CLASS)
-		read_disk(file, object, pci);
-	else
-		read_nics(file, object, pci);
 }
 
 /* pci_type reads "CLASS [VENDOR:DEVICE] ...". */
@@ -183,44 +173,49 @@ static void read_ids(struct hwloc_file *file, const struct xml_element *object,
 	pci->vendor = (int)gputopo__parse_number(gputopo__list_at(&ids, 1), 16, 0xffff);
 	pci->device = (int)gputopo__parse_number(gputopo__list_at(&ids, 2), 16, 0xffff);
 	if (class < 0 || pci->vendor < 0 || pci->device < 0)
-		gputopo__hwloc_refuse(file, object, -EINVAL,
-				      "pci_type=\"%.40s\" is not \"CLASS [VENDOR:DEVICE] ...\"",
-				      text ? text : "");
+		gputopo__refuse(file->load, object->line, -EINVAL,
+				"pci_type=\"%.40s\" is not \"CLASS [VENDOR:DEVICE] ...\"",
+				text ? text : "");
 	else
 		pci->class = class << 8;
 	if (pci->device == 0)
 		pci->device = UNKNOWN;
 }
 
-static void read_endpoint(struct hwloc_file *file, const struct xml_element *object,
-			  struct gputopo_pci *pci)
+static void read_gpu(struct hwloc_file *file, const struct xml_element *object,
+		     struct gputopo_pci *pci)
 {
-	const struct vendor *vendor = file->topology->vendor;
+	struct gputopo_gpu *gpu =
+		gputopo__xml_add_gpu(file->load, object, pci, GPUTOPO_SOURCE_HWLOC);
 
-	read_ids(file, object, pci);
-	if (pci->vendor != vendor->pci_id || !vendor->is_gpu(pci->class, pci->device)) {
-		/* Any other device that an NVLink matrix names is a switch, even with blank ids. */
-		gputopo__hwloc_add_link_end(file, object, GPUTOPO_NVLINK_TO_SWITCH, NULL);
-		read_os_devices(file, object, pci);
-		return;
-	}
-	if (file->topology->gpus.count == GPUTOPO_MAX_GPUS) {
-		gputopo__hwloc_refuse(file, object, -E2BIG, "the GPUs exceed the limit of %d",
-				      GPUTOPO_MAX_GPUS);
-		return;
-	}
-
-	struct gputopo_gpu *gpu = gputopo__gpu_add(file->topology, pci, GPUTOPO_SOURCE_HWLOC);
 	if (!gpu)
 		return;
-	gpu->facts[GPUTOPO_FACT_NICS].source = GPUTOPO_SOURCE_HWLOC;
 	gputopo__hwloc_add_link_end(file, object, GPUTOPO_NVLINK_TO_GPU, gpu);
-	xml_for_each_child(osdev, object) {
+	xml_for_each_child(osdev, object, "object") {
 		if (!gputopo__hwloc_is(osdev, "OSDev"))
 			continue;
 		gputopo__hwloc_add_link_end(file, osdev, GPUTOPO_NVLINK_TO_GPU, gpu);
-		vendor->read_hwloc_device(gpu, osdev);
+		file->topology->vendor->read_hwloc_device(gpu, osdev);
 	}
+}
+
+static void read_endpoint(struct hwloc_file *file, const struct xml_element *object,
+			  struct gputopo_pci *pci)
+{
+	read_ids(file, object, pci);
+	if (gputopo__is_gpu_of(file->topology->vendor, pci)) {
+		read_gpu(file, object, pci);
+		return;
+	}
+
+	/* Any other device that an NVLink matrix names is a switch, even with blank ids. */
+	gputopo__hwloc_add_link_end(file, object, GPUTOPO_NVLINK_TO_SWITCH, NULL);
+	if (gputopo__is_data_direct(pci->vendor, pci->device))
+		file->topology->has_data_direct = true;
+	if (has_class(pci->class, NVME_CLASS))
+		read_disk(file, object, pci);
+	else
+		read_nics(file, object, pci);
 }
 
 /* bridge_pci reads "DOMAIN:[FIRST-LAST]". */
@@ -232,27 +227,23 @@ static struct gputopo_pci *add_host_bridge(struct hwloc_file *file,
 	int64_t domain = gputopo__parse_number(gputopo__list_at(&parts, 0), 16, UINT32_MAX);
 	int64_t bus = gputopo__parse_number(gputopo__list_at(&parts, 1), 16, 0xff);
 
-	if (domain >= 0 && bus >= 0)
+	if (domain < 0 || bus < 0)
+		gputopo__refuse(file->load, object->line, -EINVAL,
+				"a host bridge needs bridge_pci=\"DOMAIN:[BUS-BUS]\"");
+	else
 		return gputopo__host_bridge_add(file->topology,
 						(pci_address)(domain << 16 | bus << 8));
-	gputopo__hwloc_refuse(file, object, -EINVAL,
-			      "a host bridge needs bridge_pci=\"DOMAIN:[BUS-BUS]\"");
 	return NULL;
 }
 
 static struct gputopo_pci *add_function(struct hwloc_file *file, const struct xml_element *object,
 					const struct gputopo_pci *parent)
 {
-	const char *bus_id = gputopo__xml_get(object, "pci_busid");
 	int64_t megabytes = gputopo__parse_thousandths(gputopo__xml_get(object, "pci_link_speed"));
 	pci_address address;
 
-	if (!gputopo__address_parse(bus_id, &address)) {
-		gputopo__hwloc_refuse(file, object, -EINVAL,
-				      "pci_busid=\"%.40s\" is no PCI address",
-				      bus_id ? bus_id : "");
+	if (!gputopo__xml_address(file->load, object, "pci_busid", &address))
 		return NULL;
-	}
 
 	/* Our exports repeat a bridge below each node that has a device behind it. */
 	struct gputopo_pci *twin = gputopo__pci_find(file->topology, address);
@@ -263,7 +254,7 @@ static struct gputopo_pci *add_function(struct hwloc_file *file, const struct xm
 	/* Old versions of hwloc cut 32-bit domains short, so a function may seem to be repeated. */
 	if (twin) {
 		WARN(file->topology, "topology-inconsistent", "%s:%lu: %s is listed twice",
-		     file->name, object->line, bus_id);
+		     file->load->name, object->line, gputopo__xml_get(object, "pci_busid"));
 		return NULL;
 	}
 
@@ -291,11 +282,7 @@ void gputopo__hwloc_read_io(struct hwloc_file *file, const struct xml_element *o
 	struct gputopo_pci *pci =
 		is_host_bridge ? add_host_bridge(file, object) : add_function(file, object, parent);
 
-	if (file->topology->pci.count > GPUTOPO_MAX_PCI_FUNCTIONS)
-		gputopo__hwloc_refuse(file, object, -E2BIG,
-				      "the PCI functions exceed the limit of %d",
-				      GPUTOPO_MAX_PCI_FUNCTIONS);
-	if (!pci)
+	if (!pci || !gputopo__xml_pci_fits(file->load, object))
 		return;
 	pci->local_cpus = near.cpus;
 	if (!is_bridge) {
@@ -310,7 +297,7 @@ void gputopo__hwloc_read_io(struct hwloc_file *file, const struct xml_element *o
 	/* Our exports say so, since NCCL XML gives switches without the ports that would tell. */
 	if (!is_host_bridge && gputopo__xml_has(object, "subtype", "Switch"))
 		pci->kind = GPUTOPO_PCI_SWITCH;
-	xml_for_each_child(child, object)
-		if (gputopo__hwloc_is_on_a_bus(child) && file->status == 0)
+	xml_for_each_child(child, object, "object")
+		if (gputopo__hwloc_is_on_a_bus(child) && file->load->status == 0)
 			gputopo__hwloc_read_io(file, child, pci, near);
 }

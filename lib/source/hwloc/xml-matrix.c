@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
+/* The matrices of hwloc XML: distances between nodes, and the bandwidths of links. */
 #include "source/hwloc/hwloc.h"
 
 #include <string.h>
@@ -6,17 +7,29 @@
 #define MEANS_LATENCY 4
 #define MOST_MEGABYTES_A_SECOND 100000000
 
+struct link_end {
+	int64_t gp_index;
+	enum gputopo_nvlink_kind kind;
+	struct gputopo_gpu *gpu;
+};
+
+void gputopo__hwloc_add_link_end(struct hwloc_file *file, const struct xml_element *object,
+				 enum gputopo_nvlink_kind kind, struct gputopo_gpu *gpu)
+{
+	int64_t gp_index =
+		gputopo__parse_number(gputopo__xml_get(object, "gp_index"), 10, INT64_MAX);
+	struct link_end *end = gputopo__list_new(file->arena, &file->link_ends, sizeof(*end));
+
+	if (end)
+		*end = (struct link_end){ gp_index, kind, gpu };
+}
+
 /* The numbers of all children of one name, which hwloc writes ten to an element. */
 struct numbers {
 	const struct xml_element *element;
 	const char *name;
 	const char *rest;
 };
-
-static struct numbers numbers_of(const struct xml_element *matrix, const char *name)
-{
-	return (struct numbers){ .element = matrix->first_child, .name = name, .rest = "" };
-}
 
 /* The next number, without any "Type:" before it. Negative at the end, and for what is none. */
 static int64_t next_number(struct numbers *numbers)
@@ -84,30 +97,31 @@ static void read_matrix(struct hwloc_file *file, const struct xml_element *matri
 			void *(*find)(struct hwloc_file *, int64_t),
 			void (*take)(struct hwloc_file *, void *, void *, int64_t))
 {
-	struct numbers indexes = numbers_of(matrix, "indexes"),
-		       values = numbers_of(matrix, "u64values");
-	int64_t size = gputopo__parse_number(gputopo__xml_get(matrix, "nbobjs"), 10,
-					     GPUTOPO_MAX_NODES),
-		number = size;
+	struct numbers indexes = { matrix->first_child, "indexes", "" };
+	struct numbers values = { matrix->first_child, "u64values", "" };
+	int64_t size =
+		gputopo__parse_number(gputopo__xml_get(matrix, "nbobjs"), 10, GPUTOPO_MAX_NODES);
 	void **objects = gputopo__alloc(file->arena, size > 0 ? (size_t)size : 0, sizeof(*objects));
+	int64_t number = size;
 
 	if (!objects)
 		return;
 	for (int64_t i = 0; i < size && (number = next_number(&indexes)) >= 0; i++)
 		objects[i] = find(file, number);
-	for (int64_t i = 0; number >= 0 && i < size * size && (number = next_number(&values)) >= 0;
-	     i++)
-		if (objects[i / size] && objects[i % size])
+	for (int64_t i = 0; number >= 0 && i < size * size; i++) {
+		number = next_number(&values);
+		if (number >= 0 && objects[i / size] && objects[i % size])
 			take(file, objects[i / size], objects[i % size], number);
+	}
 	if (number < 0)
-		gputopo__hwloc_refuse(file, matrix, -EINVAL,
-				      "the matrix does not have the numbers that nbobjs promises");
+		gputopo__refuse(file->load, matrix->line, -EINVAL,
+				"the matrix does not have the numbers that nbobjs promises");
 }
 
 void gputopo__hwloc_read_matrices(struct hwloc_file *file, const struct xml_element *top)
 {
-	xml_for_each_child(matrix, top) {
-		int kind = gputopo__parse_int(gputopo__xml_get(matrix, "kind"));
+	xml_for_each_child(matrix, top, NULL) {
+		int kind = gputopo__xml_int(matrix, "kind");
 
 		if (!gputopo__after(matrix->name, "distances2"))
 			continue;
@@ -116,30 +130,5 @@ void gputopo__hwloc_read_matrices(struct hwloc_file *file, const struct xml_elem
 		else if (gputopo__xml_has(matrix, "type", "NUMANode") && kind > 0 &&
 			 (kind & MEANS_LATENCY))
 			read_matrix(file, matrix, find_node, set_distance);
-	}
-}
-
-void gputopo__hwloc_read_latencies(struct hwloc_file *file, const struct xml_element *root,
-				   const int *ids)
-{
-	size_t size = file->nodes.count;
-
-	xml_for_each_child(matrix, root) {
-		int64_t base = gputopo__parse_thousandths(gputopo__xml_get(matrix, "latency_base"));
-		size_t cell = 0;
-
-		if (!gputopo__xml_is(matrix, "distances") || base <= 0 ||
-		    gputopo__parse_int(gputopo__xml_get(matrix, "nbobjs")) != (int)size)
-			continue;
-		for (const struct xml_element *latency = matrix->first_child;
-		     latency && cell < size * size; latency = latency->next, cell++) {
-			int64_t factor =
-				gputopo__parse_thousandths(gputopo__xml_get(latency, "value"));
-
-			if (factor > 0)
-				set_distance(file, find_node(file, ids[cell / size]),
-					     find_node(file, ids[cell % size]),
-					     (base * factor + 500000) / 1000000);
-		}
 	}
 }

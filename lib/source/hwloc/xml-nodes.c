@@ -10,7 +10,7 @@
 
 struct hwloc_node {
 	const struct xml_element *element;
-	int id;
+	struct gputopo_node *node;
 	const struct gputopo_set *locality;
 	bool is_special; /* GPU memory, HBM, CXL */
 };
@@ -19,15 +19,14 @@ static void list_node(struct hwloc_file *file, const struct xml_element *object,
 		      const struct gputopo_set *cpus)
 {
 	const char *subtype = gputopo__xml_get(object, "subtype");
+	struct gputopo_node *node = gputopo__xml_add_node(file->load, object, id);
+	struct hwloc_node *listed =
+		node ? gputopo__list_new(file->arena, &file->nodes, sizeof(*listed)) : NULL;
 
-	if (!gputopo__node_add(file->topology, id))
-		return;
-
-	struct hwloc_node *listed = gputopo__list_new(file->arena, &file->nodes, sizeof(*listed));
 	if (!listed)
 		return;
 	listed->element = object;
-	listed->id = id;
+	listed->node = node;
 	listed->locality = gputopo__set_and(file->arena, cpus, file->topology->cpus);
 	listed->is_special = subtype && strcmp(subtype, "DRAM") != 0;
 }
@@ -35,25 +34,30 @@ static void list_node(struct hwloc_file *file, const struct xml_element *object,
 void gputopo__hwloc_note_node(struct hwloc_file *file, const struct xml_element *object,
 			      const struct gputopo_set *cpus)
 {
-	int id = gputopo__parse_int(gputopo__xml_get(object, "os_index"));
+	int id = gputopo__xml_int(object, "os_index");
 
 	if (id < 0 || gputopo__node_find(file->topology, id))
-		gputopo__hwloc_refuse(file, object, -EINVAL,
-				      "a NUMANode needs an os_index of its own");
-	else if (id >= GPUTOPO_MAX_NODES)
-		gputopo__hwloc_refuse(file, object, -E2BIG, "node %d exceeds the limit of %d nodes",
-				      id, GPUTOPO_MAX_NODES);
+		gputopo__refuse(file->load, object->line, -EINVAL,
+				"a NUMANode needs an os_index of its own");
 	else
 		list_node(file, object, id, cpus ? cpus : &gputopo__empty_set);
+}
+
+const struct gputopo_set *gputopo__hwloc_nodes_of(struct hwloc_file *file,
+						  const struct xml_element *object)
+{
+	const struct gputopo_set *all = gputopo__xml_mask(file->load, object, "complete_nodeset");
+
+	return all ? all : gputopo__xml_mask(file->load, object, "nodeset");
 }
 
 /* With those that the file's writer could not use. */
 static const struct gputopo_set *all_cpus_of(struct hwloc_file *file,
 					     const struct xml_element *object)
 {
-	const struct gputopo_set *all = gputopo__hwloc_set(file, object, "complete_cpuset");
+	const struct gputopo_set *all = gputopo__xml_mask(file->load, object, "complete_cpuset");
 
-	return all ? all : gputopo__hwloc_set(file, object, "cpuset");
+	return all ? all : gputopo__xml_mask(file->load, object, "cpuset");
 }
 
 static bool has_a_node_for_each_cpu(struct hwloc_file *file, const struct xml_element *root)
@@ -67,15 +71,13 @@ static bool has_a_node_for_each_cpu(struct hwloc_file *file, const struct xml_el
 				    all_cpus_of(file, root));
 }
 
-void gputopo__hwloc_complete_nodes(struct hwloc_file *file, const struct xml_element *root)
+/* Adds the nodes that have no object of their own. */
+static void complete_nodes(struct hwloc_file *file, const struct xml_element *root)
 {
 	/* Version 1 has no object for the only node, and gives its memory to the machine. */
-	if (file->version == 1 && file->nodes.count == 0) {
-		const struct gputopo_set *all = gputopo__hwloc_set(file, root, "complete_nodeset");
-
-		if (gputopo_set_count(all) <= 1)
-			list_node(file, root, 0, file->topology->cpus);
-	}
+	if (file->version == 1 && file->nodes.count == 0 &&
+	    gputopo_set_count(gputopo__xml_mask(file->load, root, "complete_nodeset")) <= 1)
+		list_node(file, root, 0, file->topology->cpus);
 
 	/* Otherwise, the nodes that hwloc left out are empty ones, as beside a Grace CPU. */
 	if (has_a_node_for_each_cpu(file, root))
@@ -85,16 +87,25 @@ void gputopo__hwloc_complete_nodes(struct hwloc_file *file, const struct xml_ele
 			gputopo__node_add(file->topology, id);
 }
 
-const int *gputopo__hwloc_node_ids(struct hwloc_file *file)
+/* Version 1 keeps the nodes' distances in the root object, in the file's order. */
+static void read_latencies(struct hwloc_file *file, const struct xml_element *matrix)
 {
-	int *ids = gputopo__alloc(file->arena, file->nodes.count, sizeof(*ids));
-	const struct hwloc_node *listed;
+	int64_t base = gputopo__parse_thousandths(gputopo__xml_get(matrix, "latency_base"));
+	const struct xml_element *cell = matrix->first_child;
+	size_t size = file->nodes.count;
 
-	if (!ids)
-		return NULL;
-	list_for_each(listed, &file->nodes)
-		ids[listed_index] = listed->id;
-	return ids;
+	if (base <= 0 || gputopo__xml_int(matrix, "nbobjs") != (int)size)
+		return;
+	for (size_t i = 0; cell && i < size * size; cell = cell->next, i++) {
+		const struct hwloc_node *from = file->nodes.items[i / size];
+		const struct hwloc_node *to = file->nodes.items[i % size];
+		int64_t factor = gputopo__parse_thousandths(gputopo__xml_get(cell, "value"));
+		int64_t distance = (base * factor + 500000) / 1000000;
+
+		if (factor > 0 && distance <= INT_MAX)
+			gputopo__node_set_distance(file->topology, from->node, to->node,
+						   (int)distance);
+	}
 }
 
 static int compare_listed(const void *a, const void *b)
@@ -105,7 +116,7 @@ static int compare_listed(const void *a, const void *b)
 
 	if (first->is_special != second->is_special)
 		return first->is_special - second->is_special;
-	return wider_by != 0 ? wider_by : first->id - second->id;
+	return wider_by != 0 ? wider_by : first->node->id - second->node->id;
 }
 
 static void read_gpu_memory(struct hwloc_file *file, const struct xml_element *element,
@@ -125,27 +136,19 @@ static void read_gpu_memory(struct hwloc_file *file, const struct xml_element *e
 				   GPUTOPO_SOURCE_HWLOC);
 }
 
-static void read_page_size(struct gputopo_topology *topology, const struct xml_element *element)
-{
-	xml_for_each_child(page, element) {
-		int64_t size = gputopo__parse_size(gputopo__xml_get(page, "size"), 1);
-
-		if (!gputopo__xml_is(page, "page_type") || size <= 0)
-			continue;
-		if (topology->page_size < 0 || size < topology->page_size)
-			topology->page_size = size;
-	}
-}
-
 static void read_memory(struct hwloc_file *file, const struct xml_element *element,
 			struct gputopo_node *node)
 {
 	struct gputopo_topology *topology = file->topology;
-	bool is_only_memory = node->cpus && gputopo__set_is_empty(node->cpus);
 
 	node->memory = gputopo__parse_size(gputopo__xml_get(element, "local_memory"), 1);
-	read_page_size(topology, element);
-	if (!is_only_memory)
+	xml_for_each_child(page, element, "page_type") {
+		int64_t size = gputopo__parse_size(gputopo__xml_get(page, "size"), 1);
+
+		if (size > 0 && (topology->page_size < 0 || size < topology->page_size))
+			topology->page_size = size;
+	}
+	if (gputopo_set_count(node->cpus) != 0)
 		return;
 	if (gputopo__xml_has(element, "subtype", "GPUMemory"))
 		read_gpu_memory(file, element, node);
@@ -165,7 +168,7 @@ static bool has_lost_its_cpus(struct hwloc_file *file, const struct hwloc_node *
 	if (file->version > 1)
 		holder = holder->parent;
 	if (gputopo__hwloc_has_a_bus(holder) &&
-	    gputopo__set_is_empty(gputopo__hwloc_set(file, holder, "cpuset")))
+	    gputopo__set_is_empty(gputopo__xml_mask(file->load, holder, "cpuset")))
 		return true;
 	for (; holder; holder = holder->parent)
 		if (gputopo__hwloc_is(holder, "Package"))
@@ -184,7 +187,7 @@ static void assign_cpus(struct hwloc_file *file)
 
 	gputopo__list_sort(&file->nodes, compare_listed);
 	list_for_each(listed, &file->nodes) {
-		struct gputopo_node *node = gputopo__node_find(file->topology, listed->id);
+		struct gputopo_node *node = listed->node;
 
 		node->has_unlisted_cpus = has_lost_its_cpus(file, listed);
 		if (node->has_unlisted_cpus)
@@ -202,18 +205,14 @@ static void read_memories(struct hwloc_file *file)
 	bool any_has_memory = false;
 
 	list_for_each(listed, &file->nodes) {
-		struct gputopo_node *node = gputopo__node_find(file->topology, listed->id);
-
-		read_memory(file, listed->element, node);
-		if (node->memory > 0)
-			any_has_memory = true;
+		read_memory(file, listed->element, listed->node);
+		any_has_memory |= listed->node->memory > 0;
 	}
 	list_for_each(listed, &file->nodes) {
-		struct gputopo_node *node = gputopo__node_find(file->topology, listed->id);
-		bool has_a_size = gputopo__xml_get(listed->element, "local_memory");
+		struct gputopo_node *node = listed->node;
 
 		/* hwloc leaves out a size of 0. */
-		if (!has_a_size && any_has_memory)
+		if (any_has_memory && !gputopo__xml_get(listed->element, "local_memory"))
 			node->memory = 0;
 		if (node->memory >= 0)
 			node->has_memory = node->memory > 0;
@@ -223,16 +222,13 @@ static void read_memories(struct hwloc_file *file)
 /* The ids of the nodes that have CPUs which the file lacks, or that have any at all. */
 static const struct gputopo_set *nodes_with_cpus(struct hwloc_file *file, bool only_unknown)
 {
-	int *ids = gputopo__alloc(file->arena, file->topology->nodes.count, sizeof(*ids));
+	struct set_builder builder = { .arena = file->arena };
 	const struct gputopo_node *node;
-	size_t count = 0;
 
-	if (!ids)
-		return &gputopo__empty_set;
 	for_each_node(node, file->topology)
 		if (!node->cpus || (!only_unknown && !gputopo__set_is_empty(node->cpus)))
-			ids[count++] = node->id;
-	return gputopo__set_of(file->arena, ids, count);
+			gputopo__set_add_range(&builder, node->id, node->id);
+	return gputopo__set_finish(&builder);
 }
 
 static void place_devices(struct hwloc_file *file, const struct gputopo_set *unknown)
@@ -246,12 +242,12 @@ static void place_devices(struct hwloc_file *file, const struct gputopo_set *unk
 
 		/* The CPUs that are left are no clue to a node that the file has none of. */
 		device->pci->local_cpus = NULL;
-		if (gputopo_set_overlap(device->nodes, hosts) > 1)
-			continue;
 
-		const struct gputopo_set *only =
+		const struct gputopo_set *near =
 			gputopo__set_and(file->arena, device->nodes, hosts);
-		gputopo__pci_set_node(device->pci, gputopo__set_first(only), GPUTOPO_SOURCE_HWLOC);
+		if (gputopo_set_count(near) == 1)
+			gputopo__pci_set_node(device->pci, gputopo__set_first(near),
+					      GPUTOPO_SOURCE_HWLOC);
 	}
 }
 
@@ -267,11 +263,14 @@ static void check_for_lost_nodes(struct hwloc_file *file)
 		WARN(file->topology, "source-partial",
 		     "%s does not list the nodes of some devices; write it again without "
 		     "--restrict",
-		     file->name);
+		     file->load->name);
 }
 
-void gputopo__hwloc_settle_nodes(struct hwloc_file *file)
+void gputopo__hwloc_settle_nodes(struct hwloc_file *file, const struct xml_element *root)
 {
+	complete_nodes(file, root);
+	xml_for_each_child(matrix, root, "distances")
+		read_latencies(file, matrix);
 	assign_cpus(file);
 	read_memories(file);
 	check_for_lost_nodes(file);
@@ -283,5 +282,5 @@ void gputopo__hwloc_settle_nodes(struct hwloc_file *file)
 	WARN(file->topology, "source-partial",
 	     "%s does not list the CPUs of node %s; it was probably written inside a job, so write "
 	     "it again outside, or with 'lstopo --disallowed'",
-	     file->name, gputopo_set_text(unknown));
+	     file->load->name, gputopo_set_text(unknown));
 }

@@ -8,38 +8,24 @@
 
 #define INSTRUCTION_CACHE 2
 
-/* 0 for an object that is no cache of data. Version 1 has one type for all levels. */
-static int cache_level(const struct xml_element *object)
-{
-	static const char *const types[] = { "L1Cache", "L2Cache", "L3Cache" };
-
-	if (gputopo__parse_int(gputopo__xml_get(object, "cache_type")) == INSTRUCTION_CACHE)
-		return 0;
-	if (gputopo__hwloc_is(object, "Cache"))
-		return gputopo__parse_int(gputopo__xml_get(object, "depth"));
-	for (size_t i = 0; i < ARRAY_SIZE(types); i++)
-		if (gputopo__hwloc_is(object, types[i]))
-			return (int)i + 1;
-	return 0;
-}
-
 /* GROUP_KINDS for an object that is no group of ours. */
 static int group_kind(const struct xml_element *object)
 {
+	static const char *const caches[] = { "L1Cache", "L2Cache", "L3Cache" };
+
 	if (gputopo__hwloc_is(object, "Package") || gputopo__hwloc_is(object, "Socket"))
 		return GPUTOPO_GROUP_SOCKET;
 	if (gputopo__hwloc_is(object, "Core"))
 		return GPUTOPO_GROUP_CORE;
-	switch (cache_level(object)) {
-	case 1:
-		return GPUTOPO_GROUP_L1D;
-	case 2:
-		return GPUTOPO_GROUP_L2;
-	case 3:
-		return GPUTOPO_GROUP_L3;
-	default:
+	if (gputopo__xml_int(object, "cache_type") == INSTRUCTION_CACHE)
 		return GROUP_KINDS;
-	}
+
+	/* Version 1 has one type for all levels. */
+	int level = gputopo__hwloc_is(object, "Cache") ? gputopo__xml_int(object, "depth") : 0;
+	for (int i = 0; i < (int)ARRAY_SIZE(caches); i++)
+		if (level == i + 1 || gputopo__hwloc_is(object, caches[i]))
+			return GPUTOPO_GROUP_L1D + i;
+	return GROUP_KINDS;
 }
 
 static void read_group(struct hwloc_file *file, const struct xml_element *object,
@@ -52,7 +38,7 @@ static void read_group(struct hwloc_file *file, const struct xml_element *object
 
 	/* A caller's topology may leave out the CPUs that it is not allowed; sysfs knows better. */
 	if (file->cpus_only && gputopo__xml_get(object, "complete_cpuset"))
-		cpus = gputopo__hwloc_set(file, object, "complete_cpuset");
+		cpus = gputopo__xml_mask(file->load, object, "complete_cpuset");
 
 	struct gputopo_group *group = gputopo__group_add(
 		file->topology, (enum gputopo_group_kind)kind, cpus, GPUTOPO_SOURCE_HWLOC);
@@ -60,12 +46,11 @@ static void read_group(struct hwloc_file *file, const struct xml_element *object
 	if (group && size > 0)
 		group->size = size;
 	if (kind == GPUTOPO_GROUP_L1D)
-		gputopo__note_line_size(file->topology, gputopo__parse_int(gputopo__xml_get(
-								object, "cache_linesize")));
+		gputopo__note_line_size(file->topology, gputopo__xml_int(object, "cache_linesize"));
 	if (kind != GPUTOPO_GROUP_SOCKET)
 		return;
 	if (group)
-		group->id = gputopo__parse_int(gputopo__xml_get(object, "os_index"));
+		group->id = gputopo__xml_int(object, "os_index");
 	gputopo__hwloc_add_link_end(file, object, GPUTOPO_NVLINK_TO_CPU, NULL);
 }
 
@@ -96,17 +81,17 @@ static void read_cpu_model(struct hwloc_file *file, const struct xml_element *ob
 static void read_object(struct hwloc_file *file, const struct xml_element *object,
 			struct neighbourhood near)
 {
-	if (!gputopo__xml_get(object, "type")) {
-		gputopo__hwloc_refuse(file, object, -EINVAL, "an object has no type");
+	if (!gputopo__xml_get(object, "type"))
+		gputopo__refuse(file->load, object->line, -EINVAL, "an object has no type");
+	if (file->load->status < 0)
 		return;
-	}
 	if (gputopo__hwloc_is_on_a_bus(object)) {
 		if (!file->cpus_only)
 			gputopo__hwloc_read_io(file, object, NULL, near);
 		return;
 	}
 
-	const struct gputopo_set *cpus = gputopo__hwloc_set(file, object, "cpuset");
+	const struct gputopo_set *cpus = gputopo__xml_mask(file->load, object, "cpuset");
 	read_group(file, object, cpus);
 	read_cpu_model(file, object);
 	if (gputopo__hwloc_is(object, "Misc") && gputopo__xml_has(object, "subtype", "NVSwitch"))
@@ -118,28 +103,31 @@ static void read_object(struct hwloc_file *file, const struct xml_element *objec
 		near.cpus = cpus;
 	if (!file->cpus_only && gputopo__hwloc_has_a_bus(object))
 		near.nodes = gputopo__hwloc_nodes_of(file, object);
-	xml_for_each_child(child, object)
-		if (gputopo__xml_is(child, "object") && file->status == 0)
-			read_object(file, child, near);
+	xml_for_each_child(child, object, "object")
+		read_object(file, child, near);
 }
 
 static void read_machine(struct hwloc_file *file, const struct xml_element *root)
 {
 	struct gputopo_topology *topology = file->topology;
-	const struct gputopo_set *cpus = gputopo__hwloc_set(file, root, "cpuset");
-	const struct gputopo_set *online = gputopo__hwloc_set(file, root, "online_cpuset");
-	const struct gputopo_set *allowed = gputopo__hwloc_set(file, root, "allowed_cpuset");
+	const struct gputopo_set *cpus = gputopo__xml_mask(file->load, root, "cpuset");
+	const struct gputopo_set *online = gputopo__xml_mask(file->load, root, "online_cpuset");
+	const struct gputopo_set *allowed = gputopo__xml_mask(file->load, root, "allowed_cpuset");
 
 	if (gputopo__set_is_empty(cpus)) {
-		gputopo__hwloc_refuse(file, root, -EINVAL, "the top object has no CPUs");
+		gputopo__refuse(file->load, root->line, -EINVAL, "the top object has no CPUs");
 		return;
 	}
 	topology->cpus = online ? gputopo__set_and(file->arena, cpus, online) : cpus;
 	topology->allowed_cpus =
 		allowed ? gputopo__set_and(file->arena, topology->cpus, allowed) : topology->cpus;
 	topology->cpuset = topology->allowed_cpus;
-	topology->host_name = gputopo__printable(file->arena, gputopo__xml_info(root, "HostName"));
-	topology->allowed_nodes = gputopo__hwloc_set(file, root, "allowed_nodeset");
+	topology->allowed_nodes = gputopo__xml_mask(file->load, root, "allowed_nodeset");
+
+	/* Version 3 has moved what is known of the system out of the machine's object. */
+	const char *name = gputopo__xml_info(root, "HostName");
+	topology->host_name = gputopo__printable(
+		file->arena, name ? name : gputopo__xml_info(root->parent, "HostName"));
 	topology->sources[GPUTOPO_HOST_NAME] = GPUTOPO_SOURCE_HWLOC;
 	topology->sources[GPUTOPO_HOST_CPUS] = GPUTOPO_SOURCE_HWLOC;
 	topology->sources[GPUTOPO_HOST_PAGE_SIZE] = GPUTOPO_SOURCE_HWLOC;
@@ -150,65 +138,41 @@ static void read_cpu_kinds(struct hwloc_file *file, const struct xml_element *to
 {
 	int place = 0;
 
-	xml_for_each_child(element, top) {
-		if (!gputopo__xml_is(element, "cpukind"))
-			continue;
-
+	xml_for_each_child(element, top, "cpukind") {
 		struct gputopo_group *kind = gputopo__group_add(
 			file->topology, GPUTOPO_GROUP_CPU_KIND,
-			gputopo__hwloc_set(file, element, "cpuset"), GPUTOPO_SOURCE_HWLOC);
+			gputopo__xml_mask(file->load, element, "cpuset"), GPUTOPO_SOURCE_HWLOC);
 		if (kind)
 			kind->id = place++;
 	}
 }
 
-static void read_nodes_and_matrices(struct hwloc_file *file, const struct xml_element *top,
-				    const struct xml_element *root)
+void gputopo__read_hwloc_xml(struct load *load, const struct xml_element *top)
 {
-	gputopo__hwloc_complete_nodes(file, root);
-
-	const int *ids = gputopo__hwloc_node_ids(file);
-	if (ids)
-		gputopo__hwloc_read_latencies(file, root, ids);
-	gputopo__hwloc_settle_nodes(file);
-	gputopo__hwloc_read_matrices(file, top);
-}
-
-int gputopo__read_hwloc_xml(struct load *load, const char *name, const struct xml_element *top,
-			    bool cpus_only)
-{
-	struct hwloc_file file = { .load = load,
-				   .topology = load->topology,
-				   .arena = load->arena,
-				   .name = name,
-				   .cpus_only = cpus_only };
 	const char *version = gputopo__xml_get(top, "version");
-	const struct xml_element *root = top->first_child;
+	const struct xml_element *root = gputopo__xml_find(top->first_child, "object");
+	struct hwloc_file file = {
+		.load = load,
+		.topology = load->topology,
+		.arena = load->arena,
+		.version = version ? (int)(gputopo__parse_thousandths(version) / 1000) : 1,
+		.cpus_only = load->source_kind == FROM_FILES,
+	};
 
-	file.version = version ? (int)(gputopo__parse_thousandths(version) / 1000) : 1;
-	while (root && !gputopo__xml_is(root, "object"))
-		root = root->next;
 	if (file.version < 1 || file.version > 3)
-		gputopo__hwloc_refuse(
-			&file, top, -EINVAL,
-			"hwloc XML of version \"%.20s\" is not known; versions 1 to 3 are",
-			version);
+		gputopo__refuse(load, top->line, -EINVAL,
+				"hwloc XML of version \"%.20s\" is not known; versions 1 to 3 are",
+				version);
 	if (!root) {
-		gputopo__hwloc_refuse(&file, top, -EINVAL, "the topology holds no object");
-		return file.status;
+		gputopo__refuse(load, top->line, -EINVAL, "the topology holds no object");
+		return;
 	}
-
-	if (!cpus_only)
+	if (!file.cpus_only)
 		read_machine(&file, root);
-
-	/* Version 3 has moved what is known of the system out of the machine's object. */
-	if (!cpus_only && !load->topology->host_name)
-		load->topology->host_name =
-			gputopo__printable(file.arena, gputopo__xml_info(top, "HostName"));
-	if (file.status == 0)
-		read_object(&file, root, (struct neighbourhood){ .cpus = load->topology->cpus });
+	read_object(&file, root, (struct neighbourhood){ .cpus = load->topology->cpus });
 	read_cpu_kinds(&file, top);
-	if (file.status == 0 && !cpus_only)
-		read_nodes_and_matrices(&file, top, root);
-	return file.status;
+	if (load->status < 0 || file.cpus_only)
+		return;
+	gputopo__hwloc_settle_nodes(&file, root);
+	gputopo__hwloc_read_matrices(&file, top);
 }

@@ -59,19 +59,6 @@ static void add_node(struct gputopo_topology *topology, const struct gputopo_gpu
 		     "%s has other CPUs than an earlier GPU of node %d", gpu->pci->text, id);
 }
 
-static void add_cpus(struct gputopo_topology *topology, struct gputopo_pci *pci,
-		     const struct gputopo_set *cpus)
-{
-	struct arena *arena = &topology->arena;
-
-	/* Parsing its text copies the set into our arena. */
-	if (gputopo__set_parse_list(arena, gputopo_set_text(cpus), &pci->local_cpus) < 0)
-		return;
-	if (!topology->cpus)
-		topology->cpus = pci->local_cpus;
-	topology->cpus = gputopo__set_or(arena, topology->cpus, pci->local_cpus);
-}
-
 static void add_gpu(struct gputopo_topology *topology, const struct matrix *matrix,
 		    struct gputopo_pci *pci)
 {
@@ -84,8 +71,10 @@ static void add_gpu(struct gputopo_topology *topology, const struct matrix *matr
 	if (!matrix->lacks_links)
 		gpu->facts[GPUTOPO_FACT_NVLINKS].source = SOURCE;
 	gputopo__gpu_learn(gpu, GPUTOPO_FACT_MEMORY_NODE, row->memory_node, SOURCE);
+	pci->local_cpus = row->cpus;
 	if (row->cpus)
-		add_cpus(topology, pci, row->cpus);
+		topology->cpus = gputopo__set_or(&topology->arena, row->cpus,
+						 topology->cpus ? topology->cpus : row->cpus);
 	if (row->node >= 0)
 		add_node(topology, gpu, row->node);
 	if (topology->vendor->id != GPUTOPO_VENDOR_AMD)
@@ -117,31 +106,25 @@ static int node_of_nic(const struct matrix *matrix, const struct gputopo_pci *pc
 	return node;
 }
 
-static void add_nic(struct gputopo_topology *topology, const struct matrix *matrix,
-		    struct gputopo_pci *pci)
+void gputopo__add_matrix(struct load *load, const struct matrix *matrix)
 {
-	const char *name = gputopo__printable(&topology->arena, row_at(matrix, pci->row)->name);
+	struct gputopo_topology *topology = load->topology;
 
-	gputopo__pci_set_node(pci, node_of_nic(matrix, pci), SOURCE);
-	gputopo__nic_add(topology, pci, name, true);
-}
-
-void gputopo__add_matrix(struct gputopo_topology *topology, const char *name,
-			 const struct matrix *matrix)
-{
 	for (size_t i = 0; i < matrix->rows.count; i++) {
 		struct gputopo_pci *pci = add_function(topology, matrix, i);
 
 		if (!pci)
 			return;
-		if (i < matrix->gpu_count)
+		if (i < matrix->gpu_count) {
 			add_gpu(topology, matrix, pci);
-		else
-			add_nic(topology, matrix, pci);
+			continue;
+		}
+		gputopo__pci_set_node(pci, node_of_nic(matrix, pci), SOURCE);
+		gputopo__nic_add(topology, pci, row_at(matrix, i)->name, true);
 	}
 	if (matrix->has_more_tables)
 		WARN(topology, "source-partial", "%s holds several tables; only the first is read",
-		     name);
+		     load->name);
 
 	/* The table names only the nodes and CPUs that are near a GPU. */
 	topology->lacks_nodes = true;

@@ -3,10 +3,9 @@
 #ifndef LIB_SOURCE_MATRIX_MATRIX_H
 #define LIB_SOURCE_MATRIX_MATRIX_H
 
-#include "files/files.h"
-#include "model/model.h"
+#include "source/source.h"
 
-/* A GPU or a NIC. */
+/* A GPU or a NIC. Its name and its CPUs are in the load's arena. */
 struct matrix_row {
 	const char *label; /* "GPU0", "NIC0", or in older tables the NIC's name */
 	const char *name;  /* of a NIC, if it is known */
@@ -24,8 +23,6 @@ struct matrix {
 	bool has_more_tables;
 };
 
-/* paste.c */
-
 /*
  * The input as UTF-8, without what terminals and web pages add to a text, or NULL. Each line keeps
  * its number.
@@ -38,19 +35,13 @@ struct list gputopo__words_of_line(struct arena *arena, const char *line);
 /* The cells of that line in a Markdown table, empty ones too. */
 struct list gputopo__cells_of_line(struct arena *arena, const char *line);
 
-/* table.c */
-
 /* The start of the first table's header in a clean text, or NULL. */
 const char *gputopo__find_matrix(struct arena *arena, const char *text);
 
-/* Reads that table. `name` is the input's. Returns 0 or a negative errno. */
-int gputopo__parse_matrix(struct arena *arena, const char *name, const char *text,
-			  const char *header, struct matrix *matrix, struct gputopo_error *error);
+/* Reads that table, or ends the load. */
+struct matrix gputopo__parse_matrix(struct load *load, struct arena *scratch, const char *text,
+				    const char *header);
 
-/* graph.c */
-
-/* It keeps nothing of the table but copies. */
-void gputopo__add_matrix(struct gputopo_topology *topology, const char *name,
-			 const struct matrix *matrix);
+void gputopo__add_matrix(struct load *load, const struct matrix *matrix);
 
 #endif

@@ -28,9 +28,8 @@ struct cells {
 };
 
 struct parser {
+	struct load *load;
 	struct arena *arena;
-	const char *name;
-	struct gputopo_error *error;
 	struct matrix *matrix;
 	const char *text;
 	const char *line;
@@ -49,9 +48,13 @@ static size_t line_number(const struct parser *parser)
 	return number;
 }
 
-#define REFUSE(parser, format, ...)                                                            \
-	FAIL((parser)->error, -EINVAL, "%s:%zu: " format, (parser)->name, line_number(parser), \
-	     __VA_ARGS__)
+#define REFUSE(parser, ...) \
+	gputopo__refuse((parser)->load, line_number(parser), -EINVAL, __VA_ARGS__)
+
+static bool is_going_well(const struct parser *parser)
+{
+	return parser->load->status == 0 && !parser->arena->failed;
+}
 
 static bool is_word(const char *text, const char *word)
 {
@@ -162,58 +165,42 @@ const char *gputopo__find_matrix(struct arena *arena, const char *text)
 	return header ? header : find_header(arena, text, false);
 }
 
-static int add_device(struct parser *parser, const char *label)
+static void add_device(struct parser *parser, const char *label)
 {
+	struct load *load = parser->load;
 	struct matrix *matrix = parser->matrix;
 	int gpu_number = gputopo__parse_int(gputopo__after(label, "GPU"));
 	bool is_numbered_nic = gputopo__parse_int(gputopo__after(label, "NIC")) >= 0;
 
+	if (load->status < 0)
+		return;
 	if (matrix->rows.count == MOST_DEVICES || gpu_number >= GPUTOPO_MAX_GPUS)
-		return FAIL(parser->error, -E2BIG,
-			    "%s: the table exceeds the limit of %d GPUs or %d devices",
-			    parser->name, GPUTOPO_MAX_GPUS, MOST_DEVICES);
+		END_LOAD(load, -E2BIG, "%s: the table exceeds the limit of %d GPUs or %d devices",
+			 load->name, GPUTOPO_MAX_GPUS, MOST_DEVICES);
 	if (gpu_number >= 0 &&
 	    ((size_t)gpu_number != matrix->gpu_count || matrix->rows.count != matrix->gpu_count))
-		return REFUSE(parser, "the column %s is out of order, or one before it is missing",
-			      label);
+		REFUSE(parser, "the column %s is out of order, or one before it is missing", label);
 
 	struct matrix_row *row = gputopo__list_new(parser->arena, &matrix->rows, sizeof(*row));
 	if (!row)
-		return FAIL_NO_MEMORY(parser->error);
-	row->label = label;
-	row->node = UNKNOWN;
-	row->memory_node = UNKNOWN;
+		return;
+	*row = (struct matrix_row){ .label = label, .node = UNKNOWN, .memory_node = UNKNOWN };
 	if (gpu_number >= 0)
 		matrix->gpu_count++;
 	else if (!is_numbered_nic)
-		row->name = gputopo__printable(parser->arena, label);
-	return 0;
+		row->name = gputopo__printable(load->arena, label);
 }
 
-static bool is_place_title(const char *title)
+static bool is_device_title(const char *title)
 {
 	for (size_t i = 0; i < PLACES; i++)
 		if (is_word(title, place_titles[i]))
-			return true;
-	return false;
+			return false;
+	return *title;
 }
 
-/* Its columns may be in any order, and those before the GPUs that we do not know are skipped. */
-static int read_markdown_header(struct parser *parser)
-{
-	const struct list *titles = &parser->titles;
-	int status = 0;
-
-	for (size_t i = index_of(titles, "GPU0"); i < titles->count && status == 0; i++) {
-		const char *title = titles->items[i];
-
-		if (*title && !is_place_title(title))
-			status = add_device(parser, title);
-	}
-	return status;
-}
-
-static int read_place_titles(struct parser *parser, const struct list *words, size_t at, size_t end)
+static void read_place_titles(struct parser *parser, const struct list *words, size_t at,
+			      size_t end)
 {
 	for (; at < end && parser->place_count < PLACES; parser->place_count++) {
 		const char *title = place_titles[parser->place_count];
@@ -222,32 +209,24 @@ static int read_place_titles(struct parser *parser, const struct list *words, si
 
 		list_for_each(part, &parts)
 			if (!is_word(gputopo__list_at(words, at++), part))
-				return REFUSE(parser,
-					      "the table is cut or changed: \"%s\" should be "
-					      "its next column",
-					      title);
+				REFUSE(parser,
+				       "the table is cut or changed: \"%s\" should be its next "
+				       "column",
+				       title);
 	}
-	return 0;
 }
 
 /* Other words before GPU0 are the mark of a quotation, or the time in a log. */
-static int read_plain_header(struct parser *parser)
+static void read_plain_header(struct parser *parser)
 {
 	struct list words = gputopo__words_of_line(parser->arena, parser->line);
 	size_t devices = index_of(&words, "GPU0");
 	size_t places = index_of(&words, "CPU");
 
 	parser->places_come_first = places < devices;
-
-	size_t end_of_devices = parser->places_come_first ? words.count : places;
-	size_t end_of_places = parser->places_come_first ? devices : words.count;
-	for (size_t at = devices; at < end_of_devices; at++) {
-		int status = add_device(parser, words.items[at]);
-
-		if (status < 0)
-			return status;
-	}
-	return read_place_titles(parser, &words, places, end_of_places);
+	for (size_t at = devices; at < words.count && at != places; at++)
+		add_device(parser, words.items[at]);
+	read_place_titles(parser, &words, places, places < devices ? devices : words.count);
 }
 
 static struct cells markdown_cells(struct parser *parser, const char *label)
@@ -259,7 +238,7 @@ static struct cells markdown_cells(struct parser *parser, const char *label)
 	if (!has_word(&all, label) || all.count < titles->count)
 		return cells;
 	for (size_t i = index_of(titles, "GPU0"); i < titles->count; i++)
-		if (*(const char *)titles->items[i] && !is_place_title(titles->items[i]))
+		if (is_device_title(titles->items[i]))
 			gputopo__list_add(parser->arena, &cells.paths, all.items[i]);
 	for (size_t i = 0; i < PLACES; i++)
 		if (has_word(titles, place_titles[i]))
@@ -298,44 +277,42 @@ static struct cells plain_cells(struct parser *parser, const char *label)
 	return cells;
 }
 
-static int read_paths(struct parser *parser, size_t index, const struct list *cells)
+static void read_paths(struct parser *parser, size_t index, const struct list *cells)
 {
 	struct matrix *matrix = parser->matrix;
 	struct matrix_row *row = matrix->rows.items[index];
 
 	if (cells->count < matrix->rows.count)
-		return REFUSE(parser, "the table is cut: the row of %.40s is missing or too short",
-			      row->label);
-	row->paths = gputopo__alloc(parser->arena, cells->count, sizeof(*row->paths));
-	if (!row->paths)
-		return FAIL_NO_MEMORY(parser->error);
-	for (size_t i = 0; i < cells->count; i++) {
+		REFUSE(parser, "the table is cut: the row of %.40s is missing or too short",
+		       row->label);
+	row->paths = gputopo__alloc(parser->arena, matrix->rows.count, sizeof(*row->paths));
+	for (size_t i = 0; i < cells->count && is_going_well(parser); i++) {
 		const struct matrix_row *other = matrix->rows.items[i];
 		bool is_path = parse_path(cells->items[i], &row->paths[i], &matrix->vendor);
 		bool is_self = row->paths[i].class == GPUTOPO_PATH_SELF;
 		bool joins_gpus = index < matrix->gpu_count && i < matrix->gpu_count;
 
 		if (!is_path || is_self != (i == index) || (row->paths[i].links && !joins_gpus))
-			return REFUSE(parser,
-				      "\"%.40s\" is no path from %.40s to %.40s; the table "
-				      "may be cut",
-				      (const char *)cells->items[i], row->label, other->label);
+			REFUSE(parser,
+			       "\"%.40s\" is no path from %.40s to %.40s; the table "
+			       "may be cut",
+			       (const char *)cells->items[i], row->label, other->label);
 	}
-	return 0;
 }
 
-static int read_places(struct parser *parser, struct matrix_row *row, const struct cells *cells)
+static void read_places(struct parser *parser, struct matrix_row *row, const struct cells *cells)
 {
 	const struct gputopo_set *sets[PLACES] = { NULL };
 
 	if (cells->may_be_cut && !*next_line(parser->line))
-		return REFUSE(parser, "the table is cut: the row of %s ends early", row->label);
+		REFUSE(parser, "the table is cut: the row of %s ends early", row->label);
 	for (size_t i = 0; i < PLACES; i++) {
 		const char *cell = cells->places[i];
 
-		if (!is_blank(cell) && gputopo__set_parse_list(parser->arena, cell, &sets[i]) < 0)
-			return REFUSE(parser, "\"%.40s\" is no %s; the table may be cut", cell,
-				      place_titles[i]);
+		if (!is_blank(cell) &&
+		    gputopo__set_parse_list(parser->load->arena, cell, &sets[i]) < 0)
+			REFUSE(parser, "\"%.40s\" is no %s; the table may be cut", cell,
+			       place_titles[i]);
 	}
 	row->cpus = sets[PLACE_CPUS];
 
@@ -345,8 +322,7 @@ static int read_places(struct parser *parser, struct matrix_row *row, const stru
 	if (!gputopo__set_is_empty(sets[PLACE_MEMORY_NODE]))
 		row->memory_node = gputopo__set_first(sets[PLACE_MEMORY_NODE]);
 	if (row->node >= GPUTOPO_MAX_NODES || row->memory_node >= GPUTOPO_MAX_NODES)
-		return REFUSE(parser, "a node exceeds the limit of %d nodes", GPUTOPO_MAX_NODES);
-	return 0;
+		REFUSE(parser, "a node exceeds the limit of %d nodes", GPUTOPO_MAX_NODES);
 }
 
 /* A list that is cut is still a list, but then it is only a part of its neighbour's. */
@@ -382,30 +358,27 @@ static bool is_row(const struct parser *parser, const char *line)
 	return false;
 }
 
-static int read_rows(struct parser *parser)
+static void read_rows(struct parser *parser)
 {
 	struct matrix *matrix = parser->matrix;
 
-	for (size_t i = 0; i < matrix->rows.count; i++) {
+	for (size_t i = 0; i < matrix->rows.count && is_going_well(parser); i++) {
 		struct matrix_row *row = matrix->rows.items[i];
 
 		parser->line = next_line(parser->line);
 
 		struct cells cells = parser->titles.count ? markdown_cells(parser, row->label)
 							  : plain_cells(parser, row->label);
-		int status = read_paths(parser, i, &cells.paths);
-		if (status == 0 && i < matrix->gpu_count)
-			status = read_places(parser, row, &cells);
-		if (status < 0)
-			return status;
+		read_paths(parser, i, &cells.paths);
+		if (i < matrix->gpu_count)
+			read_places(parser, row, &cells);
 	}
 	if (last_list_is_cut(parser))
-		return REFUSE(parser, "the table is cut: its last %s ends early",
-			      place_titles[PLACE_CPUS]);
+		REFUSE(parser, "the table is cut: its last %s ends early",
+		       place_titles[PLACE_CPUS]);
 	if (is_row(parser, next_line(parser->line)))
-		return REFUSE(parser, "the table is cut: it has %zu columns, and more rows",
-			      matrix->rows.count);
-	return 0;
+		REFUSE(parser, "the table is cut: it has %zu columns, and more rows",
+		       matrix->rows.count);
 }
 
 /* A line of the legend reads "NIC0: mlx5_0". */
@@ -421,8 +394,8 @@ static void read_nic_name(struct parser *parser, const struct list *words)
 		struct matrix_row *row = matrix->rows.items[i];
 
 		if (!row->name && is_word(gputopo__after(key, row->label), ":"))
-			row->name =
-				gputopo__printable(parser->arena, words->items[words->count - 1]);
+			row->name = gputopo__printable(parser->load->arena,
+						       words->items[words->count - 1]);
 	}
 }
 
@@ -450,31 +423,32 @@ static void read_legend(struct parser *parser)
 	}
 }
 
-int gputopo__parse_matrix(struct arena *arena, const char *name, const char *text,
-			  const char *header, struct matrix *matrix, struct gputopo_error *error)
+struct matrix gputopo__parse_matrix(struct load *load, struct arena *scratch, const char *text,
+				    const char *header)
 {
-	struct parser parser = {
-		.arena = arena,
-		.name = name,
-		.error = error,
-		.matrix = matrix,
-		.text = text,
-		.line = header,
-		.earlier_place_words = PLACES,
-	};
+	struct matrix matrix = { .vendor = GPUTOPO_VENDOR_AUTO };
+	struct parser parser = { .load = load,
+				 .arena = scratch,
+				 .matrix = &matrix,
+				 .text = text,
+				 .line = header,
+				 .earlier_place_words = PLACES };
+	struct list titles = gputopo__cells_of_line(scratch, header);
 
-	*matrix = (struct matrix){ .vendor = GPUTOPO_VENDOR_AUTO };
-	parser.titles = gputopo__cells_of_line(arena, parser.line);
-	if (!has_word(&parser.titles, "GPU0") || parser.titles.count == 1)
-		parser.titles.count = 0;
-
-	int status =
-		parser.titles.count ? read_markdown_header(&parser) : read_plain_header(&parser);
-	if (status == 0 && matrix->gpu_count == 0)
-		status = REFUSE(&parser, "the table has no column %s", "GPU0");
-	if (status == 0)
-		status = read_rows(&parser);
-	if (status == 0)
+	/* Markdown's columns may be in any order, and unknown ones before the GPUs are skipped. */
+	if (has_word(&titles, "GPU0") && titles.count > 1) {
+		parser.titles = titles;
+		for (size_t i = index_of(&titles, "GPU0"); i < titles.count; i++)
+			if (is_device_title(titles.items[i]))
+				add_device(&parser, titles.items[i]);
+	} else {
+		read_plain_header(&parser);
+	}
+	if (matrix.gpu_count == 0)
+		REFUSE(&parser, "the table has no column GPU0");
+	else
+		read_rows(&parser);
+	if (is_going_well(&parser))
 		read_legend(&parser);
-	return arena->failed ? FAIL_NO_MEMORY(error) : status;
+	return matrix;
 }

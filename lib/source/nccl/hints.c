@@ -16,6 +16,8 @@
 /* NCCL reads this file when no setting names another. */
 #define NCCL_DEFAULT_FILE "/var/run/nvidia-topologyd/virtualTopology.xml"
 
+#define IGNORED "NCCL_TOPO_FILE is ignored: "
+
 struct overlay {
 	struct gputopo_topology *topology;
 	const struct gputopo_topology *hints;
@@ -146,32 +148,31 @@ static void record_hints(struct load *load, const struct xml_element *top, bool 
 	free(text.data);
 }
 
-static int apply_text(struct load *load, const char *name, const struct bytes *text, bool is_given)
+static void apply_text(struct load *load, const char *name, const struct bytes *text, bool is_given)
 {
 	struct gputopo_topology *hints = gputopo__topology_new(load->topology->vendor);
 	const struct gputopo_warning *warning;
-	const struct xml_element *top;
 
-	if (!hints)
-		return FAIL_NO_MEMORY(load->error);
+	if (!hints) {
+		load->arena->failed = true;
+		return;
+	}
 
-	int status =
-		gputopo__xml_parse(&hints->arena, name, text->data, text->size, &top, load->error);
-	if (status == 0)
-		status = gputopo__read_nccl_xml(hints, name, top, load->error);
-	if (status == 0 && hints->arena.failed)
-		status = FAIL_NO_MEMORY(load->error);
-	if (status == 0) {
+	struct load inner = { .topology = hints, .arena = &hints->arena, .error = load->error };
+	const struct xml_element *top = gputopo__parse_xml(&inner, inner.arena, name, text);
+	if (top)
+		gputopo__read_nccl_xml(&inner, top);
+	load->status = hints->arena.failed ? FAIL_NO_MEMORY(load->error) : inner.status;
+	if (load->status == 0) {
 		/* The CPUs in hints are not used, so it does no harm if they are inconsistent. */
 		list_for_each(warning, &hints->warnings)
 			if (strcmp(warning->code, "topology-inconsistent") != 0)
 				WARN(load->topology, warning->code, "%s", warning->message);
 		lay_over(load, &(struct overlay){ load->topology, hints, name, is_given });
+		if (load->options->capture)
+			record_hints(load, top, is_given);
 	}
-	if (status == 0 && load->options->capture)
-		record_hints(load, top, is_given);
 	gputopo_free(hints);
-	return status;
 }
 
 /* A variable has room for this much, even if each byte takes three. */
@@ -195,24 +196,18 @@ static void remember_hints(struct load *load, const char *path, const struct byt
 		load->topology->hints = xml;
 }
 
-static int apply_remembered(struct load *load, char *xml)
+static void apply_file(struct load *load, const char *path, bool is_given)
 {
-	load->topology->hints = gputopo__format(load->arena, "%s", xml);
-	return apply_text(load, "the outer run's hints",
-			  &(struct bytes){ .data = xml, .size = strlen(xml) }, true);
-}
+	struct input input;
 
-static int apply_file(struct load *load, const char *path, bool is_given)
-{
-	struct bytes text = { 0 };
-	int status = gputopo__input_read_xml(path, is_given, &text, load->error);
-
-	if (status == 0)
-		status = apply_text(load, path, &text, is_given);
-	if (status == 0 && is_given)
-		remember_hints(load, path, &text);
-	free(text.data);
-	return status;
+	load->status = gputopo__input_read(path, is_given, &input, load->error);
+	if (load->status == 0 && input.files)
+		END_LOAD(load, -EINVAL, "%s: it is an archive, and not XML", input.name);
+	if (load->status == 0)
+		apply_text(load, path, &input.text, is_given);
+	if (load->status == 0 && is_given)
+		remember_hints(load, path, &input.text);
+	gputopo__input_free(&input);
 }
 
 /* Whether only hints can tell which NIC belongs to which GPU. */
@@ -233,18 +228,14 @@ static bool lacks_switches(const struct gputopo_topology *topology)
 	return false;
 }
 
-/* Returns -ENOENT if the capture has no such file. */
-static int apply_recorded(struct load *load, const char *path, bool is_given)
+/* Gives false if the capture has no such file. */
+static bool apply_recorded(struct load *load, const char *path, bool is_given)
 {
-	struct bytes text = { 0 };
-	int status = gputopo__root_read(&load->reader->root, path, GPUTOPO_MAX_FILE_SIZE, &text);
+	const struct bytes *text = gputopo__read_recorded(load, path);
 
-	if (status == 0)
-		status = apply_text(load, path, &text, is_given);
-	else if (status != -ENOENT)
-		status = FAIL(load->error, status, "%s: %s", path, gputopo__error_text(status));
-	free(text.data);
-	return status;
+	if (text)
+		apply_text(load, path, text, is_given);
+	return text || load->status < 0;
 }
 
 /* The file that NCCL would read on this machine, or NULL. */
@@ -266,31 +257,6 @@ static const char *default_path(struct load *load)
 	return is_set ? setting : NULL;
 }
 
-static int apply_default_file(struct load *load)
-{
-	if (!load->is_live) {
-		int status = apply_recorded(load, DEFAULT_HINTS, false);
-
-		return status == -ENOENT ? 0 : status;
-	}
-
-	const char *path = default_path(load);
-	int status = path ? apply_file(load, path, false) : 0;
-	if (status < 0)
-		gputopo__root_record_failure(&load->reader->root, DEFAULT_HINTS, -EINVAL);
-	return status;
-}
-
-/* Hints that nobody asked for must not stop a job. */
-static void pass_over_failure(struct load *load, int status)
-{
-	if (status == -ENOMEM)
-		load->status = status;
-	else if (status < 0)
-		WARN(load->topology, "bad-file", "NCCL_TOPO_FILE is ignored: %s",
-		     load->error->message);
-}
-
 static void apply_default(struct load *load)
 {
 	struct gputopo_topology *topology = load->topology;
@@ -299,7 +265,17 @@ static void apply_default(struct load *load)
 
 	if (!lacks_nodes && !lacks_switches(topology))
 		return;
-	pass_over_failure(load, apply_default_file(load));
+
+	const char *path = load->is_live ? default_path(load) : NULL;
+	if (path)
+		apply_file(load, path, false);
+	if (load->status < 0)
+		gputopo__root_record_failure(&load->reader->root, DEFAULT_HINTS, -EINVAL);
+	if (!load->is_live)
+		apply_recorded(load, DEFAULT_HINTS, false);
+
+	/* Hints that nobody asked for must not stop a job. */
+	gputopo__forgive(load, "bad-file", IGNORED);
 
 	/* With the nodes known, the placement needs no hints, and --strict must not fail. */
 	if (!lacks_nodes)
@@ -308,25 +284,20 @@ static void apply_default(struct load *load)
 
 void gputopo__apply_hints(struct load *load)
 {
-	if (gputopo__after(load->options->hints, "<")) {
-		load->status = apply_remembered(load, load->options->hints);
-		return;
-	}
-	if (load->options->hints) {
-		load->status = apply_file(load, load->options->hints, true);
-		return;
-	}
-	if (load->is_live) {
-		apply_default(load);
-		return;
-	}
-	if (load->source_kind != FROM_FILES)
-		return;
+	char *hints = load->options->hints;
 
-	/* A capture of a partial copy is not complete, but it may have been given hints. */
-	int status = apply_recorded(load, GIVEN_HINTS, true);
-	if (status != -ENOENT)
-		pass_over_failure(load, status);
-	else if (load->is_complete)
+	if (gputopo__after(hints, "<")) {
+		load->topology->hints = gputopo__format(load->arena, "%s", hints);
+		apply_text(load, "the outer run's hints",
+			   &(struct bytes){ hints, strlen(hints), 0 }, true);
+	} else if (hints) {
+		apply_file(load, hints, true);
+	} else if (load->source_kind != FROM_FILES) {
+		return;
+	} else if (!load->is_live && apply_recorded(load, GIVEN_HINTS, true)) {
+		/* A capture of a partial copy is not complete, but it may have been given hints. */
+		gputopo__forgive(load, "bad-file", IGNORED);
+	} else if (load->is_complete) {
 		apply_default(load);
+	}
 }

@@ -5,18 +5,10 @@
 
 #include "source/source.h"
 
-/*
- * Laying an NCCL topology file over a virtual machine, whose nodes and switches are hidden.
- */
+/* Reads NCCL's topology files: dumps, those that clouds write by hand, and our own exports. */
+void gputopo__read_nccl_xml(struct load *load, const struct xml_element *top);
 
+/* Lays such a file over a virtual machine, whose nodes and switches are hidden. */
 void gputopo__apply_hints(struct load *load);
-
-/*
- * NCCL's topology files: dumps, those that clouds write by hand, and our own exports.
- */
-
-/* On failure it fills the error and gives a negative errno. */
-int gputopo__read_nccl_xml(struct gputopo_topology *topology, const char *name,
-			   const struct xml_element *top, struct gputopo_error *error);
 
 #endif

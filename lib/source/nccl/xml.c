@@ -3,7 +3,6 @@
 
 #include "source/linux/linux.h"
 
-#include <string.h>
 #include <strings.h>
 
 #define BRIDGE_CLASS 0x0604
@@ -12,17 +11,6 @@
 #define MOST_SOCKET_GUID 0xffff
 #define NVSWITCH_CLASS 0x0680
 
-struct nccl_file {
-	struct gputopo_topology *topology;
-	struct arena *arena;
-	const char *name;
-	struct gputopo_error *error;
-	struct list gpu_elements;
-};
-
-#define REFUSE(file, element, status, format, ...) \
-	FAIL((file)->error, (status), "%s:%lu: " format, (file)->name, (element)->line, __VA_ARGS__)
-
 static int hex_of(const struct xml_element *element, const char *attribute)
 {
 	return (int)gputopo__parse_number(gputopo__xml_get(element, attribute), 16, 0xffffff);
@@ -30,10 +18,7 @@ static int hex_of(const struct xml_element *element, const char *attribute)
 
 static const struct xml_element *child_named(const struct xml_element *element, const char *name)
 {
-	xml_for_each_child(child, element)
-		if (gputopo__xml_is(child, name))
-			return child;
-	return NULL;
+	return gputopo__xml_find(element->first_child, name);
 }
 
 /* NCCL's socket transport gives the device's index for a GUID. */
@@ -48,8 +33,8 @@ static bool is_socket(const struct xml_element *net)
 
 static struct gputopo_port read_port(const struct xml_element *net)
 {
-	int number = gputopo__parse_int(gputopo__xml_get(net, "port"));
-	int megabits = gputopo__parse_int(gputopo__xml_get(net, "speed"));
+	int number = gputopo__xml_int(net, "port");
+	int megabits = gputopo__xml_int(net, "speed");
 	const char *up = gputopo__xml_get(net, "up");
 
 	/* NCCL lists only ports that are up. Our exports list the others too, and say so. */
@@ -60,28 +45,20 @@ static struct gputopo_port read_port(const struct xml_element *net)
 	};
 }
 
-static void read_net(struct nccl_file *file, const struct xml_element *net, struct gputopo_pci *pci)
+static void read_net(struct load *load, const struct xml_element *net, struct gputopo_pci *pci)
 {
-	const char *name = gputopo__printable(file->arena, gputopo__xml_get(net, "name"));
-	struct gputopo_nic *nic = gputopo__nic_add(file->topology, pci, name, !is_socket(net));
+	const char *name = gputopo__printable(load->arena, gputopo__xml_get(net, "name"));
+	struct gputopo_nic *nic = gputopo__nic_add(load->topology, pci, name, !is_socket(net));
 	const char *fabric = gputopo__xml_get(net, "fabric");
 
 	if (!nic)
 		return;
-	gputopo__nic_add_port(file->topology, nic, read_port(net));
+	gputopo__nic_add_port(load->topology, nic, read_port(net));
 
 	/* These two attributes are our own. */
 	if (fabric)
 		nic->fabric = gputopo__fabric_named(fabric);
-	nic->bond = gputopo__printable(file->arena, gputopo__xml_get(net, "bond"));
-}
-
-static void read_nets(struct nccl_file *file, const struct xml_element *nic_element,
-		      struct gputopo_pci *pci)
-{
-	xml_for_each_child(net, nic_element)
-		if (gputopo__xml_is(net, "net"))
-			read_net(file, net, pci);
+	nic->bond = gputopo__printable(load->arena, gputopo__xml_get(net, "bond"));
 }
 
 /* RCCL writes the same format. Older files have no vendor ids. */
@@ -95,66 +72,54 @@ static bool is_vendors_gpu(const struct vendor *vendor, const struct gputopo_pci
 	return pci->vendor == vendor->pci_id;
 }
 
-static int read_gpu(struct nccl_file *file, const struct xml_element *element,
-		    struct gputopo_pci *pci)
+static void read_endpoint(struct load *load, const struct xml_element *element,
+			  struct gputopo_pci *pci)
 {
+	struct gputopo_topology *topology = load->topology;
 	const struct xml_element *gpu_element = child_named(element, "gpu");
+	size_t nics_before = topology->nics.count;
 
-	if (file->topology->gpus.count == GPUTOPO_MAX_GPUS)
-		return REFUSE(file, element, -E2BIG, "the GPUs exceed the limit of %d",
-			      GPUTOPO_MAX_GPUS);
+	if (is_vendors_gpu(topology->vendor, pci, gpu_element)) {
+		struct gputopo_gpu *gpu =
+			gputopo__xml_add_gpu(load, element, pci, GPUTOPO_SOURCE_HINTS);
 
-	struct gputopo_gpu *gpu = gputopo__gpu_add(file->topology, pci, GPUTOPO_SOURCE_HINTS);
-	if (!gpu)
-		return 0;
-	gpu->facts[GPUTOPO_FACT_NICS].source = GPUTOPO_SOURCE_HINTS;
-	if (gpu_element) {
-		file->topology->vendor->read_nccl_gpu(gpu, gpu_element);
-		gputopo__list_add(file->arena, &file->gpu_elements, gpu_element);
+		if (gpu && gpu_element)
+			topology->vendor->read_nccl_gpu(gpu, gpu_element);
+		return;
 	}
-	return 0;
-}
+	xml_for_each_child(nic, element, "nic")
+		xml_for_each_child(net, nic, "net")
+			read_net(load, net, pci);
 
-static int read_endpoint(struct nccl_file *file, const struct xml_element *element,
-			 struct gputopo_pci *pci)
-{
-	size_t nics_before = file->topology->nics.count;
-
-	if (is_vendors_gpu(file->topology->vendor, pci, child_named(element, "gpu")))
-		return read_gpu(file, element, pci);
-
-	xml_for_each_child(child, element)
-		if (gputopo__xml_is(child, "nic"))
-			read_nets(file, child, pci);
-	if (file->topology->nics.count == nics_before && pci->class >= 0 &&
-	    (pci->class >> 8 == ETHERNET_CLASS || pci->class >> 8 == INFINIBAND_CLASS))
-		gputopo__nic_add(file->topology, pci, NULL, pci->class >> 8 == INFINIBAND_CLASS);
-	return 0;
+	bool is_rdma = has_class(pci->class, INFINIBAND_CLASS);
+	if (topology->nics.count == nics_before &&
+	    (is_rdma || has_class(pci->class, ETHERNET_CLASS)))
+		gputopo__nic_add(topology, pci, NULL, is_rdma);
 }
 
 /*
  * The format has no host bridges or root ports, so our exports add them as attributes. Otherwise,
  * endpoints that share a bus share a host bridge, and nothing else is known to.
  */
-static struct gputopo_pci *parent_of_top(struct nccl_file *file, const struct xml_element *element,
+static struct gputopo_pci *parent_of_top(struct load *load, const struct xml_element *element,
 					 const struct gputopo_pci *pci)
 {
-	pci_address address;
-	struct gputopo_pci *host_bridge;
+	pci_address address = pci->address;
+	bool is_named =
+		gputopo__address_parse_bus(gputopo__xml_get(element, "host_bridge"), &address);
 
-	if (!gputopo__address_parse_bus(gputopo__xml_get(element, "host_bridge"), &address))
-		return pci->kind == GPUTOPO_PCI_ENDPOINT
-			       ? gputopo__host_bridge_add(file->topology, pci->address)
-			       : NULL;
-	host_bridge = gputopo__host_bridge_add(file->topology, address);
-	if (!host_bridge ||
+	if (!is_named && pci->kind != GPUTOPO_PCI_ENDPOINT)
+		return NULL;
+
+	struct gputopo_pci *host_bridge = gputopo__host_bridge_add(load->topology, address);
+	if (!is_named || !host_bridge ||
 	    !gputopo__address_parse(gputopo__xml_get(element, "root_port"), &address))
 		return host_bridge;
 
-	struct gputopo_pci *port = gputopo__pci_find(file->topology, address);
+	struct gputopo_pci *port = gputopo__pci_find(load->topology, address);
 	if (port)
 		return port->kind == GPUTOPO_PCI_ROOT_PORT ? port : host_bridge;
-	port = gputopo__pci_add(file->topology, address);
+	port = gputopo__pci_add(load->topology, address);
 	if (port)
 		gputopo__pci_attach_bridge(port, host_bridge);
 	return port;
@@ -162,7 +127,7 @@ static struct gputopo_pci *parent_of_top(struct nccl_file *file, const struct xm
 
 static void read_properties(const struct xml_element *element, struct gputopo_pci *pci)
 {
-	int width = gputopo__parse_int(gputopo__xml_get(element, "link_width"));
+	int width = gputopo__xml_int(element, "link_width");
 
 	pci->class = hex_of(element, "class");
 	pci->vendor = hex_of(element, "vendor");
@@ -170,208 +135,155 @@ static void read_properties(const struct xml_element *element, struct gputopo_pc
 	pci->link.max_speed = gputopo__parse_link_speed(gputopo__xml_get(element, "link_speed"));
 	pci->link.max_width = width > 0 && width <= 32 ? width : UNKNOWN;
 	if (child_named(element, "pci") ||
-	    (pci->class >= 0 && pci->class >> 8 == BRIDGE_CLASS && !element->first_child))
+	    (has_class(pci->class, BRIDGE_CLASS) && !element->first_child))
 		pci->kind = GPUTOPO_PCI_SWITCH;
 }
 
-static int read_pci(struct nccl_file *file, const struct xml_element *element,
-		    struct gputopo_pci *parent, int node)
+static void read_pci(struct load *load, const struct xml_element *element,
+		     struct gputopo_pci *parent, int node)
 {
-	const char *bus_id = gputopo__xml_get(element, "busid");
 	pci_address address;
 
-	if (!gputopo__address_parse(bus_id, &address))
-		return REFUSE(file, element, -EINVAL, "busid=\"%.40s\" is no PCI address",
-			      bus_id ? bus_id : "");
+	if (load->status < 0 || !gputopo__xml_address(load, element, "busid", &address))
+		return;
 
 	/* Our exports repeat a switch below each node that has a device behind it. */
-	const struct gputopo_pci *twin = gputopo__pci_find(file->topology, address);
+	const struct gputopo_pci *twin = gputopo__pci_find(load->topology, address);
 	if (twin && !(twin->kind == GPUTOPO_PCI_SWITCH && child_named(element, "pci")))
-		return REFUSE(file, element, -EINVAL, "%s is listed twice", bus_id);
-	if (file->topology->pci.count >= GPUTOPO_MAX_PCI_FUNCTIONS)
-		return REFUSE(file, element, -E2BIG, "the PCI functions exceed the limit of %d",
-			      GPUTOPO_MAX_PCI_FUNCTIONS);
+		gputopo__refuse(load, element->line, -EINVAL, "%s is listed twice",
+				gputopo__xml_get(element, "busid"));
 
-	struct gputopo_pci *pci = gputopo__pci_add(file->topology, address);
-	if (!pci)
-		return FAIL_NO_MEMORY(file->error);
+	struct gputopo_pci *pci = gputopo__pci_add(load->topology, address);
+	if (!pci || !gputopo__xml_pci_fits(load, element))
+		return;
 	read_properties(element, pci);
 	gputopo__pci_set_node(pci, node, GPUTOPO_SOURCE_HINTS);
-	gputopo__pci_attach(pci, parent ? parent : parent_of_top(file, element, pci));
+	gputopo__pci_attach(pci, parent ? parent : parent_of_top(load, element, pci));
 	if (pci->kind == GPUTOPO_PCI_ENDPOINT)
-		return read_endpoint(file, element, pci);
-
-	xml_for_each_child(child, element) {
-		int status = gputopo__xml_is(child, "pci") ? read_pci(file, child, pci, node) : 0;
-
-		if (status < 0)
-			return status;
-	}
-	return 0;
+		read_endpoint(load, element, pci);
+	xml_for_each_child(child, element, "pci")
+		read_pci(load, child, pci, node);
 }
 
-static int read_node(struct nccl_file *file, const struct xml_element *cpu, int id)
+/* The machine's CPUs, or NULL. Some clouds give every node the same mask, and none can be believed.
+ */
+static const struct gputopo_set *gather_cpus(struct load *load)
 {
-	struct gputopo_topology *topology = file->topology;
-	const char *affinity = gputopo__xml_get(cpu, "affinity");
-	struct gputopo_node *node = gputopo__node_add(topology, id);
-
-	if (!node || !affinity || !*affinity)
-		return 0;
-
-	int status = gputopo__set_parse_mask(file->arena, affinity, &node->cpus);
-	if (status == -E2BIG)
-		return REFUSE(file, cpu, status, "affinity exceeds the limit of %d CPUs",
-			      GPUTOPO_MAX_CPUS);
-	if (status < 0)
-		return REFUSE(file, cpu, status, "affinity=\"%.40s\" is no hexadecimal mask",
-			      affinity);
-	return 0;
-}
-
-/* Some clouds' files give every node the same mask, and then none of them can be believed. */
-static void distrust_cpus(struct nccl_file *file)
-{
+	const struct gputopo_set *all = &gputopo__empty_set;
 	struct gputopo_node *node;
+	bool overlap = false;
 
-	WARN(file->topology, "topology-inconsistent",
-	     "%s gives the same CPUs to several nodes, so the nodes' CPUs are unknown", file->name);
-	for_each_node(node, file->topology)
-		node->cpus = NULL;
-}
-
-/* The machine's CPUs, or NULL. */
-static const struct gputopo_set *gather_cpus(struct nccl_file *file)
-{
-	const struct gputopo_set *all = NULL;
-	const struct gputopo_node *node;
-
-	for_each_node(node, file->topology) {
-		if (gputopo__set_is_empty(node->cpus))
-			continue;
-		if (all && gputopo_set_overlap(all, node->cpus) > 0) {
-			distrust_cpus(file);
-			return NULL;
-		}
-		all = all ? gputopo__set_or(file->arena, all, node->cpus) : node->cpus;
+	for_each_node(node, load->topology) {
+		overlap |= gputopo_set_overlap(all, node->cpus) > 0;
+		if (node->cpus)
+			all = gputopo__set_or(load->arena, all, node->cpus);
 	}
-	return all;
+	if (!overlap)
+		return gputopo__set_is_empty(all) ? NULL : all;
+	WARN(load->topology, "topology-inconsistent",
+	     "%s gives the same CPUs to several nodes, so the nodes' CPUs are unknown", load->name);
+	for_each_node(node, load->topology)
+		node->cpus = NULL;
+	return NULL;
 }
 
-static int read_cpu(struct nccl_file *file, const struct xml_element *cpu)
+static void read_cpu(struct load *load, const struct xml_element *cpu)
 {
 	const char *numa_id = gputopo__xml_get(cpu, "numaid");
+	const char *affinity = gputopo__xml_get(cpu, "affinity");
 	int id = gputopo__parse_int(numa_id);
+	struct gputopo_node *node = id < 0 ? NULL : gputopo__xml_add_node(load, cpu, id);
 
-	if (id < 0 && (!numa_id || strcmp(numa_id, "-1") != 0))
-		return REFUSE(file, cpu, -EINVAL, "numaid=\"%.40s\" is no node number",
-			      numa_id ? numa_id : "");
-	if (id >= GPUTOPO_MAX_NODES)
-		return REFUSE(file, cpu, -E2BIG, "node %d exceeds the limit of %d nodes", id,
-			      GPUTOPO_MAX_NODES);
-
-	int status = id < 0 ? 0 : read_node(file, cpu, id);
-	for (const struct xml_element *child = cpu->first_child; child && status == 0;
-	     child = child->next)
-		if (gputopo__xml_is(child, "pci"))
-			status = read_pci(file, child, NULL, id);
-	return status;
+	if (id < 0 && !gputopo__xml_has(cpu, "numaid", "-1"))
+		gputopo__refuse(load, cpu->line, -EINVAL, "numaid=\"%.40s\" is no node number",
+				numa_id ? numa_id : "");
+	if (node && affinity && *affinity)
+		node->cpus = gputopo__xml_mask(load, cpu, "affinity");
+	xml_for_each_child(child, cpu, "pci")
+		read_pci(load, child, NULL, id);
 }
 
 /* Fills in where an <nvlink> leads. Returns false if that is a GPU which the file lacks. */
-static bool read_far_end(struct nccl_file *file, const struct xml_element *element,
+static bool read_far_end(struct load *load, const struct xml_element *element,
 			 struct gputopo_nvlink *links)
 {
 	int class = hex_of(element, "tclass");
 
-	if (class >= 0 && class >> 8 == NVSWITCH_CLASS) {
+	if (has_class(class, NVSWITCH_CLASS)) {
 		/* NCCL marks a link to a POWER CPU with 0x068001. */
 		links->kind = class & 1 ? GPUTOPO_NVLINK_TO_CPU : GPUTOPO_NVLINK_TO_SWITCH;
 		return true;
 	}
 	links->kind = GPUTOPO_NVLINK_TO_GPU;
-	links->peer = gputopo__gpu_by_address(file->topology, gputopo__xml_get(element, "target"));
+	links->peer = gputopo__gpu_by_address(load->topology, gputopo__xml_get(element, "target"));
 	return links->peer;
 }
 
-static void read_link(struct nccl_file *file, struct gputopo_gpu *gpu,
-		      const struct xml_element *element)
+static void read_link(struct load *load, struct gputopo_gpu *gpu, const struct xml_element *element)
 {
 	const char *count = gputopo__xml_get(element, "count");
 	struct gputopo_nvlink links = { .count = (int)gputopo__parse_number(count, 10, 1024) };
-	int64_t rate = file->topology->vendor->link_rate(gpu);
-	bool is_link = gputopo__xml_is(element, file->topology->vendor->nccl_link_element);
+	int64_t rate = load->topology->vendor->link_rate(gpu);
+	bool is_link = gputopo__xml_is(element, load->topology->vendor->nccl_link_element);
 
 	if (gputopo__xml_is(element, "c2c")) {
 		links.kind = GPUTOPO_NVLINK_C2C;
-		rate = gputopo__parse_int(gputopo__xml_get(element, "bw")) * INT64_C(1000000);
-	} else if (!is_link || !read_far_end(file, element, &links) || links.peer == gpu) {
+		rate = gputopo__xml_int(element, "bw") * INT64_C(1000000);
+	} else if (!is_link || !read_far_end(load, element, &links) || links.peer == gpu) {
 		return;
 	}
 	links.bandwidth = rate > 0 ? rate * links.count : UNKNOWN;
-	gputopo__gpu_add_nvlinks(file->topology, gpu, links);
+	gputopo__gpu_add_nvlinks(load->topology, gpu, links);
 }
 
-static void read_links(struct nccl_file *file, const struct xml_element *gpu_element)
+/* A link may lead to a GPU that comes later, so this is a second walk. */
+static void read_links(struct load *load, const struct xml_element *element)
 {
-	const char *address = gputopo__xml_get(gpu_element->parent, "busid");
-	struct gputopo_gpu *gpu = gputopo__gpu_by_address(file->topology, address);
+	const struct xml_element *gpu_element = child_named(element, "gpu");
+	struct gputopo_gpu *gpu =
+		gputopo__gpu_by_address(load->topology, gputopo__xml_get(element, "busid"));
 
+	xml_for_each_child(child, element, "pci")
+		read_links(load, child);
+	if (!gpu || !gpu_element)
+		return;
 	gpu->facts[GPUTOPO_FACT_NVLINKS].source = GPUTOPO_SOURCE_HINTS;
-	xml_for_each_child(element, gpu_element)
-		read_link(file, gpu, element);
+	xml_for_each_child(link, gpu_element, NULL)
+		read_link(load, gpu, link);
 }
 
 /* Where NVLinks join several machines, NCCL dumps them all, and marks each one's nodes. */
-static int read_first_host(struct nccl_file *file, const struct xml_element *top)
+static void read_first_host(struct load *load, const struct xml_element *top,
+			    void (*read)(struct load *load, const struct xml_element *cpu))
 {
 	const char *first_host = NULL;
-	bool has_others = false;
 
-	xml_for_each_child(cpu, top) {
+	xml_for_each_child(cpu, top, "cpu") {
 		const char *host = gputopo__xml_get(cpu, "host_hash");
 
-		if (!gputopo__xml_is(cpu, "cpu"))
-			continue;
 		if (!first_host)
 			first_host = host;
-		if (host && strcasecmp(host, first_host) != 0) {
-			has_others = true;
-			continue;
-		}
-
-		int status = read_cpu(file, cpu);
-		if (status < 0)
-			return status;
+		if (host && strcasecmp(host, first_host) != 0)
+			WARN(load->topology, "source-partial",
+			     "%s describes several hosts; only the first of them is read",
+			     load->name);
+		else if (load->status == 0)
+			read(load, cpu);
 	}
-	if (has_others)
-		WARN(file->topology, "source-partial",
-		     "%s describes several hosts; only the first of them is read", file->name);
-	return 0;
 }
 
-int gputopo__read_nccl_xml(struct gputopo_topology *topology, const char *name,
-			   const struct xml_element *top, struct gputopo_error *error)
+void gputopo__read_nccl_xml(struct load *load, const struct xml_element *top)
 {
-	struct nccl_file file = {
-		.topology = topology, .arena = &topology->arena, .name = name, .error = error
-	};
-	const struct xml_element *gpu_element;
+	struct gputopo_topology *topology = load->topology;
 
 	if (!gputopo__xml_is(top, "system") || !child_named(top, "cpu"))
-		return REFUSE(&file, top, -EINVAL,
-			      "NCCL XML is <cpu> elements in a <system>; this <%.40s> is not",
-			      top->name);
-
-	int status = read_first_host(&file, top);
-	if (status < 0)
-		return status;
-	list_for_each(gpu_element, &file.gpu_elements)
-		read_links(&file, gpu_element);
-
-	topology->cpus = gather_cpus(&file);
+		gputopo__refuse(load, top->line, -EINVAL,
+				"NCCL XML is <cpu> elements in a <system>; this <%.40s> is not",
+				top->name);
+	read_first_host(load, top, read_cpu);
+	read_first_host(load, top, read_links);
+	topology->cpus = gather_cpus(load);
 	topology->allowed_cpus = topology->cpuset = topology->cpus;
 	topology->sources[GPUTOPO_HOST_CPUS] = GPUTOPO_SOURCE_HINTS;
 	topology->sources[GPUTOPO_HOST_ALLOWED_CPUS] = GPUTOPO_SOURCE_ASSUMED;
-	return 0;
 }

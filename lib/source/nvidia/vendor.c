@@ -7,9 +7,7 @@
 static bool is_gpu(int class, int device)
 {
 	(void)device;
-	if (class < 0)
-		return false;
-	return class >> 8 == VGA_CLASS || class >> 8 == THREE_D_CLASS;
+	return has_class(class, VGA_CLASS) || has_class(class, THREE_D_CLASS);
 }
 
 /* RCCL writes the same format, and adds this attribute. */
