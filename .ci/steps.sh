@@ -23,12 +23,14 @@ variant() {
 	sed -En '/^# (PASS|SKIP)/p' "$folder/make.out" | xargs -r
 }
 
+# The README's command, in an optimised build that may have no warning.
 step_tests() {
 	# With these headers, configure finds that it can build the plugin.
 	install_packages libslurm-dev
-	scripts/test
+	CFLAGS='-g -O2 -Werror' scripts/test
 }
 
+# No test of the program passes if that does nothing, or if it answers and then crashes.
 step_false() {
 	tests/support/false-programs build
 }
@@ -45,45 +47,39 @@ step_lint() {
 	mypy --strict
 	mandoc -T lint -W warning docs/*.[1-7]
 
-	# This runs the static analyzer too. tests/headers needs NVIDIA's headers: see step_newest.
+	# This runs the static analyzer too. tests/headers needs NVIDIA's headers: see step_checked.
 	git ls-files '*.c' ':!tests/headers' | quietly build/tidy.out xargs -I{} -P"$(nproc)" clang-tidy --quiet {} -- "${flags[@]}"
 	git ls-files '*.cc' ':!tests/headers' | quietly build/tidy.out xargs -I{} -P"$(nproc)" clang-tidy --quiet {} -- -std=c++17 -DOMPI_SKIP_MPICXX "${flags[@]:1}"
 }
 
-step_address() {
-	variant address check CC=gcc CFLAGS='-O1 -g -Werror -fsanitize=address,undefined -fno-sanitize-recover=all'
-}
-
-step_thread() {
-	install_packages clang libclang-rt-dev
-	# The program has one thread, so its tests have nothing to show here.
-	# shellcheck disable=SC2016 # for make
-	local only='$(unit_tests) tests/package/embed.sh'
-	variant thread check CC=clang CFLAGS='-O1 -g -Werror -fsanitize=thread'
-}
-
-step_coverage() {
-	install_packages gcovr
-	# Threads would lose counts without atomic updates.
-	variant coverage check CFLAGS='-O0 --coverage -fprofile-update=atomic'
-	# gcov can print a negative count for a branch, which gcovr cannot parse. Only lines count here.
-	gcovr -r . build/coverage/lib --filter lib/ --gcov-ignore-parse-errors --fail-under-line 90 --print-summary -o build/coverage/lines.txt
-}
-
-# The newest hwloc and NVIDIA's headers, from conda-forge, in an optimised gcc build without warnings.
-step_newest() {
+# All tests again, in one build that checks more: it has the sanitizers for addresses and undefined
+# behaviour, counts the lines that run, and has the newest hwloc and NVIDIA's headers from conda-forge.
+step_checked() {
 	local prefix=$PWD/build/conda
+	install_packages gcovr clang-tidy
 	quietly build/conda.out micromamba create -y -p "$prefix" -c conda-forge libhwloc cuda-nvml-dev cuda-cudart-dev
 	mkdir -p "$prefix/hwloc-only"
 	sed '/^Requires.private/d' "$prefix/lib/pkgconfig/hwloc.pc" >"$prefix/hwloc-only/hwloc.pc"
 	echo "hwloc $(pkg-config --modversion "$prefix/hwloc-only/hwloc.pc")"
-	# shellcheck disable=SC2016 # for make
-	local only='$(unit_tests) tests/bin/occupancy tests/unit/corpus.sh tests/cli/export.sh tests/cli/sources.sh tests/cli/xml.sh'
-	variant newest check CC=gcc CFLAGS='-O2 -Werror' --with-cuda="$prefix" --with-nvml="$prefix" --with-slurm \
+
+	# Threads would lose counts without atomic updates.
+	local flags='-O1 -g -Werror -fsanitize=address,undefined -fno-sanitize-recover=all --coverage -fprofile-update=atomic'
+	variant checked check CC=gcc --with-cuda="$prefix" --with-nvml="$prefix" --disable-static-run \
+		CFLAGS="$flags" CXXFLAGS="$flags" \
 		PKG_CONFIG_PATH="$prefix/hwloc-only" HWLOC_LIBS="-L$prefix/lib -Wl,-rpath,$prefix/lib -lhwloc"
+
+	# gcov can print a negative count for a branch, which gcovr cannot parse. Only lines count here.
+	gcovr -r . build/checked/lib --filter lib/ --gcov-ignore-parse-errors --fail-under-line 90 --print-summary -o build/checked/lines.txt
 	for file in tests/headers/*; do
 		quietly build/tidy.out clang-tidy --quiet "$file" -- -Iinclude -Icommon -Ilib -Itests/support -isystem "$prefix"/targets/*/include
 	done
+}
+
+step_thread() {
+	install_packages clang libclang-rt-dev
+	# Only these start threads.
+	local only='tests/bin/bind tests/bin/driver tests/bin/load tests/bin/model tests/package/embed.sh'
+	variant thread check CC=clang CFLAGS='-O0 -g -Werror -fsanitize=thread'
 }
 
 # cross DEBIAN_NAME TRIPLET QEMU_NAME: the target's libraries are unpacked beside the build, not installed.
@@ -91,6 +87,9 @@ cross() {
 	local root=$PWD/build/$1-root
 	local apt=(apt-get -qq "-oAPT::Architecture=$1" "-oAPT::Architectures=$1" "-oDir::State::Lists=$root/lists" -oDir::State::Status=/dev/null -oAPT::Sandbox::User=root)
 	local libraries=$root/usr/lib/$2
+	# Emulation makes the two that repeat the same work thousands of times too slow.
+	# shellcheck disable=SC2016 # for make
+	local only='$(filter-out tests/bin/faults tests/bin/ranks,$(unit_tests))'
 
 	install_packages qemu-user "gcc-$2" "libc6-dev-$1-cross"
 	mkdir -p "$root/lists/partial" "$root/partial"
@@ -104,7 +103,7 @@ cross() {
 		dpkg -x "$package" "$root"
 	done
 	EMULATOR="qemu-$3 -L /usr/$2 -E LD_LIBRARY_PATH=$libraries:$root/lib/$2" \
-		variant "$1" check-unit --host="$2" PKG_CONFIG=pkg-config CFLAGS='-O1 -Werror' \
+		variant "$1" check --host="$2" PKG_CONFIG=pkg-config CFLAGS='-O1 -Werror' \
 		HWLOC_CFLAGS="-isystem $root/usr/include/$2" HWLOC_LIBS="-L$libraries -Wl,-rpath-link,$libraries -lhwloc" \
 		JANSSON_LIBS="-L$libraries -ljansson" CHECK_LIBS="-L$libraries -lcheck_pic -lsubunit -lm"
 }
@@ -156,8 +155,8 @@ step_wheel() {
 
 step_package() {
 	install_packages cmake git
-	# These ask whether the tarball is whole, which needs neither optimised code nor real machines.
-	GPUTOPO_CORPUS='' quietly build/distcheck.out make -C build "$jobs" distcheck DISTCHECK_CONFIGURE_FLAGS=CFLAGS=-O0
+	# install.sh shows that the tarball has every file, so one script of tests is enough here.
+	quietly build/distcheck.out make -C build "$jobs" distcheck DISTCHECK_CONFIGURE_FLAGS=CFLAGS=-O0 TESTS=tests/package/manual.sh
 	quietly build/install.out make -C build check-install CFLAGS=-O0
 	grep -E '^(PASS|SKIP)' build/install.out
 }

@@ -4,9 +4,12 @@
 # shellcheck source=tests/support/machines.sh
 . "$(dirname "$0")/../support/machines.sh"
 
-# Takes the source in ./source.
-install_and_use() {
+tarball=$builddir/gputopo-$("$program" --version | cut -d' ' -f2).tar.gz
+
+test_from_the_tarball() {
 	need cmake g++ pkg-config
+	mkdir source
+	tar xf "$tarball" -C source --strip-components 1
 	(cd source && ./configure --prefix="$OLDPWD/first-place" && make -j"$(nproc)" install) >log 2>&1 || fail "$(tail log)"
 	rm -rf source
 	mv first-place prefix
@@ -39,18 +42,14 @@ install_and_use() {
 
 	(cmake -S examples -B cmake -DCMAKE_PREFIX_PATH="$PWD/prefix" && cmake --build cmake) >log 2>&1 || fail "$(tail log)"
 	has "$(cmake/locality)" "CUDA cores: 16896"
-}
 
-test_from_the_tarball() {
-	mkdir source
-	tar xf "$builddir/gputopo-$(gputopo --version | cut -d' ' -f2).tar.gz" -C source --strip-components 1
-	install_and_use
+	taskset -c 0,1 true || skip "CPUs 0 and 1 are not both allowed"
+	machine "host sockets=1 cores=2 threads=1" "gpu at=01 node=0" "gpu at=02 node=0"
+	is "$(gputopo run --rank 1 --ranks 2 -- sed -n 's/^Cpus_allowed_list:\s*//p' /proc/self/status)" 1
 }
 
 test_a_cmake_project_builds_the_library_with_only_libc() {
 	need cmake
-	local tarball
-	tarball=$builddir/gputopo-$(gputopo --version | cut -d' ' -f2).tar.gz
 	machine_a
 	without_packages
 	(cmake -S "$srcdir/examples/vendored" -B cmake -DGPUTOPO_TARBALL="$tarball" && cmake --build cmake -j"$(nproc)") >log 2>&1 || fail "$(tail -n 20 log)"
@@ -67,11 +66,12 @@ test_a_cmake_project_builds_the_library_with_only_libc() {
 	refuses 1 "built without libarchive" ./load m.tar
 }
 
-test_from_a_git_url() {
+test_the_tarball_has_every_file_of_the_repository() {
 	[[ -e $srcdir/.git ]] || skip "this is no git checkout"
-	git clone -q "file://$srcdir" source
-	(cd source && autoreconf -i) >log 2>&1 || fail "$(tail log)"
-	install_and_use
+	tar tf "$tarball" | cut -d/ -f2- >packed
+	git -C "$srcdir" ls-files ':!.ci' ':!.gitignore' >tracked
+	has "$(<tracked)" configure.ac
+	is_empty "$(grep -vxFf packed tracked || true)"
 }
 
 run_tests

@@ -19,21 +19,6 @@ copy_source() {
 	git -C "$srcdir" ls-files -co --exclude-standard | tar -C "$srcdir" -cT - | tar -C source -x
 }
 
-# installs_from WHAT
-installs_from() {
-	$system_python -m venv --without-pip --system-site-packages venv
-	CFLAGS=-O0 venv/bin/python -m pip install -q --no-index --no-build-isolation "$1"
-	rm -rf source
-	is "$(venv/bin/python -c 'import gputopo; print(gputopo.load("sample:server").gpu(7).numa_node)')" 1
-	is "$(watched venv/bin/gputopo get numa_node 7 --from sample:server)" 1
-	[[ -e $(echo venv/lib/python3*/site-packages/gputopo/py.typed) ]]
-}
-
-test_pip_installs_from_the_root_of_the_source() {
-	copy_source
-	installs_from ./source
-}
-
 test_pip_installs_without_development_packages() {
 	copy_source
 	machine_a
@@ -53,7 +38,12 @@ test_pip_installs_from_git() {
 	git -C source init -q
 	git -C source add .
 	git -C source -c user.name=test -c user.email=test@localhost commit -qm test
-	installs_from "git+file://$PWD/source"
+	$system_python -m venv --without-pip --system-site-packages venv
+	CFLAGS=-O0 venv/bin/python -m pip install -q --no-index --no-build-isolation "git+file://$PWD/source"
+	rm -rf source
+	is "$(venv/bin/python -c 'import gputopo; print(gputopo.load("sample:server").gpu(7).numa_node)')" 1
+	is "$(watched venv/bin/gputopo get numa_node 7 --from sample:server)" 1
+	[[ -e $(echo venv/lib/python3*/site-packages/gputopo/py.typed) ]]
 }
 
 # bare COMMAND...: runs it in that root, which sees a made-up machine and this kernel's /proc.
