@@ -134,7 +134,7 @@ def main(build: Path, only_checks: bool) -> None:
     commands = re.findall(r"^  ([a-z]+)", overview, re.MULTILINE)
 
     page = (SOURCE / "docs/gputopo.1").read_text()
-    before, after = page[:page.index(".SH OPTIONS")], page[page.index(".SH ENVIRONMENT"):]
+    before, after = page[:page.index(".SH OPTIONS")], page[page.index(".SH OUTPUT"):]
     files = {
         "docs/gputopo.1": before + man_options(library, commands) + after,
         "python/gputopo/_keywords.py": keywords(library),
