@@ -24,8 +24,8 @@ int gputopo__driver_answer(const struct driver *driver, const char *question, ch
 	return 0;
 }
 
-int gputopo__ask(struct load *load, const struct driver *driver, const char *text, char **answer,
-		 struct gputopo_error *error)
+int gputopo__ask(struct load *load, const struct driver *driver, const char *text,
+		 const char **answer, struct gputopo_error *error)
 {
 	const struct gputopo_options *options = load->options;
 	const struct gputopo_question question = {
@@ -34,51 +34,44 @@ int gputopo__ask(struct load *load, const struct driver *driver, const char *tex
 		.environment = gputopo__environment_entries(load->environment),
 		.loads_library = driver->unavailable_code != NULL,
 	};
+	char *given = NULL;
+	int status = options->ask ? options->ask(&question, &given, error, options->ask_data)
+				  : gputopo__driver_answer(driver, question.text, &given);
 
-	if (options->ask)
-		return options->ask(&question, answer, error, options->ask_data);
-	return gputopo__driver_answer(driver, question.text, answer);
+	if (status < 0)
+		return status;
+	*answer = gputopo__format(load->arena, "%s", given ? given : "");
+	free(given);
+	return 0;
 }
 
 static const char *live_answer(struct load *load, const struct driver *driver, const char *question)
 {
 	struct gputopo_error error = { .message = "the driver callback does not say why" };
-	char *answer = NULL;
+	const char *answer = "";
 	int status = gputopo__ask(load, driver, question, &answer, &error);
-	const char *kept;
+	bool is_hung = status == -ETIMEDOUT || status == -ECONNRESET;
 
-	if (status == -ENOMEM) {
+	if (status == -ENOMEM)
 		load->arena->failed = true;
-		return NULL;
-	}
 	if (status < 0) {
-		bool is_hung = status == -ETIMEDOUT || status == -ECONNRESET;
-
 		gputopo__make_printable(error.message);
-		kept = gputopo__format(load->arena, "failure: %s\nmessage: %s\n",
-				       is_hung ? "hung" : "unavailable", error.message);
-	} else {
-		kept = gputopo__format(load->arena, "%s", answer);
-		free(answer);
+		answer = gputopo__format(load->arena, "failure: %s\nmessage: %s\n",
+					 is_hung ? "hung" : "unavailable", error.message);
 	}
-	gputopo__root_record(&load->reader->root, driver->file, kept);
-	return kept;
+	gputopo__root_record(&load->reader->root, driver->file, answer);
+	return answer;
 }
 
 struct list gputopo__driver_records(struct load *load, const struct driver *driver,
 				    const char *question)
 {
+	const char *answer = load->is_live
+				     ? live_answer(load, driver, question)
+				     : gputopo__read(load->reader, OPTIONAL, "%s", driver->file);
+	char *record = answer ? gputopo__copy(load->arena, answer, strlen(answer)) : NULL;
 	struct list records = { 0 };
-	const char *answer;
 
-	if (load->is_live)
-		answer = live_answer(load, driver, question);
-	else
-		answer = gputopo__read(load->reader, OPTIONAL, "%s", driver->file);
-	if (!answer)
-		return records;
-
-	char *record = gputopo__copy(load->arena, answer, strlen(answer));
 	while (record) {
 		char *gap = strstr(record, "\n\n");
 
@@ -91,6 +84,11 @@ struct list gputopo__driver_records(struct load *load, const struct driver *driv
 	return records;
 }
 
+int64_t gputopo__number_in(struct load *load, const char *record, const char *key, int64_t most)
+{
+	return gputopo__parse_number(gputopo__field(load->arena, record, key), 10, most);
+}
+
 bool gputopo__driver_failed(struct load *load, const struct driver *driver, const char *record,
 			    const char *loss, bool is_expected)
 {
@@ -99,15 +97,14 @@ bool gputopo__driver_failed(struct load *load, const struct driver *driver, cons
 
 	if (!failure || !message)
 		return false;
+
+	bool is_hung = strcmp(failure, "hung") == 0;
 	if (strcmp(failure, "mismatch") == 0)
 		WARN(load->topology, "driver-mismatch",
 		     "the %s library does not match the kernel module, so %s: %s", driver->name,
 		     loss, message);
-	else if (strcmp(failure, "hung") == 0)
-		WARN(load->topology, "driver-hung", "%s did not answer, so %s: %s", driver->name,
-		     loss, message);
-	else if (!is_expected)
-		WARN(load->topology, driver->unavailable_code, "%s did not answer, so %s: %s",
-		     driver->name, loss, message);
+	else if (is_hung || !is_expected)
+		WARN(load->topology, is_hung ? "driver-hung" : driver->unavailable_code,
+		     "%s did not answer, so %s: %s", driver->name, loss, message);
 	return true;
 }

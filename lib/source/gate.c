@@ -10,22 +10,19 @@ bool gputopo__is_suspended(struct load *load, const char *address)
 	return gputopo__after(status, "suspend");
 }
 
-static bool any_gpu_is_suspended(struct load *load)
+bool gputopo__may_ask_driver(struct load *load, enum urgency urgency)
 {
 	const struct gputopo_gpu *gpu;
 
-	for_each_gpu(gpu, load->topology) {
-		/* A driver cannot wake a GPU that it does not have. */
-		if (gpu->state != GPUTOPO_GPU_NO_DRIVER &&
-		    gputopo__is_suspended(load, gpu->pci->text))
-			return true;
-	}
-	return false;
-}
-
-bool gputopo__may_ask_driver(struct load *load, enum urgency urgency)
-{
 	if (urgency == NOT_NEEDED || load->source_kind != FROM_FILES)
 		return false;
-	return urgency == DEMANDED || !any_gpu_is_suspended(load);
+	if (urgency == DEMANDED)
+		return true;
+
+	/* A driver cannot wake a GPU that it does not have. */
+	for_each_gpu(gpu, load->topology)
+		if (gpu->state != GPUTOPO_GPU_NO_DRIVER &&
+		    gputopo__is_suspended(load, gpu->pci->text))
+			return false;
+	return true;
 }

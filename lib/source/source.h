@@ -134,13 +134,16 @@ struct driver {
 /* Gives the driver's answer in memory that the caller frees. -ENOMEM. */
 int gputopo__driver_answer(const struct driver *driver, const char *question, char **answer);
 
-/* Asks on this machine, through the load's callback if it has one. The caller frees the answer. */
-int gputopo__ask(struct load *load, const struct driver *driver, const char *text, char **answer,
-		 struct gputopo_error *error);
+/* Asks on this machine, through the load's callback if it has one. */
+int gputopo__ask(struct load *load, const struct driver *driver, const char *text,
+		 const char **answer, struct gputopo_error *error);
 
 /* A driver's records: its answer to `question` on a live machine, or else the recorded one. */
 struct list gputopo__driver_records(struct load *load, const struct driver *driver,
 				    const char *question);
+
+/* The value of a line "KEY: NUMBER", from 0 to `most`, or UNKNOWN. */
+int64_t gputopo__number_in(struct load *load, const char *record, const char *key, int64_t most);
 
 /*
  * Whether a record tells of a failure. If so it warns, with `loss` as the consequence. With

@@ -2,8 +2,6 @@
 /* No file that is read here wakes a GPU. */
 #include "source/amd/amd.h"
 
-#include "source/linux/linux.h"
-
 #include <string.h>
 #include <unistd.h>
 
@@ -66,31 +64,23 @@ static void add_node(struct load *load, struct kfd *kfd, struct kfd_node *node)
 	partition->public.compute_units = node->compute_units;
 	partition->public.uuid = node->uuid;
 	node->partition = partition;
-}
-
-static bool is_ours(const struct load *load, const char *driver_link)
-{
-	return driver_link && strcmp(basename(driver_link), load->topology->vendor->module) == 0;
+	gputopo__amd_learn_gfx(gpu, node->gfx_version, GPUTOPO_SOURCE_SYSFS);
+	gputopo__gpu_learn(gpu, GPUTOPO_FACT_CLOCK, node->clock_mhz, GPUTOPO_SOURCE_SYSFS);
+	gpu->is_integrated_graphics = gputopo__amd_is_integrated_graphics(node->gfx_version);
 }
 
 /* Whether KFD refuses more nodes than the hidden Instinct GPUs, which surely have one, explain. */
 static bool may_hide_radeons(struct load *load, const struct kfd *kfd, const struct list *unlisted)
 {
-	const struct kfd_node *node;
-	const char *name;
-	int unexplained = 0;
+	int unexplained = kfd->refused_nodes;
 
-	if (!kfd->has_refused_nodes)
-		return false;
-	list_for_each(node, &kfd->nodes)
-		if (node->kind == KFD_REFUSED)
-			unexplained++;
-	list_for_each(name, unlisted) {
+	for (size_t i = 0; i < unlisted->count && unexplained > 0; i++) {
+		const char *name = unlisted->items[i];
 		int class = gputopo__read_id(load, QUIET, name, "class");
 		int device = gputopo__read_id(load, QUIET, name, "device");
 
 		if (gputopo__amd_is_accelerator(class, device) &&
-		    is_ours(load, gputopo__read_link(load->reader, PCI_DIR "/%s/driver", name)))
+		    gputopo__is_module(load, gputopo__read_pci_link(load, name, "driver")))
 			unexplained--;
 	}
 	return unexplained > 0;
@@ -100,16 +90,15 @@ static bool may_hide_radeons(struct load *load, const struct kfd *kfd, const str
 static void add_unlisted(struct load *load, const struct kfd *kfd, const char *name,
 			 bool hides_radeons)
 {
-	struct reader *reader = load->reader;
 	int class = gputopo__read_id(load, QUIET, name, "class");
 	int device = gputopo__read_id(load, QUIET, name, "device");
-	const char *driver = gputopo__read_link(reader, PCI_DIR "/%s/driver", name);
-	bool is_driven = is_ours(load, driver);
+	const char *driver = gputopo__read_pci_link(load, name, "driver");
+	bool is_driven = gputopo__is_module(load, driver);
 
 	/* Somebody else's copy of sysfs may simply lack the driver's files. */
 	bool is_partial_copy = !load->is_complete && !kfd->is_present && (is_driven || !driver);
 	bool is_accelerator = gputopo__amd_is_accelerator(class, device);
-	bool may_be_hidden = is_accelerator ? kfd->has_refused_nodes : hides_radeons;
+	bool may_be_hidden = is_accelerator ? kfd->refused_nodes > 0 : hides_radeons;
 	enum gputopo_gpu_state state = GPUTOPO_GPU_NO_DRIVER;
 	pci_address address;
 
@@ -140,22 +129,14 @@ void gputopo__amd_find_gpus(struct load *load)
 		if (node->kind == KFD_GPU)
 			add_node(load, kfd, node);
 
-	bool lists_gpus = kfd->is_present && !kfd->has_damaged_nodes && !kfd->has_refused_nodes;
+	bool lists_gpus = kfd->is_present && !kfd->has_damaged_nodes && !kfd->refused_nodes;
 	struct list names = gputopo__unlisted_gpus(load, lists_gpus);
 	bool hides_radeons = may_hide_radeons(load, kfd, &names);
 	list_for_each(name, &names)
 		add_unlisted(load, kfd, name, hides_radeons);
 }
 
-#define KFD_DEVICE "/dev/kfd"
-
-/* The values of heap_type that mean the GPU's own memory. */
-#define HEAP_PUBLIC 1
-#define HEAP_PRIVATE 2
-#define MOST_BANK_BYTES (INT64_C(1) << 50)
-
-/* The compute units of any partition that this process can see, or UNKNOWN. */
-static int units_of_a_partition(const struct gputopo_gpu *gpu)
+int gputopo__amd_partition_units(const struct gputopo_gpu *gpu)
 {
 	const struct partition *partition;
 
@@ -168,8 +149,8 @@ static int units_of_a_partition(const struct gputopo_gpu *gpu)
 /* In CPX mode each die is a partition. */
 static int count_dies(struct load *load, const struct gputopo_gpu *gpu)
 {
-	int whole = gputopo__amd_product_units(gpu);
-	int part = units_of_a_partition(gpu);
+	int whole = gputopo__amd_product(gpu->pci->device)->compute_units;
+	int part = gputopo__amd_partition_units(gpu);
 
 	if (whole > 0 && part > 0 && whole % part == 0 && whole / part <= MOST_PARTITIONS)
 		return whole / part;
@@ -211,32 +192,12 @@ static void count_partitions(struct load *load, const struct kfd *kfd, struct gp
 
 	if (gpu->state == GPUTOPO_GPU_NO_DRIVER || !kfd->is_present)
 		return;
-	if (kfd->has_refused_nodes || kfd->has_damaged_nodes)
+	if (kfd->refused_nodes || kfd->has_damaged_nodes)
 		count = count_by_mode(load, gpu);
 	if (count <= 0 || (size_t)count < gpu->partitions.count)
 		return;
 	gputopo__partition_add(gpu, (size_t)count - 1);
 	gputopo__gpu_learn(gpu, GPUTOPO_FACT_PARTITIONS, count, GPUTOPO_SOURCE_SYSFS);
-}
-
-static int64_t sum_banks(struct load *load, int node)
-{
-	struct list banks = gputopo__read_directory(load->reader, KFD_NODES "/%d/mem_banks", node);
-	int64_t sum = 0;
-	const char *bank;
-
-	list_for_each(bank, &banks) {
-		const char *text = gputopo__read(
-			load->reader, NEEDED, KFD_NODES "/%d/mem_banks/%s/properties", node, bank);
-		int64_t heap = gputopo__kfd_property(text, "heap_type", INT_MAX);
-		int64_t size = gputopo__kfd_property(text, "size_in_bytes", MOST_BANK_BYTES - sum);
-
-		if (heap < 0 || size < 0)
-			return UNKNOWN;
-		if (heap == HEAP_PUBLIC || heap == HEAP_PRIVATE)
-			sum += size;
-	}
-	return sum ? sum : UNKNOWN;
 }
 
 static int64_t read_memory(struct load *load, const struct gputopo_gpu *gpu)
@@ -251,7 +212,7 @@ static int64_t read_memory(struct load *load, const struct gputopo_gpu *gpu)
 	/* Partitions may share their memory, so their banks do not add up to the GPU's. */
 	if (gpu->partitions.count != 1 || only->numbers[BY_RUNTIME] < 0)
 		return UNKNOWN;
-	return sum_banks(load, only->numbers[BY_RUNTIME]);
+	return gputopo__kfd_memory(load, only->numbers[BY_RUNTIME]);
 }
 
 static void read_name(struct load *load, struct gputopo_gpu *gpu)
@@ -269,25 +230,6 @@ static void read_name(struct load *load, struct gputopo_gpu *gpu)
 					GPUTOPO_SOURCE_SYSFS);
 }
 
-/* Only AMD's own packages of the driver have a version. */
-static void read_version(struct load *load)
-{
-	struct gputopo_topology *topology = load->topology;
-	const char *version = gputopo__read(load->reader, OPTIONAL, "/sys/module/amdgpu/version");
-
-	if (load->reader->status < 0)
-		return;
-	topology->driver_version = gputopo__printable(load->arena, version);
-	topology->sources[GPUTOPO_HOST_DRIVER_VERSION] = GPUTOPO_SOURCE_SYSFS;
-}
-
-static void warn_of_denial(struct load *load)
-{
-	WARN(load->topology, "device-denied",
-	     "this process cannot open %s (%s), so ROCm fails to start and no GPU is visible",
-	     load->reader->path, gputopo__error_text(load->reader->status));
-}
-
 /*
  * The runtime skips a GPU whose device file is missing or refused by the cgroup. A file whose
  * permissions shut the user out stops it altogether. access() opens nothing, and so wakes nothing.
@@ -295,23 +237,23 @@ static void warn_of_denial(struct load *load)
 static bool check_device_files(struct load *load, const struct kfd *kfd)
 {
 	struct reader *reader = load->reader;
-	bool has_control = gputopo__can_access(reader, R_OK | W_OK, KFD_DEVICE);
+	bool has_control = gputopo__can_access(reader, R_OK | W_OK, "/dev/kfd");
 	bool copy_lacks_devices = !load->is_complete && reader->status == -ENOENT;
 	const struct kfd_node *node;
 
 	list_for_each(node, &kfd->nodes) {
 		if (!node->partition)
 			continue;
-		if (copy_lacks_devices) {
-			node->partition->is_usable = true;
-			continue;
-		}
+		node->partition->is_usable = copy_lacks_devices;
 		if (has_control)
 			node->partition->is_usable = gputopo__can_access(
 				reader, R_OK | W_OK, "%s%d", load->topology->vendor->device_prefix,
 				node->minor);
-		if (!has_control || reader->status == -EACCES) {
-			warn_of_denial(load);
+		if (!copy_lacks_devices && (!has_control || reader->status == -EACCES)) {
+			WARN(load->topology, "device-denied",
+			     "this process cannot open %s (%s), so ROCm fails to start and no GPU "
+			     "is visible",
+			     reader->path, gputopo__error_text(reader->status));
 			return false;
 		}
 	}
@@ -333,13 +275,15 @@ static void settle_state(struct gputopo_gpu *gpu, bool runtime_starts)
 		gputopo__gpu_set_state(gpu, GPUTOPO_GPU_INACCESSIBLE, GPUTOPO_SOURCE_SYSFS);
 }
 
-static void learn_from_node(const struct kfd_node *node)
+/* Only AMD's own packages of the driver have a version. */
+static void read_version(struct load *load)
 {
-	struct gputopo_gpu *gpu = node->partition->gpu;
+	const char *version = gputopo__read(load->reader, OPTIONAL, "/sys/module/amdgpu/version");
 
-	gputopo__amd_learn_gfx(gpu, node->gfx_version, GPUTOPO_SOURCE_SYSFS);
-	gputopo__gpu_learn(gpu, GPUTOPO_FACT_CLOCK, node->clock_mhz, GPUTOPO_SOURCE_SYSFS);
-	gpu->is_integrated_graphics = gputopo__amd_is_integrated_graphics(node->gfx_version);
+	if (load->reader->status < 0)
+		return;
+	load->topology->driver_version = gputopo__printable(load->arena, version);
+	load->topology->sources[GPUTOPO_HOST_DRIVER_VERSION] = GPUTOPO_SOURCE_SYSFS;
 }
 
 /* Integrated graphics does the work only where it is all that the machine has. */
@@ -349,8 +293,7 @@ static void find_displays(struct gputopo_topology *topology)
 	bool has_cards = false;
 
 	for_each_gpu(gpu, topology)
-		if (!gpu->is_integrated_graphics)
-			has_cards = true;
+		has_cards |= !gpu->is_integrated_graphics;
 	for_each_gpu(gpu, topology)
 		gpu->is_display_only = has_cards && gpu->is_integrated_graphics;
 }
@@ -358,16 +301,12 @@ static void find_displays(struct gputopo_topology *topology)
 void gputopo__amd_describe_gpus(struct load *load)
 {
 	const struct kfd *kfd = load->topology->vendor_data;
-	const struct kfd_node *node;
 	struct gputopo_gpu *gpu;
 
 	if (!kfd || load->topology->gpus.count == 0)
 		return;
 	if (WANTS(load, GPUTOPO_LOAD_IDENTITY))
 		read_version(load);
-	list_for_each(node, &kfd->nodes)
-		if (node->partition)
-			learn_from_node(node);
 	find_displays(load->topology);
 
 	bool runtime_starts = check_device_files(load, kfd);
@@ -381,31 +320,5 @@ void gputopo__amd_describe_gpus(struct load *load)
 					   GPUTOPO_SOURCE_SYSFS);
 	}
 	if (WANTS(load, GPUTOPO_LOAD_PROCESSES))
-		gputopo__amd_list_processes(load, kfd);
-}
-
-/* A GPU's partitions are of one size. */
-static int sum_compute_units(const struct gputopo_gpu *gpu)
-{
-	int units = units_of_a_partition(gpu);
-
-	if (!gputopo_gpu_source(gpu, GPUTOPO_FACT_PARTITIONS))
-		return UNKNOWN;
-
-	/* A kernel that runs out of minors leaves partitions out, so the table knows better. */
-	if (gpu->partitions.count > 1 && gputopo__amd_product_units(gpu) > 0)
-		return UNKNOWN;
-	return units > 0 ? units * (int)gpu->partitions.count : UNKNOWN;
-}
-
-void gputopo__amd_sum_partitions(struct gputopo_gpu *gpu)
-{
-	const struct gputopo_partition *first = gputopo_gpu_partition_at(gpu, 0);
-	enum gputopo_source source = gputopo_gpu_source(gpu, GPUTOPO_FACT_ADDRESS);
-
-	if (!first)
-		return;
-	gputopo__gpu_learn_uuid(gpu, first->uuid, source);
-	gputopo__gpu_learn(gpu, GPUTOPO_FACT_MINOR, first->minor, source);
-	gputopo__gpu_learn(gpu, GPUTOPO_FACT_COMPUTE_UNITS, sum_compute_units(gpu), source);
+		gputopo__kfd_list_processes(load, kfd);
 }

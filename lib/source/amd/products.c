@@ -9,20 +9,12 @@
 #define FIRST_DISPLAY_CHIP 0x3000
 #define LAST_DISPLAY_CHIP 0x5fff
 
-struct product {
-	int device;
-	int gfx_version;
-	int compute_units;
-	int link_gigabytes; /* a second, for one xGMI link */
-	const char *name;
-};
-
 /*
  * KFD tells all this but the name, so the table mostly serves XML. Ids are from libdrm's amdgpu.ids
  * and from pci.ids. Compute units are given only where a real machine's files showed them, and
  * where no other model has the same id.
  */
-static const struct product products[] = {
+static const struct amd_product products[] = {
 	{ 0x66a1, 90006, UNKNOWN, UNKNOWN, "AMD Instinct MI50/MI60" },
 	{ 0x738c, 90008, UNKNOWN, UNKNOWN, "AMD Instinct MI100" },
 	{ 0x7408, 90010, 110, 50, "AMD Instinct MI250X" },
@@ -38,14 +30,14 @@ static const struct product products[] = {
 	{ 0x75a3, 90500, UNKNOWN, UNKNOWN, "AMD Instinct MI355X" },
 };
 
-static const struct product unknown_product = { UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, NULL };
-
-static const struct product *product_of(int device)
+const struct amd_product *gputopo__amd_product(int device)
 {
+	static const struct amd_product unknown = { UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, NULL };
+
 	for (size_t i = 0; i < ARRAY_SIZE(products); i++)
 		if (products[i].device == device)
 			return &products[i];
-	return &unknown_product;
+	return &unknown;
 }
 
 bool gputopo__amd_is_gpu(int class, int device)
@@ -58,17 +50,7 @@ bool gputopo__amd_is_gpu(int class, int device)
 
 bool gputopo__amd_is_accelerator(int class, int device)
 {
-	return has_class(class, ACCELERATOR_CLASS) || product_of(device) != &unknown_product;
-}
-
-const char *gputopo__amd_product_name(const struct gputopo_gpu *gpu)
-{
-	return product_of(gpu->pci->device)->name;
-}
-
-int gputopo__amd_product_units(const struct gputopo_gpu *gpu)
-{
-	return product_of(gpu->pci->device)->compute_units;
+	return has_class(class, ACCELERATOR_CLASS) || gputopo__amd_product(device)->name;
 }
 
 /* The targets that LLVM's AMDGPUUsage calls APUs, from Carrizo on, without the MI300A. */
@@ -94,21 +76,4 @@ void gputopo__amd_learn_gfx(struct gputopo_gpu *gpu, int version, enum gputopo_s
 	unsigned int step = (unsigned int)version % 100;
 	const char *name = gputopo__format(&gpu->topology->arena, "gfx%u%x%x", major, minor, step);
 	gputopo__gpu_learn_gfx(gpu, name, source);
-}
-
-void gputopo__amd_consult_products(struct gputopo_gpu *gpu)
-{
-	const struct product *product = product_of(gpu->pci->device);
-
-	gputopo__gpu_learn_name(gpu, product->name, GPUTOPO_SOURCE_TABLE);
-	gputopo__amd_learn_gfx(gpu, product->gfx_version, GPUTOPO_SOURCE_TABLE);
-	gputopo__gpu_learn(gpu, GPUTOPO_FACT_COMPUTE_UNITS, product->compute_units,
-			   GPUTOPO_SOURCE_TABLE);
-}
-
-int64_t gputopo__amd_link_rate(const struct gputopo_gpu *gpu)
-{
-	int gigabytes = product_of(gpu->pci->device)->link_gigabytes;
-
-	return gigabytes < 0 ? UNKNOWN : gigabytes * INT64_C(1000000000);
 }

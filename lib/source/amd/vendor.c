@@ -1,11 +1,50 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "source/amd/amd.h"
 
+/* A GPU's partitions are of one size. */
+static int sum_compute_units(const struct gputopo_gpu *gpu, const struct amd_product *product)
+{
+	int units = gputopo__amd_partition_units(gpu);
+
+	if (units < 0 || !gputopo_gpu_source(gpu, GPUTOPO_FACT_PARTITIONS))
+		return UNKNOWN;
+
+	/* A kernel that runs out of minors leaves partitions out, so the table knows better. */
+	if (gpu->partitions.count > 1 && product->compute_units > 0)
+		return UNKNOWN;
+	return units * (int)gpu->partitions.count;
+}
+
+/* Works out a GPU's facts from its partitions and its model, whatever the source was. */
 static void complete_facts(struct gputopo_gpu *gpu)
 {
-	gputopo__amd_sum_partitions(gpu);
-	gputopo__amd_consult_products(gpu);
+	const struct amd_product *product = gputopo__amd_product(gpu->pci->device);
+	const struct gputopo_partition *first = gputopo_gpu_partition_at(gpu, 0);
+	enum gputopo_source source = gputopo_gpu_source(gpu, GPUTOPO_FACT_ADDRESS);
+
+	if (first) {
+		gputopo__gpu_learn_uuid(gpu, first->uuid, source);
+		gputopo__gpu_learn(gpu, GPUTOPO_FACT_MINOR, first->minor, source);
+	}
+	gputopo__gpu_learn(gpu, GPUTOPO_FACT_COMPUTE_UNITS, sum_compute_units(gpu, product),
+			   source);
+	gputopo__gpu_learn(gpu, GPUTOPO_FACT_COMPUTE_UNITS, product->compute_units,
+			   GPUTOPO_SOURCE_TABLE);
+	gputopo__gpu_learn_name(gpu, product->name, GPUTOPO_SOURCE_TABLE);
+	gputopo__amd_learn_gfx(gpu, product->gfx_version, GPUTOPO_SOURCE_TABLE);
 	gputopo__amd_doubt_hwloc_links(gpu);
+}
+
+static int64_t link_rate(const struct gputopo_gpu *gpu)
+{
+	int gigabytes = gputopo__amd_product(gpu->pci->device)->link_gigabytes;
+
+	return gigabytes < 0 ? UNKNOWN : gigabytes * INT64_C(1000000000);
+}
+
+static bool is_nccl_gpu(const struct xml_element *element)
+{
+	return gputopo__xml_get(element, "gcn");
 }
 
 static const char *const variables[] = { ROCR_VARIABLE, HIP_VARIABLE, HIP_FALLBACK_VARIABLE, NULL };
@@ -29,12 +68,12 @@ const struct vendor gputopo__amd = {
 	.find_visible = gputopo__amd_find_visible,
 	.is_gpu = gputopo__amd_is_gpu,
 	.consult_tables = complete_facts,
-	.link_rate = gputopo__amd_link_rate,
+	.link_rate = link_rate,
 	.is_uuid = gputopo__amd_is_uuid,
 	.answers_to = gputopo__amd_answers_to,
 	.show_devices = gputopo__amd_show_devices,
 	.read_hwloc_device = gputopo__amd_read_hwloc_device,
-	.is_nccl_gpu = gputopo__amd_is_nccl_gpu,
+	.is_nccl_gpu = is_nccl_gpu,
 	.read_nccl_gpu = gputopo__amd_read_nccl_gpu,
 	.hwloc_link_matrix = "XGMIBandwidth",
 	.nccl_link_element = "xgmi",

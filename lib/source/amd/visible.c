@@ -7,22 +7,27 @@
 
 /* docs/amd.md lists these rules. They are those of ROCr's and HIP's source code. */
 
-struct filter {
-	const char *variable;
-	/* The device that an entry names, or NULL. It may change the entry's text. */
-	struct partition *(*find)(const struct list *devices, char *entry);
-	bool skips_repeats; /* otherwise a repeated device ends the list */
-};
-
-static char *trim(char *text)
+/* Whether `name` has at least one digit and is the start of `uuid`, in any case. */
+static bool starts_uuid(const char *name, const char *uuid)
 {
-	while (isspace((unsigned char)*text))
-		text++;
+	size_t length = strlen(name);
 
-	size_t length = strlen(text);
-	while (length && isspace((unsigned char)text[length - 1]))
-		text[--length] = '\0';
-	return text;
+	return uuid && length > strlen(AMD_UUID_PREFIX) && strncasecmp(name, uuid, length) == 0;
+}
+
+bool gputopo__amd_is_uuid(const char *name)
+{
+	return strncasecmp(name, AMD_UUID_PREFIX, strlen(AMD_UUID_PREFIX)) == 0;
+}
+
+bool gputopo__amd_answers_to(const struct gputopo_gpu *gpu, const char *name)
+{
+	const struct partition *partition;
+
+	for_each_partition(partition, gpu)
+		if (starts_uuid(name, partition->public.uuid))
+			return true;
+	return false;
 }
 
 static struct partition *only_match(const struct list *devices, const char *start)
@@ -31,7 +36,7 @@ static struct partition *only_match(const struct list *devices, const char *star
 	struct partition *device;
 
 	list_for_each(device, devices) {
-		if (!gputopo__amd_starts_uuid(start, device->public.uuid))
+		if (!starts_uuid(start, device->public.uuid))
 			continue;
 		if (found)
 			return NULL;
@@ -42,9 +47,12 @@ static struct partition *only_match(const struct list *devices, const char *star
 
 static struct partition *find_as_rocr(const struct list *devices, char *entry)
 {
-	char *end;
+	char *end = entry + strlen(entry);
 
-	entry = trim(entry);
+	while (end > entry && isspace((unsigned char)end[-1]))
+		*--end = '\0';
+	while (isspace((unsigned char)*entry))
+		entry++;
 	if (gputopo__amd_is_uuid(entry))
 		return only_match(devices, entry);
 
@@ -54,89 +62,72 @@ static struct partition *find_as_rocr(const struct list *devices, char *entry)
 	return gputopo__list_at(devices, (size_t)index);
 }
 
-static struct partition *first_match(const struct list *devices, const char *start)
+static struct partition *find_as_hip(const struct list *devices, const char *entry)
 {
+	int index = gputopo__parse_int(entry);
+	bool has_leading_zero = entry[0] == '0' && entry[1];
 	struct partition *device;
 
+	if (index >= 0 && !has_leading_zero)
+		return gputopo__list_at(devices, (size_t)index);
 	list_for_each(device, devices)
-		if (gputopo__after(device->public.uuid, start))
+		if (gputopo__after(entry, AMD_UUID_PREFIX) &&
+		    gputopo__after(device->public.uuid, entry))
 			return device;
 	return NULL;
 }
 
-static struct partition *find_as_hip(const struct list *devices, char *entry)
+/*
+ * Filters and reorders a list of struct partition by one variable, and warns if it loses entries.
+ * `why_bad` ends the sentence "... ends at ENTRY, which".
+ */
+static void follow(struct load *load, const char *variable, struct list *devices,
+		   const char *why_bad)
 {
-	int index = gputopo__parse_int(entry);
-	bool has_leading_zero = entry[0] == '0' && entry[1];
-
-	if (gputopo__after(entry, AMD_UUID_PREFIX))
-		return first_match(devices, entry);
-	if (index < 0 || has_leading_zero)
-		return NULL;
-	return gputopo__list_at(devices, (size_t)index);
-}
-
-static const struct filter rocr = { ROCR_VARIABLE, find_as_rocr, false };
-static const struct filter hip = { HIP_VARIABLE, find_as_hip, true };
-static const struct filter hip_fallback = { HIP_FALLBACK_VARIABLE, find_as_hip, true };
-
-/* `why_bad` ends the sentence "... ends at ENTRY, which". */
-static struct list follow(struct gputopo_topology *topology, const struct filter *filter,
-			  const char *value, const struct list *devices, const char *why_bad)
-{
-	char *rest = gputopo__copy(&topology->arena, value, strlen(value));
+	const char *value = gputopo__variable(load->environment, variable);
+	bool is_rocr = strcmp(variable, ROCR_VARIABLE) == 0;
 	struct list kept = { 0 };
 
+	if (!value)
+		return;
+	load->visibility.is_filtered = true;
 	if (devices->count == 0)
-		return kept;
+		return;
 	if (!*value)
-		WARN(topology, "visible-devices",
-		     "%s is empty, so no GPU is visible; unset it to see them all",
-		     filter->variable);
-	while (rest && *rest) {
+		WARN(load->topology, "visible-devices",
+		     "%s is empty, so no GPU is visible; unset it to see them all", variable);
+	for (char *rest = gputopo__copy(load->arena, value, strlen(value)); rest && *rest;) {
 		char *entry = strsep(&rest, ",");
-		struct partition *device = filter->find(devices, entry);
+		struct partition *device =
+			is_rocr ? find_as_rocr(devices, entry) : find_as_hip(devices, entry);
 
+		/* HIP skips a repeated device, where ROCr ends the list. */
 		if (device && !gputopo__list_has(&kept, device)) {
-			gputopo__list_add(&topology->arena, &kept, device);
-			continue;
+			gputopo__list_add(load->arena, &kept, device);
+		} else if (!device || is_rocr) {
+			WARN(load->topology, "visible-devices", "%s ends at \"%s\", which %s; %s",
+			     variable, entry, device ? "repeats a GPU" : why_bad,
+			     kept.count ? "what follows is ignored" : "no GPU is visible");
+			break;
 		}
-		if (device && filter->skips_repeats)
-			continue;
-		WARN(topology, "visible-devices", "%s ends at \"%s\", which %s; %s",
-		     filter->variable, entry, device ? "repeats a GPU" : why_bad,
-		     kept.count ? "what follows is ignored" : "no GPU is visible");
-		break;
 	}
-	return kept;
+	*devices = kept;
 }
 
-/*
- * Filters and reorders a list of struct partition as ROCr and then HIP would, and warns of each
- * variable that loses entries. Returns whether any of the variables is set.
- */
-static bool apply_variables(struct gputopo_topology *topology,
-			    const struct environment *environment, struct list *devices)
+static void apply_variables(struct load *load, struct list *devices)
 {
-	const struct filter *second =
-		gputopo__variable(environment, hip.variable) ? &hip : &hip_fallback;
-	const char *first_value = gputopo__variable(environment, rocr.variable);
-	const char *second_value = gputopo__variable(environment, second->variable);
+	bool has_hip = gputopo__variable(load->environment, HIP_VARIABLE);
 	const char *why_bad = "names no usable GPU";
 
-	if (first_value) {
-		*devices = follow(topology, &rocr, first_value, devices,
-				  "names no usable GPU, or more than one device");
+	follow(load, ROCR_VARIABLE, devices, "names no usable GPU, or more than one device");
 
-		/* Launchers often set both to the same list. */
-		why_bad = gputopo__format(&topology->arena,
+	/* Launchers often set both to the same list. */
+	if (load->visibility.is_filtered)
+		why_bad = gputopo__format(load->arena,
 					  "is not among the %zu that " ROCR_VARIABLE
 					  " leaves and numbers from 0, so set only one of the two",
 					  devices->count);
-	}
-	if (second_value)
-		*devices = follow(topology, second, second_value, devices, why_bad);
-	return first_value || second_value;
+	follow(load, has_hip ? HIP_VARIABLE : HIP_FALLBACK_VARIABLE, devices, why_bad);
 }
 
 static uint64_t position_of(const void *partition)
@@ -226,19 +217,6 @@ static void name_devices(struct arena *arena, const struct list *devices)
 	}
 }
 
-static void add_visible(struct load *load, struct partition *partition)
-{
-	struct list *devices = &load->visibility.devices;
-	int ordinal = (int)devices->count;
-	struct visible *device = gputopo__list_new(load->arena, devices, sizeof(*device));
-
-	if (!device)
-		return;
-	device->gpu = partition->gpu;
-	device->partition = &partition->public;
-	partition->public.ordinal = ordinal;
-}
-
 void gputopo__amd_find_visible(struct load *load)
 {
 	struct visibility *visibility = &load->visibility;
@@ -254,18 +232,20 @@ void gputopo__amd_find_visible(struct load *load)
 	}
 	visibility->source = find_order(load, &devices);
 	if (!visibility->source) {
-		visibility->warning = (struct gputopo_warning){
-			.code = "order-unknown",
-			.message = "this source does not tell in which order ROCm numbers the "
-				   "GPUs; name them by PCI address"
-		};
+		WARN(load->topology, "order-unknown",
+		     "this source does not tell in which order ROCm numbers the GPUs; name them by "
+		     "PCI address");
 		return;
 	}
 	name_devices(load->arena, &devices);
 	visibility->is_known = true;
-	visibility->is_filtered = apply_variables(load->topology, load->environment, &devices);
-	list_for_each(partition, &devices)
-		add_visible(load, partition);
+	apply_variables(load, &devices);
+	list_for_each(partition, &devices) {
+		struct visible device = { .gpu = partition->gpu, .partition = &partition->public };
+
+		partition->public.ordinal = (int)partition_index;
+		gputopo__list_copy(load->arena, &visibility->devices, &device, sizeof(device));
+	}
 }
 
 static const char *name_of(struct arena *arena, const struct visible *device, bool by_index)

@@ -26,7 +26,9 @@ static struct partition *next_partition(struct gputopo_gpu *gpu, enum numbering 
 	partition->is_usable = true;
 
 	/* Only the first partition's device file hangs below the PCI function. */
-	if (numbering != BY_MINOR)
+	if (numbering == BY_MINOR)
+		partition->public.minor = number;
+	else
 		gputopo__gpu_learn(gpu, GPUTOPO_FACT_PARTITIONS, (int64_t)gpu->partitions.count,
 				   source);
 	return partition;
@@ -57,22 +59,17 @@ static void learn_model(struct gputopo_gpu *gpu, const struct xml_element *devic
 					GPUTOPO_SOURCE_HWLOC);
 }
 
-static void learn_memory(struct gputopo_gpu *gpu, const char *text)
+/* A later partition shows that the figure of the first was not that of the whole GPU. */
+static void learn_memory_of(const struct partition *partition, const char *text)
 {
 	/* Before version 3, hwloc wrote KiB without saying so. */
 	int64_t bytes = gputopo__parse_size(text, 1024);
 
-	if (bytes > 0)
-		gputopo__gpu_learn(gpu, GPUTOPO_FACT_MEMORY, bytes, GPUTOPO_SOURCE_HWLOC);
-}
-
-/* A later partition shows that the figure of the first was not that of the whole GPU. */
-static void learn_memory_of(const struct partition *partition, const char *text)
-{
-	if (partition->gpu->partitions.count == 1)
-		learn_memory(partition->gpu, text);
-	else
+	if (partition->gpu->partitions.count > 1)
 		partition->gpu->facts[GPUTOPO_FACT_MEMORY] = (struct fact){ 0 };
+	else if (bytes > 0)
+		gputopo__gpu_learn(partition->gpu, GPUTOPO_FACT_MEMORY, bytes,
+				   GPUTOPO_SOURCE_HWLOC);
 }
 
 static void read_rsmi(struct gputopo_gpu *gpu, const struct xml_element *device, int number)
@@ -98,20 +95,12 @@ static void read_opencl(struct gputopo_gpu *gpu, const struct xml_element *devic
 	 * OpenCL names only the chip. On Radeons it also counts pairs of compute units, so its
 	 * figure serves only for the Instinct models.
 	 */
-	if (gputopo__amd_product_name(gpu))
+	if (gputopo__amd_product(gpu->pci->device)->name)
 		partition->public.compute_units =
 			parse_units(gputopo__xml_info(device, "OpenCLComputeUnits"));
 	else if (!gpu->name)
 		learn_model(gpu, device);
 	learn_memory_of(partition, gputopo__xml_info(device, "OpenCLGlobalMemorySize"));
-}
-
-static void read_render_node(struct gputopo_gpu *gpu, int minor)
-{
-	struct partition *partition = next_partition(gpu, BY_MINOR, minor, GPUTOPO_SOURCE_HWLOC);
-
-	if (partition)
-		partition->public.minor = minor;
 }
 
 /* The name is "openclPdN". Platforms other than ROCm's, such as Mesa's, have their own order. */
@@ -137,7 +126,7 @@ void gputopo__amd_read_hwloc_device(struct gputopo_gpu *gpu, const struct xml_el
 	else if (opencl >= 0)
 		read_opencl(gpu, device, opencl);
 	else if (minor >= 0)
-		read_render_node(gpu, minor);
+		next_partition(gpu, BY_MINOR, minor, GPUTOPO_SOURCE_HWLOC);
 }
 
 static bool has_real_links(const struct gputopo_gpu *gpu)
@@ -167,11 +156,6 @@ void gputopo__amd_doubt_hwloc_links(struct gputopo_gpu *gpu)
 		links->count = 1;
 		links->bandwidth = UNKNOWN;
 	}
-}
-
-bool gputopo__amd_is_nccl_gpu(const struct xml_element *element)
-{
-	return gputopo__xml_get(element, "gcn");
 }
 
 void gputopo__amd_read_nccl_gpu(struct gputopo_gpu *gpu, const struct xml_element *element)

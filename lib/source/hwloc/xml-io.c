@@ -264,16 +264,6 @@ static struct gputopo_pci *add_function(struct hwloc_file *file, const struct xm
 	return pci;
 }
 
-static void note_device(struct hwloc_file *file, struct gputopo_pci *pci,
-			const struct gputopo_set *nodes)
-{
-	struct hwloc_device *device =
-		gputopo__list_new(file->arena, &file->devices, sizeof(*device));
-
-	if (device)
-		*device = (struct hwloc_device){ pci, nodes };
-}
-
 void gputopo__hwloc_read_io(struct hwloc_file *file, const struct xml_element *object,
 			    struct gputopo_pci *parent, struct neighbourhood near)
 {
@@ -286,7 +276,9 @@ void gputopo__hwloc_read_io(struct hwloc_file *file, const struct xml_element *o
 		return;
 	pci->local_cpus = near.cpus;
 	if (!is_bridge) {
-		note_device(file, pci, near.nodes);
+		struct hwloc_device device = { pci, near.nodes };
+
+		gputopo__list_copy(file->arena, &file->devices, &device, sizeof(device));
 		gputopo__pci_attach(pci, parent);
 		read_endpoint(file, object, pci);
 		return;

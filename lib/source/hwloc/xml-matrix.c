@@ -18,10 +18,9 @@ void gputopo__hwloc_add_link_end(struct hwloc_file *file, const struct xml_eleme
 {
 	int64_t gp_index =
 		gputopo__parse_number(gputopo__xml_get(object, "gp_index"), 10, INT64_MAX);
-	struct link_end *end = gputopo__list_new(file->arena, &file->link_ends, sizeof(*end));
+	struct link_end end = { gp_index, kind, gpu };
 
-	if (end)
-		*end = (struct link_end){ gp_index, kind, gpu };
+	gputopo__list_copy(file->arena, &file->link_ends, &end, sizeof(end));
 }
 
 /* The numbers of all children of one name, which hwloc writes ten to an element. */

@@ -50,13 +50,11 @@ static void put_device(FILE *out, struct gputopo_cuda_device device)
 
 static void answer(struct arena *scratch, const char *question, FILE *out)
 {
-	/* The driver obeys the variables of its own process, whatever the options hold. */
-	struct cuda_environment environment = gputopo__cuda_environment(NULL);
 	int count = 0;
 
-	(void)scratch;
-	(void)question;
-	fprintf(out, "default-environment: %d\n", gputopo__is_default_environment(environment));
+	/* The driver obeys the variables of its own process, whatever the options hold. */
+	(void)scratch, (void)question;
+	fprintf(out, "default-environment: %d\n", gputopo__is_default_environment(NULL));
 
 	int status = gputopo_cuda_device_count(&count);
 	if (status < 0) {
@@ -76,31 +74,22 @@ const struct driver gputopo__cuda_driver = {
 	.answer = answer,
 };
 
-static const char *text_of(struct load *load, const char *record, const char *key)
-{
-	return gputopo__field(load->arena, record, key);
-}
-
-static int64_t number_of(struct load *load, const char *record, const char *key, int64_t most)
-{
-	return gputopo__parse_number(text_of(load, record, key), 10, most);
-}
-
 static int64_t megahertz_of(struct load *load, const char *record, const char *key)
 {
-	int64_t kilohertz = number_of(load, record, key, INT_MAX);
+	int64_t kilohertz = gputopo__number_in(load, record, key, INT_MAX);
 
 	return kilohertz > 0 ? kilohertz / 1000 : UNKNOWN;
 }
 
 static const char *uuid_of(struct load *load, const char *record, const char *prefix)
 {
-	return gputopo__parse_uuid(load->arena, text_of(load, record, "uuid"), prefix);
+	return gputopo__parse_uuid(load->arena, gputopo__field(load->arena, record, "uuid"),
+				   prefix);
 }
 
 static bool is_slice(struct load *load, const char *record)
 {
-	return number_of(load, record, "slice", 1) == 1;
+	return gputopo__number_in(load, record, "slice", 1) == 1;
 }
 
 /* Where the kernel shows no GPU (WSL2, sandboxes, integrated GPUs), the driver's list stands in. */
@@ -109,9 +98,8 @@ static struct gputopo_gpu *gpu_of(struct load *load, const char *record)
 	struct gputopo_topology *topology = load->topology;
 	pci_address address;
 
-	if (!gputopo__address_parse(text_of(load, record, "pci"), &address))
-		return NULL;
-	if (topology->gpus.count >= GPUTOPO_MAX_GPUS)
+	if (!gputopo__address_parse(gputopo__field(load->arena, record, "pci"), &address) ||
+	    topology->gpus.count >= GPUTOPO_MAX_GPUS)
 		return NULL;
 	if (load->options->has_only_gpu && address != load->options->only_gpu)
 		return NULL;
@@ -123,59 +111,52 @@ static void learn(struct gputopo_gpu *gpu, enum gputopo_gpu_fact fact, int64_t v
 	gputopo__gpu_learn(gpu, fact, value, GPUTOPO_SOURCE_CUDA);
 }
 
-/* The facts in which a MIG slice differs from its parent. */
-static void merge_whole_gpu(struct load *load, const char *record, struct gputopo_gpu *gpu)
-{
-	const char *name = gputopo__printable(load->arena, text_of(load, record, "name"));
-
-	gputopo__gpu_learn_name(gpu, name, GPUTOPO_SOURCE_CUDA);
-	gputopo__gpu_learn_uuid(gpu, uuid_of(load, record, "GPU-"), GPUTOPO_SOURCE_CUDA);
-	learn(gpu, GPUTOPO_FACT_SM_COUNT, number_of(load, record, "sms", INT_MAX));
-	learn(gpu, GPUTOPO_FACT_MEMORY, number_of(load, record, "memory", INT64_MAX));
-	learn(gpu, GPUTOPO_FACT_MEMORY_NODE,
-	      number_of(load, record, "memory-node", GPUTOPO_MAX_NODES - 1));
-}
-
 static void merge_facts(struct load *load, const char *record, struct gputopo_gpu *gpu)
 {
-	learn(gpu, GPUTOPO_FACT_CAPABILITY, number_of(load, record, "capability", 9999));
+	learn(gpu, GPUTOPO_FACT_CAPABILITY, gputopo__number_in(load, record, "capability", 9999));
 	learn(gpu, GPUTOPO_FACT_CLOCK, megahertz_of(load, record, "clock-khz"));
 	learn(gpu, GPUTOPO_FACT_MEMORY_CLOCK, megahertz_of(load, record, "memory-clock-khz"));
 	learn(gpu, GPUTOPO_FACT_CONCURRENT_MANAGED_ACCESS,
-	      number_of(load, record, "concurrent-managed-access", 1));
-	if (!is_slice(load, record))
-		merge_whole_gpu(load, record, gpu);
-	gputopo__nvidia_consult_tables(gpu);
+	      gputopo__number_in(load, record, "concurrent-managed-access", 1));
+
+	/* In the rest, a MIG slice differs from its parent. */
+	if (is_slice(load, record))
+		return;
+
+	const char *name =
+		gputopo__printable(load->arena, gputopo__field(load->arena, record, "name"));
+	gputopo__gpu_learn_name(gpu, name, GPUTOPO_SOURCE_CUDA);
+	gputopo__gpu_learn_uuid(gpu, uuid_of(load, record, "GPU-"), GPUTOPO_SOURCE_CUDA);
+	learn(gpu, GPUTOPO_FACT_SM_COUNT, gputopo__number_in(load, record, "sms", INT_MAX));
+	learn(gpu, GPUTOPO_FACT_MEMORY, gputopo__number_in(load, record, "memory", INT64_MAX));
+	learn(gpu, GPUTOPO_FACT_MEMORY_NODE,
+	      gputopo__number_in(load, record, "memory-node", GPUTOPO_MAX_NODES - 1));
 }
 
-static bool is_same_value(const char *a, const char *b)
+static bool process_agrees(const struct load *load, const char *variable)
 {
-	if (!a || !b)
-		return a == b;
-	return strcmp(a, b) == 0;
+	const char *ours = gputopo__variable(load->environment, variable);
+	const char *its = gputopo__variable(NULL, variable);
+
+	return ours && its ? strcmp(ours, its) == 0 : ours == its;
 }
 
 /* Whether the driver made its list under the variables that this load is about. */
 static bool saw_our_variables(const struct load *load, bool saw_defaults)
 {
-	struct cuda_environment ours = gputopo__cuda_environment(load->environment);
-	struct cuda_environment process = gputopo__cuda_environment(NULL);
-
-	if (saw_defaults && gputopo__is_default_environment(ours))
+	if (saw_defaults && gputopo__is_default_environment(load->environment))
 		return true;
 	if (!load->is_live)
 		return false;
-	if (load->options->ask)
-		return true;
-	return is_same_value(ours.visible_devices, process.visible_devices) &&
-	       is_same_value(ours.device_order, process.device_order);
+	return load->options->ask || (process_agrees(load, CUDA_VISIBLE_VARIABLE) &&
+				      process_agrees(load, CUDA_ORDER_VARIABLE));
 }
 
 /* Takes what tells the devices apart, and gives them in the driver's order. */
 static struct visibility list_devices(struct load *load, const struct list *records)
 {
 	const char *heading = gputopo__list_at(records, 0);
-	bool saw_defaults = number_of(load, heading, "default-environment", 1) == 1;
+	bool saw_defaults = gputopo__number_in(load, heading, "default-environment", 1) == 1;
 	struct visibility seen = { .source = GPUTOPO_SOURCE_CUDA,
 				   .is_filtered = load->visibility.is_filtered };
 	const char *record;
@@ -197,12 +178,6 @@ static struct visibility list_devices(struct load *load, const struct list *reco
 	return seen;
 }
 
-static struct visibility predict(struct load *load)
-{
-	return gputopo__predict_visibility(load->topology,
-					   gputopo__cuda_environment(load->environment));
-}
-
 static void merge_devices(struct load *load, const struct list *records)
 {
 	struct visibility seen = list_devices(load, records);
@@ -210,7 +185,7 @@ static void merge_devices(struct load *load, const struct list *records)
 
 	/* The answer may have added GPUs and UUIDs, so the prediction is made again. */
 	gputopo__gpus_sort(load->topology);
-	load->visibility = predict(load);
+	load->visibility = gputopo__predict_visibility(load);
 	if (seen.is_known && load->visibility.is_known)
 		seen.warning = load->visibility.warning;
 	if (seen.is_known)
@@ -220,8 +195,10 @@ static void merge_devices(struct load *load, const struct list *records)
 	list_for_each(record, records) {
 		struct gputopo_gpu *gpu = gpu_of(load, record);
 
-		if (gpu && gputopo__is_visible(&load->visibility, gpu, NULL))
-			merge_facts(load, record, gpu);
+		if (!gpu || !gputopo__is_visible(&load->visibility, gpu, NULL))
+			continue;
+		merge_facts(load, record, gpu);
+		gputopo__nvidia_consult_tables(gpu);
 	}
 }
 
@@ -284,24 +261,17 @@ static enum urgency urgency_of_cuda(struct load *load)
 	return NOT_NEEDED;
 }
 
-static void warn_of_unknown_memory(struct load *load)
+void gputopo__nvidia_find_visible(struct load *load)
 {
 	const struct gputopo_gpu *gpu;
 
+	load->visibility = gputopo__predict_visibility(load);
+	if (load->source_kind == FROM_FILES && gputopo__may_ask_driver(load, urgency_of_cuda(load)))
+		ask_cuda(load);
+	if (load->source_kind == FROM_FILES || !WANTS(load, GPUTOPO_LOAD_CUDA))
+		return;
 	for_each_gpu(gpu, load->topology)
 		if (gputopo_gpu_memory(gpu) < 0)
 			WARN(load->topology, "cuda-unavailable",
 			     "this machine's CUDA driver is not asked about another machine");
-}
-
-void gputopo__nvidia_find_visible(struct load *load)
-{
-	load->visibility = predict(load);
-	if (load->source_kind != FROM_FILES) {
-		if (WANTS(load, GPUTOPO_LOAD_CUDA))
-			warn_of_unknown_memory(load);
-		return;
-	}
-	if (gputopo__may_ask_driver(load, urgency_of_cuda(load)))
-		ask_cuda(load);
 }

@@ -3,7 +3,6 @@
 
 #include "source/nvidia/nvml-abi.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -37,8 +36,9 @@ static struct library library = {
 	.table = &nvml,
 };
 
-/* Whether the driver has the function and it succeeds. */
-#define ANSWERS(function, ...) (nvml.function && nvml.function(__VA_ARGS__) == 0)
+/* A driver that lacks a function is older than its feature. */
+#define CALL(function, ...) (nvml.function ? nvml.function(__VA_ARGS__) : NV_NOT_SUPPORTED)
+#define ANSWERS(function, ...) (CALL(function, __VA_ARGS__) == 0)
 
 static long long field_value(nvml_device device, unsigned int id, unsigned int link)
 {
@@ -89,14 +89,8 @@ static bool is_an_answer(nvml_result result)
 /* Whether an error says something of the GPU, and not of the driver's age or this user's rights. */
 static bool is_trouble(nvml_result result)
 {
-	switch (result) {
-	case NV_FUNCTION_NOT_FOUND:
-	case NV_NO_PERMISSION:
-	case NV_BLOCKED_BY_SYSTEM:
-		return false;
-	default:
-		return !is_an_answer(result);
-	}
+	return !is_an_answer(result) && result != NV_FUNCTION_NOT_FOUND &&
+	       result != NV_NO_PERMISSION && result != NV_BLOCKED_BY_SYSTEM;
 }
 
 static void put_trouble(FILE *out, const char *gpu, nvml_result result)
@@ -106,13 +100,6 @@ static void put_trouble(FILE *out, const char *gpu, nvml_result result)
 	else if (is_trouble(result))
 		fprintf(out, "\nunreachable: %s\nerror: %u\nmessage: %s (NVML error %u)\n", gpu,
 			result, nvml.nvmlErrorString(result), result);
-}
-
-static long long link_speed(nvml_device device, unsigned int link)
-{
-	long long speed = field_value(device, NV_FIELD_NVLINK_SPEED, link);
-
-	return speed < 0 ? field_value(device, NV_FIELD_NVLINK_COMMON_SPEED, 0) : speed;
 }
 
 static void put_nvlinks(FILE *out, const char *gpu, nvml_device device)
@@ -138,7 +125,9 @@ static void put_nvlinks(FILE *out, const char *gpu, nvml_device device)
 
 		/* A GPU's links all run at one speed, and each question calls the firmware. */
 		if (speed <= 0)
-			speed = link_speed(device, link);
+			speed = field_value(device, NV_FIELD_NVLINK_SPEED, link);
+		if (speed < 0)
+			speed = field_value(device, NV_FIELD_NVLINK_COMMON_SPEED, 0);
 
 		const char *to = far_end(device, link, text);
 		if (to)
@@ -153,10 +142,19 @@ static void put_nvlinks(FILE *out, const char *gpu, nvml_device device)
 	put_trouble(out, gpu, error);
 }
 
-static bool ask_first_fabric(nvml_device device, struct nvml_fabric *fabric)
+/* A driver refuses the versions that are newer than itself. */
+static bool ask_fabric(nvml_device device, struct nvml_fabric *fabric)
 {
+	static const unsigned int versions[] = { NV_FABRIC_V3, NV_FABRIC_V2 };
 	struct nvml_first_fabric first = { 0 };
 
+	for (size_t i = 0; nvml.nvmlDeviceGetGpuFabricInfoV && i < ARRAY_SIZE(versions); i++) {
+		*fabric = (struct nvml_fabric){ .version = versions[i] };
+
+		nvml_result result = nvml.nvmlDeviceGetGpuFabricInfoV(device, fabric);
+		if (result != NV_WRONG_STRUCT_VERSION)
+			return result == 0;
+	}
 	if (!ANSWERS(nvmlDeviceGetGpuFabricInfo, device, &first))
 		return false;
 	*fabric = (struct nvml_fabric){ .status = first.status,
@@ -166,27 +164,10 @@ static bool ask_first_fabric(nvml_device device, struct nvml_fabric *fabric)
 	return true;
 }
 
-/* A driver refuses the versions that are newer than itself. */
-static bool ask_fabric(nvml_device device, struct nvml_fabric *fabric)
-{
-	static const unsigned int versions[] = { NV_FABRIC_V3, NV_FABRIC_V2 };
-
-	for (size_t i = 0; nvml.nvmlDeviceGetGpuFabricInfoV && i < ARRAY_SIZE(versions); i++) {
-		*fabric = (struct nvml_fabric){ .version = versions[i] };
-
-		nvml_result result = nvml.nvmlDeviceGetGpuFabricInfoV(device, fabric);
-		if (result != NV_WRONG_STRUCT_VERSION)
-			return result == 0;
-	}
-	return ask_first_fabric(device, fabric);
-}
-
 /* Without persistence mode our own question starts the GPU, which only then begins to join. */
 static bool await_fabric(nvml_device device, struct nvml_fabric *fabric, int *pauses_left)
 {
-	while (ask_fabric(device, fabric)) {
-		if (fabric->state == 0)
-			return false;
+	while (ask_fabric(device, fabric) && fabric->state != 0) {
 		if (fabric->state == NV_FABRIC_COMPLETED || *pauses_left == 0)
 			return true;
 		usleep(PAUSE_MICROSECONDS);
@@ -222,26 +203,6 @@ static void put_c2c_links(FILE *out, const char *gpu, nvml_device device)
 			put_link(out, gpu, "c2c", field_value(device, NV_FIELD_C2C_SPEED, link));
 }
 
-static nvml_result ask_uuid(nvml_device device, char uuid[NV_UUID_SIZE + 1])
-{
-	if (!nvml.nvmlDeviceGetUUID)
-		return NV_NOT_SUPPORTED;
-	return nvml.nvmlDeviceGetUUID(device, uuid, NV_UUID_SIZE);
-}
-
-static nvml_result ask_mig_mode(nvml_device device, bool *is_enabled)
-{
-	unsigned int mode = 0;
-	unsigned int pending;
-	nvml_result result = NV_NOT_SUPPORTED;
-
-	/* A driver without this function is older than MIG. */
-	if (nvml.nvmlDeviceGetMigMode)
-		result = nvml.nvmlDeviceGetMigMode(device, &mode, &pending);
-	*is_enabled = result == 0 && mode == NV_MIG_ENABLED;
-	return result == NV_NOT_SUPPORTED ? 0 : result;
-}
-
 static void put_mig_instances(FILE *out, const char *gpu, nvml_device device)
 {
 	unsigned int count;
@@ -256,7 +217,7 @@ static void put_mig_instances(FILE *out, const char *gpu, nvml_device device)
 		if (!ANSWERS(nvmlDeviceGetMigDeviceHandleByIndex, device, i, &instance))
 			continue;
 		fprintf(out, "\nmig: %s\n", gpu);
-		if (ask_uuid(instance, uuid) == 0)
+		if (ANSWERS(nvmlDeviceGetUUID, instance, uuid, NV_UUID_SIZE))
 			fprintf(out, "uuid: %s\n", uuid);
 		if (ANSWERS(nvmlDeviceGetAttributes_v2, instance, &attributes))
 			fprintf(out, "sms: %u\nmemory: %llu\n", attributes.sm_count,
@@ -264,37 +225,31 @@ static void put_mig_instances(FILE *out, const char *gpu, nvml_device device)
 	}
 }
 
-static void put_host_nodes(FILE *out, nvml_device device)
+static void put_host_nodes(struct arena *scratch, FILE *out, nvml_device device)
 {
-	unsigned long nodes[GPUTOPO_MAX_NODES / BITS_PER_WORD] = { 0 };
-	const char *separator = "host-nodes: ";
+	unsigned long bits[GPUTOPO_MAX_NODES / BITS_PER_WORD] = { 0 };
 
-	if (!ANSWERS(nvmlDeviceGetMemoryAffinity, device, ARRAY_SIZE(nodes), nodes, NV_SCOPE_NODE))
+	if (!ANSWERS(nvmlDeviceGetMemoryAffinity, device, ARRAY_SIZE(bits), bits, NV_SCOPE_NODE))
 		return;
-	for (size_t node = 0; node < GPUTOPO_MAX_NODES; node++) {
-		if (nodes[node / BITS_PER_WORD] >> node % BITS_PER_WORD & 1) {
-			fprintf(out, "%s%zu", separator, node);
-			separator = ",";
-		}
-	}
-	if (*separator == ',')
-		fputc('\n', out);
+
+	const struct gputopo_set *nodes = gputopo__set_from_bits(scratch, bits, ARRAY_SIZE(bits));
+	if (!gputopo__set_is_empty(nodes))
+		fprintf(out, "host-nodes: %s\n", gputopo_set_text(nodes));
 }
 
-static void put_processes(FILE *out, nvml_device device)
+static void put_processes(struct arena *scratch, FILE *out, nvml_device device)
 {
 	/* Several times the number of contexts that a GPU's memory can hold. */
 	unsigned int count = 4096;
-	struct nvml_process *processes = calloc(count, sizeof(*processes));
+	struct nvml_process *processes = gputopo__alloc(scratch, count, sizeof(*processes));
 
-	if (processes &&
-	    ANSWERS(nvmlDeviceGetComputeRunningProcesses_v3, device, &count, processes)) {
-		fputs("pids:", out);
-		for (unsigned int i = 0; i < count; i++)
-			fprintf(out, " %u", processes[i].pid);
-		fputc('\n', out);
-	}
-	free(processes);
+	if (!processes ||
+	    !ANSWERS(nvmlDeviceGetComputeRunningProcesses_v3, device, &count, processes))
+		return;
+	fputs("pids:", out);
+	for (unsigned int i = 0; i < count; i++)
+		fprintf(out, " %u", processes[i].pid);
+	fputc('\n', out);
 }
 
 /* Returns false if the GPU does not answer. */
@@ -306,7 +261,7 @@ static bool put_identity(FILE *out, const char *gpu, nvml_device *device)
 
 	/* A GPU that falls off the bus may keep its handle, and fail at the first question. */
 	if (has_handle)
-		result = ask_uuid(*device, uuid);
+		result = CALL(nvmlDeviceGetUUID, *device, uuid, NV_UUID_SIZE);
 	if (!has_handle || is_trouble(result)) {
 		put_trouble(out, gpu, result);
 		return false;
@@ -317,20 +272,22 @@ static bool put_identity(FILE *out, const char *gpu, nvml_device *device)
 	return true;
 }
 
-static void put_gpu(FILE *out, const char *gpu, bool with_processes, int *pauses_left)
+static void put_gpu(struct arena *scratch, FILE *out, const char *gpu, bool with_processes,
+		    int *pauses_left)
 {
 	nvml_device device;
-	bool has_mig;
+	unsigned int mode = 0, pending;
 
 	if (!put_identity(out, gpu, &device))
 		return;
 
-	nvml_result result = ask_mig_mode(device, &has_mig);
-	if (result == 0)
+	nvml_result result = CALL(nvmlDeviceGetMigMode, device, &mode, &pending);
+	bool has_mig = result == 0 && mode == NV_MIG_ENABLED;
+	if (result == 0 || result == NV_NOT_SUPPORTED)
 		fprintf(out, "mig-mode: %d\n", has_mig);
-	put_host_nodes(out, device);
+	put_host_nodes(scratch, out, device);
 	if (with_processes)
-		put_processes(out, device);
+		put_processes(scratch, out, device);
 	put_trouble(out, gpu, result);
 	put_nvlinks(out, gpu, device);
 	put_c2c_links(out, gpu, device);
@@ -387,7 +344,7 @@ static void answer(struct arena *scratch, const char *question, FILE *out)
 		return;
 	}
 	list_for_each(gpu, &addresses)
-		put_gpu(out, gpu, with_processes, &pauses_left);
+		put_gpu(scratch, out, gpu, with_processes, &pauses_left);
 	nvml.nvmlShutdown();
 }
 

@@ -3,9 +3,10 @@
 #include "source/nvidia/nvml-abi.h"
 
 #include "derive/derive.h"
-#include "source/linux/linux.h"
 
 #include <string.h>
+
+#define IBM_VENDOR 0x1014
 
 /* The fabric manager starts at boot. This leaves ample time for a rack whose switches are slow. */
 #define SECONDS_TO_JOIN INT64_C(900)
@@ -21,11 +22,6 @@ static bool fabric_is_due(struct load *load)
 	return gputopo__parse_number(gputopo__list_at(&parts, 0), 10, INT64_MAX) > SECONDS_TO_JOIN;
 }
 
-static int64_t number_of(struct load *load, const char *record, const char *key)
-{
-	return gputopo__parse_number(gputopo__field(load->arena, record, key), 10, UINT32_MAX);
-}
-
 /* The mask has two bits for each question, since the answer may be "not supported". */
 static bool says(int64_t mask, int shift)
 {
@@ -34,10 +30,10 @@ static bool says(int64_t mask, int shift)
 
 static enum gputopo_nvlink_health health_of(struct load *load, const char *record)
 {
-	int64_t state = number_of(load, record, "state");
-	int64_t status = number_of(load, record, "status");
-	int64_t mask = number_of(load, record, "health-mask");
-	int64_t summary = number_of(load, record, "health-summary");
+	int64_t state = gputopo__number_in(load, record, "state", UINT32_MAX);
+	int64_t status = gputopo__number_in(load, record, "status", UINT32_MAX);
+	int64_t mask = gputopo__number_in(load, record, "health-mask", UINT32_MAX);
+	int64_t summary = gputopo__number_in(load, record, "health-summary", UINT32_MAX);
 
 	if (summary == NV_SUMMARY_UNHEALTHY && state == NV_FABRIC_COMPLETED)
 		return GPUTOPO_NVLINK_UNHEALTHY;
@@ -58,10 +54,10 @@ static const char *domain_of(struct load *load, const char *record)
 {
 	const char *cluster = gputopo__parse_uuid(
 		load->arena, gputopo__field(load->arena, record, "cluster"), "");
-	int64_t clique = number_of(load, record, "clique");
+	int64_t clique = gputopo__number_in(load, record, "clique", UINT32_MAX);
 
-	if (number_of(load, record, "state") != NV_FABRIC_COMPLETED ||
-	    number_of(load, record, "status") != 0)
+	if (gputopo__number_in(load, record, "state", UINT32_MAX) != NV_FABRIC_COMPLETED ||
+	    gputopo__number_in(load, record, "status", UINT32_MAX) != 0)
 		return NULL;
 
 	/* A machine whose switches serve only itself registers with a UUID of zeros. */
@@ -79,37 +75,25 @@ static void merge_fabric(struct load *load, const char *record, struct gputopo_g
 	gpu->nvlink_domain = domain_of(load, record);
 }
 
-#define IBM_VENDOR 0x1014
-
-static const char *field(struct load *load, const char *record, const char *key)
-{
-	return gputopo__field(load->arena, record, key);
-}
-
-static void merge_host_node(struct load *load, const char *record, struct gputopo_gpu *gpu)
-{
-	const char *text = field(load, record, "host-nodes");
-	const struct gputopo_set *nodes;
-
-	if (text && gputopo__set_parse_list(load->arena, text, &nodes) == 0 &&
-	    gputopo_set_count(nodes) == 1 &&
-	    gputopo__node_find(load->topology, gputopo__set_first(nodes)))
-		gputopo__pci_set_node(gpu->pci, gputopo__set_first(nodes), GPUTOPO_SOURCE_NVML);
-}
-
 static void merge_gpu(struct load *load, const char *record, struct gputopo_gpu *gpu)
 {
-	const char *pids = field(load, record, "pids");
-	int mig_mode = gputopo__parse_int(field(load, record, "mig-mode"));
+	const char *pids = gputopo__field(load->arena, record, "pids");
+	int mig_mode = (int)gputopo__number_in(load, record, "mig-mode", INT_MAX);
 
 	gpu->contact = CONTACT_MADE;
 	if (mig_mode >= 0)
 		gpu->mig_mode = (struct fact){ mig_mode != 0, GPUTOPO_SOURCE_NVML };
 	gpu->facts[GPUTOPO_FACT_NVLINKS].source = GPUTOPO_SOURCE_NVML;
-	gputopo__gpu_learn_uuid(
-		gpu, gputopo__parse_uuid(load->arena, field(load, record, "uuid"), "GPU-"),
-		GPUTOPO_SOURCE_NVML);
-	merge_host_node(load, record, gpu);
+	gputopo__gpu_learn_uuid(gpu,
+				gputopo__parse_uuid(load->arena,
+						    gputopo__field(load->arena, record, "uuid"),
+						    "GPU-"),
+				GPUTOPO_SOURCE_NVML);
+
+	/* A list of several nodes tells nothing. */
+	int node = (int)gputopo__number_in(load, record, "host-nodes", INT_MAX);
+	if (gputopo__node_find(load->topology, node))
+		gputopo__pci_set_node(gpu->pci, node, GPUTOPO_SOURCE_NVML);
 	gpu->pids = gputopo__split(load->arena, pids, " ");
 	load->driver_lists_processes = load->driver_lists_processes || pids;
 }
@@ -138,8 +122,8 @@ static bool find_far_end(struct load *load, const char *to, struct gputopo_nvlin
 
 static void merge_link(struct load *load, const char *record, struct gputopo_gpu *gpu)
 {
-	const char *to = field(load, record, "to");
-	int64_t megabytes = gputopo__parse_int(field(load, record, "mb-per-second"));
+	const char *to = gputopo__field(load->arena, record, "to");
+	int64_t megabytes = gputopo__number_in(load, record, "mb-per-second", INT_MAX);
 	struct gputopo_nvlink link = { .count = 1,
 				       .bandwidth = megabytes > 0 ? megabytes * 1000000 : UNKNOWN };
 
@@ -153,18 +137,13 @@ static void merge_mig(struct load *load, const char *record, struct gputopo_gpu 
 
 	if (!mig)
 		return;
-	mig->uuid = gputopo__parse_uuid(load->arena, field(load, record, "uuid"), "MIG-");
-	mig->sm_count = gputopo__parse_int(field(load, record, "sms"));
-	mig->memory = gputopo__parse_number(field(load, record, "memory"), 10, INT64_MAX);
+	mig->uuid = gputopo__parse_uuid(load->arena, gputopo__field(load->arena, record, "uuid"),
+					"MIG-");
+	mig->sm_count = (int)gputopo__number_in(load, record, "sms", INT_MAX);
+	mig->memory = gputopo__number_in(load, record, "memory", INT64_MAX);
 
 	/* Each instance's memory may be a node of its own, which no file names. */
 	load->topology->gpu_memory_is_unclear = true;
-}
-
-static void merge_loss(struct load *load, const char *record, struct gputopo_gpu *gpu)
-{
-	(void)load, (void)record;
-	gputopo__gpu_set_state(gpu, GPUTOPO_GPU_LOST, GPUTOPO_SOURCE_NVML);
 }
 
 /* The errors for which nvml.h blames the hardware: power cables, interrupts, or a reset is due. */
@@ -176,8 +155,9 @@ static bool is_broken(int error)
 
 static void merge_unreachable(struct load *load, const char *record, struct gputopo_gpu *gpu)
 {
-	int error = gputopo__parse_int(field(load, record, "error"));
-	const char *message = gputopo__printable(load->arena, field(load, record, "message"));
+	int error = (int)gputopo__number_in(load, record, "error", INT_MAX);
+	const char *message =
+		gputopo__printable(load->arena, gputopo__field(load->arena, record, "message"));
 
 	if (is_broken(error)) {
 		WARN(load->topology, "gpu-broken", "NVML says that GPU %s cannot be used: %s",
@@ -191,21 +171,15 @@ static void merge_unreachable(struct load *load, const char *record, struct gput
 	gpu->driver_error = message;
 }
 
-static void merge_unknown_links(struct load *load, const char *record, struct gputopo_gpu *gpu)
-{
-	(void)load, (void)record;
-	gpu->facts[GPUTOPO_FACT_NVLINKS].source = GPUTOPO_SOURCE_NONE;
-}
-
 /* One GPU that is broken, or has fallen off the bus, can keep NVML from starting at all. */
 static void blame_gpus(struct load *load, const char *record)
 {
-	int error = gputopo__parse_int(field(load, record, "error"));
+	int error = (int)gputopo__number_in(load, record, "error", INT_MAX);
 	struct gputopo_gpu *gpu;
 
 	if (is_broken(error))
 		WARN(load->topology, "gpu-broken", "NVML cannot start because of a GPU: %s",
-		     field(load, record, "message"));
+		     gputopo__field(load->arena, record, "message"));
 	if (error != NV_UNKNOWN_ERROR && error != NV_GPU_IS_LOST)
 		return;
 	for_each_gpu(gpu, load->topology)
@@ -213,84 +187,66 @@ static void blame_gpus(struct load *load, const char *record)
 			gpu->contact = CONTACT_FAILED;
 }
 
-static bool any_gpu_is_usable(const struct gputopo_topology *topology)
-{
-	const struct gputopo_gpu *gpu;
-
-	for_each_gpu(gpu, topology)
-		if (gpu->state == GPUTOPO_GPU_OK)
-			return true;
-	return false;
-}
-
+/* The load has one of the two flags for NVML. */
 static enum urgency urgency_of_nvml(const struct load *load)
 {
 	const struct gputopo_topology *topology = load->topology;
-	struct cuda_environment environment = gputopo__cuda_environment(load->environment);
 
-	if (!any_gpu_is_usable(topology))
-		return NOT_NEEDED;
 	if (WANTS(load, GPUTOPO_LOAD_NVML))
 		return DEMANDED;
-	if (!WANTS(load, GPUTOPO_LOAD_NVML_IF_NEEDED))
-		return NOT_NEEDED;
-	if (gputopo__hides_mig_parent(environment.visible_devices))
+	if (gputopo__hides_mig_parent(gputopo__variable(load->environment, CUDA_VISIBLE_VARIABLE)))
 		return NEEDED_FOR_A_FACT;
 	if (topology->nodes.count > 1 && gputopo__lacks_locality(topology))
 		return NEEDED_FOR_A_FACT;
 	return NOT_NEEDED;
 }
 
-static const char *question_for_nvml(struct load *load)
-{
-	const struct gputopo_gpu *gpu;
-	const char *addresses = "";
-
-	for_each_gpu(gpu, load->topology)
-		if (gpu->state == GPUTOPO_GPU_OK)
-			addresses =
-				gputopo__format(load->arena, "%s %s", addresses, gpu->pci->text);
-	return gputopo__format(load->arena, "gpus:%s\nprocesses: %d\nawait-fabric: %d\n", addresses,
-			       WANTS(load, GPUTOPO_LOAD_PROCESSES), fabric_is_due(load));
-}
-
+/* A record's first line tells its kind, and the address of its GPU. */
 static void merge_record(struct load *load, const char *record)
 {
-	static const struct {
-		const char *key;
-		void (*merge)(struct load *load, const char *record, struct gputopo_gpu *gpu);
-	} kinds[] = {
-		{ "gpu", merge_gpu },
-		{ "link", merge_link },
-		{ "mig", merge_mig },
-		{ "lost", merge_loss },
-		{ "unreachable", merge_unreachable },
-		{ "links-unknown", merge_unknown_links },
-		{ "fabric", merge_fabric },
-	};
+	struct list words = gputopo__split(load->arena, record, " \t\r\n");
+	struct gputopo_gpu *gpu =
+		gputopo__gpu_by_address(load->topology, gputopo__list_at(&words, 1));
 
-	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
-		const char *address = field(load, record, kinds[i].key);
-		struct gputopo_gpu *gpu = gputopo__gpu_by_address(load->topology, address);
-
-		if (gpu)
-			kinds[i].merge(load, record, gpu);
-	}
+	if (!gpu)
+		return;
+	if (gputopo__after(words.items[0], "gpu:"))
+		merge_gpu(load, record, gpu);
+	else if (gputopo__after(words.items[0], "link:"))
+		merge_link(load, record, gpu);
+	else if (gputopo__after(words.items[0], "mig:"))
+		merge_mig(load, record, gpu);
+	else if (gputopo__after(words.items[0], "fabric:"))
+		merge_fabric(load, record, gpu);
+	else if (gputopo__after(words.items[0], "unreachable:"))
+		merge_unreachable(load, record, gpu);
+	else if (gputopo__after(words.items[0], "lost:"))
+		gputopo__gpu_set_state(gpu, GPUTOPO_GPU_LOST, GPUTOPO_SOURCE_NVML);
+	else if (gputopo__after(words.items[0], "links-unknown:"))
+		gpu->facts[GPUTOPO_FACT_NVLINKS].source = GPUTOPO_SOURCE_NONE;
 }
 
-void gputopo__read_nvml(struct load *load)
+void gputopo__nvidia_find_links(struct load *load)
 {
 	enum urgency urgency = urgency_of_nvml(load);
 	const char *loss = "NVLinks and MIG instances are unknown";
+	struct list addresses = { 0 };
+	const struct gputopo_gpu *gpu;
 	const char *record;
 
-	if (!gputopo__may_ask_driver(load, urgency))
+	for_each_gpu(gpu, load->topology)
+		if (gpu->state == GPUTOPO_GPU_OK)
+			gputopo__list_add(load->arena, &addresses, gpu->pci->text);
+	if (addresses.count == 0 || !gputopo__may_ask_driver(load, urgency))
 		return;
 	if (WANTS(load, GPUTOPO_LOAD_PROCESSES))
 		loss = "processes are found by their open files";
 
-	struct list records =
-		gputopo__driver_records(load, &gputopo__nvml_driver, question_for_nvml(load));
+	const char *question =
+		gputopo__format(load->arena, "gpus: %s\nprocesses: %d\nawait-fabric: %d\n",
+				gputopo__join(load->arena, &addresses, " "),
+				WANTS(load, GPUTOPO_LOAD_PROCESSES), fabric_is_due(load));
+	struct list records = gputopo__driver_records(load, &gputopo__nvml_driver, question);
 	list_for_each(record, &records) {
 		if (gputopo__driver_failed(load, &gputopo__nvml_driver, record, loss,
 					   urgency != DEMANDED)) {

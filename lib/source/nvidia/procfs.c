@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "source/nvidia/nvidia.h"
 
-#include "source/linux/linux.h"
-
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -102,23 +100,12 @@ static bool would_wake(struct load *load, const struct gputopo_gpu *gpu)
 	       strtol(load->topology->driver_version, NULL, 10) < FIRST_DRIVER_THAT_LETS_SLEEP;
 }
 
-/* It reads "??.??.??.??.??" until the driver has started the GPU. */
-static const char *vbios_of(struct arena *arena, const char *information)
-{
-	const char *version = gputopo__field(arena, information, "Video BIOS");
-
-	if (!version || strchr(version, '?'))
-		return NULL;
-	return gputopo__printable(arena, version);
-}
-
 /* The file as another process has read it for us, if it is whole. Reading it is slow. */
 static const char *relayed_information(struct arena *arena, const char *answer,
 				       const struct gputopo_gpu *gpu)
 {
-	const char *text =
-		answer ? strstr(answer, gputopo__format(arena, "/%s/information\n", gpu->pci->text))
-		       : NULL;
+	const char *heading = gputopo__format(arena, "/%s/information\n", gpu->pci->text);
+	const char *text = strstr(answer, heading);
 
 	if (!text)
 		return NULL;
@@ -144,17 +131,15 @@ static void read_information(struct load *load, struct gputopo_gpu *gpu, const c
 		return;
 	}
 
-	const char *text = relayed_information(arena, answer, gpu);
+	const char *text = answer ? relayed_information(arena, answer, gpu) : NULL;
 	if (!text)
 		text = gputopo__read(load->reader, NEEDED, NVIDIA_DIR "/gpus/%s/information",
 				     gpu->pci->text);
 
 	const char *model = gputopo__field(arena, text, "Model");
-	const char *excluded = gputopo__field(
-		arena, text,
-		gputopo__field(arena, text, "Blacklisted") ? "Blacklisted" : "GPU Excluded");
-	int64_t minor =
-		gputopo__parse_number(gputopo__field(arena, text, "Device Minor"), 10, INT_MAX);
+	const char *vbios = gputopo__field(arena, text, "Video BIOS");
+	const char *excluded = gputopo__field(arena, text, "Blacklisted");
+	int64_t minor = gputopo__number_in(load, text, "Device Minor", INT_MAX);
 
 	if (text && load->reader->status == 0 && (!model || minor < 0))
 		gputopo__reader_garbled(load->reader);
@@ -164,8 +149,13 @@ static void read_information(struct load *load, struct gputopo_gpu *gpu, const c
 	gputopo__gpu_learn_uuid(
 		gpu, gputopo__parse_uuid(arena, gputopo__field(arena, text, "GPU UUID"), "GPU-"),
 		GPUTOPO_SOURCE_PROCFS);
-	gpu->vbios = vbios_of(arena, text);
 	gputopo__gpu_learn(gpu, GPUTOPO_FACT_MINOR, minor, GPUTOPO_SOURCE_PROCFS);
+
+	/* It reads "??.??.??.??.??" until the driver has started the GPU. */
+	if (vbios && !strchr(vbios, '?'))
+		gpu->vbios = gputopo__printable(arena, vbios);
+	if (!excluded)
+		excluded = gputopo__field(arena, text, "GPU Excluded");
 	if (excluded && strcmp(excluded, "Yes") == 0 && gpu->state == GPUTOPO_GPU_OK)
 		gputopo__gpu_set_state(gpu, GPUTOPO_GPU_EXCLUDED, GPUTOPO_SOURCE_PROCFS);
 }
@@ -175,8 +165,8 @@ static void read_numa_status(struct load *load, struct gputopo_gpu *gpu)
 	struct arena *arena = load->arena;
 	const char *text = gputopo__read(load->reader, QUIET, NVIDIA_DIR "/gpus/%s/numa_status",
 					 gpu->pci->text);
-	const char *node = gputopo__field(arena, text, "Node"),
-		   *status = gputopo__field(arena, text, "Status");
+	const char *node = gputopo__field(arena, text, "Node");
+	const char *status = gputopo__field(arena, text, "Status");
 	int64_t id = gputopo__parse_number(node, 10, GPUTOPO_MAX_NODES - 1);
 
 	if (load->reader->status == -ENOENT || (node && strcmp(node, "-1") == 0))
@@ -244,15 +234,14 @@ static bool all_are_usable(struct load *load)
 	if (load->reader->status != -ENOENT || minors < load->topology->gpus.count)
 		return false;
 
-	bool none_is_excluded = excludes_no_gpu(load);
 	for_each_gpu(gpu, load->topology)
 		if (gpu->pci->device != gputopo_gpu_at(load->topology, 0)->pci->device ||
 		    gpu->pci->device < 0)
 			return false;
-	return none_is_excluded;
+	return excludes_no_gpu(load);
 }
 
-static bool needs_information(struct load *load)
+static bool needs_information(struct load *load, const char *visible)
 {
 	/* A replay should be able to take the same short cut. */
 	if (load->reader->root.capture)
@@ -260,16 +249,7 @@ static bool needs_information(struct load *load)
 	if (WANTS(load, GPUTOPO_LOAD_IDENTITY))
 		return true;
 	return !load->options->has_only_gpu &&
-	       (gputopo__lists_uuids(gputopo__cuda_environment(load->environment)) ||
-		!all_are_usable(load));
-}
-
-/* The version decides how many MIG instances a process is shown. */
-static bool lists_several_instances(const struct load *load)
-{
-	const char *list = gputopo__variable(load->environment, CUDA_VISIBLE_VARIABLE);
-
-	return gputopo__after(list, "MIG-") && strchr(list, ',');
+	       (gputopo__nvidia_is_uuid(visible) || !all_are_usable(load));
 }
 
 static void read_listed_files(struct arena *scratch, const char *question, FILE *out)
@@ -296,7 +276,7 @@ static const char *try_locking_files(struct load *load, const char *name)
 	struct gputopo_error cause = { 0 };
 	const struct gputopo_gpu *gpu;
 	struct list lines = { 0 };
-	char *answer = NULL;
+	const char *answer = NULL;
 
 	if (!load->options->is_for_rank || !load->options->ask || !load->is_live ||
 	    load->status < 0)
@@ -312,24 +292,24 @@ static const char *try_locking_files(struct load *load, const char *name)
 	if (gputopo__ask(load, &gputopo__module_driver, question, &answer, &cause) == -ETIMEDOUT)
 		END_LOAD(load, -ETIMEDOUT, "the NVIDIA module's files did not answer: %s",
 			 cause.message);
-
-	const char *kept = answer ? gputopo__format(load->arena, "%s", answer) : NULL;
-	free(answer);
-	return kept;
+	return answer;
 }
 
 void gputopo__nvidia_describe_gpus(struct load *load)
 {
+	const char *visible = gputopo__variable(load->environment, CUDA_VISIBLE_VARIABLE);
 	const char *answer = NULL;
 	struct gputopo_gpu *gpu;
 
-	if (WANTS(load, GPUTOPO_LOAD_IDENTITY) || lists_several_instances(load))
+	/* The version decides how many MIG instances a process is shown. */
+	if (WANTS(load, GPUTOPO_LOAD_IDENTITY) ||
+	    (gputopo__after(visible, "MIG-") && strchr(visible, ',')))
 		read_version(load);
 	if (load->topology->gpus.count == 0)
 		return;
 
-	bool with_information = needs_information(load),
-	     with_memory_nodes = wants_memory_nodes(load);
+	bool with_information = needs_information(load, visible);
+	bool with_memory_nodes = wants_memory_nodes(load);
 	bool has_devices =
 		with_information && gputopo__can_access(load->reader, F_OK, "/dev/nvidiactl");
 	if (with_information || with_memory_nodes)

@@ -83,25 +83,12 @@ static const struct product products[] = {
 
 static const struct product *product_of(const struct gputopo_gpu *gpu)
 {
+	static const struct product unknown = { UNKNOWN, UNKNOWN, UNKNOWN, NULL };
+
 	for (size_t i = 0; i < ARRAY_SIZE(products); i++)
 		if (products[i].device == gpu->pci->device)
 			return &products[i];
-	return NULL;
-}
-
-static void count_cores_per_sm(struct gputopo_gpu *gpu)
-{
-	int capability = gputopo_gpu_capability(gpu);
-	const struct gputopo_arch *arch = gputopo_arch_find(capability);
-
-	if (capability < 0)
-		return;
-
-	/* The count follows from the capability. hwloc only guesses it from its own table. */
-	gpu->facts[GPUTOPO_FACT_CORES_PER_SM] = (struct fact){ 0 };
-	if (arch)
-		gputopo__gpu_learn(gpu, GPUTOPO_FACT_CORES_PER_SM, arch->cores_per_sm,
-				   GPUTOPO_SOURCE_TABLE);
+	return &unknown;
 }
 
 /*
@@ -126,27 +113,31 @@ void gputopo__nvidia_consult_tables(struct gputopo_gpu *gpu)
 {
 	const struct product *product = product_of(gpu);
 
-	if (product) {
-		gputopo__gpu_learn_name(gpu, product->name, GPUTOPO_SOURCE_TABLE);
-		gputopo__gpu_learn(gpu, GPUTOPO_FACT_CAPABILITY, product->capability,
-				   GPUTOPO_SOURCE_TABLE);
-	}
-	if (product && !is_virtual(gpu))
+	gputopo__gpu_learn_name(gpu, product->name, GPUTOPO_SOURCE_TABLE);
+	gputopo__gpu_learn(gpu, GPUTOPO_FACT_CAPABILITY, product->capability, GPUTOPO_SOURCE_TABLE);
+	if (!is_virtual(gpu))
 		gputopo__gpu_learn(gpu, GPUTOPO_FACT_SM_COUNT, product->sm_count,
 				   GPUTOPO_SOURCE_TABLE);
-	count_cores_per_sm(gpu);
 	gpu->has_no_pcie_link = gpu->pci->device == GB10;
+	if (gputopo_gpu_capability(gpu) < 0)
+		return;
+
+	/* The count follows from the capability. hwloc only guesses it from its own table. */
+	const struct gputopo_arch *arch = gputopo_arch_find(gputopo_gpu_capability(gpu));
+	gpu->facts[GPUTOPO_FACT_CORES_PER_SM] = (struct fact){ 0 };
+	if (arch)
+		gputopo__gpu_learn(gpu, GPUTOPO_FACT_CORES_PER_SM, arch->cores_per_sm,
+				   GPUTOPO_SOURCE_TABLE);
 }
 
 /* The figures of hwloc's topology-nvml.c, which writes the matrices that we divide by them. */
 int64_t gputopo__nvidia_link_rate(const struct gputopo_gpu *gpu)
 {
 	const int64_t gigabyte = 1000000000;
-	const struct product *product = product_of(gpu);
 	int capability = gputopo_gpu_capability(gpu);
 
-	if (capability < 0 && product)
-		capability = product->capability;
+	if (capability < 0)
+		capability = product_of(gpu)->capability;
 	if (capability >= 100)
 		return 50 * gigabyte;
 	if (capability / 10 == 6)

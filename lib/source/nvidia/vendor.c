@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "source/nvidia/nvidia.h"
 
+#include <stdlib.h>
+#include <string.h>
+
+#define FIRST_DRIVER_WITH_SEVERAL_INSTANCES 570
 #define VGA_CLASS 0x0300
 #define THREE_D_CLASS 0x0302
 
@@ -8,6 +12,50 @@ static bool is_gpu(int class, int device)
 {
 	(void)device;
 	return has_class(class, VGA_CLASS) || has_class(class, THREE_D_CLASS);
+}
+
+static bool shows_one_instance(const struct gputopo_topology *topology)
+{
+	return topology->driver_version &&
+	       strtol(topology->driver_version, NULL, 10) < FIRST_DRIVER_WITH_SEVERAL_INSTANCES;
+}
+
+static void learn(struct gputopo_gpu *gpu, enum gputopo_gpu_fact fact, int64_t value)
+{
+	gputopo__gpu_learn(gpu, fact, value, GPUTOPO_SOURCE_HWLOC);
+}
+
+static void read_hwloc_device(struct gputopo_gpu *gpu, const struct xml_element *device)
+{
+	struct arena *arena = &gpu->topology->arena;
+	const char *model = gputopo__xml_info(device, "GPUModel");
+	const char *uuid = gputopo__xml_info(device, "NVIDIAUUID");
+	int ordinal = gputopo__parse_int(gputopo__after(gputopo__xml_get(device, "name"), "cuda"));
+
+	gputopo__gpu_learn_uuid(gpu, gputopo__parse_uuid(arena, uuid, "GPU-"),
+				GPUTOPO_SOURCE_HWLOC);
+	if (ordinal >= 0)
+		gpu->default_ordinal = (struct fact){ ordinal, GPUTOPO_SOURCE_HWLOC };
+
+	/* A slice's figures are not its parent's. */
+	if (model && strstr(model, " MIG "))
+		return;
+	gputopo__gpu_learn_name(gpu, gputopo__printable(arena, model), GPUTOPO_SOURCE_HWLOC);
+	learn(gpu, GPUTOPO_FACT_SM_COUNT,
+	      gputopo__parse_int(gputopo__xml_info(device, "CUDAMultiProcessors")));
+	learn(gpu, GPUTOPO_FACT_CORES_PER_SM,
+	      gputopo__parse_int(gputopo__xml_info(device, "CUDACoresPerMP")));
+
+	/* Before version 3, hwloc wrote KiB without saying so. */
+	learn(gpu, GPUTOPO_FACT_MEMORY,
+	      gputopo__parse_size(gputopo__xml_info(device, "CUDAGlobalMemorySize"), 1024));
+}
+
+static void read_nccl_gpu(struct gputopo_gpu *gpu, const struct xml_element *element)
+{
+	int64_t capability = gputopo__parse_number(gputopo__xml_get(element, "sm"), 10, 9999);
+
+	gputopo__gpu_learn(gpu, GPUTOPO_FACT_CAPABILITY, capability, GPUTOPO_SOURCE_HINTS);
 }
 
 /* RCCL writes the same format, and adds this attribute. */
@@ -36,7 +84,7 @@ const struct vendor gputopo__nvidia = {
 	.drivers = drivers,
 	.find_gpus = gputopo__nvidia_find_gpus,
 	.describe_gpus = gputopo__nvidia_describe_gpus,
-	.find_links = gputopo__read_nvml,
+	.find_links = gputopo__nvidia_find_links,
 	.find_visible = gputopo__nvidia_find_visible,
 	.is_gpu = is_gpu,
 	.consult_tables = gputopo__nvidia_consult_tables,
@@ -44,9 +92,9 @@ const struct vendor gputopo__nvidia = {
 	.is_uuid = gputopo__nvidia_is_uuid,
 	.answers_to = gputopo__nvidia_answers_to,
 	.show_devices = gputopo__nvidia_show_devices,
-	.shows_one_instance = gputopo__nvidia_shows_one_instance,
-	.read_hwloc_device = gputopo__nvidia_read_hwloc_device,
-	.read_nccl_gpu = gputopo__nvidia_read_nccl_gpu,
+	.shows_one_instance = shows_one_instance,
+	.read_hwloc_device = read_hwloc_device,
+	.read_nccl_gpu = read_nccl_gpu,
 	.hwloc_link_matrix = "NVLinkBandwidth",
 	.is_nccl_gpu = is_nccl_gpu,
 	.nccl_link_element = "nvlink",

@@ -2,8 +2,52 @@
 /* The rules here are those that driver 580 was seen to follow; docs/gpus.md lists them. */
 #include "source/nvidia/nvidia.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+
+bool gputopo__nvidia_is_uuid(const char *name)
+{
+	return gputopo__after(name, "GPU-") || gputopo__after(name, "MIG-");
+}
+
+bool gputopo__hides_mig_parent(const char *name)
+{
+	return gputopo__after(name, "MIG-") && !gputopo__after(name, "MIG-GPU-");
+}
+
+/* As the driver compares: any case, dashes or none, and anything may follow the last digit. */
+static bool is_prefix_of(const char *digits, const char *uuid)
+{
+	if (!digits || !uuid)
+		return false;
+	uuid += strlen("GPU-");
+	for (size_t matched = 0;; matched++) {
+		digits += strspn(digits, "-");
+		uuid += strspn(uuid, "-");
+		if (!*digits || !*uuid)
+			return matched > 0;
+		if (tolower((unsigned char)*digits++) != *uuid++)
+			return false;
+	}
+}
+
+bool gputopo__nvidia_answers_to(const struct gputopo_gpu *gpu, const char *name)
+{
+	const char *parent_digits = gputopo__after(name, "MIG-GPU-");
+	const char *instance_digits = gputopo__after(name, "MIG-");
+	const struct gputopo_mig *mig;
+
+	/* The old form of a MIG name is MIG-GPU-UUID/GI/CI. */
+	if (parent_digits)
+		return strchr(parent_digits, '/') && is_prefix_of(parent_digits, gpu->uuid);
+	if (!instance_digits)
+		return is_prefix_of(gputopo__after(name, "GPU-"), gpu->uuid);
+	list_for_each(mig, &gpu->migs)
+		if (is_prefix_of(instance_digits, mig->uuid))
+			return true;
+	return is_prefix_of(instance_digits, gpu->uuid);
+}
 
 struct prediction {
 	struct gputopo_topology *topology;
@@ -18,24 +62,10 @@ static void explain(struct prediction *prediction, const char *code, const char 
 	va_list arguments;
 
 	va_start(arguments, format);
-	prediction->result.warning =
-		(struct gputopo_warning){ .code = code,
-					  .message = gputopo__vformat(&prediction->topology->arena,
-								      format, arguments) };
+	prediction->result.warning.code = code;
+	prediction->result.warning.message =
+		gputopo__vformat(&prediction->topology->arena, format, arguments);
 	va_end(arguments);
-}
-
-struct cuda_environment gputopo__cuda_environment(const struct environment *environment)
-{
-	return (struct cuda_environment){
-		.visible_devices = gputopo__variable(environment, CUDA_VISIBLE_VARIABLE),
-		.device_order = gputopo__variable(environment, CUDA_ORDER_VARIABLE),
-	};
-}
-
-bool gputopo__lists_uuids(struct cuda_environment environment)
-{
-	return gputopo__nvidia_is_uuid(environment.visible_devices);
 }
 
 static bool is_default_order(const char *order)
@@ -43,9 +73,10 @@ static bool is_default_order(const char *order)
 	return !order || strcmp(order, "FASTEST_FIRST") == 0;
 }
 
-bool gputopo__is_default_environment(struct cuda_environment environment)
+bool gputopo__is_default_environment(const struct environment *environment)
 {
-	return !environment.visible_devices && is_default_order(environment.device_order);
+	return !gputopo__variable(environment, CUDA_VISIBLE_VARIABLE) &&
+	       is_default_order(gputopo__variable(environment, CUDA_ORDER_VARIABLE));
 }
 
 static bool models_differ(const struct gputopo_gpu *a, const struct gputopo_gpu *b)
@@ -134,19 +165,6 @@ static struct gputopo_gpu *by_uuid(struct prediction *prediction, const char *en
 	return NULL;
 }
 
-static void explain_bad_entry(struct prediction *prediction, const char *entry, bool lists_uuids)
-{
-	const char *fault = "names no usable GPU";
-	const char *outcome = "no GPU is visible";
-
-	if (gputopo__nvidia_is_uuid(entry) != lists_uuids)
-		fault = "switches between indexes and UUIDs";
-	if (prediction->result.devices.count)
-		outcome = "what follows is ignored";
-	explain(prediction, "visible-devices", "CUDA_VISIBLE_DEVICES ends at \"%s\", which %s; %s",
-		entry, fault, outcome);
-}
-
 /* False if the list ends here. */
 static bool take_entry(struct prediction *prediction, const char *entry, bool lists_uuids)
 {
@@ -158,7 +176,12 @@ static bool take_entry(struct prediction *prediction, const char *entry, bool li
 	if (!result->is_known)
 		return false;
 	if (!gpu) {
-		explain_bad_entry(prediction, entry, lists_uuids);
+		bool switches = gputopo__nvidia_is_uuid(entry) != lists_uuids;
+
+		explain(prediction, "visible-devices",
+			"CUDA_VISIBLE_DEVICES ends at \"%s\", which %s; %s", entry,
+			switches ? "switches between indexes and UUIDs" : "names no usable GPU",
+			result->devices.count ? "what follows is ignored" : "no GPU is visible");
 		return false;
 	}
 	if (gputopo__after(entry, "MIG-"))
@@ -175,9 +198,8 @@ static bool take_entry(struct prediction *prediction, const char *entry, bool li
 	return true;
 }
 
-static void follow_list(struct prediction *prediction, struct cuda_environment environment)
+static void follow_list(struct prediction *prediction, const char *list)
 {
-	const char *list = environment.visible_devices;
 	char *rest = gputopo__copy(&prediction->topology->arena, list, strlen(list));
 
 	if (!*list)
@@ -185,18 +207,18 @@ static void follow_list(struct prediction *prediction, struct cuda_environment e
 			"CUDA_VISIBLE_DEVICES is empty, so no GPU is visible; unset it to see them "
 			"all");
 	while (rest && *rest)
-		if (!take_entry(prediction, strsep(&rest, ","), gputopo__lists_uuids(environment)))
+		if (!take_entry(prediction, strsep(&rest, ","), gputopo__nvidia_is_uuid(list)))
 			return;
 }
 
-struct visibility gputopo__predict_visibility(struct gputopo_topology *topology,
-					      struct cuda_environment environment)
+struct visibility gputopo__predict_visibility(struct load *load)
 {
+	struct gputopo_topology *topology = load->topology;
+	const char *list = gputopo__variable(load->environment, CUDA_VISIBLE_VARIABLE);
+	const char *order = gputopo__variable(load->environment, CUDA_ORDER_VARIABLE);
 	struct prediction prediction = { .topology = topology,
 					 .order_is_known = true,
-					 .result.is_known = true,
-					 .result.is_filtered = environment.visible_devices };
-	const char *order = environment.device_order;
+					 .result = { .is_known = true, .is_filtered = list } };
 	struct gputopo_gpu *gpu;
 
 	for_each_gpu(gpu, topology)
@@ -217,8 +239,8 @@ struct visibility gputopo__predict_visibility(struct gputopo_topology *topology,
 		return prediction.result;
 	}
 
-	if (environment.visible_devices)
-		follow_list(&prediction, environment);
+	if (list)
+		follow_list(&prediction, list);
 	else if (!prediction.order_is_known)
 		give_up_on_order(&prediction);
 	else
@@ -226,8 +248,6 @@ struct visibility gputopo__predict_visibility(struct gputopo_topology *topology,
 			gputopo__add_visible(topology, &prediction.result, gpu, NULL);
 	return prediction.result;
 }
-
-#define FIRST_DRIVER_WITH_SEVERAL_INSTANCES 570
 
 /* The GPU's place on the bus, among those that this process can open. */
 static int bus_index(const struct gputopo_gpu *gpu)
@@ -272,11 +292,4 @@ bool gputopo__nvidia_show_devices(struct arena *arena, const struct list *device
 	if (by_index)
 		gputopo__add_variable(arena, variables, CUDA_ORDER_VARIABLE, CUDA_BUS_ORDER);
 	return true;
-}
-
-bool gputopo__nvidia_shows_one_instance(const struct gputopo_topology *topology)
-{
-	if (!topology->driver_version)
-		return false;
-	return strtol(topology->driver_version, NULL, 10) < FIRST_DRIVER_WITH_SEVERAL_INSTANCES;
 }
