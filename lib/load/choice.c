@@ -69,11 +69,6 @@ static void search(struct load *load, const struct gputopo_topology *blank,
 	vendor->describe_gpus(load);
 }
 
-static bool may_change_vendor(const struct load *load)
-{
-	return load->options->vendor == GPUTOPO_VENDOR_AUTO;
-}
-
 static void point_to(struct gputopo_topology *topology, const struct vendor *other)
 {
 	WARN(topology, "other-vendor", "found %s's GPUs, and none of %s's; give --vendor %s",
@@ -84,7 +79,8 @@ void gputopo__find_vendors_gpus(struct load *load)
 {
 	struct gputopo_topology *topology = load->topology;
 	const struct gputopo_topology blank = *topology;
-	const enum presence enough = may_change_vendor(load) ? USABLE : INTEGRATED_GRAPHICS;
+	const bool may_change = load->options->vendor == GPUTOPO_VENDOR_AUTO;
+	const enum presence enough = may_change ? USABLE : INTEGRATED_GRAPHICS;
 	size_t earlier_gaps = load->reader->gaps;
 
 	search(load, &blank, blank.vendor);
@@ -96,7 +92,7 @@ void gputopo__find_vendors_gpus(struct load *load)
 		search(load, &blank, *vendor);
 
 		bool is_better = presence_in(topology) > presence_in(&best);
-		if (is_better && may_change_vendor(load)) {
+		if (is_better && may_change) {
 			best = *topology;
 			continue;
 		}
@@ -150,7 +146,7 @@ void gputopo__read_description(struct load *load)
 	const struct vendor *other = other_vendor_in(topology);
 	if (!other)
 		return;
-	if (!may_change_vendor(load)) {
+	if (load->options->vendor != GPUTOPO_VENDOR_AUTO) {
 		point_to(topology, other);
 		return;
 	}

@@ -2,7 +2,6 @@
 #include "load/load.h"
 
 #include <fnmatch.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* No name holds white space, so it may stand anywhere between them. */
@@ -75,17 +74,6 @@ static int parse_map(struct arena *arena, const char *text, struct list *pairs,
 	return arena->failed ? FAIL_NO_MEMORY(error) : 0;
 }
 
-static int store(char **slot, const char *text, struct gputopo_error *error)
-{
-	char *copy = text ? strdup(text) : NULL;
-
-	if (text && !copy)
-		return FAIL_NO_MEMORY(error);
-	free(*slot);
-	*slot = copy;
-	return 0;
-}
-
 int gputopo_options_set_nics(struct gputopo_options *options, const char *list,
 			     struct gputopo_error *error)
 {
@@ -94,7 +82,9 @@ int gputopo_options_set_nics(struct gputopo_options *options, const char *list,
 	int status = parse_list(&scratch, list, &parsed, error);
 
 	gputopo__arena_free(&scratch);
-	return status < 0 ? status : store(&options->nics, list, error);
+	if (status == 0 && gputopo__replace_text(&options->nics, list) < 0)
+		return FAIL_NO_MEMORY(error);
+	return status;
 }
 
 int gputopo_options_set_nic_map(struct gputopo_options *options, const char *map,
@@ -105,7 +95,9 @@ int gputopo_options_set_nic_map(struct gputopo_options *options, const char *map
 	int status = parse_map(&scratch, map, &pairs, error);
 
 	gputopo__arena_free(&scratch);
-	return status < 0 ? status : store(&options->nic_map, map, error);
+	if (status == 0 && gputopo__replace_text(&options->nic_map, map) < 0)
+		return FAIL_NO_MEMORY(error);
+	return status;
 }
 
 static bool matches(const char *pattern, const struct gputopo_nic *nic)
@@ -120,51 +112,42 @@ static bool matches(const char *pattern, const struct gputopo_nic *nic)
 	return fnmatch(pattern, gputopo__nic_label(nic), 0) == 0;
 }
 
-static bool matches_any_pattern(const struct nic_list *list, const struct gputopo_nic *nic)
-{
-	const char *pattern;
-
-	list_for_each(pattern, &list->patterns)
-		if (matches(pattern, nic))
-			return true;
-	return false;
-}
-
-/* A pattern or a fabric may well match nothing, but a plain name that does is likely a slip. */
-static void check_name(struct gputopo_topology *topology, const char *pattern)
-{
-	const struct gputopo_nic *nic;
-
-	if (strpbrk(pattern, "*?[") || gputopo__fabric_named(pattern) != GPUTOPO_FABRIC_UNKNOWN)
-		return;
-	for_each_nic(nic, topology)
-		if (matches(pattern, nic))
-			return;
-	WARN(topology, "nics-mismatch",
-	     "the list of NICs names \"%s\", but no NIC here has that name", pattern);
-}
-
 static int apply_list(struct load *load)
 {
 	struct nic_list list;
 	struct gputopo_nic *nic;
 	const char *pattern;
-	size_t allowed = 0;
+	bool any_matches = false;
 	int status = parse_list(load->arena, load->options->nics, &list, load->error);
 
 	if (status < 0 || list.patterns.count == 0)
 		return status;
-	for_each_nic(nic, load->topology) {
-		nic->is_ruled_out = matches_any_pattern(&list, nic) == list.excludes;
-		if (!nic->is_ruled_out)
-			allowed++;
+	for_each_nic(nic, load->topology)
+		nic->is_ruled_out = !list.excludes;
+	list_for_each(pattern, &list.patterns) {
+		bool is_name = !strpbrk(pattern, "*?[") &&
+			       gputopo__fabric_named(pattern) == GPUTOPO_FABRIC_UNKNOWN;
+		bool is_found = false;
+
+		for_each_nic(nic, load->topology) {
+			if (matches(pattern, nic)) {
+				nic->is_ruled_out = list.excludes;
+				is_found = true;
+			}
+		}
+		any_matches |= is_found;
+
+		/* A pattern or a fabric may well match nothing, but a name that does is likely a
+		 * slip. */
+		if (is_name && !is_found)
+			WARN(load->topology, "nics-mismatch",
+			     "the list of NICs names \"%s\", but no NIC here has that name",
+			     pattern);
 	}
-	if (allowed == 0 && !list.excludes)
-		return FAIL(load->error, -ENODEV, "the list of NICs \"%s\" matches no NIC here",
-			    load->options->nics);
-	list_for_each(pattern, &list.patterns)
-		check_name(load->topology, pattern);
-	return 0;
+	if (any_matches || list.excludes)
+		return 0;
+	return FAIL(load->error, -ENODEV, "the list of NICs \"%s\" matches no NIC here",
+		    load->options->nics);
 }
 
 /* A job that has only some GPUs cannot tell the others' ordinals, and may not see their UUIDs. */
@@ -224,20 +207,14 @@ static int apply_pair(struct load *load, const struct pair *pair)
 	return 0;
 }
 
-static int apply_map(struct load *load)
-{
-	struct list pairs = { 0 };
-	int status = parse_map(load->arena, load->options->nic_map, &pairs, load->error);
-
-	for (size_t i = 0; i < pairs.count && status == 0; i++)
-		status = apply_pair(load, pairs.items[i]);
-	return status;
-}
-
 void gputopo__apply_nic_rules(struct load *load)
 {
+	struct list pairs = { 0 };
+
 	gputopo__nics_sort(load->topology);
 	load->status = apply_list(load);
 	if (load->status == 0)
-		load->status = apply_map(load);
+		load->status = parse_map(load->arena, load->options->nic_map, &pairs, load->error);
+	for (size_t i = 0; i < pairs.count && load->status == 0; i++)
+		load->status = apply_pair(load, pairs.items[i]);
 }

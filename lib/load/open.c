@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "load/load.h"
 
-#include <dirent.h>
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,21 +42,16 @@ static const char *find_folder(struct arena *arena)
 
 static void refuse_sample(struct load *load, const char *folder, const char *name)
 {
+	struct list files = gputopo__read_directory(load->reader, "%s", folder);
 	struct list names = { 0 };
-	struct dirent **files = NULL;
-	int count = scandir(folder, &files, NULL, alphasort);
+	char *file;
 
-	for (int i = 0; i < count; i++) {
-		const char *file = files[i]->d_name;
-		const char *suffix = strstr(file, SUFFIX);
+	list_for_each(file, &files) {
+		char *suffix = strstr(file, SUFFIX);
 
-		if (suffix)
-			gputopo__list_add(
-				load->arena, &names,
-				gputopo__copy(load->arena, file, (size_t)(suffix - file)));
-		free(files[i]);
+		if (suffix && gputopo__list_add(load->arena, &names, file))
+			*suffix = '\0';
 	}
-	free(files);
 	if (names.count == 0)
 		END_LOAD(load, -ENOENT, "there is no sample:%s: no sample is installed in %s", name,
 			 folder);

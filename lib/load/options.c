@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Setting the options of a load. */
-#include "source/source.h"
+#include "load/load.h"
 
 #include <gputopo/process.h>
 #include <stdlib.h>
@@ -32,7 +32,7 @@ void gputopo_options_free(struct gputopo_options *options)
 	free(options);
 }
 
-static int replace_text(char **slot, const char *text)
+int gputopo__replace_text(char **slot, const char *text)
 {
 	char *copy = text ? strdup(text) : NULL;
 
@@ -55,12 +55,12 @@ int gputopo__options_copy(const struct gputopo_options *options, struct gputopo_
 	char **texts[] = { &made->source, &made->hints, &made->nics, &made->nic_map,
 			   &made->process_gpu };
 	int status = gputopo__environment_copy(&made->environment, options->environment.entries);
-	for (size_t i = 0; i < sizeof(texts) / sizeof(texts[0]); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(texts); i++) {
 		const char *text = *texts[i];
 
 		*texts[i] = NULL;
 		if (status == 0)
-			status = replace_text(texts[i], text);
+			status = gputopo__replace_text(texts[i], text);
 	}
 	if (status < 0)
 		gputopo_options_free(made);
@@ -103,7 +103,8 @@ int gputopo_options_set_source(struct gputopo_options *options, const char *path
 int gputopo_options_set_snapshot(struct gputopo_options *options,
 				 const struct gputopo_snapshot *snapshot, const char *name)
 {
-	int status = replace_text(&options->source, snapshot && !name ? "the snapshot" : name);
+	int status =
+		gputopo__replace_text(&options->source, snapshot && !name ? "the snapshot" : name);
 
 	if (status == 0)
 		options->snapshot = snapshot;
@@ -112,7 +113,7 @@ int gputopo_options_set_snapshot(struct gputopo_options *options,
 
 int gputopo_options_set_hints(struct gputopo_options *options, const char *path)
 {
-	return replace_text(&options->hints, path);
+	return gputopo__replace_text(&options->hints, path);
 }
 
 int gputopo_options_set_only_gpu(struct gputopo_options *options, const char *address)
@@ -147,7 +148,7 @@ void gputopo_options_set_hwloc_exporter(struct gputopo_options *options,
 
 int gputopo_options_set_process(struct gputopo_options *options, int pid, const char *gpu)
 {
-	int status = pid > 0 ? replace_text(&options->process_gpu, gpu) : -EINVAL;
+	int status = pid > 0 ? gputopo__replace_text(&options->process_gpu, gpu) : -EINVAL;
 
 	if (status == 0)
 		options->pid = pid;

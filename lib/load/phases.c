@@ -91,16 +91,12 @@ static const struct phase phases[] = {
 	{ derive, FROM_ANY, ALWAYS },
 };
 
-static bool serves(const struct phase *phase, const struct load *load)
-{
-	if (!(phase->source_kinds & load->source_kind))
-		return false;
-	return phase->flags == ALWAYS || WANTS(load, phase->flags);
-}
-
 void gputopo__run_phases(struct load *load)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(phases) && load->status == 0; i++)
-		if (serves(&phases[i], load))
+	for (size_t i = 0; i < ARRAY_SIZE(phases) && load->status == 0; i++) {
+		bool is_wanted = phases[i].flags == ALWAYS || WANTS(load, phases[i].flags);
+
+		if (is_wanted && (phases[i].source_kinds & load->source_kind))
 			phases[i].run(load);
+	}
 }

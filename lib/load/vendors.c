@@ -4,8 +4,6 @@
 #include "source/amd/amd.h"
 #include "source/nvidia/nvidia.h"
 
-#include <string.h>
-
 const struct vendor *const gputopo__vendors[] = { &gputopo__nvidia, &gputopo__amd, NULL };
 
 static const char *const names[] = {
@@ -35,43 +33,28 @@ int gputopo_options_set_vendor(struct gputopo_options *options, enum gputopo_ven
 	return 0;
 }
 
-static int unset_variables(struct gputopo_options *options, const struct vendor *vendor)
-{
-	for (const char *const *name = vendor->variables; *name; name++)
-		if (gputopo_options_set_variable(options, *name, NULL) < 0)
-			return -ENOMEM;
-	if (!vendor->order_variable)
-		return 0;
-	return gputopo_options_set_variable(options, vendor->order_variable, NULL);
-}
-
 int gputopo_options_unhide_gpus(struct gputopo_options *options)
 {
-	for (const struct vendor *const *vendor = gputopo__vendors; *vendor; vendor++)
-		if (unset_variables(options, *vendor) < 0)
-			return -ENOMEM;
-	return 0;
-}
+	for (const struct vendor *const *vendor = gputopo__vendors; *vendor; vendor++) {
+		const char *order = (*vendor)->order_variable;
 
-static const struct driver *driver_named(const char *name)
-{
-	for (const struct vendor *const *vendor = gputopo__vendors; *vendor; vendor++)
-		for (const struct driver *const *driver = (*vendor)->drivers; *driver; driver++)
-			if (strcmp((*driver)->name, name) == 0)
-				return *driver;
-	return NULL;
+		for (const char *const *name = (*vendor)->variables; *name; name++)
+			if (gputopo_options_set_variable(options, *name, NULL) < 0)
+				return -ENOMEM;
+		if (order && gputopo_options_set_variable(options, order, NULL) < 0)
+			return -ENOMEM;
+	}
+	return 0;
 }
 
 int gputopo_driver_answer(const char *question, char **answer)
 {
-	struct arena scratch = { 0 };
-	const char *name = gputopo__field(&scratch, question, "driver");
-	const struct driver *driver = name ? driver_named(name) : NULL;
+	/* gputopo__ask() starts each question with the driver's name. */
+	const char *name = gputopo__after(question, "driver: ");
 
-	gputopo__arena_free(&scratch);
-	if (scratch.failed)
-		return -ENOMEM;
-	if (!driver)
-		return -EINVAL;
-	return gputopo__driver_answer(driver, question, answer);
+	for (const struct vendor *const *vendor = gputopo__vendors; *vendor; vendor++)
+		for (const struct driver *const *driver = (*vendor)->drivers; *driver; driver++)
+			if (gputopo__after(gputopo__after(name, (*driver)->name), "\n"))
+				return gputopo__driver_answer(*driver, question, answer);
+	return -EINVAL;
 }

@@ -7,14 +7,8 @@
 #include "model/model.h"
 
 #include <gputopo/driver.h>
-#include <gputopo/snapshot.h>
-#include <gputopo/vendor.h>
-#include <stdio.h>
 
-/*
- * What a load is asked for. lib/load/options.c fills it, and the sources read it.
- */
-
+/* What a load is asked for. lib/load/options.c fills it, and the sources read it. */
 struct gputopo_options {
 	unsigned int flags;
 	enum gputopo_vendor vendor;
@@ -119,7 +113,7 @@ const struct bytes *gputopo__read_recorded(struct load *load, const char *path);
 /*
  * Drivers answer in text: records of "key: value" lines, with an empty line between records. A
  * capture stores this same text, and a child process can pass it on, so neither can differ from an
- * answer that was given in this process. docs/captures.md lists the keys.
+ * answer that was given in this process.
  */
 
 struct driver {
@@ -152,17 +146,13 @@ int64_t gputopo__number_in(struct load *load, const char *record, const char *ke
 bool gputopo__driver_failed(struct load *load, const struct driver *driver, const char *record,
 			    const char *loss, bool is_expected);
 
-/*
- * The one place that decides whether a driver may be asked, and whether a device may be woken.
- */
-
 enum urgency {
 	NOT_NEEDED,
 	NEEDED_FOR_A_FACT, /* the caller allowed it, for what nothing else can tell */
 	DEMANDED,	   /* the caller asked for this driver by name */
 };
 
-/* Starting a driver wakes every GPU, so only a demand gets past one that is asleep. */
+/* The gate. Starting a driver wakes every GPU, so only a demand gets past one that is asleep. */
 bool gputopo__may_ask_driver(struct load *load, enum urgency urgency);
 
 /* Whether a PCI function is suspended. Files that would wake it are then not to be read. */

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* docs/amd.md lists these rules. They are those of ROCr's and HIP's source code. */
+/* The rules here are those of ROCr's and HIP's source code. */
 
 /* Whether `name` has at least one digit and is the start of `uuid`, in any case. */
 static bool starts_uuid(const char *name, const char *uuid)

@@ -15,15 +15,6 @@ static const struct matrix_row *row_at(const struct matrix *matrix, size_t index
 	return matrix->rows.items[index];
 }
 
-/* The two ends of a damaged link may count differently, and then the worse one is right. */
-static struct stated_path path_between(const struct matrix *matrix, size_t a, size_t b)
-{
-	struct stated_path there = row_at(matrix, a)->paths[b];
-	struct stated_path back = row_at(matrix, b)->paths[a];
-
-	return (struct stated_path){ MAX(there.class, back.class), MIN(there.links, back.links) };
-}
-
 static struct gputopo_pci *add_function(struct gputopo_topology *topology,
 					const struct matrix *matrix, size_t index)
 {
@@ -37,8 +28,15 @@ static struct gputopo_pci *add_function(struct gputopo_topology *topology,
 		snprintf(pci->text, sizeof(pci->text), "GPU%d", (int)index);
 	else
 		snprintf(pci->text, sizeof(pci->text), "NIC%d", (int)(index - matrix->gpu_count));
-	for (size_t other = 0; other < matrix->rows.count; other++)
-		paths[other] = path_between(matrix, index, other);
+
+	/* The two ends of a damaged link may count differently, and then the worse one is right. */
+	for (size_t other = 0; other < matrix->rows.count; other++) {
+		struct stated_path there = row_at(matrix, index)->paths[other];
+		struct stated_path back = row_at(matrix, other)->paths[index];
+
+		paths[other].class = MAX(there.class, back.class);
+		paths[other].links = MIN(there.links, back.links);
+	}
 	pci->stated_paths = paths;
 	pci->row = index;
 	return pci;

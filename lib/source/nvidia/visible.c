@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* The rules here are those that driver 580 was seen to follow; docs/gpus.md lists them. */
+/* The rules here are those that driver 580 was seen to follow. */
 #include "source/nvidia/nvidia.h"
 
 #include <ctype.h>
