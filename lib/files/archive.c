@@ -11,17 +11,13 @@
 #define TAR_MAGIC_OFFSET 257
 
 /* libarchive knows more kinds, but for those it starts a program or has no checksum. */
-#define COMPRESSIONS(X)               \
-	X(bzip2, "BZh")               \
-	X(lz4, "\x04\x22\x4d\x18")    \
-	X(xz, "\xfd\x37\x7a\x58\x5a") \
-	X(zstd, "\x28\xb5\x2f\xfd")
-
-#define COMPRESSION(name, magic) { #name, (magic) },
 static const struct compression {
 	const char *name;
 	const char *magic;
-} compressions[] = { COMPRESSIONS(COMPRESSION) };
+} compressions[] = { { "bzip2", "BZh" },
+		     { "lz4", "\x04\x22\x4d\x18" },
+		     { "xz", "\xfd\x37\x7a\x58\x5a" },
+		     { "zstd", "\x28\xb5\x2f\xfd" } };
 
 static bool has_magic(const struct bytes *content, size_t offset, const char *magic)
 {
@@ -36,16 +32,13 @@ static bool is_zip(const struct bytes *content)
 	return has_magic(content, 0, "PK\3\4");
 }
 
-static bool is_tar(const struct bytes *content)
-{
-	/* A text may have the word there too, but no NUL in its first block. */
-	return content->size >= TAR_BLOCK_SIZE && has_magic(content, TAR_MAGIC_OFFSET, "ustar") &&
-	       memchr(content->data, '\0', TAR_BLOCK_SIZE);
-}
-
 bool gputopo__is_archive(const struct bytes *content)
 {
-	return is_tar(content) || is_zip(content);
+	/* A text may have tar's word there too, but no NUL in its first block. */
+	if (content->size >= TAR_BLOCK_SIZE && has_magic(content, TAR_MAGIC_OFFSET, "ustar") &&
+	    memchr(content->data, '\0', TAR_BLOCK_SIZE))
+		return true;
+	return is_zip(content);
 }
 
 static int refuse_large(size_t limit, struct gputopo_error *error)
@@ -96,9 +89,6 @@ static const struct compression *compression_of(const struct bytes *content)
 	X(archive_entry_filetype)
 
 LAZY_LIBRARY(library, api, ARCHIVE, "archive", "recommended", "Reads captures and compressed XML");
-
-#define ENABLER(name, magic) &api.archive_read_support_filter_##name,
-static int (*const *const enablers[])(struct archive *archive) = { COMPRESSIONS(ENABLER) };
 
 struct unpacking {
 	struct gputopo_error *error;
@@ -163,8 +153,14 @@ static int read_compressed(struct unpacking *unpacking, const struct compression
 	struct archive *archive = unpacking->archive;
 	struct archive_entry *entry;
 
+	/* In the order of the compressions. */
+	int (*const enablers[])(struct archive *) = { api.archive_read_support_filter_bzip2,
+						      api.archive_read_support_filter_lz4,
+						      api.archive_read_support_filter_xz,
+						      api.archive_read_support_filter_zstd };
+
 	/* A warning means that it would start a program. */
-	int result = (*enablers[compression - compressions])(archive);
+	int result = enablers[compression - compressions](archive);
 	if (result == ARCHIVE_WARN)
 		return FAIL(unpacking->error, -EINVAL,
 			    "this libarchive was built without %s; decompress the file first",

@@ -5,10 +5,8 @@
 
 #include "base/base.h"
 
-#include <gputopo/base.h>
 #include <gputopo/snapshot.h>
 #include <limits.h>
-#include <stdio.h>
 
 /*
  * A root is where a machine's files are: this machine, a folder or a snapshot. Paths are absolute
@@ -30,8 +28,7 @@ struct member {
 	struct gputopo_entry public;
 	struct member *first_child;
 	struct member *next_sibling;
-	struct member *next_in_bucket;
-	size_t hash; /* of its path */
+	size_t length; /* of its path */
 };
 
 /* Makes a folder the root. If the root is a folder already, the new one lies in it. */
@@ -84,11 +81,7 @@ int gputopo__decompress(struct bytes *content, struct gputopo_error *error);
 int gputopo__unpack(const struct bytes *content, struct gputopo_snapshot *files,
 		    struct gputopo_error *error);
 
-/*
- * Reading a file that a user named: text or an archive, compressed or not, from disk or a pipe.
- */
-
-/* It holds either a text or an archive's files. */
+/* A file that a user named, compressed or not. It holds either a text or an archive's files. */
 struct input {
 	const char *name;  /* for messages */
 	struct bytes text; /* with a NUL after it, and in UTF-16 also within it */
@@ -141,14 +134,15 @@ const struct bytes *gputopo__read_bytes(struct reader *reader, size_t most, cons
 int64_t gputopo__read_number(struct reader *reader, enum need need, const char *path, ...)
 	PRINTF_LIKE(3, 4);
 
-struct set_file {
-	const char *name;
-	bool is_mask;
+/* The names that kernels have had for one set. Unused ones are NULL. */
+struct set_files {
+	const char *lists[4];
+	const char *mask;
 };
 
-/* A set from the first of `files` that gives one, or NULL. A NULL name ends the array. */
+/* A set from the first of `files` that gives one, or NULL. */
 const struct gputopo_set *gputopo__read_set(struct reader *reader, enum need need,
-					    const struct set_file *files, const char *directory,
+					    const struct set_files *files, const char *directory,
 					    ...) PRINTF_LIKE(4, 5);
 
 /* A list from one file; NULL on failure. */
@@ -169,7 +163,6 @@ int gputopo__reader_garbled(struct reader *reader);
 
 /* A reader of a folder, or for NULL of this machine. NULL without memory or the folder. */
 struct reader *gputopo__reader_new(struct arena *arena, struct list *warnings, const char *folder);
-
 void gputopo__reader_close(struct reader *reader);
 
 /*
@@ -201,7 +194,6 @@ int gputopo__xml_parse(struct arena *arena, const char *name, const struct bytes
 void gputopo__xml_write(FILE *out, const struct xml_element *element);
 
 bool gputopo__starts_like_xml(const char *start);
-
 bool gputopo__xml_is(const struct xml_element *element, const char *name);
 bool gputopo__xml_has(const struct xml_element *element, const char *attribute, const char *value);
 

@@ -28,32 +28,25 @@ static bool has_gzip_header(const void *data, size_t size)
 
 LAZY_LIBRARY(library, zlib, ZLIB, "gzip", "recommended", "Reads captures");
 
-/* Gives one of zlib's codes. */
-static int inflate_block(z_stream *stream, struct bytes *plain)
-{
-	if (gputopo__bytes_make_room(plain, BLOCK_SIZE) < 0)
-		return Z_MEM_ERROR;
-	stream->next_out = (Bytef *)plain->data + plain->size;
-	stream->avail_out = BLOCK_SIZE;
-
-	int result = zlib.inflate(stream, Z_NO_FLUSH);
-	plain->size += BLOCK_SIZE - stream->avail_out;
-	plain->data[plain->size] = '\0';
-
-	/* Streams may follow each other. Anything else is padding, which gzip ignores too. */
-	if (result == Z_STREAM_END && has_gzip_header(stream->next_in, stream->avail_in))
-		return zlib.inflateReset(stream);
-	return result;
-}
-
 static int inflate_all(z_stream *stream, struct bytes *plain, struct gputopo_error *error)
 {
 	int result = zlib.inflateInit2_(stream, GZIP_WINDOW_BITS, ZLIB_VERSION, sizeof(*stream));
 
 	while (result == Z_OK) {
-		result = inflate_block(stream, plain);
+		if (gputopo__bytes_make_room(plain, BLOCK_SIZE) < 0)
+			return -ENOMEM;
+		stream->next_out = (Bytef *)plain->data + plain->size;
+		stream->avail_out = BLOCK_SIZE;
+		result = zlib.inflate(stream, Z_NO_FLUSH);
+		plain->size += BLOCK_SIZE - stream->avail_out;
+		plain->data[plain->size] = '\0';
 		if (gputopo__check_size(plain, error) < 0)
 			return -E2BIG;
+
+		/* Streams may follow each other. Anything else is padding, which gzip ignores too.
+		 */
+		if (result == Z_STREAM_END && has_gzip_header(stream->next_in, stream->avail_in))
+			result = zlib.inflateReset(stream);
 	}
 	if (result == Z_STREAM_END)
 		return 0;

@@ -170,7 +170,7 @@ const struct gputopo_set *gputopo__read_list(struct reader *reader, enum need ne
 }
 
 const struct gputopo_set *gputopo__read_set(struct reader *reader, enum need need,
-					    const struct set_file *files, const char *directory,
+					    const struct set_files *files, const char *directory,
 					    ...)
 {
 	bool all_absent = true;
@@ -179,17 +179,22 @@ const struct gputopo_set *gputopo__read_set(struct reader *reader, enum need nee
 
 	/* There is such a file for each core, so its name is added without a second printf. */
 	char *name = stpcpy(reader->path + strnlen(reader->path, PATH_MAX - NAME_MAX), "/");
-	for (const struct set_file *file = files; file->name; file++) {
-		stpcpy(name, file->name);
+	for (size_t i = 0; i <= ARRAY_SIZE(files->lists); i++) {
+		bool is_mask = i == ARRAY_SIZE(files->lists);
+		const char *file = is_mask ? files->mask : files->lists[i];
+
+		if (!file)
+			continue;
+		stpcpy(name, file);
 
 		const struct gputopo_set *set =
-			read_set(reader, need == QUIET ? QUIET : OPTIONAL, file->is_mask);
+			read_set(reader, need == QUIET ? QUIET : OPTIONAL, is_mask);
 		if (set)
 			return set;
 		all_absent = all_absent && is_absent(reader->status);
 	}
 	if (all_absent) {
-		stpcpy(name, files->name);
+		stpcpy(name, files->lists[0]);
 		note_failure(reader, need, -ENOENT);
 	}
 	return NULL;

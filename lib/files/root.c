@@ -527,20 +527,6 @@ int gputopo__root_read_link(struct root *root, const char *path, char target[PAT
 	return status == -ENOENT ? -EINVAL : status;
 }
 
-/* Answers for a plain file, and for whether anything exists. -ENOSYS for the rest. */
-static int access_by_kernel(struct root *root, const char *path, int mode)
-{
-	int fd = open_by_kernel(root, path, O_PATH | O_CLOEXEC);
-	struct stat file;
-
-	if (fd < 0)
-		return fd;
-
-	bool is_settled = mode == F_OK || (fstat(fd, &file) == 0 && S_ISREG(file.st_mode));
-	close(fd);
-	return is_settled ? 0 : -ENOSYS;
-}
-
 static int access_on_disk(struct root *root, int mode)
 {
 	struct stat file;
@@ -560,10 +546,12 @@ int gputopo__root_access(struct root *root, const char *path, int mode)
 	if (is_this_machine(root) && !root->capture)
 		return access(path, mode) < 0 ? -errno : 0;
 
-	int status = access_by_kernel(root, path, mode);
-	if (status != -ENOSYS)
-		return status;
-	status = resolve(root, path, true);
+	/* A descriptor tells that a file exists, but not who may use it. */
+	int fd = mode == F_OK ? open_by_kernel(root, path, O_PATH | O_CLOEXEC) : -ENOSYS;
+	if (fd >= 0)
+		return close(fd) < 0 ? -errno : 0;
+
+	int status = fd == -ENOSYS ? resolve(root, path, true) : fd;
 	if (status < 0)
 		return status;
 	if (!root->snapshot)

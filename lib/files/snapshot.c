@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "files/files.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -9,15 +8,15 @@
 /* Above an archive's limits, with room for the directories that its paths imply. */
 #define MOST_BYTES ((size_t)768 << 20)
 
-#define FIRST_BUCKET_COUNT 1024
+#define FIRST_SLOT_COUNT 2048
 
 /* It is a hash table because tsearch() took a quarter of the time of loading a capture. */
 struct gputopo_snapshot {
 	struct arena arena;
 	struct list entries;
 	struct member top;
-	struct member **buckets;
-	size_t bucket_count; /* a power of two */
+	struct member **slots;
+	size_t slot_count; /* a power of two */
 	size_t bytes;
 };
 
@@ -36,14 +35,17 @@ static size_t hash_of(const struct gputopo_snapshot *snapshot, const char *path,
 	return (size_t)(hash * UINT64_C(0x9e3779b97f4a7c15) >> 32);
 }
 
-static struct member **bucket_of(const struct gputopo_snapshot *snapshot, size_t hash)
+/* The slot of the entry with that path, or else the free one where it belongs. */
+static struct member **slot_of(const struct gputopo_snapshot *snapshot, const char *path,
+			       size_t length)
 {
-	return &snapshot->buckets[hash & (snapshot->bucket_count - 1)];
-}
+	for (size_t hash = hash_of(snapshot, path, length);; hash++) {
+		struct member **slot = &snapshot->slots[hash & (snapshot->slot_count - 1)];
 
-static bool has_path(const struct member *entry, const char *path, size_t length)
-{
-	return strncmp(entry->public.path, path, length) == 0 && !entry->public.path[length];
+		if (!*slot ||
+		    ((*slot)->length == length && memcmp((*slot)->public.path, path, length) == 0))
+			return slot;
+	}
 }
 
 /* The entry at the first `length` bytes of a clean path, or NULL. */
@@ -51,40 +53,25 @@ static struct member *find(const struct gputopo_snapshot *snapshot, const char *
 {
 	if (length == 0)
 		return (struct member *)&snapshot->top;
-	if (!snapshot->buckets)
-		return NULL;
-
-	size_t hash = hash_of(snapshot, path, length);
-	for (struct member *entry = *bucket_of(snapshot, hash); entry;
-	     entry = entry->next_in_bucket)
-		if (entry->hash == hash && has_path(entry, path, length))
-			return entry;
-	return NULL;
+	return snapshot->slots ? *slot_of(snapshot, path, length) : NULL;
 }
 
-static void put_in_bucket(struct gputopo_snapshot *snapshot, struct member *entry)
-{
-	struct member **bucket = bucket_of(snapshot, entry->hash);
-
-	entry->next_in_bucket = *bucket;
-	*bucket = entry;
-}
-
+/* Keeps half of the slots free, so that searches are short. */
 static bool make_room(struct gputopo_snapshot *snapshot)
 {
-	size_t count = MAX(2 * snapshot->bucket_count, FIRST_BUCKET_COUNT);
+	size_t count = MAX(4 * snapshot->slot_count, FIRST_SLOT_COUNT);
 	struct member *entry;
 
-	if (snapshot->entries.count < snapshot->bucket_count)
+	if (2 * snapshot->entries.count < snapshot->slot_count)
 		return true;
 
-	struct member **buckets = gputopo__alloc(&snapshot->arena, count, sizeof(struct member *));
-	if (!buckets)
+	struct member **slots = gputopo__alloc(&snapshot->arena, count, sizeof(struct member *));
+	if (!slots)
 		return false;
-	snapshot->buckets = buckets;
-	snapshot->bucket_count = count;
+	snapshot->slots = slots;
+	snapshot->slot_count = count;
 	list_for_each(entry, &snapshot->entries)
-		put_in_bucket(snapshot, entry);
+		*slot_of(snapshot, entry->public.path, entry->length) = entry;
 	return true;
 }
 
@@ -93,16 +80,15 @@ static struct member *add_directory(struct gputopo_snapshot *snapshot, struct me
 {
 	struct member *entry = gputopo__alloc(&snapshot->arena, 1, sizeof(*entry) + length + 1);
 
-	if (!entry || !make_room(snapshot))
-		return NULL;
-	if (!gputopo__list_add(&snapshot->arena, &snapshot->entries, entry))
+	if (!entry || !make_room(snapshot) ||
+	    !gputopo__list_add(&snapshot->arena, &snapshot->entries, entry))
 		return NULL;
 
 	const char *copy = memcpy(entry + 1, path, length);
 	entry->public =
 		(struct gputopo_entry){ .path = copy, .kind = GPUTOPO_ENTRY_DIRECTORY, .data = "" };
-	entry->hash = hash_of(snapshot, path, length);
-	put_in_bucket(snapshot, entry);
+	entry->length = length;
+	*slot_of(snapshot, path, length) = entry;
 	entry->next_sibling = parent->first_child;
 	parent->first_child = entry;
 	snapshot->bytes += sizeof(*entry) + length;

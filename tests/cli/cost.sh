@@ -81,7 +81,7 @@ test_a_rank_makes_few_system_calls() {
 	trace run --dry-run
 	export LOCAL_RANK=3 LOCAL_WORLD_SIZE=8
 	calls=$(calls_of_rank)
-	((calls > 100 && calls <= 420)) || fail "$calls system calls"
+	((calls > 100 && calls <= 410)) || fail "$calls system calls"
 
 	# The launcher is looked for among the ancestors, and not among all processes.
 	printf 'PPid:\t99\n' >>m/proc/self/status

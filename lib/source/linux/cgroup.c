@@ -10,18 +10,14 @@ struct cgroup {
 	bool is_v2;
 };
 
-static const struct set_file v2_cpus[] = { { "cpuset.cpus.effective", false }, { 0 } };
-static const struct set_file v2_nodes[] = { { "cpuset.mems.effective", false }, { 0 } };
-static const struct set_file v1_cpus[] = { { "cpuset.effective_cpus", false },
-					   { "cpuset.cpus", false },
-					   { "effective_cpus", false },
-					   { "cpus", false },
-					   { 0 } };
-static const struct set_file v1_nodes[] = { { "cpuset.effective_mems", false },
-					    { "cpuset.mems", false },
-					    { "effective_mems", false },
-					    { "mems", false },
-					    { 0 } };
+static const struct set_files v2_cpus = { { "cpuset.cpus.effective" }, NULL };
+static const struct set_files v2_nodes = { { "cpuset.mems.effective" }, NULL };
+static const struct set_files v1_cpus = {
+	{ "cpuset.effective_cpus", "cpuset.cpus", "effective_cpus", "cpus" }, NULL
+};
+static const struct set_files v1_nodes = {
+	{ "cpuset.effective_mems", "cpuset.mems", "effective_mems", "mems" }, NULL
+};
 
 static bool lists_word(struct arena *arena, const char *words, const char *word)
 {
@@ -108,7 +104,7 @@ static struct cgroup find_cgroup(struct load *load, const char *controller)
 }
 
 static const struct gputopo_set *read_inherited(struct load *load, const struct cgroup *cgroup,
-						const struct set_file *files)
+						const struct set_files *files)
 {
 	const char *directory;
 
@@ -128,11 +124,9 @@ static const struct gputopo_set *status_list(struct load *load, const char *stat
 	const struct gputopo_set *set = NULL;
 
 	if (text &&
-	    (gputopo__set_parse_list(load->arena, text, &set) < 0 || gputopo__set_is_empty(set))) {
+	    (gputopo__set_parse_list(load->arena, text, &set) < 0 || gputopo__set_is_empty(set)))
 		gputopo__reader_garbled(load->reader);
-		return NULL;
-	}
-	return set;
+	return gputopo__set_is_empty(set) ? NULL : set;
 }
 
 /* The rest of the file is nobody's business who reads a capture. */
@@ -188,18 +182,6 @@ static const struct gputopo_set *online_part(struct load *load, const struct gpu
 	return gputopo__set_and(load->arena, cpus, load->topology->cpus);
 }
 
-static void read_cpuset(struct load *load)
-{
-	struct gputopo_topology *topology = load->topology;
-	struct cgroup cgroup = find_cgroup(load, "cpuset");
-	const struct set_file *cpu_files = cgroup.is_v2 ? v2_cpus : v1_cpus;
-	const struct set_file *node_files = cgroup.is_v2 ? v2_nodes : v1_nodes;
-
-	topology->cpuset = online_part(load, read_inherited(load, &cgroup, cpu_files));
-	if (!topology->allowed_nodes)
-		topology->allowed_nodes = read_inherited(load, &cgroup, node_files);
-}
-
 void gputopo__read_allowed(struct load *load)
 {
 	struct gputopo_topology *topology = load->topology;
@@ -215,7 +197,13 @@ void gputopo__read_allowed(struct load *load)
 
 	/* A mask never exceeds the cpuset, so a mask of every CPU says all. */
 	if (!gputopo_set_includes(topology->allowed_cpus, topology->cpus)) {
-		read_cpuset(load);
+		struct cgroup cgroup = find_cgroup(load, "cpuset");
+
+		topology->cpuset = online_part(
+			load, read_inherited(load, &cgroup, cgroup.is_v2 ? &v2_cpus : &v1_cpus));
+		if (!topology->allowed_nodes)
+			topology->allowed_nodes =
+				read_inherited(load, &cgroup, cgroup.is_v2 ? &v2_nodes : &v1_nodes);
 		topology->isolated_cpus =
 			gputopo__read_list(load->reader, QUIET, CPU_DIR "/isolated");
 	}

@@ -6,18 +6,12 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-/* Each array goes from the form that every current kernel has to those of old ones. */
-static const struct set_file socket_files[] = { { "core_siblings_list", false },
-						{ "package_cpus_list", false },
-						{ "core_siblings", true },
-						{ 0 } };
-static const struct set_file core_files[] = { { "thread_siblings_list", false },
-					      { "core_cpus_list", false },
-					      { "thread_siblings", true },
-					      { 0 } };
-static const struct set_file cache_files[] = { { "shared_cpu_list", false },
-					       { "shared_cpu_map", true },
-					       { 0 } };
+/* Each goes from the form that every current kernel has to those of old ones. */
+static const struct set_files socket_files = { { "core_siblings_list", "package_cpus_list" },
+					       "core_siblings" };
+static const struct set_files core_files = { { "thread_siblings_list", "core_cpus_list" },
+					     "thread_siblings" };
+static const struct set_files cache_files = { { "shared_cpu_list" }, "shared_cpu_map" };
 
 #define CACHE_DIR CPU_DIR "/cpu%d/cache/index%d"
 #define MOST_CACHES_A_CPU 8
@@ -161,7 +155,7 @@ static void read_sockets(struct load *load, const struct gputopo_set *wanted)
 	gputopo_set_for_each(cpu, wanted)
 		if (!has_group(load, GPUTOPO_GROUP_SOCKET, cpu))
 			add_socket(load, cpu,
-				   gputopo__read_set(load->reader, OPTIONAL, socket_files,
+				   gputopo__read_set(load->reader, OPTIONAL, &socket_files,
 						     CPU_DIR "/cpu%d/topology", cpu));
 	if (gputopo_group_count(load->topology, GPUTOPO_GROUP_SOCKET) == 0)
 		group_by_package_id(load);
@@ -206,7 +200,7 @@ static void read_cache(struct load *load, enum need need, enum gputopo_group_kin
 	struct reader *reader = load->reader;
 	struct gputopo_group *cache =
 		add_group(load, kind, cpu,
-			  gputopo__read_set(reader, need, cache_files, CACHE_DIR, cpu, index));
+			  gputopo__read_set(reader, need, &cache_files, CACHE_DIR, cpu, index));
 
 	if (cache && WANTS(load, GPUTOPO_LOAD_CACHES))
 		cache->size = read_cache_size(load, cpu, index);
@@ -253,7 +247,7 @@ static void read_cores(struct load *load, const struct gputopo_set *wanted, bool
 			continue;
 
 		const struct gputopo_set *siblings =
-			has_smt ? gputopo__read_set(load->reader, NEEDED, core_files,
+			has_smt ? gputopo__read_set(load->reader, NEEDED, &core_files,
 						    CPU_DIR "/cpu%d/topology", cpu)
 				: gputopo__set_single(load->arena, cpu);
 		add_group(load, GPUTOPO_GROUP_CORE, cpu, siblings);

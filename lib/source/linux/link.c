@@ -53,15 +53,6 @@ static const char *link_owner(const struct gputopo_pci *pci)
 	return pci->physical_function ? pci->physical_function : pci->text;
 }
 
-/* A port matters to the bandwidth only if it is real, and slower than the device below it. */
-static void read_slower_port(struct load *load, struct gputopo_pci *port, int device_speed)
-{
-	int speed = read_speed(load, port->text, "max_link_speed");
-
-	if (speed > 0 && speed < device_speed && !is_emulated_port(load, port))
-		port->link.max_speed = speed;
-}
-
 void gputopo__read_bandwidth(struct load *load, struct gputopo_pci *pci)
 {
 	gputopo__read_physical_function(load, pci);
@@ -75,8 +66,13 @@ void gputopo__read_bandwidth(struct load *load, struct gputopo_pci *pci)
 	pci->link.width = width_of(read_lanes(load, owner, "current_link_width"));
 	if (pci->link.width < 0)
 		pci->link.max_width = width_of(read_lanes(load, owner, "max_link_width"));
-	if (pci->parent && pci->parent->kind != GPUTOPO_PCI_HOST_BRIDGE)
-		read_slower_port(load, pci->parent, pci->link.max_speed);
+	if (!pci->parent || pci->parent->kind == GPUTOPO_PCI_HOST_BRIDGE)
+		return;
+
+	/* A port matters only if it is real, and slower than the device below it. */
+	int speed = read_speed(load, pci->parent->text, "max_link_speed");
+	if (speed > 0 && speed < pci->link.max_speed && !is_emulated_port(load, pci->parent))
+		pci->parent->link.max_speed = speed;
 }
 
 static void read_link(struct load *load, struct gputopo_pci *pci)

@@ -6,16 +6,14 @@
 
 #define LOCAL_DISTANCE 10
 
-static const struct set_file cpu_files[] = { { "cpulist", false }, { "cpumap", true }, { 0 } };
+static const struct set_files cpu_files = { { "cpulist" }, "cpumap" };
 
 static void add_node(struct load *load, int id)
 {
-	if (load->status < 0 || id < 0)
-		return;
-	if (id >= GPUTOPO_MAX_NODES)
+	if (id >= GPUTOPO_MAX_NODES && load->status == 0)
 		END_LOAD(load, -E2BIG, NODE_DIR ": node %d exceeds the limit of %d nodes", id,
 			 GPUTOPO_MAX_NODES);
-	else
+	if (id >= 0 && load->status == 0)
 		gputopo__node_add(load->topology, id);
 }
 
@@ -25,11 +23,10 @@ static void add_nodes(struct load *load)
 		gputopo__read_list(load->reader, OPTIONAL, NODE_DIR "/online");
 	const char *name;
 
-	if (!gputopo__set_is_empty(online)) {
-		gputopo_set_for_each(id, online)
-			add_node(load, id);
+	gputopo_set_for_each(id, online)
+		add_node(load, id);
+	if (!gputopo__set_is_empty(online))
 		return;
-	}
 
 	struct list names = gputopo__read_directory(load->reader, NODE_DIR);
 	list_for_each(name, &names)
@@ -41,7 +38,7 @@ static void read_cpus(struct load *load, struct gputopo_node *node)
 	if (!node || node->cpus)
 		return;
 	node->cpus =
-		gputopo__read_set(load->reader, NEEDED, cpu_files, NODE_DIR "/node%d", node->id);
+		gputopo__read_set(load->reader, NEEDED, &cpu_files, NODE_DIR "/node%d", node->id);
 	if (!node->cpus || !load->topology->cpus)
 		return;
 	gputopo__add_online_cpus(load, node->cpus);

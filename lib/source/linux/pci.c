@@ -6,9 +6,7 @@
 
 #define DRIVERS_DIR "/sys/bus/pci/drivers"
 
-static const struct set_file local_cpu_files[] = { { "local_cpulist", false },
-						   { "local_cpus", true },
-						   { 0 } };
+static const struct set_files local_cpu_files = { { "local_cpulist" }, "local_cpus" };
 
 int gputopo__read_id(struct load *load, enum need need, const char *address, const char *file)
 {
@@ -183,7 +181,7 @@ static void read_node(struct load *load, struct gputopo_pci *pci)
 		return;
 
 	bool is_missing = load->reader->status == -ENOENT;
-	pci->local_cpus = gputopo__read_set(load->reader, OPTIONAL, local_cpu_files, PCI_DIR "/%s",
+	pci->local_cpus = gputopo__read_set(load->reader, OPTIONAL, &local_cpu_files, PCI_DIR "/%s",
 					    pci->text);
 	if (is_missing && !pci->local_cpus && pci->gpu)
 		WARN(topology, "bad-file", PCI_DIR "/%s/numa_node: the file is missing", pci->text);

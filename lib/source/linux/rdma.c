@@ -123,23 +123,16 @@ static void read_times_down(struct load *load, struct gputopo_nic *nic, const ch
 	}
 }
 
-/* The name of the device's file in /dev/infiniband, or NULL. */
-static const char *find_verbs_file(struct load *load, const char *name, size_t index)
-{
-	/* The devices usually got their files in order, and a guess costs less than a listing. */
-	const char *guess = gputopo__format(load->arena, "uverbs%zu", index);
-
-	if (gputopo__can_access(load->reader, F_OK, VERBS_DIR "/%s", name, guess))
-		return guess;
-
-	struct list files = gputopo__read_directory(load->reader, VERBS_DIR, name);
-	return gputopo__list_at(&files, 0);
-}
-
 static int read_can_open(struct load *load, const char *name, size_t index)
 {
-	const char *file = find_verbs_file(load, name, index);
+	/* The devices usually got their files in order, and a guess costs less than a listing. */
+	const char *file = gputopo__format(load->arena, "uverbs%zu", index);
 
+	if (!gputopo__can_access(load->reader, F_OK, VERBS_DIR "/%s", name, file)) {
+		struct list files = gputopo__read_directory(load->reader, VERBS_DIR, name);
+
+		file = gputopo__list_at(&files, 0);
+	}
 	if (!file)
 		return UNKNOWN;
 
