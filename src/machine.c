@@ -49,6 +49,12 @@ static struct gputopo_options *options_for(const struct arguments *arguments, co
 	if (flags & GPUTOPO_LOAD_HWLOC)
 		setenv("HWLOC_HIDE_ERRORS", "2", 0);
 	gputopo_options_set_vendor(options, chosen_vendor(arguments));
+
+	/* A command that has started CUDA itself cannot leave it to a child. */
+	if (arguments->command->calls_cuda) {
+		gputopo_options_set_driver_callback(options, NULL, NULL);
+		gputopo_options_set_vendor(options, GPUTOPO_VENDOR_NVIDIA);
+	}
 	check_memory(gputopo_options_set_hints(options, hints));
 	if (gputopo_options_set_nics(options, option_text(arguments, "nics"), &error) < 0 ||
 	    gputopo_options_set_nic_map(options, option_text(arguments, "nic-map"), &error) < 0)
@@ -179,16 +185,6 @@ const struct gputopo_topology *load_and_warn(const struct gputopo_options *optio
 const struct gputopo_topology *load_machine(const struct arguments *arguments, unsigned int flags)
 {
 	return load_and_warn(machine_options(arguments, flags));
-}
-
-const struct gputopo_topology *load_in_this_process(const struct arguments *arguments,
-						    unsigned int flags)
-{
-	struct gputopo_options *options = machine_options(arguments, flags);
-
-	gputopo_options_set_driver_callback(options, NULL, NULL);
-	gputopo_options_set_vendor(options, GPUTOPO_VENDOR_NVIDIA);
-	return load_and_warn(options);
 }
 
 const struct gputopo_gpu *find_gpu(const struct gputopo_topology *topology, const char *name)

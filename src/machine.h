@@ -50,10 +50,6 @@ const struct gputopo_topology *load_and_warn(const struct gputopo_options *optio
 /* The same with machine_options(). */
 const struct gputopo_topology *load_machine(const struct arguments *arguments, unsigned int flags);
 
-/* The same for a command that has started CUDA itself, and so cannot leave it to a child. */
-const struct gputopo_topology *load_in_this_process(const struct arguments *arguments,
-						    unsigned int flags);
-
 /* The GPU of that name, or the end of the program. */
 const struct gputopo_gpu *find_gpu(const struct gputopo_topology *topology, const char *name);
 

@@ -64,6 +64,15 @@ static bool may_hand_over_later(const struct arguments *arguments)
 	return !gputopo_plan_options_warning_at(arguments->options, 0);
 }
 
+static int run(const struct arguments *arguments)
+{
+	int code = arguments->command->run(arguments);
+
+	if (arguments->json)
+		doc_print(arguments->json, arguments->command->prints_one_line);
+	return code;
+}
+
 /* The word before `words` is the program's name. */
 static int dispatch(char **words)
 {
@@ -96,7 +105,9 @@ static int dispatch(char **words)
 		hand_over();
 	tell_of_defaults(&arguments);
 	set_driver_timeout(&arguments);
-	return command->calls_cuda ? run_with_cuda(&arguments) : command->run(&arguments);
+	if (command->starts_command ? is_given(&arguments, "json") : flag(&arguments, "json"))
+		arguments.json = doc_begin();
+	return command->calls_cuda ? run_with_cuda(run, &arguments) : run(&arguments);
 }
 
 int main(int argc, char **argv)

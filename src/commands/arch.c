@@ -40,15 +40,13 @@ static void add_traits(const struct gputopo_arch *arch, struct json_t *object, s
 	}
 }
 
-static void print_json(const struct gputopo_arch *only)
+static void add_json(struct json_t *doc, const struct gputopo_arch *only)
 {
-	struct json_t *doc = doc_begin();
 	struct json_t *list = doc_array(doc, "architectures");
 
 	for (size_t i = 0; i < gputopo_arch_count(); i++)
 		if (!only || only == gputopo_arch_at(i))
 			add_traits(gputopo_arch_at(i), doc_object(list, NULL), NULL);
-	doc_print(doc);
 }
 
 static void print_one(const struct gputopo_arch *arch)
@@ -107,7 +105,7 @@ static int arch(const struct arguments *arguments)
 	const struct gputopo_arch *only = name ? find_arch(arguments, name) : NULL;
 
 	if (arguments->json)
-		print_json(only);
+		add_json(arguments->json, only);
 	else if (only)
 		print_one(only);
 	else

@@ -150,9 +150,9 @@ static double mean_bandwidth(const struct list *results, int local)
 	return count ? sum / count : 0;
 }
 
-static void print_json(const struct list *results)
+static void add_json(struct json_t *doc, const struct list *results)
 {
-	struct json_t *doc = doc_begin(), *list = doc_array(doc, "results");
+	struct json_t *list = doc_array(doc, "results");
 
 	for (size_t i = 0; i < results->count; i++) {
 		const struct result *result = results->items[i];
@@ -165,7 +165,6 @@ static void print_json(const struct list *results)
 		doc_number(object, "device_to_host", result->to_host);
 		doc_number(object, "link_limit", link_limit(result->gpu));
 	}
-	doc_print(doc);
 }
 
 static void print_text(const struct list *results)
@@ -205,7 +204,7 @@ static int bench(const struct arguments *arguments)
 	if (gputopo_cuda_device_count(&count) < 0)
 		fail(EXIT_FAILED, "%s", gputopo_cuda_last_error()->message);
 
-	const struct gputopo_topology *topology = load_in_this_process(arguments, LOAD_FLAGS);
+	const struct gputopo_topology *topology = load_machine(arguments, LOAD_FLAGS);
 	struct list results = list_pairs(topology, name ? find_gpu(topology, name) : NULL);
 	for (size_t i = 0; i < results.count; i++) {
 		if (errors_go_to_terminal)
@@ -216,7 +215,7 @@ static int bench(const struct arguments *arguments)
 	if (errors_go_to_terminal)
 		fprintf(stderr, "\r%40s\r", "");
 	if (arguments->json)
-		print_json(&results);
+		add_json(arguments->json, &results);
 	else
 		print_text(&results);
 	return EXIT_DONE;

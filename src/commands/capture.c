@@ -75,11 +75,8 @@ static int capture(const struct arguments *arguments)
 	write_file(&destination, archive);
 
 	if (arguments->json) {
-		struct json_t *doc = doc_begin();
-
-		doc_text(doc, "file", path);
-		doc_number(doc, "size", (int64_t)archive->bytes.size);
-		doc_print(doc);
+		doc_text(arguments->json, "file", path);
+		doc_number(arguments->json, "size", (int64_t)archive->bytes.size);
 	}
 	return EXIT_DONE;
 }

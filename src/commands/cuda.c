@@ -170,7 +170,7 @@ static int named_ordinal(const struct arguments *arguments, const char *name, in
 			return slice.ordinal;
 
 	const struct gputopo_topology *topology =
-		load_in_this_process(arguments, GPUTOPO_LOAD_IDENTITY | GPUTOPO_LOAD_CUDA);
+		load_machine(arguments, GPUTOPO_LOAD_IDENTITY | GPUTOPO_LOAD_CUDA);
 	if (gputopo_cuda_device_of_gpu(find_gpu(topology, name), &device) < 0)
 		fail(EXIT_USAGE, "%s", gputopo_cuda_last_error()->message);
 	return device.ordinal;
@@ -179,7 +179,7 @@ static int named_ordinal(const struct arguments *arguments, const char *name, in
 static int cuda(const struct arguments *arguments)
 {
 	const char *name = arguments->operands[0];
-	struct json_t *doc = arguments->json ? doc_begin() : NULL;
+	struct json_t *doc = arguments->json;
 	struct json_t *devices = NULL;
 	int count;
 	int version;
@@ -195,8 +195,6 @@ static int cuda(const struct arguments *arguments)
 	gputopo_cuda_for_each_device(device)
 		if (!name || device.ordinal == only)
 			describe(arguments, device, doc ? doc_object(devices, NULL) : NULL);
-	if (doc)
-		doc_print(doc);
 	return EXIT_DONE;
 }
 

@@ -66,14 +66,10 @@ static int diff_two(const struct arguments *arguments)
 	const struct description *b = describe_side(arguments, second);
 	struct list differences = find_differences(a, b);
 
-	if (arguments->json) {
-		struct json_t *doc = doc_begin();
-
-		add_differences(doc, &differences);
-		doc_print(doc);
-	} else {
+	if (arguments->json)
+		add_differences(arguments->json, &differences);
+	else
 		print_differences(&differences, "A", "B");
-	}
 	return differences.count ? EXIT_FAILED : EXIT_DONE;
 }
 
@@ -122,13 +118,12 @@ static int diff_many(const struct arguments *arguments)
 	}
 
 	struct list groups = sort_into_groups(&members);
-	struct json_t *doc = arguments->json ? doc_begin() : NULL;
+	struct json_t *doc = arguments->json;
 	struct json_t *array = doc ? doc_array(doc, "groups") : NULL;
 	for (size_t i = 0; i < groups.count; i++)
 		describe_group(&groups, i, doc ? doc_object(array, NULL) : NULL);
 	if (doc) {
 		doc_texts(doc, "unreadable", unreadable);
-		doc_print(doc);
 	} else if (unreadable.count) {
 		puts(groups.count ? "\nUnreadable:" : "Unreadable:");
 		print_sources_of(&unreadable, SIZE_MAX);

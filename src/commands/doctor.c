@@ -3,9 +3,8 @@
 #include "commands/commands.h"
 #include "health/health.h"
 
-static void print_json(const struct list *findings, const struct list *gaps)
+static void add_json(struct json_t *doc, const struct list *findings, const struct list *gaps)
 {
-	struct json_t *doc = doc_begin();
 	struct json_t *list = doc_array(doc, "findings");
 	const struct finding *finding;
 	const struct gap *gap;
@@ -27,7 +26,6 @@ static void print_json(const struct list *findings, const struct list *gaps)
 		doc_text(object, "check", gap->check);
 		doc_text(object, "message", gap->message);
 	}
-	doc_print(doc);
 }
 
 /* Findings in a row that have the same remedy share it. */
@@ -115,7 +113,7 @@ static int doctor(const struct arguments *arguments)
 	struct list findings = examine(&checkup);
 	struct list gaps = find_gaps(checkup.topology);
 	if (arguments->json)
-		print_json(&findings, &gaps);
+		add_json(arguments->json, &findings, &gaps);
 	else
 		print_text(&checkup, &findings, &gaps);
 

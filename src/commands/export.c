@@ -87,11 +87,8 @@ static int export(const struct arguments *arguments)
 
 	write_format(arguments, arguments->operands[0], buffer->out);
 	if (arguments->json) {
-		struct json_t *doc = doc_begin();
-
-		doc_text(doc, "format", arguments->operands[0]);
-		doc_text(doc, "text", buffer_end(buffer));
-		doc_print(doc);
+		doc_text(arguments->json, "format", arguments->operands[0]);
+		doc_text(arguments->json, "text", buffer_end(buffer));
 	} else {
 		fputs(buffer_end(buffer), stdout);
 	}

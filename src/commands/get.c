@@ -93,11 +93,8 @@ static int print_value(const struct arguments *arguments, struct value value, co
 	const char *text = value_text(value);
 
 	if (arguments->json) {
-		struct json_t *doc = doc_begin();
-
-		doc_text(doc, "field", arguments->operands[0]);
-		doc_value(doc, "value", value);
-		doc_print(doc);
+		doc_text(arguments->json, "field", arguments->operands[0]);
+		doc_value(arguments->json, "value", value);
 	} else if (text) {
 		puts(text);
 	}

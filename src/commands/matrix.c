@@ -128,15 +128,14 @@ static void add_path(struct json_t *object, const struct matrix_device *a,
 	doc_number(object, "bandwidth", path.bandwidth);
 }
 
-static void print_json(const struct list *devices, bool knows_nvlinks)
+static void add_json(struct json_t *doc, const struct list *devices, bool knows_nvlinks)
 {
-	struct json_t *doc = doc_begin(), *paths = doc_array(doc, "paths");
+	struct json_t *paths = doc_array(doc, "paths");
 
 	for (size_t a = 0; a < devices->count; a++)
 		for (size_t b = a + 1; b < devices->count; b++)
 			add_path(doc_object(paths, NULL), devices->items[a], devices->items[b]);
 	doc_flag(doc, "nvlink_known", knows_nvlinks);
-	doc_print(doc);
 }
 
 static int compare_ordinals(const void *a, const void *b)
@@ -167,7 +166,7 @@ static struct list listed_gpus(const struct gputopo_topology *topology)
 
 static int matrix(const struct arguments *arguments)
 {
-	bool as_json = arguments->json;
+	bool as_json = arguments->json != NULL;
 	unsigned int flags = GPUTOPO_LOAD_NODES | GPUTOPO_LOAD_NICS | GPUTOPO_LOAD_ALL_GPUS |
 			     (as_json ? GPUTOPO_LOAD_LINKS : 0U);
 
@@ -187,7 +186,7 @@ static int matrix(const struct arguments *arguments)
 	bool knows_nvlinks = check_nvlinks_known(topology, &gpus);
 
 	if (as_json)
-		print_json(&devices, knows_nvlinks);
+		add_json(arguments->json, &devices, knows_nvlinks);
 	else if (gpus.count)
 		print_text(topology, &devices, gpus.count, knows_nvlinks);
 	else

@@ -65,16 +65,12 @@ static int pick(const struct arguments *arguments)
 		fail_with(&error);
 	if (status > 0)
 		warn_of_unknown_nvlinks(topology);
-	if (arguments->json) {
-		struct json_t *doc = doc_begin();
-
-		doc_texts(doc, "gpus", gpu_addresses(picked, count));
-		doc_print(doc);
-	} else if (gputopo_host_source(topology, GPUTOPO_HOST_GPUS) == GPUTOPO_SOURCE_MATRIX) {
+	if (arguments->json)
+		doc_texts(arguments->json, "gpus", gpu_addresses(picked, count));
+	else if (gputopo_host_source(topology, GPUTOPO_HOST_GPUS) == GPUTOPO_SOURCE_MATRIX)
 		print_numbers(picked, count);
-	} else {
+	else
 		print_uuids(picked, count);
-	}
 	return EXIT_DONE;
 }
 

@@ -23,9 +23,8 @@ static const char *remedy(const struct gputopo_process *process)
 	return join(commands, " && ");
 }
 
-static void print_json(const struct gputopo_topology *topology)
+static void add_json(struct json_t *doc, const struct gputopo_topology *topology)
 {
-	struct json_t *doc = doc_begin();
 	struct json_t *list = doc_array(doc, "processes");
 
 	for (size_t i = 0; i < gputopo_process_count(topology); i++) {
@@ -43,7 +42,6 @@ static void print_json(const struct gputopo_topology *topology)
 		doc_text(object, "remedy", remedy(process));
 	}
 	doc_number(doc, "unreadable", (int64_t)gputopo_process_unreadable_count(topology));
-	doc_print(doc);
 }
 
 static void add_row(struct table *table, const struct gputopo_process *process)
@@ -120,7 +118,7 @@ static int ps(const struct arguments *arguments)
 
 	const struct gputopo_topology *topology = load_and_warn(load_options);
 	if (arguments->json)
-		print_json(topology);
+		add_json(arguments->json, topology);
 	else
 		print_text(topology);
 	for (size_t i = 0; i < gputopo_process_count(topology); i++)

@@ -43,12 +43,9 @@ static int show(const struct arguments *arguments)
 
 	print_pairing_note(topology);
 	if (arguments->json) {
-		struct json_t *doc = doc_begin();
-
 		if (notice)
-			doc_text(doc, "notice", notice);
-		doc_machine(doc, topology, flag(arguments, "explain"));
-		doc_print(doc);
+			doc_text(arguments->json, "notice", notice);
+		doc_machine(arguments->json, topology, flag(arguments, "explain"));
 		return EXIT_DONE;
 	}
 	if (notice)

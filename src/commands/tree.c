@@ -135,14 +135,10 @@ static int tree(const struct arguments *arguments)
 		first_placement_option(arguments) ? make_plan(arguments, topology) : NULL;
 	if (svg)
 		write_picture(arguments, topology, plan);
-	if (arguments->json) {
-		struct json_t *doc = doc_begin();
-
-		add_part(doc_object(doc, "tree"), outline_machine(topology, plan));
-		doc_print(doc);
-	} else if (!svg) {
+	if (arguments->json)
+		add_part(doc_object(arguments->json, "tree"), outline_machine(topology, plan));
+	else if (!svg)
 		print_text(outline_machine(topology, plan), plan, sample_notice(arguments));
-	}
 	return EXIT_DONE;
 }
 

@@ -81,10 +81,9 @@ static void print_text(const struct gputopo_place *place)
 			  });
 }
 
-static void print_json(const struct gputopo_place *place)
+static void add_json(struct json_t *doc, const struct gputopo_place *place)
 {
 	bool has_policy = place->memory_policy != GPUTOPO_MEMORY_NONE;
-	struct json_t *doc = doc_begin();
 
 	doc_text(doc, "host", place->host);
 	doc_number(doc, "rank", place->rank);
@@ -97,7 +96,6 @@ static void print_json(const struct gputopo_place *place)
 		add_rank(doc_object(doc, "planned"), place->planned);
 	else
 		doc_text(doc, "planned", NULL);
-	doc_print_line(doc);
 }
 
 static int where(const struct arguments *arguments)
@@ -116,7 +114,7 @@ static int where(const struct arguments *arguments)
 	/* One write at the end keeps other ranks' lines out of this one. */
 	setvbuf(stdout, buffer, _IOFBF, sizeof(buffer));
 	if (arguments->json)
-		print_json(place);
+		add_json(arguments->json, place);
 	else
 		print_text(place);
 
@@ -129,5 +127,6 @@ const struct command where_command = {
 	.name = "where",
 	.summary = "Stand in for your program, and print where this rank is",
 	.needs_only_libc = true,
+	.prints_one_line = true,
 	.run = where,
 };

@@ -74,9 +74,8 @@ void add_rank(struct json_t *object, const struct gputopo_rank *rank)
 	add_variables(doc_object(object, "exports"), rank, GPUTOPO_VARIABLE_ALWAYS);
 }
 
-static void print_json(const struct gputopo_plan *plan)
+static void add_json(struct json_t *doc, const struct gputopo_plan *plan)
 {
-	struct json_t *doc = doc_begin();
 	struct json_t *ranks = doc_array(doc, "ranks");
 	struct json_t *notes = doc_array(doc, "notes");
 
@@ -89,7 +88,6 @@ static void print_json(const struct gputopo_plan *plan)
 		doc_text(note, "code", gputopo_plan_note_at(plan, i)->code);
 		doc_text(note, "message", gputopo_plan_note_at(plan, i)->message);
 	}
-	doc_print(doc);
 }
 
 static void print_table(const struct gputopo_plan *plan)
@@ -168,7 +166,7 @@ static void print_notes(const struct gputopo_plan *plan)
 void print_plan(const struct arguments *arguments, const struct gputopo_plan *plan)
 {
 	if (arguments->json) {
-		print_json(plan);
+		add_json(arguments->json, plan);
 		return;
 	}
 	print_table(plan);

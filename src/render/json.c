@@ -79,25 +79,15 @@ void doc_warning(json_t *array, const struct gputopo_warning *warning)
 	doc_text(object, "message", warning->message);
 }
 
-static void print(json_t *doc, size_t indent)
+void doc_print(json_t *doc, bool in_one_line)
 {
 	json_t *array = doc_array(doc, "warnings");
 
 	for (size_t i = 0; i < warnings()->count; i++)
 		doc_warning(array, warnings()->items[i]);
-	if (dump(doc, indent) < 0 && !ferror(stdout))
+	if (dump(doc, in_one_line ? 0 : 2) < 0 && !ferror(stdout))
 		fail_for_memory();
 	putchar('\n');
-}
-
-void doc_print(json_t *doc)
-{
-	print(doc, 2);
-}
-
-void doc_print_line(json_t *doc)
-{
-	print(doc, 0);
 }
 
 json_t *doc_object(json_t *parent, const char *key)

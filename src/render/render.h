@@ -21,14 +21,11 @@ const char *l3_text(const struct gputopo_topology *topology, const struct gputop
  * JSON output, through jansson. Each call adds to an object, or with a NULL key to an array.
  */
 
-struct json_t;
-
 /* The top object, with its schema. */
 struct json_t *doc_begin(void);
 
 /* Adds the warnings and prints it. */
-void doc_print(struct json_t *doc);
-void doc_print_line(struct json_t *doc);
+void doc_print(struct json_t *doc, bool in_one_line);
 
 struct json_t *doc_object(struct json_t *parent, const char *key);
 struct json_t *doc_array(struct json_t *parent, const char *key);

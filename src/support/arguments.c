@@ -217,7 +217,6 @@ struct arguments parse_arguments(const struct command *command, char **words)
 		print_help(&arguments);
 	check_operand_count(&arguments);
 	arguments.from = option_text(&arguments, "from");
-	arguments.json = flag(&arguments, "json");
 	return arguments;
 }
 
@@ -244,9 +243,8 @@ static struct list describe_defaults(const struct arguments *arguments)
 	return texts;
 }
 
-void tell_of_defaults(struct arguments *arguments)
+void tell_of_defaults(const struct arguments *arguments)
 {
-	const struct command *command = arguments->command;
 	const struct gputopo_warning *mistake;
 
 	if (flag(arguments, "verbose")) {
@@ -257,11 +255,10 @@ void tell_of_defaults(struct arguments *arguments)
 	}
 
 	/* The output of `run` is its command's, and the library tells it of the mistakes. */
-	if (command->starts_command)
+	if (arguments->command->starts_command)
 		return;
-	arguments->json = flag(arguments, "json");
 	for (size_t i = 0; (mistake = gputopo_plan_options_warning_at(arguments->options, i)); i++)
-		report_warning(mistake->code, "%s", mistake->message);
+		log_warning(mistake, NULL);
 
 	struct list texts = describe_defaults(arguments);
 	if (texts.count)

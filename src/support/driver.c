@@ -12,6 +12,7 @@
 bool errors_go_to_terminal;
 
 static int timeout_milliseconds;
+static int (*work_of_child)(const struct arguments *arguments);
 
 /* The drivers share one kernel module, so a second one would only double the wait. */
 static const char *hung_driver;
@@ -63,13 +64,11 @@ static void finish_command(int code)
 
 static void make_call(const void *data)
 {
-	const struct arguments *arguments = data;
-
 	override_exit(finish_command);
-	finish_command(arguments->command->run(arguments));
+	finish_command(work_of_child(data));
 }
 
-int run_with_cuda(const struct arguments *arguments)
+int run_with_cuda(int (*run)(const struct arguments *arguments), const struct arguments *arguments)
 {
 	const struct task task = { make_call, arguments, timeout_milliseconds, true };
 	const char *name = arguments->command->name;
@@ -84,6 +83,7 @@ int run_with_cuda(const struct arguments *arguments)
 	    option_number(arguments, "vendor", 0) == GPUTOPO_VENDOR_AMD)
 		fail_usage(arguments, "%s works through CUDA, so it cannot take --vendor amd",
 			   name);
+	work_of_child = run;
 	errors_go_to_terminal = isatty(STDERR_FILENO);
 
 	int code = run_in_child(&task, &text);

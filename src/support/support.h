@@ -142,7 +142,7 @@ struct arguments {
 	char **operands; /* NULL follows the last */
 	size_t operand_count;
 	const char *from;
-	bool json;
+	struct json_t *json; /* under --json, the object that is printed at the end */
 };
 
 struct command {
@@ -154,6 +154,7 @@ struct command {
 	bool starts_command;  /* its first operand ends the options */
 	bool needs_only_libc; /* on most machines, so the static program runs it */
 	bool calls_cuda;      /* so all of it runs in a child */
+	bool prints_one_line; /* as JSON, since ranks share their output */
 	void (*print_more_help)(void);
 	int (*run)(const struct arguments *arguments);
 };
@@ -165,7 +166,7 @@ struct command {
 struct arguments parse_arguments(const struct command *command, char **words);
 
 /* Prints the mistakes in the defaults and, under --verbose, the defaults themselves. */
-void tell_of_defaults(struct arguments *arguments);
+void tell_of_defaults(const struct arguments *arguments);
 
 /* An option's value, or false, NULL or `otherwise` if it has none. */
 bool flag(const struct arguments *arguments, const char *name);
@@ -231,7 +232,7 @@ gputopo_driver_callback ask_in_child;
  * Runs a whole command that calls CUDA itself in a child, and returns its exit code. It prints
  * nothing of the child's output, and ends the program, if the driver hangs or crashes.
  */
-int run_with_cuda(const struct arguments *arguments);
+int run_with_cuda(int (*run)(const struct arguments *arguments), const struct arguments *arguments);
 
 /* For such a command, whose own standard error is a pipe. */
 extern bool errors_go_to_terminal;
