@@ -5,7 +5,7 @@
 #include <gputopo/arch.h>
 
 /* Adds the traits to a JSON object, or else to a table. */
-static void add_traits(const struct gputopo_arch *arch, struct json_t *object, struct table *table)
+static void add_traits(const struct gputopo_arch *arch, struct json_t *object, struct list *table)
 {
 	const struct {
 		const char *key;
@@ -36,7 +36,7 @@ static void add_traits(const struct gputopo_arch *arch, struct json_t *object, s
 		if (object)
 			doc_value(object, traits[i].key, traits[i].value);
 		else
-			TABLE_ADD(table, traits[i].key, value_text(traits[i].value));
+			add_pair(table, traits[i].key, value_text(traits[i].value));
 	}
 }
 
@@ -51,8 +51,7 @@ static void add_json(struct json_t *doc, const struct gputopo_arch *only)
 
 static void print_one(const struct gputopo_arch *arch)
 {
-	static const struct column columns[] = { { NULL, 0 }, { NULL, 0 } };
-	struct table table = TABLE(columns);
+	struct list table = { 0 };
 
 	add_traits(arch, NULL, &table);
 	table_print(&table);
@@ -60,26 +59,21 @@ static void print_one(const struct gputopo_arch *arch)
 
 static void print_all(void)
 {
-	static const struct column columns[] = {
-		{ "CC", 0 },
-		{ "ARCHITECTURE", 0 },
-		{ "CORES/SM", COLUMN_RIGHT },
-		{ "THREADS/SM", COLUMN_RIGHT },
-		{ "BLOCKS/SM", COLUMN_RIGHT },
-		{ "SHARED/SM", COLUMN_RIGHT },
-		{ "SHARED/BLOCK", COLUMN_RIGHT },
-		{ "CLUSTERS", 0 },
-	};
-	struct table table = TABLE(columns);
+	struct list table = { 0 };
 
 	for (size_t i = 0; i < gputopo_arch_count(); i++) {
 		const struct gputopo_arch *arch = gputopo_arch_at(i);
+		struct row *row = add_row(&table);
 
-		TABLE_ADD(&table, capability_text(arch->capability), arch->name,
-			  number_text(arch->cores_per_sm), number_text(arch->max_threads_per_sm),
-			  number_text(arch->max_blocks_per_sm), size_text(arch->max_shared_per_sm),
-			  size_text(arch->max_shared_per_block_optin),
-			  arch->cluster_supported ? "yes" : "no");
+		add_cell(row, "CC", 0, capability_text(arch->capability));
+		add_cell(row, "ARCHITECTURE", 0, arch->name);
+		add_cell(row, "CORES/SM", COLUMN_RIGHT, number_text(arch->cores_per_sm));
+		add_cell(row, "THREADS/SM", COLUMN_RIGHT, number_text(arch->max_threads_per_sm));
+		add_cell(row, "BLOCKS/SM", COLUMN_RIGHT, number_text(arch->max_blocks_per_sm));
+		add_cell(row, "SHARED/SM", COLUMN_RIGHT, size_text(arch->max_shared_per_sm));
+		add_cell(row, "SHARED/BLOCK", COLUMN_RIGHT,
+			 size_text(arch->max_shared_per_block_optin));
+		add_cell(row, "CLUSTERS", 0, arch->cluster_supported ? "yes" : "no");
 	}
 	table_print(&table);
 }

@@ -41,11 +41,6 @@ static int64_t link_limit(const struct gputopo_gpu *gpu)
 	return limit;
 }
 
-static void add_pair(struct list *results, const struct gputopo_gpu *gpu, int node)
-{
-	push(results, NEW(struct result, .gpu = gpu, .node = node));
-}
-
 static bool can_hold_buffer(const struct gputopo_topology *topology,
 			    const struct gputopo_node *node)
 {
@@ -68,10 +63,11 @@ static struct list list_pairs(const struct gputopo_topology *topology,
 		if (!is_wanted)
 			continue;
 		if (gputopo_node_count(topology) == 0)
-			add_pair(&results, gpu, -ENODATA);
+			push(&results, NEW(struct result, gpu, .node = -ENODATA));
 		for_each_node(node, topology)
 			if (can_hold_buffer(topology, node))
-				add_pair(&results, gpu, gputopo_node_id(node));
+				push(&results,
+				     NEW(struct result, gpu, .node = gputopo_node_id(node)));
 	}
 	return results;
 }
@@ -169,26 +165,21 @@ static void add_json(struct json_t *doc, const struct list *results)
 
 static void print_text(const struct list *results)
 {
-	static const struct column columns[] = {
-		{ "GPU", 0 },
-		{ "PCI", 0 },
-		{ "NODE", 0 },
-		{ "PLACE", 0 },
-		{ "HOST TO DEVICE", COLUMN_RIGHT },
-		{ "DEVICE TO HOST", COLUMN_RIGHT },
-		{ "LINK LIMIT", COLUMN_RIGHT },
-	};
-	struct table table = TABLE(columns);
+	struct list table = { 0 };
 	double local = mean_bandwidth(results, 1);
 	double remote = mean_bandwidth(results, 0);
 
 	for (size_t i = 0; i < results->count; i++) {
 		const struct result *result = results->items[i];
+		struct row *row = add_row(&table);
 
-		TABLE_ADD(&table, ordinal_text(result->gpu), gputopo_gpu_address(result->gpu),
-			  number_text(result->node), place_text(result),
-			  bandwidth_text(result->to_device), bandwidth_text(result->to_host),
-			  bandwidth_text(link_limit(result->gpu)));
+		add_cell(row, "GPU", 0, ordinal_text(result->gpu));
+		add_cell(row, "PCI", 0, gputopo_gpu_address(result->gpu));
+		add_cell(row, "NODE", 0, number_text(result->node));
+		add_cell(row, "PLACE", 0, place_text(result));
+		add_cell(row, "HOST TO DEVICE", COLUMN_RIGHT, bandwidth_text(result->to_device));
+		add_cell(row, "DEVICE TO HOST", COLUMN_RIGHT, bandwidth_text(result->to_host));
+		add_cell(row, "LINK LIMIT", COLUMN_RIGHT, bandwidth_text(link_limit(result->gpu)));
 	}
 	table_print(&table);
 	if (local > 0 && remote > 0)

@@ -40,7 +40,7 @@ static const char *attribute_text(struct gputopo_cuda_device device,
 
 /* These add to a JSON object, or else to a table. */
 static void add_attributes(struct gputopo_cuda_device device, struct json_t *object,
-			   struct table *table)
+			   struct list *table)
 {
 	const struct gputopo_cuda_attribute_info *info;
 
@@ -51,8 +51,8 @@ static void add_attributes(struct gputopo_cuda_device device, struct json_t *obj
 		if (status != GPUTOPO_CUDA_UNSUPPORTED)
 			check(status);
 		if (!object)
-			TABLE_ADD(table, format("  %s", lower_case(info->name)),
-				  status ? "unsupported" : attribute_text(device, info, value));
+			add_pair(table, format("  %s", lower_case(info->name)),
+				 status ? "unsupported" : attribute_text(device, info, value));
 		else if (status)
 			doc_text(object, lower_case(info->name), NULL);
 		else
@@ -70,7 +70,7 @@ static int peer_attribute(struct gputopo_cuda_device device, struct gputopo_cuda
 	return value;
 }
 
-static void add_peers(struct gputopo_cuda_device device, struct json_t *array, struct table *table)
+static void add_peers(struct gputopo_cuda_device device, struct json_t *array, struct list *table)
 {
 	size_t count;
 
@@ -79,7 +79,7 @@ static void add_peers(struct gputopo_cuda_device device, struct json_t *array, s
 	struct gputopo_cuda_device *peers = allocate(count, sizeof(*peers));
 	check(gputopo_cuda_device_peers(device, peers, count, &count));
 	if (!array && count == 0)
-		TABLE_ADD(table, "  Peers", "none");
+		add_pair(table, "  Peers", "none");
 	for (const struct gputopo_cuda_device *peer = peers; peer < peers + count; peer++) {
 		int rank = peer_attribute(device, *peer, GPUTOPO_CUDA_PEER_PERFORMANCE_RANK);
 		int atomics =
@@ -92,10 +92,10 @@ static void add_peers(struct gputopo_cuda_device device, struct json_t *array, s
 			doc_number(object, "performance_rank", rank);
 			doc_flag(object, "native_atomics", atomics);
 		} else {
-			TABLE_ADD(table, "  Peer",
-				  PHRASE(", ", format("device %d", peer->ordinal),
-					 labelled("performance rank", number_text(rank)),
-					 atomics > 0 ? "native atomics" : NULL));
+			add_pair(table, "  Peer",
+				 PHRASE(", ", format("device %d", peer->ordinal),
+					labelled("performance rank", number_text(rank)),
+					atomics > 0 ? "native atomics" : NULL));
 		}
 	}
 }
@@ -104,8 +104,7 @@ static void add_peers(struct gputopo_cuda_device device, struct json_t *array, s
 static void describe(const struct arguments *arguments, struct gputopo_cuda_device device,
 		     struct json_t *object)
 {
-	static const struct column columns[] = { { NULL, 0 }, { NULL, 0 } };
-	struct table table = TABLE(columns);
+	struct list table = { 0 };
 	char description[GPUTOPO_CUDA_DESCRIPTION_SIZE];
 	char name[GPUTOPO_CUDA_NAME_SIZE];
 	char uuid[GPUTOPO_CUDA_UUID_TEXT_SIZE];
@@ -134,11 +133,11 @@ static void describe(const struct arguments *arguments, struct gputopo_cuda_devi
 		doc_number(object, "sm_count", sm_count);
 		doc_number(object, "cuda_cores", cores);
 	} else {
-		TABLE_ADD(&table, "  UUID", uuid);
-		TABLE_ADD(&table, "  PCI", address);
-		TABLE_ADD(&table, "  Memory", size_text((int64_t)memory));
-		TABLE_ADD(&table, "  SMs", number_text(sm_count));
-		TABLE_ADD(&table, "  CUDA cores", number_text(cores));
+		add_pair(&table, "  UUID", uuid);
+		add_pair(&table, "  PCI", address);
+		add_pair(&table, "  Memory", size_text((int64_t)memory));
+		add_pair(&table, "  SMs", number_text(sm_count));
+		add_pair(&table, "  CUDA cores", number_text(cores));
 	}
 	if (flag(arguments, "peers"))
 		add_peers(device, object ? doc_array(object, "peers") : NULL, &table);

@@ -37,14 +37,16 @@ static void add_differences(struct json_t *parent, const struct list *difference
 
 static void print_differences(const struct list *differences, const char *a, const char *b)
 {
-	const struct column columns[] = { { "SUBJECT", 0 }, { "PROPERTY", 0 }, { a, 0 }, { b, 0 } };
-	struct table table = TABLE(columns);
+	struct list table = { 0 };
 
 	for (size_t i = 0; i < differences->count; i++) {
 		const struct difference *difference = differences->items[i];
+		struct row *row = add_row(&table);
 
-		TABLE_ADD(&table, difference->subject, difference->property, or_none(difference->a),
-			  or_none(difference->b));
+		add_cell(row, "SUBJECT", 0, difference->subject);
+		add_cell(row, "PROPERTY", 0, difference->property);
+		add_cell(row, a, 0, or_none(difference->a));
+		add_cell(row, b, 0, or_none(difference->b));
 	}
 	table_print(&table);
 }

@@ -44,15 +44,21 @@ static void add_json(struct json_t *doc, const struct gputopo_topology *topology
 	doc_number(doc, "unreadable", (int64_t)gputopo_process_unreadable_count(topology));
 }
 
-static void add_row(struct table *table, const struct gputopo_process *process)
+static void add_process(struct list *table, const struct gputopo_process *process)
 {
 	static const char *const colours[] = { NULL, COLOUR_GREEN, COLOUR_YELLOW, COLOUR_RED };
 	struct list gpus = gpu_addresses(process->gpus, process->gpu_count);
-	struct row *row = TABLE_ADD(
-		table, number_text(process->pid), process->command, join(gpus, ","),
-		gputopo_set_text(process->home_nodes), gputopo_set_text(process->cpus),
-		size_text(process->local_memory), size_text(process->remote_memory),
-		gputopo_verdict_name(process->verdict), process->crowded > 0 ? "yes" : NULL);
+	struct row *row = add_row(table);
+
+	add_cell(row, "PID", COLUMN_RIGHT, number_text(process->pid));
+	add_cell(row, "COMMAND", COLUMN_ELASTIC, process->command);
+	add_cell(row, "GPU", COLUMN_ELASTIC, join(gpus, ","));
+	add_cell(row, "NODE", 0, gputopo_set_text(process->home_nodes));
+	add_cell(row, "CPUS", COLUMN_ELASTIC, gputopo_set_text(process->cpus));
+	add_cell(row, "LOCAL", COLUMN_RIGHT, size_text(process->local_memory));
+	add_cell(row, "REMOTE", COLUMN_RIGHT, size_text(process->remote_memory));
+	add_cell(row, "VERDICT", 0, gputopo_verdict_name(process->verdict));
+	add_cell(row, "CROWDED", COLUMN_SPARSE, process->crowded > 0 ? "yes" : NULL);
 	row->colour = colours[process->verdict];
 	if (process->crowded > 0 && process->verdict == GPUTOPO_VERDICT_LOCAL)
 		row->colour = COLOUR_YELLOW;
@@ -60,25 +66,18 @@ static void add_row(struct table *table, const struct gputopo_process *process)
 
 static void print_text(const struct gputopo_topology *topology)
 {
-	static const struct column columns[] = {
-		{ "PID", COLUMN_RIGHT },      { "COMMAND", COLUMN_ELASTIC },
-		{ "GPU", COLUMN_ELASTIC },    { "NODE", 0 },
-		{ "CPUS", COLUMN_ELASTIC },   { "LOCAL", COLUMN_RIGHT },
-		{ "REMOTE", COLUMN_RIGHT },   { "VERDICT", 0 },
-		{ "CROWDED", COLUMN_SPARSE },
-	};
-	struct table table = TABLE(columns);
+	struct list table = { 0 };
 	struct list remedies = { 0 };
 
 	for (size_t i = 0; i < gputopo_process_count(topology); i++) {
 		const struct gputopo_process *process = gputopo_process_at(topology, i);
 
-		add_row(&table, process);
+		add_process(&table, process);
 		if (remedy(process))
 			push(&remedies, remedy(process));
 	}
 	table_print(&table);
-	if (table.rows.count == 0)
+	if (table.count == 0)
 		puts("No process is seen to use a GPU.");
 	if (remedies.count)
 		printf("\nStart such processes with 'gputopo run -- COMMAND', or move them now:\n  "

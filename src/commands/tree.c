@@ -14,13 +14,16 @@ struct branches {
 };
 
 /* `branch` goes before the part's title, and `indent` before all that is below it. */
-static void add_rows(struct table *table, const struct branches *art, const struct part *part,
+static void add_rows(struct list *table, const struct branches *art, const struct part *part,
 		     const char *branch, const char *indent)
 {
-	struct row *row = TABLE_ADD(table, format("%s%s", branch, part->title),
-				    part->pci ? known_address(part->pci) : NULL, part->link,
-				    part->detail, ranks_text(part->ranks));
+	struct row *row = add_row(table);
 
+	add_cell(row, NULL, 0, format("%s%s", branch, part->title));
+	add_cell(row, NULL, COLUMN_SPARSE, part->pci ? known_address(part->pci) : NULL);
+	add_cell(row, NULL, COLUMN_SPARSE, part->link);
+	add_cell(row, NULL, COLUMN_SPARSE | COLUMN_ELASTIC, part->detail);
+	add_cell(row, NULL, COLUMN_SPARSE, ranks_text(part->ranks));
 	row->continuation = format("%s%s", indent, part->children.count ? art->trunk : "");
 	if (part->is_idle)
 		row->colour = COLOUR_DIM;
@@ -38,14 +41,9 @@ static void add_rows(struct table *table, const struct branches *art, const stru
 static void print_text(const struct part *machine, const struct gputopo_plan *plan,
 		       const char *notice)
 {
-	static const struct column columns[] = { { NULL, 0 },
-						 { NULL, COLUMN_SPARSE },
-						 { NULL, COLUMN_SPARSE },
-						 { NULL, COLUMN_SPARSE | COLUMN_ELASTIC },
-						 { NULL, COLUMN_SPARSE } };
 	static const struct branches in_ascii = { "|-", "`-", "| " };
 	static const struct branches in_utf8 = { "├─", "└─", "│ " };
-	struct table table = TABLE(columns);
+	struct list table = { 0 };
 
 	if (notice)
 		printf("%s\n\n", notice);

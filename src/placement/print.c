@@ -92,25 +92,19 @@ static void add_json(struct json_t *doc, const struct gputopo_plan *plan)
 
 static void print_table(const struct gputopo_plan *plan)
 {
-	static const struct column columns[] = {
-		{ "RANK", 0 },
-		{ "GPU", 0 },
-		{ "PCI", COLUMN_ELASTIC },
-		{ "CPUS", 0 },
-		{ "THREADS", COLUMN_RIGHT },
-		{ "MEMORY", 0 },
-		{ "NICS", COLUMN_ELASTIC },
-	};
-	struct table table = TABLE(columns);
+	struct list table = { 0 };
 
 	for (size_t i = 0; i < gputopo_plan_rank_count(plan); i++) {
 		const struct gputopo_rank *rank = gputopo_plan_rank_at(plan, i);
+		struct row *row = add_row(&table);
 
-		TABLE_ADD(&table, number_text(rank->rank), rank_gpus_text(rank, false),
-			  rank_gpus_text(rank, true), gputopo_set_text(rank->cpus),
-			  number_text(rank->threads),
-			  memory_text(rank->memory_policy, rank->memory_nodes),
-			  rank_nics_text(rank));
+		add_cell(row, "RANK", 0, number_text(rank->rank));
+		add_cell(row, "GPU", 0, rank_gpus_text(rank, false));
+		add_cell(row, "PCI", COLUMN_ELASTIC, rank_gpus_text(rank, true));
+		add_cell(row, "CPUS", 0, gputopo_set_text(rank->cpus));
+		add_cell(row, "THREADS", COLUMN_RIGHT, number_text(rank->threads));
+		add_cell(row, "MEMORY", 0, memory_text(rank->memory_policy, rank->memory_nodes));
+		add_cell(row, "NICS", COLUMN_ELASTIC, rank_nics_text(rank));
 	}
 	table_print(&table);
 }

@@ -77,38 +77,31 @@ static void print_host(const struct gputopo_topology *topology)
 	print_line("Driver", gputopo_host_driver_version(topology));
 }
 
-static void add_place(struct table *table, const struct gputopo_topology *topology,
+static void add_place(struct list *table, const struct gputopo_topology *topology,
 		      const struct gputopo_node *node, const struct gputopo_group *socket)
 {
 	const struct gputopo_set *cpus =
 		node ? gputopo_node_cpus(node) : gputopo_group_cpus(socket);
 	bool is_for_cpus = !node || has_cpus(node);
-	const char *node_id = node ? number_text(gputopo_node_id(node)) : NULL;
-	const char *socket_id = socket ? number_text(gputopo_group_id(socket)) : NULL;
-	const char *cores = is_for_cpus ? number_text(gputopo_core_count(topology, cpus)) : NULL;
-	const char *memory = node ? size_text(gputopo_node_memory(node)) : NULL;
-	const char *kind = is_for_cpus ? NULL : node_kind_name(node);
+	struct row *row = add_row(table);
 
-	TABLE_ADD(table, node_id, socket_id, cpus_text(cpus), cores,
-		  size_text(cache_size_of(topology, cpus, GPUTOPO_GROUP_L1D)),
-		  size_text(cache_size_of(topology, cpus, GPUTOPO_GROUP_L2)),
-		  l3_text(topology, cpus), memory, kind);
+	add_cell(row, "NODE", 0, node ? number_text(gputopo_node_id(node)) : NULL);
+	add_cell(row, "SOCKET", 0, socket ? number_text(gputopo_group_id(socket)) : NULL);
+	add_cell(row, "CPUS", COLUMN_ELASTIC, cpus_text(cpus));
+	add_cell(row, "CORES", COLUMN_RIGHT,
+		 is_for_cpus ? number_text(gputopo_core_count(topology, cpus)) : NULL);
+	add_cell(row, "L1D", COLUMN_RIGHT,
+		 size_text(cache_size_of(topology, cpus, GPUTOPO_GROUP_L1D)));
+	add_cell(row, "L2", COLUMN_RIGHT,
+		 size_text(cache_size_of(topology, cpus, GPUTOPO_GROUP_L2)));
+	add_cell(row, "L3", COLUMN_RIGHT, l3_text(topology, cpus));
+	add_cell(row, "MEMORY", COLUMN_RIGHT, node ? size_text(gputopo_node_memory(node)) : NULL);
+	add_cell(row, "KIND", COLUMN_SPARSE, is_for_cpus ? NULL : node_kind_name(node));
 }
 
 static void print_nodes(const struct gputopo_topology *topology)
 {
-	static const struct column columns[] = {
-		{ "NODE", 0 },
-		{ "SOCKET", 0 },
-		{ "CPUS", COLUMN_ELASTIC },
-		{ "CORES", COLUMN_RIGHT },
-		{ "L1D", COLUMN_RIGHT },
-		{ "L2", COLUMN_RIGHT },
-		{ "L3", COLUMN_RIGHT },
-		{ "MEMORY", COLUMN_RIGHT },
-		{ "KIND", COLUMN_SPARSE },
-	};
-	struct table table = TABLE(columns);
+	struct list table = { 0 };
 	size_t empty = 0;
 
 	for_each_node(node, topology)
@@ -121,7 +114,7 @@ static void print_nodes(const struct gputopo_topology *topology)
 		for (size_t i = 0; i < gputopo_group_count(topology, GPUTOPO_GROUP_SOCKET); i++)
 			add_place(&table, topology, NULL,
 				  gputopo_group_at(topology, GPUTOPO_GROUP_SOCKET, i));
-	if (table.rows.count)
+	if (table.count)
 		putchar('\n');
 	table_print(&table);
 	if (empty)
@@ -144,64 +137,43 @@ static const char *memory_node_text(const struct gputopo_gpu *gpu)
 		      size_text(gputopo_gpu_memory_node_size(gpu)), state);
 }
 
-static const struct column gpu_columns[] = {
-	{ "GPU", COLUMN_KEY },
-	{ "PCI", COLUMN_KEY },
-	{ "NAME", COLUMN_ELASTIC },
-	{ "NODE", 0 },
-	{ "SOCKET", 0 },
-	{ "CPUS", COLUMN_ELASTIC },
-	{ "CC", COLUMN_NEW_TOPIC },
-	{ "SMS", COLUMN_RIGHT },
-	{ "CUDA CORES", COLUMN_RIGHT },
-	{ "GFX", 0 },
-	{ "CUS", COLUMN_RIGHT },
-	{ "NICS", COLUMN_ELASTIC | COLUMN_NEW_TOPIC },
-	{ "MEMORY", COLUMN_RIGHT | COLUMN_NEW_TOPIC },
-	{ "SM CLOCK", COLUMN_RIGHT },
-	{ "CU CLOCK", COLUMN_RIGHT },
-	{ "STREAM PROCESSORS", COLUMN_RIGHT },
-	{ "MEMORY CLOCK", COLUMN_RIGHT },
-	{ "MEMORY NODE", 0 },
-	{ "MIG", 0 },
-	{ "PARTITIONS", COLUMN_RIGHT },
-};
-
-static void add_gpu(struct table *table, const struct gputopo_gpu *gpu)
+static void add_gpu(struct list *table, const struct gputopo_gpu *gpu)
 {
 	const char *clock = megahertz_text(gputopo_gpu_clock_mhz(gpu));
 	bool has_cus = gputopo_gpu_get_vendor(gpu) == GPUTOPO_VENDOR_AMD;
-	const char *const cells[ARRAY_SIZE(gpu_columns)] = {
-		ordinal_text(gpu),
-		known_address(gputopo_gpu_pci(gpu)),
-		gputopo_gpu_name(gpu),
-		number_text(gputopo_gpu_numa_node(gpu)),
-		number_text(gputopo_gpu_socket(gpu)),
-		cpus_text(gputopo_gpu_cpus(gpu)),
-		capability_text(gputopo_gpu_capability(gpu)),
-		number_text(gputopo_gpu_sm_count(gpu)),
-		number_text(gputopo_gpu_cuda_cores(gpu)),
-		gputopo_gpu_gfx(gpu),
-		number_text(gputopo_gpu_compute_units(gpu)),
-		join(nic_labels(gpu), ","),
-		size_text(gputopo_gpu_memory(gpu)),
-		has_cus ? NULL : clock,
-		has_cus ? clock : NULL,
-		number_text(gputopo_gpu_stream_processors(gpu)),
-		megahertz_text(gputopo_gpu_memory_clock_mhz(gpu)),
-		memory_node_text(gpu),
-		nonzero_count(gputopo_gpu_mig_count(gpu), "instance"),
-		known_partitions(gpu) > 1 ? number_text(known_partitions(gpu)) : NULL,
-	};
-	struct row *row = table_add(table, cells);
+	struct row *row = add_row(table);
 
+	add_cell(row, "GPU", COLUMN_KEY, ordinal_text(gpu));
+	add_cell(row, "PCI", COLUMN_KEY, known_address(gputopo_gpu_pci(gpu)));
+	add_cell(row, "NAME", COLUMN_ELASTIC, gputopo_gpu_name(gpu));
+	add_cell(row, "NODE", 0, number_text(gputopo_gpu_numa_node(gpu)));
+	add_cell(row, "SOCKET", 0, number_text(gputopo_gpu_socket(gpu)));
+	add_cell(row, "CPUS", COLUMN_ELASTIC, cpus_text(gputopo_gpu_cpus(gpu)));
+	add_cell(row, "CC", COLUMN_NEW_TOPIC, capability_text(gputopo_gpu_capability(gpu)));
+	add_cell(row, "SMS", COLUMN_RIGHT, number_text(gputopo_gpu_sm_count(gpu)));
+	add_cell(row, "CUDA CORES", COLUMN_RIGHT, number_text(gputopo_gpu_cuda_cores(gpu)));
+	add_cell(row, "GFX", 0, gputopo_gpu_gfx(gpu));
+	add_cell(row, "CUS", COLUMN_RIGHT, number_text(gputopo_gpu_compute_units(gpu)));
+	add_cell(row, "NICS", COLUMN_ELASTIC | COLUMN_NEW_TOPIC, join(nic_labels(gpu), ","));
+	add_cell(row, "MEMORY", COLUMN_RIGHT | COLUMN_NEW_TOPIC,
+		 size_text(gputopo_gpu_memory(gpu)));
+	add_cell(row, "SM CLOCK", COLUMN_RIGHT, has_cus ? NULL : clock);
+	add_cell(row, "CU CLOCK", COLUMN_RIGHT, has_cus ? clock : NULL);
+	add_cell(row, "STREAM PROCESSORS", COLUMN_RIGHT,
+		 number_text(gputopo_gpu_stream_processors(gpu)));
+	add_cell(row, "MEMORY CLOCK", COLUMN_RIGHT,
+		 megahertz_text(gputopo_gpu_memory_clock_mhz(gpu)));
+	add_cell(row, "MEMORY NODE", 0, memory_node_text(gpu));
+	add_cell(row, "MIG", 0, nonzero_count(gputopo_gpu_mig_count(gpu), "instance"));
+	add_cell(row, "PARTITIONS", COLUMN_RIGHT,
+		 known_partitions(gpu) > 1 ? number_text(known_partitions(gpu)) : NULL);
 	if (gputopo_gpu_get_state(gpu) != GPUTOPO_GPU_OK)
 		row->colour = COLOUR_DIM;
 }
 
 void print_machine(const struct gputopo_topology *topology)
 {
-	struct table gpus = TABLE(gpu_columns);
+	struct list gpus = { 0 };
 
 	print_host(topology);
 	print_nodes(topology);
@@ -209,21 +181,22 @@ void print_machine(const struct gputopo_topology *topology)
 	for_each_gpu(gpu, topology)
 		add_gpu(&gpus, gpu);
 	table_print(&gpus);
-	if (gpus.rows.count == 0)
+	if (gpus.count == 0)
 		puts(no_gpu_text(topology));
 }
 
 static void print_fields(const struct field *fields, struct thing of)
 {
-	const struct column columns[] = {
-		{ of.gpu ? labelled("GPU", gputopo_gpu_address(of.gpu)) : "HOST", 0 },
-		{ "VALUE", COLUMN_ELASTIC },
-		{ "SOURCE", 0 }
-	};
-	struct table table = TABLE(columns);
+	struct list table = { 0 };
 
-	for (const struct field *field = fields; field->name; field++)
-		TABLE_ADD(&table, field->name, value_text(field->get(of)), field_source(field, of));
+	for (const struct field *field = fields; field->name; field++) {
+		struct row *row = add_row(&table);
+
+		add_cell(row, of.gpu ? labelled("GPU", gputopo_gpu_address(of.gpu)) : "HOST", 0,
+			 field->name);
+		add_cell(row, "VALUE", COLUMN_ELASTIC, value_text(field->get(of)));
+		add_cell(row, "SOURCE", 0, field_source(field, of));
+	}
 	putchar('\n');
 	table_print(&table);
 }

@@ -134,21 +134,9 @@ enum column_flag {
 	COLUMN_NEW_TOPIC = 1 << 4, /* the next one may start here */
 };
 
-struct column {
-	const char *title; /* NULL in the first column prints no titles */
-	unsigned int flags;
-};
-
-struct table {
-	const struct column *columns;
-	size_t column_count;
-	struct list rows;
-};
-
-#define TABLE(columns) ((struct table){ (columns), ARRAY_SIZE(columns), { 0 } })
-
+/* A table is a list of these. All have the same columns. */
 struct row {
-	const char **cells;	  /* NULL is unknown, and prints as "-" */
+	struct list cells;
 	const char *colour;	  /* an escape sequence, or NULL */
 	const char *continuation; /* what the first column shows in further lines, or NULL */
 };
@@ -160,12 +148,16 @@ struct row {
 #define COLOUR_BOLD "\033[1m"
 #define COLOUR_OFF "\033[0m"
 
-/* Takes one cell for each column. */
-struct row *table_add(struct table *table, const char *const *cells);
-#define TABLE_ADD(table, ...) table_add((table), (const char *const[]){ __VA_ARGS__ })
+struct row *add_row(struct list *table);
+
+/* A NULL text is unknown, and prints as "-". Either all cells have titles, or none. */
+void add_cell(struct row *row, const char *title, unsigned int flags, const char *text);
+
+/* A row of two cells without titles. */
+void add_pair(struct list *table, const char *name, const char *text);
 
 /* Leaves out the columns that nothing fills. */
-void table_print(const struct table *table);
+void table_print(const struct list *table);
 
 bool terminal_takes_utf8(void);
 

@@ -10,14 +10,41 @@
 #define GAP 2
 #define LEAST_ELASTIC_WIDTH 10
 
-struct row *table_add(struct table *table, const char *const *cells)
-{
-	struct row *row = NEW(struct row, .cells = allocate(table->column_count, sizeof(*cells)));
+struct cell {
+	const char *title;
+	unsigned int flags;
+	const char *text;
+};
 
-	for (size_t i = 0; i < table->column_count; i++)
-		row->cells[i] = cells[i] ? printable(cells[i]) : NULL;
-	push(&table->rows, row);
+/* A column as it is printed. */
+struct column {
+	const char *title;
+	unsigned int flags;
+	size_t index; /* of its cells */
+	size_t room;  /* beyond which a text is wrapped */
+	size_t width;
+	struct list lines; /* of the row that is being printed */
+};
+
+struct row *add_row(struct list *table)
+{
+	struct row *row = allocate(1, sizeof(*row));
+
+	push(table, row);
 	return row;
+}
+
+void add_cell(struct row *row, const char *title, unsigned int flags, const char *text)
+{
+	push(&row->cells, NEW(struct cell, title, flags, text ? printable(text) : NULL));
+}
+
+void add_pair(struct list *table, const char *name, const char *text)
+{
+	struct row *row = add_row(table);
+
+	add_cell(row, NULL, 0, name);
+	add_cell(row, NULL, 0, text);
 }
 
 static bool is_in_utf8(void)
@@ -50,183 +77,158 @@ static size_t shown_width(const char *text)
 	return width < 0 ? text_width(text) : (size_t)width;
 }
 
-/* The lines of a cell that has `room` columns. */
-static struct list lines_of(const char *cell, size_t room)
+/* There are none if the text is unknown. */
+static struct list lines_of(const struct row *row, const struct column *column)
 {
+	const struct cell *cell = row->cells.items[column->index];
 	struct list lines = { 0 };
 
-	if (shown_width(cell) > room)
-		return wrap(cell, room);
-	push(&lines, cell);
+	if (cell->text && shown_width(cell->text) > column->room)
+		return wrap(cell->text, column->room);
+	if (cell->text)
+		push(&lines, cell->text);
 	return lines;
 }
 
 /* 0 for a column that nothing fills. */
-static size_t column_width(const struct table *table, size_t column, size_t room)
+static size_t measure(const struct list *table, const struct column *column)
 {
-	const char *title = table->columns[column].title;
 	const struct row *row;
 	const char *line;
 	size_t width = 0;
 
-	list_for_each(row, &table->rows) {
-		if (!row->cells[column])
-			continue;
+	list_for_each(row, table) {
+		struct list lines = lines_of(row, column);
 
-		struct list lines = lines_of(row->cells[column], room);
 		list_for_each(line, &lines)
 			width = MAX(width, shown_width(line));
 	}
-	return width && title ? MAX(width, strlen(title)) : width;
+	return width && column->title ? MAX(width, strlen(column->title)) : width;
 }
 
-static bool has_flag(const struct table *table, size_t column, enum column_flag flag)
+static size_t total_room(const struct list *columns)
 {
-	return table->columns[column].flags & flag;
-}
-
-static bool fits(const struct table *table, const size_t *widths)
-{
+	const struct column *column;
 	size_t total = 0;
 
-	for (size_t column = 0; column < table->column_count; column++)
-		if (widths[column])
-			total += widths[column] + GAP;
-	return total <= MOST_WIDTH + GAP;
+	list_for_each(column, columns)
+		total += column->room + GAP;
+	return total;
 }
 
-static void squeeze(const struct table *table, size_t *widths)
+static void squeeze(const struct list *columns)
 {
-	while (!fits(table, widths)) {
-		size_t *widest = NULL;
+	while (total_room(columns) > MOST_WIDTH + GAP) {
+		struct column *widest = NULL;
+		struct column *column;
 
-		for (size_t column = 0; column < table->column_count; column++) {
-			size_t to_beat = widest ? *widest : LEAST_ELASTIC_WIDTH;
-
-			if (has_flag(table, column, COLUMN_ELASTIC) && widths[column] > to_beat)
-				widest = &widths[column];
-		}
+		list_for_each(column, columns)
+			if ((column->flags & COLUMN_ELASTIC) &&
+			    column->room > (widest ? widest->room : LEAST_ELASTIC_WIDTH))
+				widest = column;
 		if (!widest)
 			return;
-		--*widest;
+		widest->room--;
 	}
 }
 
-/* Spaces are printed only once something follows them. */
-static void print_line(const struct table *table, const size_t *widths, const char *const *texts,
-		       const char *colour)
+/* Prints one of the columns' lines. Spaces come out only once something follows them. */
+static void print_line(const struct list *columns, size_t line, const struct row *row)
 {
-	bool is_coloured = colour && use_colour();
-	size_t start = 0;
-	size_t printed = 0;
+	bool is_coloured = row->colour && use_colour();
+	const struct column *column;
+	size_t spaces = 0;
 
-	fputs(is_coloured ? colour : "", stdout);
-	for (size_t column = 0; column < table->column_count; column++) {
-		if (!widths[column])
-			continue;
-		if (texts[column] && *texts[column]) {
-			size_t width = shown_width(texts[column]);
-			size_t left = start;
+	fputs(is_coloured ? row->colour : "", stdout);
+	list_for_each(column, columns) {
+		const char *text = gputopo__list_at(&column->lines, line);
 
-			if (has_flag(table, column, COLUMN_RIGHT))
-				left += widths[column] - width;
-			printf("%*s%s", (int)(left - printed), "", texts[column]);
-			printed = left + width;
+		if (!text && column_index == 0)
+			text = row->continuation;
+
+		size_t padding = column->width - (text ? shown_width(text) : 0);
+		size_t before = column->flags & COLUMN_RIGHT ? padding : 0;
+		spaces += before;
+		if (text && *text) {
+			printf("%*s%s", (int)spaces, "", text);
+			spaces = 0;
 		}
-		start += widths[column] + GAP;
+		spaces += padding - before + GAP;
 	}
 	puts(is_coloured ? COLOUR_OFF : "");
 }
 
-static void print_row(const struct table *table, const size_t *rooms, const size_t *widths,
-		      const struct row *row)
+static void print_part(const struct list *table, const struct list *columns)
 {
-	struct list *lines = allocate(table->column_count, sizeof(*lines));
-	const char **texts = allocate(table->column_count, sizeof(*texts));
-	size_t height = 0;
-
-	for (size_t column = 0; column < table->column_count; column++) {
-		if (rooms[column] && row->cells[column])
-			lines[column] = lines_of(row->cells[column], rooms[column]);
-		else if (rooms[column] && !has_flag(table, column, COLUMN_SPARSE))
-			push(&lines[column], "-");
-		height = MAX(height, lines[column].count);
-	}
-	for (size_t line = 0; line < height; line++) {
-		for (size_t column = 0; column < table->column_count; column++)
-			texts[column] = gputopo__list_at(&lines[column], line);
-		if (!texts[0])
-			texts[0] = row->continuation;
-		print_line(table, widths, texts, row->colour);
-	}
-}
-
-/* Prints the columns that have some room. */
-static void print_part(const struct table *table, size_t *rooms)
-{
-	size_t *widths = allocate(table->column_count, sizeof(*widths));
-	const char **titles = allocate(table->column_count, sizeof(*titles));
+	struct column *column;
 	const struct row *row;
+	bool has_titles = false;
 
-	squeeze(table, rooms);
-	for (size_t column = 0; column < table->column_count; column++) {
-		titles[column] = table->columns[column].title;
-		widths[column] = rooms[column] ? column_width(table, column, rooms[column]) : 0;
+	squeeze(columns);
+	list_for_each(column, columns) {
+		column->width = measure(table, column);
+		column->lines = (struct list){ 0 };
+		push(&column->lines, column->title);
+		has_titles = column->title != NULL;
 	}
-	if (titles[0])
-		print_line(table, widths, titles, COLOUR_BOLD);
-	list_for_each(row, &table->rows)
-		print_row(table, rooms, widths, row);
+	if (has_titles)
+		print_line(columns, 0, &(struct row){ .colour = COLOUR_BOLD });
+	list_for_each(row, table) {
+		size_t height = 0;
+
+		list_for_each(column, columns) {
+			column->lines = lines_of(row, column);
+			if (column->lines.count == 0 && !(column->flags & COLUMN_SPARSE))
+				push(&column->lines, "-");
+			height = MAX(height, column->lines.count);
+		}
+		for (size_t line = 0; line < height; line++)
+			print_line(columns, line, row);
+	}
 }
 
-/* Gives `part` the widths of the key columns and of those from `first` to `end`, and no others. */
-static void choose_columns(const struct table *table, const size_t *widths, size_t first,
-			   size_t end, size_t *part)
+/* The filled columns of the topic that starts at `*next`, which moves past it. */
+static struct list next_topic(const struct list *table, size_t *next)
 {
-	for (size_t column = 0; column < table->column_count; column++) {
-		bool is_chosen = column >= first && column < end;
+	const struct row *first = table->items[0];
+	const struct cell *cell = first->cells.items[*next];
+	struct list topic = { 0 };
 
-		part[column] =
-			is_chosen || has_flag(table, column, COLUMN_KEY) ? widths[column] : 0;
-	}
-}
+	do {
+		struct column *column =
+			NEW(struct column, cell->title, cell->flags, *next, .room = SIZE_MAX);
 
-static size_t end_of_topic(const struct table *table, size_t first)
-{
-	size_t end = first + 1;
-
-	while (end < table->column_count && !has_flag(table, end, COLUMN_NEW_TOPIC))
-		end++;
-	return end;
+		column->room = measure(table, column);
+		if (column->room)
+			push(&topic, column);
+		cell = gputopo__list_at(&first->cells, ++*next);
+	} while (cell && !(cell->flags & COLUMN_NEW_TOPIC));
+	return topic;
 }
 
 /* Each part has the key columns, and as many whole topics as fit. */
-void table_print(const struct table *table)
+void table_print(const struct list *table)
 {
-	size_t *widths = allocate(table->column_count, sizeof(*widths));
-	size_t *part = allocate(table->column_count, sizeof(*part));
-	bool is_part_filled = false;
-	size_t first = 0;
+	const struct row *first = gputopo__list_at(table, 0);
+	struct list part = { 0 };
+	size_t key_count = 0;
+	struct column *column;
 
-	if (table->rows.count == 0)
+	if (!first)
 		return;
-	for (size_t topic = 0, end; topic < table->column_count; topic = end) {
-		bool is_topic_filled = false;
+	for (size_t next = 0; next < first->cells.count;) {
+		struct list topic = next_topic(table, &next);
 
-		end = end_of_topic(table, topic);
-		for (size_t column = topic; column < end; column++) {
-			widths[column] = column_width(table, column, SIZE_MAX);
-			is_topic_filled |= widths[column] && !has_flag(table, column, COLUMN_KEY);
-		}
-		choose_columns(table, widths, first, end, part);
-		if (is_part_filled && is_topic_filled && !fits(table, part)) {
-			choose_columns(table, widths, first, topic, part);
-			print_part(table, part);
+		if (part.count > key_count && topic.count &&
+		    total_room(&part) + total_room(&topic) > MOST_WIDTH + GAP) {
+			print_part(table, &part);
 			putchar('\n');
-			first = topic;
+			part.count = key_count;
 		}
-		is_part_filled |= is_topic_filled;
+		list_for_each(column, &topic) {
+			push(&part, column);
+			key_count += (column->flags & COLUMN_KEY) != 0;
+		}
 	}
-	choose_columns(table, widths, first, table->column_count, part);
-	print_part(table, part);
+	print_part(table, &part);
 }
