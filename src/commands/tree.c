@@ -118,7 +118,7 @@ static void write_picture(const struct arguments *arguments,
 	if (would_replace(&destination) && !flag(arguments, "force") &&
 	    !holds_only_a_picture(&destination))
 		fail(EXIT_FAILED, "%s exists, and is no SVG file; give --force to replace it",
-		     option_text(arguments, "svg"));
+		     destination.path);
 	write_file(&destination, picture);
 }
 

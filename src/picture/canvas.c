@@ -17,7 +17,7 @@ int text_pixels(const char *text, enum font font)
 	return text ? ((int)text_width(text) * hundredths_a_column(font) + 99) / 100 : 0;
 }
 
-size_t columns_in(int pixels, enum font font)
+static size_t columns_in(int pixels, enum font font)
 {
 	return (size_t)(pixels * 100 / hundredths_a_column(font));
 }
@@ -35,6 +35,21 @@ void draw_text(FILE *out, int x, int y, int room, enum font font, enum anchor an
 			xml_text(shorten(text, columns_in(room, font))));
 }
 
+struct list small_lines(const char *text, int pixels)
+{
+	return text ? wrap(text, columns_in(pixels, FONT_SMALL)) : (struct list){ 0 };
+}
+
+int draw_small_lines(FILE *out, int x, int y, int room, int pitch, const char *text)
+{
+	struct list lines = small_lines(text, room);
+
+	for (size_t i = 0; i < lines.count; i++)
+		draw_text(out, x, y + (int)i * pitch, room, FONT_SMALL, ANCHOR_START, FAINT_INK,
+			  lines.items[i]);
+	return (int)lines.count * pitch;
+}
+
 void draw_box(FILE *out, struct box box, int radius, const char *fill, const char *stroke)
 {
 	fprintf(out,
@@ -50,26 +65,20 @@ void draw_wire(FILE *out, int from_x, int from_y, int bend, int to_x, int to_y, 
 		from_x, from_y, bend, to_y, to_x, colour);
 }
 
-/* How much of a primary colour, from 0 to 60, a hue has that is `turn` degrees away from it. */
-static int share_of_primary(int turn)
-{
-	int distance = turn < 180 ? turn : 360 - turn;
-
-	if (distance <= 60)
-		return 60;
-	return distance >= 120 ? 0 : 120 - distance;
-}
-
 /* Steps of the golden angle keep neighbouring ranks far apart in hue, however many there are. */
 static const char *hue_colour(int rank, int base, int span)
 {
 	int hue = (210 + rank * 137) % 360;
-	int channels[3];
+	unsigned int colour = 0;
 
-	for (int i = 0; i < 3; i++)
-		channels[i] = base + span * share_of_primary((hue + 360 - 120 * i) % 360) / 60;
-	return format("#%02x%02x%02x", (unsigned int)channels[0], (unsigned int)channels[1],
-		      (unsigned int)channels[2]);
+	/* Red, green and blue are full within 60 degrees of their own hue, and gone at 120. */
+	for (int primary = 0; primary < 360; primary += 120) {
+		int distance = MIN(abs(hue - primary), 360 - abs(hue - primary));
+		int share = MIN(MAX(120 - distance, 0), 60);
+
+		colour = colour << 8 | (unsigned int)(base + span * share / 60);
+	}
+	return format("#%06x", colour);
 }
 
 const char *rank_colour(int rank)

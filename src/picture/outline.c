@@ -3,6 +3,15 @@
 
 #define MOST_NAMES_WIDTH 52
 
+/* The order of a part that has no reason to be drawn, until something below it gives one. */
+#define NOT_DRAWN SIZE_MAX
+
+/* Nodes are drawn by id, and GPUs before NICs before disks, as their kinds are numbered. */
+static size_t order_of(const struct part *part)
+{
+	return (size_t)part->kind << 24 | gputopo_object_index(part->object);
+}
+
 static bool are_alike(const struct part *a, const struct part *b)
 {
 	if (!a->name || !b->name || a->kind != b->kind || a->is_spare != b->is_spare)
@@ -49,9 +58,8 @@ static struct part *one_for_all(struct part *const *run, size_t length)
 struct part *fold(const struct part *part)
 {
 	struct part *const *children = (struct part *const *)part->children.items;
-	struct part *copy = allocate(1, sizeof(*copy));
+	struct part *copy = copy_of(part, sizeof(*part));
 
-	*copy = *part;
 	copy->children = (struct list){ 0 };
 	for (size_t first = 0; first < part->children.count;) {
 		size_t length = run_length(&part->children, first);
@@ -125,7 +133,7 @@ static void label_node(struct part *part)
 	part->title = format("Node %d", gputopo_node_id(node));
 	part->detail = PHRASE(", ", cpus, size_text(gputopo_node_memory(node)));
 	if (kind != GPUTOPO_NODE_EMPTY && kind != GPUTOPO_NODE_GPU_MEMORY)
-		part->order = gputopo_object_index(part->object);
+		part->order = order_of(part);
 }
 
 static const char *cpu_links_text(const struct gputopo_gpu *gpu)
@@ -157,18 +165,15 @@ static void label_gpu(const struct outliner *outliner, struct part *part)
 
 static const char *fabric_text(const struct gputopo_nic *nic)
 {
-	switch (gputopo_nic_get_fabric(nic)) {
-	case GPUTOPO_FABRIC_INFINIBAND:
-		return "InfiniBand";
-	case GPUTOPO_FABRIC_ROCE:
-		return "RoCE";
-	case GPUTOPO_FABRIC_EFA:
-		return "EFA";
-	case GPUTOPO_FABRIC_SLINGSHOT:
-		return "Slingshot";
-	default:
-		return gputopo_nic_is_rdma(nic) ? "RDMA" : "Ethernet";
-	}
+	static const char *const names[] = { [GPUTOPO_FABRIC_INFINIBAND] = "InfiniBand",
+					     [GPUTOPO_FABRIC_ROCE] = "RoCE",
+					     [GPUTOPO_FABRIC_EFA] = "EFA",
+					     [GPUTOPO_FABRIC_SLINGSHOT] = "Slingshot" };
+	enum gputopo_fabric fabric = gputopo_nic_get_fabric(nic);
+
+	if (fabric < ARRAY_SIZE(names) && names[fabric])
+		return names[fabric];
+	return gputopo_nic_is_rdma(nic) ? "RDMA" : "Ethernet";
 }
 
 /* Why a job cannot use a NIC, or NULL. */
@@ -203,130 +208,76 @@ static void label_nic(const struct outliner *outliner, struct part *part)
 
 static void label_disk(struct part *part)
 {
-	const char *name = gputopo_disk_name(gputopo_object_disk(part->object));
-
 	part->is_spare = true;
-	part->name = name ? name : gputopo_pci_address(part->pci);
-	part->title = PHRASE(" ", "Disk", name);
+	part->name = disk_label(gputopo_object_disk(part->object));
+	part->title = PHRASE(" ", "Disk", gputopo_disk_name(gputopo_object_disk(part->object)));
 	part->detail = "NVMe";
 }
 
-/* Nodes are drawn by id. Otherwise GPUs come first, then NICs and then disks. */
-static void make_device(const struct outliner *outliner, struct part *part)
-{
-	part->is_device = true;
-	part->link = link_text(part->pci);
-	part->order = gputopo_node_count(outliner->topology) + gputopo_object_index(part->object);
-	if (part->kind != GPUTOPO_OBJECT_GPU)
-		part->order += gputopo_gpu_count(outliner->topology);
-	if (part->kind == GPUTOPO_OBJECT_DISK)
-		part->order += gputopo_nic_count(outliner->topology);
-}
-
+/* Ports would double the depth and tell nothing, and cores are too many, so they get no title. */
 static void label(const struct outliner *outliner, struct part *part)
 {
-	switch (part->kind) {
-	case GPUTOPO_OBJECT_SOCKET:
+	if (part->kind == GPUTOPO_OBJECT_SOCKET)
 		label_socket(outliner, part);
-		break;
-	case GPUTOPO_OBJECT_NODE:
+	else if (part->kind == GPUTOPO_OBJECT_NODE)
 		label_node(part);
-		break;
-	case GPUTOPO_OBJECT_HOST_BRIDGE:
+	else if (part->kind == GPUTOPO_OBJECT_HOST_BRIDGE)
 		part->title = "Host bridge";
-		break;
-	case GPUTOPO_OBJECT_SWITCH:
+	else if (part->kind == GPUTOPO_OBJECT_SWITCH)
 		part->title = "Switch";
-		part->link = link_text(part->pci);
-		break;
-	case GPUTOPO_OBJECT_GPU:
-		make_device(outliner, part);
+	else if (part->kind == GPUTOPO_OBJECT_GPU)
 		label_gpu(outliner, part);
-		break;
-	case GPUTOPO_OBJECT_NIC:
-		make_device(outliner, part);
+	else if (part->kind == GPUTOPO_OBJECT_NIC)
 		label_nic(outliner, part);
-		break;
-	case GPUTOPO_OBJECT_DISK:
-		make_device(outliner, part);
+	else if (part->kind == GPUTOPO_OBJECT_DISK)
 		label_disk(part);
-		break;
-	default:
-		/* Ports would double the depth and tell nothing, and cores are too many. */
-		break;
-	}
+	part->is_device = part->name || part->kind == GPUTOPO_OBJECT_GPU;
+	if (part->is_device || part->kind == GPUTOPO_OBJECT_SWITCH)
+		part->link = link_text(part->pci);
+	if (part->is_device)
+		part->order = order_of(part);
 }
-
-/* The order of a part that has no reason to be drawn, until something below it gives one. */
-#define NOT_DRAWN SIZE_MAX
 
 static int by_order(const void *a, const void *b)
 {
-	const struct part *first = *(const struct part *const *)a;
-	const struct part *second = *(const struct part *const *)b;
-
-	return (first->order > second->order) - (first->order < second->order);
-}
-
-static void sort_children(struct part *part)
-{
-	if (part->children.count)
-		qsort(part->children.items, part->children.count, sizeof(void *), by_order);
+	return ascending(((const struct part *)a)->order, ((const struct part *)b)->order);
 }
 
 static void adopt(struct part *parent, struct part *child)
 {
 	if (child->order == NOT_DRAWN)
 		return;
-	sort_children(child);
-	if (child->order < parent->order)
-		parent->order = child->order;
+	gputopo__list_sort(&child->children, by_order);
+	parent->order = MIN(parent->order, child->order);
 	push(&parent->children, child);
 }
 
 static void add_parts(const struct outliner *outliner, struct part *parent,
 		      const struct gputopo_object *object)
 {
-	struct part labelled_part = {
-		.kind = gputopo_object_get_kind(object),
-		.object = object,
-		.pci = gputopo_object_pci(object),
-		.order = NOT_DRAWN,
-	};
+	struct part part = { gputopo_object_get_kind(object), object, gputopo_object_pci(object),
+			     .order = NOT_DRAWN };
 
-	label(outliner, &labelled_part);
-	if (!labelled_part.title) {
-		for_each_child(child, object)
-			add_parts(outliner, parent, child);
-		return;
-	}
-
-	struct part *part = allocate(1, sizeof(*part));
-	*part = labelled_part;
+	label(outliner, &part);
 	for_each_child(child, object)
-		add_parts(outliner, part, child);
-	adopt(parent, part);
+		add_parts(outliner, part.title ? &part : parent, child);
+	if (part.title)
+		adopt(parent, copy_of(&part, sizeof(part)));
 }
 
 const struct part *outline_machine(const struct gputopo_topology *topology,
 				   const struct gputopo_plan *plan)
 {
-	const struct gputopo_tree *tree = tree_of(topology);
 	const struct outliner outliner = { topology, plan };
-	struct part *machine = allocate(1, sizeof(*machine));
-	struct part *nowhere = allocate(1, sizeof(*nowhere));
+	struct part *machine = NEW(struct part, GPUTOPO_OBJECT_MACHINE, .title = "Machine",
+				   .detail = gputopo_host_cpu_model(topology));
+	struct part *nowhere =
+		NEW(struct part, GPUTOPO_OBJECT_NODE, .title = "Unknown node", .order = NOT_DRAWN);
 
-	machine->kind = GPUTOPO_OBJECT_MACHINE;
-	machine->object = gputopo_tree_root(tree);
-	machine->title = "Machine";
-	machine->detail = gputopo_host_cpu_model(topology);
-	nowhere->kind = GPUTOPO_OBJECT_NODE;
-	nowhere->title = "Unknown node";
-	nowhere->order = NOT_DRAWN;
-
+	machine->object = gputopo_tree_root(tree_of(topology));
 	for_each_child(child, machine->object)
 		add_parts(&outliner, gputopo_object_pci(child) ? nowhere : machine, child);
 	adopt(machine, nowhere);
-	sort_children(machine);
+	gputopo__list_sort(&machine->children, by_order);
 	return machine;
 }

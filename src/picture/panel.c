@@ -18,14 +18,6 @@ static int leader_of(const struct squares *squares, int cpu)
 	return squares->are_cores && core ? gputopo_set_next(gputopo_group_cpus(core), -1) : cpu;
 }
 
-static bool any_node_has_cpus(const struct gputopo_topology *topology)
-{
-	for_each_node(node, topology)
-		if (has_cpus(node))
-			return true;
-	return false;
-}
-
 struct squares plan_squares(const struct gputopo_topology *topology,
 			    const struct gputopo_plan *plan)
 {
@@ -45,8 +37,9 @@ struct squares plan_squares(const struct gputopo_topology *topology,
 			squares.have_ranks = true;
 		}
 	}
-	squares.are_drawn =
-		(squares.are_cores || squares.have_ranks) && any_node_has_cpus(topology);
+	for_each_node(node, topology)
+		if (has_cpus(node))
+			squares.are_drawn = squares.are_cores || squares.have_ranks;
 	return squares;
 }
 
@@ -55,73 +48,47 @@ static const struct gputopo_set *cpus_of(const struct part *node)
 	return node->object ? gputopo_object_cpus(node->object) : NULL;
 }
 
-static const char *memory_of(const struct part *node)
+static const char *cpus_line(const struct part *node)
 {
-	if (!node->object)
-		return NULL;
-	return size_text(gputopo_node_memory(gputopo_object_node(node->object)));
-}
-
-static struct list cpu_lines(const struct part *node)
-{
-	const char *text = labelled("CPUs", cpus_text(cpus_of(node)));
-
-	return text ? wrap(text, columns_in(ROOM, FONT_SMALL)) : (struct list){ 0 };
-}
-
-static int square_rows(const struct squares *squares, const struct part *node)
-{
-	int count = 0;
-
-	if (!squares->are_drawn)
-		return 0;
-	gputopo_set_for_each(cpu, cpus_of(node))
-		if (leader_of(squares, cpu) == cpu)
-			count++;
-	return (count + SQUARES_A_ROW - 1) / SQUARES_A_ROW;
+	return labelled("CPUs", cpus_text(cpus_of(node)));
 }
 
 int panel_height(const struct squares *squares, const struct part *node)
 {
-	int rows = square_rows(squares, node);
-
-	return HEADING + (int)cpu_lines(node).count * LINE + rows * PITCH + (rows ? 8 : 0);
-}
-
-static void draw_squares(FILE *out, const struct squares *squares, const struct gputopo_set *cpus,
-			 int x, int y)
-{
 	int count = 0;
 
-	gputopo_set_for_each(cpu, cpus) {
-		int rank = squares->rank_of_cpu[cpu];
-		struct box box = { x + count % SQUARES_A_ROW * PITCH,
-				   y + count / SQUARES_A_ROW * PITCH, PITCH - 2, PITCH - 2 };
+	gputopo_set_for_each(cpu, cpus_of(node))
+		if (squares->are_drawn && leader_of(squares, cpu) == cpu)
+			count++;
 
-		if (leader_of(squares, cpu) != cpu)
-			continue;
-		draw_box(out, box, 2, rank < 0 ? OUTLINE : rank_colour(rank), "none");
-		count++;
-	}
+	int rows = (count + SQUARES_A_ROW - 1) / SQUARES_A_ROW;
+	return HEADING + (int)small_lines(cpus_line(node), ROOM).count * LINE + rows * PITCH +
+	       (rows ? 8 : 0);
 }
 
 void draw_panel(FILE *out, const struct squares *squares, const struct part *node, struct box box)
 {
-	struct list lines = cpu_lines(node);
-	int left = box.x + PADDING;
+	int64_t memory =
+		node->object ? gputopo_node_memory(gputopo_object_node(node->object)) : -ENODATA;
+	int x = box.x + PADDING;
 	int y = box.y + HEADING;
+	int count = 0;
 
 	draw_box(out, box, 4, "white", FAINT_INK);
-	draw_text(out, left, box.y + 19, ROOM / 2, FONT_BOLD, ANCHOR_START, INK, node->title);
-	draw_text(out, left + ROOM, box.y + 19, ROOM / 2, FONT_PLAIN, ANCHOR_END, INK,
-		  memory_of(node));
-	for (size_t i = 0; i < lines.count; i++) {
-		draw_text(out, left, y + 4, ROOM, FONT_SMALL, ANCHOR_START, FAINT_INK,
-			  lines.items[i]);
-		y += LINE;
+	draw_text(out, x, box.y + 19, ROOM / 2, FONT_BOLD, ANCHOR_START, INK, node->title);
+	draw_text(out, x + ROOM, box.y + 19, ROOM / 2, FONT_PLAIN, ANCHOR_END, INK,
+		  size_text(memory));
+	y += draw_small_lines(out, x, y + 4, ROOM, LINE, cpus_line(node));
+	gputopo_set_for_each(cpu, cpus_of(node)) {
+		int rank = squares->rank_of_cpu[cpu];
+		struct box square = { x + count % SQUARES_A_ROW * PITCH,
+				      y + count / SQUARES_A_ROW * PITCH, PITCH - 2, PITCH - 2 };
+
+		if (!squares->are_drawn || leader_of(squares, cpu) != cpu)
+			continue;
+		draw_box(out, square, 2, rank < 0 ? OUTLINE : rank_colour(rank), "none");
+		count++;
 	}
-	if (squares->are_drawn)
-		draw_squares(out, squares, cpus_of(node), left, y);
 }
 
 const char *squares_legend(const struct squares *squares)

@@ -6,6 +6,7 @@
 #include "render/render.h"
 
 #include <gputopo/place.h>
+#include <sys/param.h>
 
 /*
  * Drawing SVG. All text is monospaced, so its width is known and it can be cut to fit its box.
@@ -44,12 +45,15 @@ struct box {
 /* The pixels that a text takes at most. */
 int text_pixels(const char *text, enum font font);
 
-/* The characters that fit into some pixels. */
-size_t columns_in(int pixels, enum font font);
+/* The lines of a text in the small font, each of which fits some pixels. None for NULL. */
+struct list small_lines(const char *text, int pixels);
 
 /* Draws text on the baseline at `y`, cut to `room` pixels. Nothing for NULL. */
 void draw_text(FILE *out, int x, int y, int room, enum font font, enum anchor anchor,
 	       const char *colour, const char *text);
+
+/* Draws such lines, `pitch` apart from the baseline at `y`, and returns their height. */
+int draw_small_lines(FILE *out, int x, int y, int room, int pitch, const char *text);
 
 void draw_box(FILE *out, struct box box, int radius, const char *fill, const char *stroke);
 
@@ -64,7 +68,6 @@ const char *rank_tint(int rank);
  * The objects that are drawn, with their labels: sockets, nodes, bridges and devices.
  */
 
-/* An object of the library's tree, with its labels. */
 struct part {
 	enum gputopo_object_kind kind;
 	const struct gputopo_object *object; /* NULL for the node of devices that have none */
@@ -89,10 +92,9 @@ const struct part *outline_machine(const struct gputopo_topology *topology,
 const char *ranks_text(const struct gputopo_set *ranks);
 
 /*
- * A picture has one box for several NICs or disks that are side by side and alike.
+ * A copy of an outline with one box for several NICs or disks that are side by side and alike. Such
+ * a box has no `pci`, and its detail lists the names.
  */
-
-/* A copy of an outline with such boxes. They have no `pci`, and their detail lists the names. */
 struct part *fold(const struct part *part);
 
 /*
@@ -133,11 +135,7 @@ void draw_panel(FILE *out, const struct squares *squares, const struct part *nod
 /* A sentence that says what the squares are, or NULL if there are none. */
 const char *squares_legend(const struct squares *squares);
 
-/*
- * The machine as a picture.
- */
-
-/* `plan` and `notice` may be NULL. */
+/* The whole picture. `plan` and `notice` may be NULL. */
 void draw_svg(FILE *out, const struct gputopo_topology *topology, const struct gputopo_plan *plan,
 	      const char *notice);
 

@@ -30,11 +30,6 @@ struct picture {
 	int device_width;
 };
 
-static int larger(int a, int b)
-{
-	return a > b ? a : b;
-}
-
 static int rows_below(const struct part *part)
 {
 	int rows = part->is_device;
@@ -50,17 +45,6 @@ static int start_of(const struct part *part, int x)
 	return x + (part->kind == GPUTOPO_OBJECT_HOST_BRIDGE ? SHORT_WIRE : WIRE_LENGTH);
 }
 
-static int device_column(const struct part *part, int x)
-{
-	int column = part->is_device ? start_of(part, x) : x;
-
-	if (part->kind == GPUTOPO_OBJECT_HOST_BRIDGE || part->kind == GPUTOPO_OBJECT_SWITCH)
-		x = start_of(part, x) + BRIDGE_WIDTH;
-	for (size_t i = 0; i < part->children.count; i++)
-		column = larger(column, device_column(part->children.items[i], x));
-	return column;
-}
-
 /* A device's box has two lines, each with a text on the left and one on the right. */
 struct line {
 	const char *left;
@@ -69,22 +53,16 @@ struct line {
 	enum font right_font;
 };
 
-static const char *short_ranks_text(const struct part *part)
+static struct line line_of(const struct part *part, bool is_first)
 {
-	return part->ranks ? shorten(ranks_text(part->ranks), MOST_RANKS_WIDTH) : NULL;
-}
+	const char *ranks = part->ranks ? shorten(ranks_text(part->ranks), MOST_RANKS_WIDTH) : NULL;
 
-static struct line first_line(const struct part *part)
-{
+	if (!is_first)
+		return (struct line){ part->detail, FONT_SMALL, part->pci ? ranks : NULL,
+				      FONT_BOLD };
 	if (!part->pci)
-		return (struct line){ part->title, FONT_BOLD, short_ranks_text(part), FONT_BOLD };
+		return (struct line){ part->title, FONT_BOLD, ranks, FONT_BOLD };
 	return (struct line){ part->title, FONT_BOLD, gputopo_pci_address(part->pci), FONT_SMALL };
-}
-
-static struct line second_line(const struct part *part)
-{
-	return (struct line){ part->detail, FONT_SMALL, part->pci ? short_ranks_text(part) : NULL,
-			      FONT_BOLD };
 }
 
 static int width_of_line(struct line line)
@@ -93,15 +71,18 @@ static int width_of_line(struct line line)
 	       3 * PADDING;
 }
 
-static int device_width(const struct part *part)
+/* Makes room for the devices at and below a part, if what is above it ends at `x`. */
+static void measure_devices(struct picture *picture, const struct part *part, int x)
 {
-	int width = LEAST_DEVICE_WIDTH;
+	int width = MAX(width_of_line(line_of(part, true)), width_of_line(line_of(part, false)));
 
 	if (part->is_device)
-		width = larger(width_of_line(first_line(part)), width_of_line(second_line(part)));
+		picture->device_width = MIN(MAX(picture->device_width, width), MOST_DEVICE_WIDTH);
+	if (part->pci || part->is_device)
+		x = start_of(part, x) + (part->is_device ? 0 : BRIDGE_WIDTH);
+	picture->device_x = MAX(picture->device_x, x);
 	for (size_t i = 0; i < part->children.count; i++)
-		width = larger(width, device_width(part->children.items[i]));
-	return width < MOST_DEVICE_WIDTH ? width : MOST_DEVICE_WIDTH;
+		measure_devices(picture, part->children.items[i], x);
 }
 
 static void draw_line(FILE *out, struct line line, struct box box, int y, const char *ink)
@@ -115,11 +96,12 @@ static void draw_line(FILE *out, struct line line, struct box box, int y, const 
 }
 
 /* With a plan, only ranks have colours, so that none can be mistaken for an unused GPU. */
-static void draw_device_box(const struct picture *picture, const struct part *part, struct box box)
+static void draw_device(const struct picture *picture, const struct part *part, struct box box)
 {
 	int rank = gputopo_set_next(part->ranks, -1);
 	bool is_gpu = part->kind == GPUTOPO_OBJECT_GPU;
 	int radius = part->kind == GPUTOPO_OBJECT_NIC ? 12 : 4;
+	const char *ink = part->is_idle ? FAINT_INK : INK;
 	FILE *out = picture->out;
 
 	if (rank >= 0)
@@ -132,16 +114,9 @@ static void draw_device_box(const struct picture *picture, const struct part *pa
 		draw_box(out, box, radius, PALE_GREEN, GREEN);
 	else
 		draw_box(out, box, radius, "white", WIRE);
-}
-
-static void draw_device(const struct picture *picture, const struct part *part, struct box box)
-{
-	const char *ink = part->is_idle ? FAINT_INK : INK;
-
-	draw_device_box(picture, part, box);
-	draw_line(picture->out, first_line(part), box, 16, ink);
-	draw_line(picture->out, second_line(part), box, 31, ink);
-	if (part->kind == GPUTOPO_OBJECT_GPU)
+	draw_line(out, line_of(part, true), box, 16, ink);
+	draw_line(out, line_of(part, false), box, 31, ink);
+	if (is_gpu)
 		picture->gpus[gputopo_object_index(part->object)] =
 			(struct drawn_gpu){ part->object, box.y + box.height / 2 };
 }
@@ -156,15 +131,6 @@ static void draw_bridge(FILE *out, const struct part *part, struct box box)
 		  gputopo_pci_address(part->pci));
 }
 
-static struct box box_of(const struct picture *picture, const struct part *part, int x, int middle)
-{
-	int y = middle - BOX_HEIGHT / 2;
-
-	if (part->is_device)
-		return (struct box){ picture->device_x, y, picture->device_width, BOX_HEIGHT };
-	return (struct box){ start_of(part, x), y, BRIDGE_WIDTH, BOX_HEIGHT };
-}
-
 /* Draws all that hangs off a box whose right edge has its middle at (x, y), in rows from `top`. */
 static void draw_below(const struct picture *picture, const struct part *parent, int x, int y,
 		       int top)
@@ -173,8 +139,12 @@ static void draw_below(const struct picture *picture, const struct part *parent,
 		const struct part *part = parent->children.items[i];
 		int height = rows_below(part) * ROW;
 		int middle = top + height / 2;
-		struct box box = box_of(picture, part, x, middle);
+		struct box box = { start_of(part, x), middle - BOX_HEIGHT / 2, BRIDGE_WIDTH,
+				   BOX_HEIGHT };
 
+		if (part->is_device)
+			box = (struct box){ picture->device_x, box.y, picture->device_width,
+					    box.height };
 		draw_wire(picture->out, x, y, x + BEND, box.x, middle, WIRE);
 		draw_text(picture->out, box.x - 4, middle - 5, WIRE_LENGTH - BEND - 6, FONT_SMALL,
 			  ANCHOR_END, FAINT_INK, part->link);
@@ -193,8 +163,7 @@ static int height_of(const struct picture *picture, const struct part *part)
 	int height = SOCKET_HEADING;
 
 	if (part->kind == GPUTOPO_OBJECT_NODE)
-		return larger(panel_height(&picture->squares, part) + PADDING,
-			      rows_below(part) * ROW);
+		return MAX(panel_height(&picture->squares, part) + PADDING, rows_below(part) * ROW);
 	for (size_t i = 0; i < part->children.count; i++)
 		height += height_of(picture, part->children.items[i]) + PADDING / 2;
 	return height;
@@ -210,56 +179,20 @@ static void draw_node(const struct picture *picture, const struct part *node, in
 	draw_below(picture, node, box.x + box.width, middle, middle - rows_below(node) * ROW / 2);
 }
 
-static int right_edge(const struct picture *picture)
-{
-	return picture->device_x + picture->device_width;
-}
-
 static void draw_socket(const struct picture *picture, const struct part *socket, int top)
 {
-	struct box box = { MARGIN, top, right_edge(picture) + PADDING - MARGIN,
-			   height_of(picture, socket) };
+	int width = picture->device_x + picture->device_width + PADDING - MARGIN;
+	const struct part *node;
 
-	draw_box(picture->out, box, 8, PALE_GREY, OUTLINE);
-	draw_text(picture->out, box.x + PADDING, top + 19, box.width, FONT_BOLD, ANCHOR_START, INK,
+	draw_box(picture->out, (struct box){ MARGIN, top, width, height_of(picture, socket) }, 8,
+		 PALE_GREY, OUTLINE);
+	draw_text(picture->out, MARGIN + PADDING, top + 19, width, FONT_BOLD, ANCHOR_START, INK,
 		  PHRASE(": ", socket->title, socket->detail));
 	top += SOCKET_HEADING;
-	for (size_t i = 0; i < socket->children.count; i++) {
-		draw_node(picture, socket->children.items[i], top);
-		top += height_of(picture, socket->children.items[i]) + PADDING / 2;
+	list_for_each(node, &socket->children) {
+		draw_node(picture, node, top);
+		top += height_of(picture, node) + PADDING / 2;
 	}
-}
-
-/* These draw from `y` downwards, and return where they end. */
-static int draw_machine(const struct picture *picture, const struct part *machine, int y)
-{
-	for (size_t i = 0; i < machine->children.count; i++) {
-		const struct part *part = machine->children.items[i];
-
-		if (part->kind == GPUTOPO_OBJECT_SOCKET)
-			draw_socket(picture, part, y);
-		else
-			draw_node(picture, part, y);
-		y += height_of(picture, part) + PADDING;
-	}
-	return y;
-}
-
-static int draw_legend(const struct picture *picture, const char *notice, int y)
-{
-	const char *legend = PHRASE(" ", notice, squares_legend(&picture->squares));
-	int room = right_edge(picture) - MARGIN;
-
-	if (!legend)
-		return y;
-
-	struct list lines = wrap(legend, columns_in(room, FONT_SMALL));
-	for (size_t i = 0; i < lines.count; i++) {
-		draw_text(picture->out, MARGIN, y + 8, room, FONT_SMALL, ANCHOR_START, FAINT_INK,
-			  lines.items[i]);
-		y += LEGEND_LINE;
-	}
-	return y;
 }
 
 void draw_svg(FILE *out, const struct gputopo_topology *topology, const struct gputopo_plan *plan,
@@ -274,24 +207,33 @@ void draw_svg(FILE *out, const struct gputopo_topology *topology, const struct g
 		.squares = plan_squares(topology, plan),
 		.gpus = allocate(gpu_count, sizeof(struct drawn_gpu)),
 		.has_plan = plan,
-		.device_x = device_column(machine, MARGIN + PADDING + PANEL_WIDTH),
-		.device_width = device_width(machine),
+		.device_width = LEAST_DEVICE_WIDTH,
 	};
-	int width = right_edge(&picture);
+	const struct part *part;
+	int y = 64;
 
+	measure_devices(&picture, machine, MARGIN + PADDING + PANEL_WIDTH);
+
+	int width = picture.device_x + picture.device_width;
 	draw_text(body->out, MARGIN, 28, width - MARGIN, FONT_TITLE, ANCHOR_START, INK, title);
 	draw_text(body->out, MARGIN, 48, width - MARGIN, FONT_PLAIN, ANCHOR_START, FAINT_INK,
 		  PHRASE(", ", host_totals(topology), count_text((int64_t)gpu_count, "GPU")));
+	list_for_each(part, &machine->children) {
+		if (part->kind == GPUTOPO_OBJECT_SOCKET)
+			draw_socket(&picture, part, y);
+		else
+			draw_node(&picture, part, y);
+		y += height_of(&picture, part) + PADDING;
+	}
+	y += draw_small_lines(body->out, MARGIN, y + 8, width - MARGIN, LEGEND_LINE,
+			      PHRASE(" ", notice, squares_legend(&picture.squares)));
 
-	int bottom = draw_legend(&picture, notice, draw_machine(&picture, machine, 64));
 	int links_width = draw_nvlinks(body->out, topology, picture.gpus, width);
-	int height = larger(bottom + PADDING, links_width ? LEAST_HEIGHT : 0);
-
-	buffer_end(body);
-	width += larger(links_width, PADDING) + MARGIN;
+	int height = MAX(y + PADDING, links_width ? LEAST_HEIGHT : 0);
+	width += MAX(links_width, PADDING) + MARGIN;
 	fprintf(out,
 		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 "
 		"0 %d %d\" font-family=\"DejaVu Sans Mono, Menlo, Consolas, monospace\">\n"
 		"<title>%s</title>\n<rect width=\"%d\" height=\"%d\" fill=\"white\"/>\n%s</svg>\n",
-		width, height, width, height, xml_text(title), width, height, body->bytes.data);
+		width, height, width, height, xml_text(title), width, height, buffer_end(body));
 }
