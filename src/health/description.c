@@ -3,42 +3,41 @@
 
 #define GUID_DIGITS 16
 
-struct writer {
-	struct description *description;
-	struct subject *subject; /* the one that is being written */
-	bool is_hardware_only;
-};
-
-static void begin(struct writer *writer, const char *name)
+static struct subject *begin(struct description *machine, const char *name)
 {
-	writer->subject = NEW(struct subject, .name = name);
-	push(&writer->description->subjects, writer->subject);
+	struct subject *subject = NEW(struct subject, .name = name);
+
+	push(&machine->subjects, subject);
+	return subject;
 }
 
-static void add_compared(struct writer *writer, const char *name, const char *value,
+/* These add to the subject that was begun last. */
+static void add_compared(struct description *machine, const char *name, const char *value,
 			 enum comparison comparison, int64_t amount)
 {
+	struct subject *subject = machine->subjects.items[machine->subjects.count - 1];
 	const char *copy = value ? format("%s", value) : NULL;
 
-	push(&writer->subject->properties, NEW(struct property, name, copy, comparison, amount));
-	writer->description->known_count += value != NULL;
+	push(&subject->properties, NEW(struct property, name, copy, comparison, amount));
+	machine->known_count += value != NULL;
 }
 
-static void add(struct writer *writer, const char *name, const char *value)
+static void add(struct description *machine, const char *name, const char *value)
 {
-	add_compared(writer, name, value, COMPARE_TEXT, 0);
+	add_compared(machine, name, value, COMPARE_TEXT, 0);
 }
 
-static void add_ranked(struct writer *writer, const char *name, const char *value, int64_t amount)
+static void add_ranked(struct description *machine, const char *name, const char *value,
+		       int64_t amount)
 {
-	add_compared(writer, name, value, COMPARE_RANKED, amount);
+	add_compared(machine, name, value, COMPARE_RANKED, amount);
 }
 
 /* What an operator may change without touching the hardware. */
-static void add_setting(struct writer *writer, const char *name, const char *value)
+static void add_setting(struct description *machine, const char *name, const char *value)
 {
-	if (!writer->is_hardware_only)
-		add(writer, name, value);
+	if (!machine->is_hardware_only)
+		add(machine, name, value);
 }
 
 static const char *known_count(size_t count)
@@ -87,47 +86,47 @@ static const char *list_state(const struct gputopo_topology *topology, enum gput
 	return gputopo_host_source(topology, list) ? "readable" : "unreadable";
 }
 
-static void describe_host(struct writer *writer, const struct gputopo_topology *topology)
+static void describe_host(struct description *machine, const struct gputopo_topology *topology)
 {
 	const struct gputopo_set *cpus = gputopo_host_cpus(topology);
 	int cores = gputopo_core_count(topology, cpus);
 
-	begin(writer, "host");
-	add(writer, "cpu_model", gputopo_host_cpu_model(topology));
-	add(writer, "cpus", gputopo_set_text(cpus));
-	add(writer, "sockets", known_count(gputopo_group_count(topology, GPUTOPO_GROUP_SOCKET)));
-	add(writer, "cores", number_text(cores));
-	add(writer, "threads_per_core", threads_per_core(cpus, cores));
-	add(writer, "numa_nodes", known_count(gputopo_node_count(topology)));
-	add(writer, "l3_cache", size_text(gputopo_cache_size(topology, cpus, GPUTOPO_GROUP_L3)));
-	add_setting(writer, "page_size", size_text(gputopo_host_page_size(topology)));
-	add_setting(writer, "driver_version", gputopo_host_driver_version(topology));
-	add_setting(writer, "driver_state", driver_state(topology));
-	add_setting(writer, "gpu_list", list_state(topology, GPUTOPO_HOST_GPUS));
-	add_setting(writer, "nic_list", list_state(topology, GPUTOPO_HOST_NICS));
+	begin(machine, "host");
+	add(machine, "cpu_model", gputopo_host_cpu_model(topology));
+	add(machine, "cpus", gputopo_set_text(cpus));
+	add(machine, "sockets", known_count(gputopo_group_count(topology, GPUTOPO_GROUP_SOCKET)));
+	add(machine, "cores", number_text(cores));
+	add(machine, "threads_per_core", threads_per_core(cpus, cores));
+	add(machine, "numa_nodes", known_count(gputopo_node_count(topology)));
+	add(machine, "l3_cache", size_text(gputopo_cache_size(topology, cpus, GPUTOPO_GROUP_L3)));
+	add_setting(machine, "page_size", size_text(gputopo_host_page_size(topology)));
+	add_setting(machine, "driver_version", gputopo_host_driver_version(topology));
+	add_setting(machine, "driver_state", driver_state(topology));
+	add_setting(machine, "gpu_list", list_state(topology, GPUTOPO_HOST_GPUS));
+	add_setting(machine, "nic_list", list_state(topology, GPUTOPO_HOST_NICS));
 }
 
-static void describe_node(struct writer *writer, const struct gputopo_node *node)
+static void describe_node(struct description *machine, const struct gputopo_node *node)
 {
 	int64_t memory = gputopo_node_memory(node);
 
-	begin(writer, format("node %d", gputopo_node_id(node)));
+	begin(machine, format("node %d", gputopo_node_id(node)));
 
 	/* MIG instances fill and empty the nodes that hold a GPU's memory. */
 	enum gputopo_node_kind kind = gputopo_node_get_kind(node);
-	if (writer->is_hardware_only && kind == GPUTOPO_NODE_GPU_MEMORY)
+	if (machine->is_hardware_only && kind == GPUTOPO_NODE_GPU_MEMORY)
 		memory = -ENODATA;
-	add_setting(writer, "kind", node_kind_name(node));
-	add(writer, "cpus", gputopo_set_text(gputopo_node_cpus(node)));
-	add_compared(writer, "memory", size_text(memory), COMPARE_MEMORY, memory);
+	add_setting(machine, "kind", node_kind_name(node));
+	add(machine, "cpus", gputopo_set_text(gputopo_node_cpus(node)));
+	add_compared(machine, "memory", size_text(memory), COMPARE_MEMORY, memory);
 }
 
-static void describe_place(struct writer *writer, const struct gputopo_pci *pci, int width,
+static void describe_place(struct description *machine, const struct gputopo_pci *pci, int width,
 			   int speed)
 {
-	add(writer, "numa_node", number_text(gputopo_pci_numa_node(pci)));
-	add_ranked(writer, "link_width", width < 0 ? NULL : format("x%d", width), width);
-	add(writer, "link_speed", generation_text(speed));
+	add(machine, "numa_node", number_text(gputopo_pci_numa_node(pci)));
+	add_ranked(machine, "link_width", width < 0 ? NULL : format("x%d", width), width);
+	add(machine, "link_speed", generation_text(speed));
 }
 
 int count_all_nvlinks(const struct gputopo_gpu *gpu)
@@ -147,7 +146,7 @@ int count_all_nvlinks(const struct gputopo_gpu *gpu)
 	return count;
 }
 
-static void describe_nvlinks(struct writer *writer, const struct gputopo_gpu *gpu)
+static void describe_nvlinks(struct description *machine, const struct gputopo_gpu *gpu)
 {
 	int nvlinks = count_all_nvlinks(gpu);
 	int c2c_links = -ENODATA;
@@ -157,14 +156,14 @@ static void describe_nvlinks(struct writer *writer, const struct gputopo_gpu *gp
 		c2c_links = nvlinks_to(gpu, GPUTOPO_NVLINK_C2C, NULL);
 		instances = (int64_t)gputopo_gpu_mig_count(gpu);
 	}
-	if (writer->is_hardware_only && gputopo_gpu_get_health(gpu).mig_mode > 0)
+	if (machine->is_hardware_only && gputopo_gpu_get_health(gpu).mig_mode > 0)
 		nvlinks = -ENODATA;
-	add_ranked(writer, "nvlinks", number_text(nvlinks), nvlinks);
-	add_ranked(writer, "c2c_links", number_text(c2c_links), c2c_links);
-	add_setting(writer, "mig_instances", number_text(instances));
+	add_ranked(machine, "nvlinks", number_text(nvlinks), nvlinks);
+	add_ranked(machine, "c2c_links", number_text(c2c_links), c2c_links);
+	add_setting(machine, "mig_instances", number_text(instances));
 }
 
-static void describe_gpu(struct writer *writer, const struct gputopo_gpu *gpu)
+static void describe_gpu(struct description *machine, const struct gputopo_gpu *gpu)
 {
 	const struct gputopo_pci *pci = gputopo_gpu_pci(gpu);
 	struct gputopo_pci_link link = gputopo_pci_get_link(pci);
@@ -176,27 +175,26 @@ static void describe_gpu(struct writer *writer, const struct gputopo_gpu *gpu)
 	/* Which GPUs a process may see says nothing of the machine. */
 	if (state == GPUTOPO_GPU_HIDDEN || state == GPUTOPO_GPU_INACCESSIBLE)
 		state = GPUTOPO_GPU_OK;
-	if (writer->is_hardware_only && may_be_saving_lanes(pci))
+	if (machine->is_hardware_only && may_be_saving_lanes(pci))
 		width = -ENODATA;
 
 	/* A GPU passes between the host and its guests, and the hardware stays the same. */
 	const char *state_name = gputopo_gpu_state_name(state);
-	if (writer->is_hardware_only && is_set_aside(gpu))
+	if (machine->is_hardware_only && is_set_aside(gpu))
 		state_name = NULL;
 
-	begin(writer, labelled("GPU", gputopo_gpu_address(gpu)));
-	writer->subject->kind = KIND_GPU;
-	add_ranked(writer, "state", state_name, state == GPUTOPO_GPU_OK);
-	add_setting(writer, "name", has_own_name ? gputopo_gpu_name(gpu) : NULL);
-	add(writer, "device_id", device_id(pci));
-	add(writer, "gfx", gputopo_gpu_gfx(gpu));
-	add(writer, "compute_units", number_text(gputopo_gpu_compute_units(gpu)));
-	add_setting(writer, "partitions",
+	begin(machine, labelled("GPU", gputopo_gpu_address(gpu)))->kind = KIND_GPU;
+	add_ranked(machine, "state", state_name, state == GPUTOPO_GPU_OK);
+	add_setting(machine, "name", has_own_name ? gputopo_gpu_name(gpu) : NULL);
+	add(machine, "device_id", device_id(pci));
+	add(machine, "gfx", gputopo_gpu_gfx(gpu));
+	add(machine, "compute_units", number_text(gputopo_gpu_compute_units(gpu)));
+	add_setting(machine, "partitions",
 		    known_partitions(gpu) ? number_text(known_partitions(gpu)) : NULL);
-	add_setting(writer, "vbios", gputopo_gpu_get_health(gpu).vbios);
-	describe_place(writer, pci, width, link.usable_speed);
-	describe_nvlinks(writer, gpu);
-	add_ranked(writer, "memory_node", flag_text(online, "online", "offline"), online);
+	add_setting(machine, "vbios", gputopo_gpu_get_health(gpu).vbios);
+	describe_place(machine, pci, width, link.usable_speed);
+	describe_nvlinks(machine, gpu);
+	add_ranked(machine, "memory_node", flag_text(online, "online", "offline"), online);
 }
 
 /* A NIC's name, unless it may hold the NIC's own address, as in "enx..." and "ibx...". */
@@ -214,36 +212,33 @@ static const char *shared_name(const struct gputopo_nic *nic)
 }
 
 /* `number` counts the NICs of one function, from 1. */
-static void describe_nic(struct writer *writer, const struct gputopo_nic *nic, size_t number)
+static void describe_nic(struct description *machine, const struct gputopo_nic *nic, size_t number)
 {
 	struct gputopo_nic_status status = gputopo_nic_get_status(nic);
 	const struct gputopo_pci *pci = gputopo_nic_pci(nic);
 	struct gputopo_pci_link link = gputopo_pci_get_link(pci);
 	const char *name = labelled("NIC", gputopo_pci_address(pci));
-	int is_up = status.usable;
-	int64_t rate = status.rate;
 	int speed = link.usable_speed;
 
 	/* A NIC that runs slower than it can is worth showing, but is no certain fault. */
-	if (is_up > 0 && !writer->is_hardware_only && link.speed > 0)
+	if (status.usable > 0 && !machine->is_hardware_only && link.speed > 0)
 		speed = link.speed;
 
 	/* Virtual functions come and go with the containers and guests that use them. */
-	if (writer->is_hardware_only && gputopo_pci_get_identity(pci).physical_function)
+	if (machine->is_hardware_only && gputopo_pci_get_identity(pci).physical_function)
 		return;
 
-	begin(writer, number > 1 ? format("%s #%zu", name, number) : name);
-	writer->subject->kind = KIND_NIC;
-	add_setting(writer, "name", shared_name(nic));
-	add(writer, "device_id", device_id(pci));
-	add(writer, "fabric", gputopo_fabric_name(gputopo_nic_get_fabric(nic)));
-	add_ranked(writer, "state", flag_text(is_up, "up", "down"), is_up);
-	add_ranked(writer, "rate", rate_text(rate), rate);
-	describe_place(writer, pci, link.usable_width, speed);
+	begin(machine, number > 1 ? format("%s #%zu", name, number) : name)->kind = KIND_NIC;
+	add_setting(machine, "name", shared_name(nic));
+	add(machine, "device_id", device_id(pci));
+	add(machine, "fabric", gputopo_fabric_name(gputopo_nic_get_fabric(nic)));
+	add_ranked(machine, "state", flag_text(status.usable, "up", "down"), status.usable);
+	add_ranked(machine, "rate", rate_text(status.rate), status.rate);
+	describe_place(machine, pci, link.usable_width, speed);
 }
 
 /* A bond's members tell as much as it does, and the captures of release 1.0 have only them. */
-static void describe_nics(struct writer *writer, const struct gputopo_topology *topology)
+static void describe_nics(struct description *machine, const struct gputopo_topology *topology)
 {
 	struct list nics = nics_without_bonds(topology);
 	const struct gputopo_pci *previous = NULL;
@@ -253,11 +248,11 @@ static void describe_nics(struct writer *writer, const struct gputopo_topology *
 	list_for_each(nic, &nics) {
 		number = gputopo_nic_pci(nic) == previous ? number + 1 : 1;
 		previous = gputopo_nic_pci(nic);
-		describe_nic(writer, nic, number);
+		describe_nic(machine, nic, number);
 	}
 }
 
-static void describe_switches(struct writer *writer, const struct gputopo_topology *topology)
+static void describe_switches(struct description *machine, const struct gputopo_topology *topology)
 {
 	for (size_t i = 0; i < gputopo_pci_count(topology); i++) {
 		const struct gputopo_pci *pci = gputopo_pci_at(topology, i);
@@ -268,29 +263,26 @@ static void describe_switches(struct writer *writer, const struct gputopo_topolo
 		int width = gputopo_pci_get_link(pci).usable_width;
 		if (is_inside_gpu(pci) && may_be_saving_lanes(pci))
 			width = -ENODATA;
-		begin(writer, labelled("switch", gputopo_pci_address(pci)));
-		writer->subject->is_optional = true;
-		describe_place(writer, pci, width, gputopo_pci_get_link(pci).usable_speed);
+		begin(machine, labelled("switch", gputopo_pci_address(pci)))->is_optional = true;
+		describe_place(machine, pci, width, gputopo_pci_get_link(pci).usable_speed);
 	}
 }
 
 struct description *describe(const struct gputopo_topology *topology, enum description_scope scope)
 {
-	struct writer writer = {
-		.description = allocate(1, sizeof(struct description)),
-		.is_hardware_only = scope == DESCRIBE_HARDWARE,
-	};
+	struct description *machine =
+		NEW(struct description, .is_hardware_only = scope == DESCRIBE_HARDWARE);
 
 	if (!gputopo_host_source(topology, GPUTOPO_HOST_GPUS))
-		writer.description->unknown_kinds |= KIND_GPU;
+		machine->unknown_kinds |= KIND_GPU;
 	if (!gputopo_host_source(topology, GPUTOPO_HOST_NICS))
-		writer.description->unknown_kinds |= KIND_NIC;
-	describe_host(&writer, topology);
+		machine->unknown_kinds |= KIND_NIC;
+	describe_host(machine, topology);
 	for_each_node(node, topology)
-		describe_node(&writer, node);
+		describe_node(machine, node);
 	for_each_gpu(gpu, topology)
-		describe_gpu(&writer, gpu);
-	describe_nics(&writer, topology);
-	describe_switches(&writer, topology);
-	return writer.description;
+		describe_gpu(machine, gpu);
+	describe_nics(machine, topology);
+	describe_switches(machine, topology);
+	return machine;
 }

@@ -10,34 +10,26 @@ bool is_set_aside(const struct gputopo_gpu *gpu)
 			  is_same(driver, "pciback"));
 }
 
-static void report_no_driver(struct checkup *checkup, const struct gputopo_gpu *gpu)
+static void check_state(struct checkup *checkup, const struct gputopo_gpu *gpu)
 {
 	const char *address = gputopo_gpu_address(gpu);
 	const char *driver = gputopo_pci_get_health(gputopo_gpu_pci(gpu)).other_driver;
 	const char *module = gputopo_vendor_term(checkup->topology, GPUTOPO_TERM_MODULE);
-
-	if (is_set_aside(gpu))
-		find(checkup, GPU_SET_ASIDE, address, "%s keeps this GPU for a virtual machine",
-		     driver);
-	else if (driver)
-		find(checkup, GPU_NO_DRIVER, address,
-		     "%s holds this GPU, in place of the %s module", driver, module);
-	else
-		find(checkup, GPU_NO_DRIVER, address,
-		     "this GPU is on the bus, but the %s module does not have it", module);
-}
-
-static void check_state(struct checkup *checkup, const struct gputopo_gpu *gpu)
-{
-	const char *address = gputopo_gpu_address(gpu);
 	enum gputopo_gpu_state state = gputopo_gpu_get_state(gpu);
 
 	if (state == GPUTOPO_GPU_LOST)
 		find(checkup, GPU_LOST, address,
 		     "the driver lists this GPU, but it has fallen off the bus");
-	if (state == GPUTOPO_GPU_NO_DRIVER)
-		report_no_driver(checkup, gpu);
-	if (state == GPUTOPO_GPU_EXCLUDED)
+	else if (state == GPUTOPO_GPU_NO_DRIVER && is_set_aside(gpu))
+		find(checkup, GPU_SET_ASIDE, address, "%s keeps this GPU for a virtual machine",
+		     driver);
+	else if (state == GPUTOPO_GPU_NO_DRIVER && driver)
+		find(checkup, GPU_NO_DRIVER, address,
+		     "%s holds this GPU, in place of the %s module", driver, module);
+	else if (state == GPUTOPO_GPU_NO_DRIVER)
+		find(checkup, GPU_NO_DRIVER, address,
+		     "this GPU is on the bus, but the %s module does not have it", module);
+	else if (state == GPUTOPO_GPU_EXCLUDED)
 		find(checkup, GPU_EXCLUDED, address, "the driver is told to leave this GPU alone");
 	if (gputopo_gpu_memory_node_online(gpu) == 0)
 		find(checkup, GPU_MEMORY_OFFLINE, address,

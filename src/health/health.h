@@ -173,6 +173,7 @@ struct subject {
 
 struct description {
 	struct list subjects;
+	bool is_hardware_only;
 	unsigned int unknown_kinds;
 	size_t known_count; /* of properties */
 };

@@ -177,33 +177,28 @@ static void check_errors_on_path(struct checkup *checkup, const struct gputopo_p
 		check_errors(checkup, pci);
 }
 
-/* The speed is not judged, since it falls whenever a GPU is idle. */
-static void check_gpu_link(struct checkup *checkup, const struct gputopo_pci *gpu)
-{
-	const struct gputopo_pci *edge = card_edge(gpu);
-
-	if (!may_be_saving_lanes(edge) || gputopo_pci_get_link(edge).slot_width <= 0)
-		check_width(checkup, edge);
-	else if (is_radeon(gpu))
-		find(checkup, LINK_WIDTH_RADEON, link_owner(gpu), "%s; an idle Radeon does that",
-		     width_evidence(edge));
-	else
-		find(checkup, LINK_WIDTH_IDLE, link_owner(gpu),
-		     "%s; it has lowered its speed too, so the GPU may only be idle",
-		     width_evidence(edge));
-}
-
 static void check_gpu_pcie(struct checkup *checkup, const struct gputopo_gpu *gpu)
 {
 	const struct gputopo_pci *pci = gputopo_gpu_pci(gpu);
+	const struct gputopo_pci *edge = card_edge(pci);
 
 	check_errors_on_path(checkup, pci);
 
 	/* Beside Grace, the data goes over C2C and the PCIe link only controls the GPU. */
 	if (nvlinks_to(gpu, GPUTOPO_NVLINK_C2C, NULL) > 0)
 		return;
-	check_gpu_link(checkup, pci);
-	check_switches_above(checkup, card_edge(pci));
+
+	/* The speed is not judged, since it falls whenever a GPU is idle. */
+	if (!may_be_saving_lanes(edge) || gputopo_pci_get_link(edge).slot_width <= 0)
+		check_width(checkup, edge);
+	else if (is_radeon(pci))
+		find(checkup, LINK_WIDTH_RADEON, link_owner(pci), "%s; an idle Radeon does that",
+		     width_evidence(edge));
+	else
+		find(checkup, LINK_WIDTH_IDLE, link_owner(pci),
+		     "%s; it has lowered its speed too, so the GPU may only be idle",
+		     width_evidence(edge));
+	check_switches_above(checkup, edge);
 }
 
 static void check_nic_pcie(struct checkup *checkup, const struct gputopo_nic *nic)

@@ -4,18 +4,6 @@
 /* The defaults of distributions are 64 KiB or 8 MiB, and a site that means a limit sets more. */
 #define ENOUGH_LOCKED_MEMORY (INT64_C(1) << 30)
 
-static void check_cpus_near(struct checkup *checkup, const struct gputopo_gpu *gpu,
-			    const struct gputopo_node *node)
-{
-	const struct gputopo_set *allowed = gputopo_host_allowed_cpus(checkup->topology);
-	const struct gputopo_set *near = gputopo_node_cpus(node);
-
-	if (allowed && !gputopo_set_overlap(allowed, near))
-		find(checkup, CPUSET_REMOTE, gputopo_gpu_address(gpu),
-		     "this process may run on CPUs %s, and this GPU's are %s",
-		     gputopo_set_text(allowed), gputopo_set_text(near));
-}
-
 /* `role` says what the node is to the GPU. */
 static void check_memory_near(struct checkup *checkup, const struct gputopo_gpu *gpu,
 			      const struct gputopo_node *node, const char *role)
@@ -31,6 +19,7 @@ static void check_memory_near(struct checkup *checkup, const struct gputopo_gpu 
 
 static void check_allowed_near(struct checkup *checkup, const struct gputopo_gpu *gpu)
 {
+	const struct gputopo_set *allowed = gputopo_host_allowed_cpus(checkup->topology);
 	const struct gputopo_node *host =
 		gputopo_node_find(checkup->topology, gputopo_gpu_numa_node(gpu));
 	const struct gputopo_node *own =
@@ -38,10 +27,12 @@ static void check_allowed_near(struct checkup *checkup, const struct gputopo_gpu
 
 	if (gputopo_gpu_get_state(gpu) != GPUTOPO_GPU_OK)
 		return;
-	if (has_cpus(host)) {
-		check_cpus_near(checkup, gpu, host);
+	if (has_cpus(host) && allowed && !gputopo_set_overlap(allowed, gputopo_node_cpus(host)))
+		find(checkup, CPUSET_REMOTE, gputopo_gpu_address(gpu),
+		     "this process may run on CPUs %s, and this GPU's are %s",
+		     gputopo_set_text(allowed), gputopo_set_text(gputopo_node_cpus(host)));
+	if (has_cpus(host))
 		check_memory_near(checkup, gpu, host, "node is");
-	}
 	if (own && gputopo_gpu_memory_node_online(gpu) != 0)
 		check_memory_near(checkup, gpu, own, "own memory is node");
 }
@@ -93,33 +84,16 @@ static void check_mask(struct checkup *checkup)
 		     job_cores, variable);
 }
 
-static int count_nodes_with_memory(const struct gputopo_topology *topology)
-{
-	int count = 0;
-
-	for_each_node(node, topology)
-		if (gputopo_node_memory(node) != 0)
-			count++;
-	return count;
-}
-
 static void check_numa_balancing(struct checkup *checkup)
 {
-	if (gputopo_host_numa_balancing(checkup->topology) > 0 &&
-	    count_nodes_with_memory(checkup->topology) > 1)
+	int nodes_with_memory = 0;
+
+	for_each_node(node, checkup->topology)
+		nodes_with_memory += gputopo_node_memory(node) != 0;
+	if (gputopo_host_numa_balancing(checkup->topology) > 0 && nodes_with_memory > 1)
 		find(checkup, NUMA_BALANCING, "host",
 		     "the kernel moves pages between nodes by itself, which stalls the threads "
 		     "that use them");
-}
-
-static int count_gpus(const struct gputopo_topology *topology, enum gputopo_gpu_state state)
-{
-	int count = 0;
-
-	for_each_gpu(gpu, topology)
-		if (gputopo_gpu_get_state(gpu) == state)
-			count++;
-	return count;
 }
 
 /* Only Slurm tells how many GPUs the job has here. Those that we cannot open may be other jobs'. */
@@ -127,11 +101,13 @@ static void check_peers(struct checkup *checkup)
 {
 	const char *text = getenv("SLURM_GPUS_ON_NODE");
 	long of_job = text ? strtol(text, NULL, 10) : 0;
-	int open = count_gpus(checkup->topology, GPUTOPO_GPU_OK) +
-		   count_gpus(checkup->topology, GPUTOPO_GPU_HIDDEN);
-	int closed = count_gpus(checkup->topology, GPUTOPO_GPU_INACCESSIBLE);
+	int in_state[GPUTOPO_GPU_LOST + 1] = { 0 };
 
-	if (open > 0 && closed > 0 && of_job > open)
+	for_each_gpu(gpu, checkup->topology)
+		in_state[gputopo_gpu_get_state(gpu)]++;
+
+	int open = in_state[GPUTOPO_GPU_OK] + in_state[GPUTOPO_GPU_HIDDEN];
+	if (open > 0 && in_state[GPUTOPO_GPU_INACCESSIBLE] > 0 && of_job > open)
 		find(checkup, PEERS_ISOLATED, "environment",
 		     "this rank can open %s, and its job has %ld on this machine",
 		     count_text(open, "GPU"), of_job);

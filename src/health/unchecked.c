@@ -10,21 +10,6 @@ static bool lacks_state(const struct gputopo_gpu *gpu)
 	       source != GPUTOPO_SOURCE_CUDA;
 }
 
-static bool lacks_link(const struct gputopo_gpu *gpu)
-{
-	return gputopo_pci_get_link(gputopo_gpu_pci(gpu)).width < 0;
-}
-
-static bool lacks_errors(const struct gputopo_gpu *gpu)
-{
-	return gputopo_pci_get_health(gputopo_gpu_pci(gpu)).errors[GPUTOPO_PCIE_FATAL] < 0;
-}
-
-static bool lacks_gpu_links(const struct gputopo_gpu *gpu)
-{
-	return count_all_nvlinks(gpu) < 0;
-}
-
 /* A GPU that is lost, or that its driver does not use, has a finding of its own. */
 static bool is_in_use(const struct gputopo_gpu *gpu)
 {
@@ -34,45 +19,46 @@ static bool is_in_use(const struct gputopo_gpu *gpu)
 	       state == GPUTOPO_GPU_INACCESSIBLE;
 }
 
-static void add_gpu_gap(struct list *gaps, const struct gputopo_topology *topology,
-			const char *check, const char *what,
-			bool (*lacks)(const struct gputopo_gpu *))
+static void add_gap(struct list *gaps, const char *check, const char *what, int count,
+		    const char *noun)
 {
-	int count = 0;
-
-	for_each_gpu(gpu, topology)
-		if (is_in_use(gpu) && lacks(gpu))
-			count++;
 	if (count > 0)
-		push(gaps, NEW(struct gap, check,
-			       format("the %s of %s", what, count_text(count, "GPU"))));
-}
-
-static void add_nic_gap(struct list *gaps, const struct gputopo_topology *topology)
-{
-	int count = 0;
-
-	for_each_nic(nic, topology)
-		if (gputopo_nic_get_status(nic).usable < 0)
-			count++;
-	if (count > 0)
-		push(gaps, NEW(struct gap, "nic-states",
-			       format("the ports of %s", count_text(count, "NIC"))));
+		push(gaps,
+		     NEW(struct gap, check, format("the %s of %s", what, count_text(count, noun))));
 }
 
 struct list find_gaps(const struct gputopo_topology *topology)
 {
 	const char *links = format("%ss", gputopo_vendor_term(topology, GPUTOPO_TERM_LINK));
 	struct list gaps = { 0 };
+	struct {
+		int states;
+		int pcie_links;
+		int errors;
+		int nvlinks;
+		int ports;
+	} unknown = { 0 };
+
+	for_each_gpu(gpu, topology) {
+		if (!is_in_use(gpu))
+			continue;
+		unknown.states += lacks_state(gpu);
+		unknown.pcie_links += gputopo_pci_get_link(gputopo_gpu_pci(gpu)).width < 0;
+		unknown.errors +=
+			gputopo_pci_get_health(gputopo_gpu_pci(gpu)).errors[GPUTOPO_PCIE_FATAL] < 0;
+		unknown.nvlinks += count_all_nvlinks(gpu) < 0;
+	}
+	for_each_nic(nic, topology)
+		unknown.ports += gputopo_nic_get_status(nic).usable < 0;
 
 	if (!gputopo_host_source(topology, GPUTOPO_HOST_GPUS))
 		push(&gaps, NEW(struct gap, "gpus", "the GPUs, which could not be listed"));
-	add_gpu_gap(&gaps, topology, "gpu-states", "state", lacks_state);
-	add_gpu_gap(&gaps, topology, "pcie-links", "PCIe link", lacks_link);
-	add_gpu_gap(&gaps, topology, "pcie-errors", "PCIe errors", lacks_errors);
-	add_gpu_gap(&gaps, topology, "nvlinks", links, lacks_gpu_links);
+	add_gap(&gaps, "gpu-states", "state", unknown.states, "GPU");
+	add_gap(&gaps, "pcie-links", "PCIe link", unknown.pcie_links, "GPU");
+	add_gap(&gaps, "pcie-errors", "PCIe errors", unknown.errors, "GPU");
+	add_gap(&gaps, "nvlinks", links, unknown.nvlinks, "GPU");
 	if (!gputopo_host_source(topology, GPUTOPO_HOST_NICS))
 		push(&gaps, NEW(struct gap, "nics", "the NICs, which could not be listed"));
-	add_nic_gap(&gaps, topology);
+	add_gap(&gaps, "nic-states", "ports", unknown.ports, "NIC");
 	return gaps;
 }
