@@ -18,6 +18,7 @@
 struct result {
 	const struct gputopo_gpu *gpu;
 	int node;
+	int is_local; /* or -ENODATA */
 	int64_t to_device;
 	int64_t to_host;
 };
@@ -33,9 +34,8 @@ static int64_t link_limit(const struct gputopo_gpu *gpu)
 	for (; pci; pci = gputopo_pci_parent(pci)) {
 		int64_t bandwidth = gputopo_pci_get_link(pci).bandwidth;
 
-		if (gputopo_pci_get_kind(pci) != GPUTOPO_PCI_SWITCH)
-			continue;
-		if (bandwidth > 0 && bandwidth < limit)
+		if (gputopo_pci_get_kind(pci) == GPUTOPO_PCI_SWITCH && bandwidth > 0 &&
+		    bandwidth < limit)
 			limit = bandwidth;
 	}
 	return limit;
@@ -96,7 +96,10 @@ static void measure(const struct gputopo_topology *topology, struct result *resu
 {
 	double seconds = milliseconds / 1000.0;
 	struct gputopo_cuda_device device;
+	int home = gputopo_gpu_numa_node(result->gpu);
 	void *buffer;
+
+	result->is_local = result->node < 0 || home < 0 ? -ENODATA : result->node == home;
 
 	/* Neither filling the buffer nor the time that was asked for counts against the driver. */
 	renew_deadline(MOST_MILLISECONDS_TO_FILL);
@@ -113,39 +116,6 @@ static void measure(const struct gputopo_topology *topology, struct result *resu
 	gputopo_memory_free(buffer, BUFFER_SIZE);
 }
 
-static int is_local(const struct result *result)
-{
-	int home = gputopo_gpu_numa_node(result->gpu);
-
-	if (result->node < 0 || home < 0)
-		return -ENODATA;
-	return result->node == home;
-}
-
-static const char *place_text(const struct result *result)
-{
-	if (is_local(result) < 0)
-		return NULL;
-	return is_local(result) ? "local" : "remote";
-}
-
-/* Over the local pairs or over the remote ones; 0 if there are none. */
-static double mean_bandwidth(const struct list *results, int local)
-{
-	double sum = 0;
-	int count = 0;
-
-	for (size_t i = 0; i < results->count; i++) {
-		const struct result *result = results->items[i];
-
-		if (is_local(result) != local)
-			continue;
-		sum += (double)(result->to_device + result->to_host);
-		count++;
-	}
-	return count ? sum / count : 0;
-}
-
 static void add_json(struct json_t *doc, const struct list *results)
 {
 	struct json_t *list = doc_array(doc, "results");
@@ -156,7 +126,7 @@ static void add_json(struct json_t *doc, const struct list *results)
 
 		doc_text(object, "gpu", gputopo_gpu_address(result->gpu));
 		doc_number(object, "node", result->node);
-		doc_flag(object, "local", is_local(result));
+		doc_flag(object, "local", result->is_local);
 		doc_number(object, "host_to_device", result->to_device);
 		doc_number(object, "device_to_host", result->to_host);
 		doc_number(object, "link_limit", link_limit(result->gpu));
@@ -165,26 +135,31 @@ static void add_json(struct json_t *doc, const struct list *results)
 
 static void print_text(const struct list *results)
 {
+	static const char *const places[] = { "remote", "local" };
 	struct list table = { 0 };
-	double local = mean_bandwidth(results, 1);
-	double remote = mean_bandwidth(results, 0);
+	const struct result *result;
+	double sums[ARRAY_SIZE(places)] = { 0 };
+	int counts[ARRAY_SIZE(places)] = { 0 };
 
-	for (size_t i = 0; i < results->count; i++) {
-		const struct result *result = results->items[i];
+	list_for_each(result, results) {
 		struct row *row = add_row(&table);
 
 		add_cell(row, "GPU", 0, ordinal_text(result->gpu));
 		add_cell(row, "PCI", 0, gputopo_gpu_address(result->gpu));
 		add_cell(row, "NODE", 0, number_text(result->node));
-		add_cell(row, "PLACE", 0, place_text(result));
+		add_cell(row, "PLACE", 0, result->is_local < 0 ? NULL : places[result->is_local]);
 		add_cell(row, "HOST TO DEVICE", COLUMN_RIGHT, bandwidth_text(result->to_device));
 		add_cell(row, "DEVICE TO HOST", COLUMN_RIGHT, bandwidth_text(result->to_host));
 		add_cell(row, "LINK LIMIT", COLUMN_RIGHT, bandwidth_text(link_limit(result->gpu)));
+		if (result->is_local < 0)
+			continue;
+		sums[result->is_local] += (double)(result->to_device + result->to_host);
+		counts[result->is_local]++;
 	}
 	table_print(&table);
-	if (local > 0 && remote > 0)
+	if (sums[true] > 0 && sums[false] > 0)
 		printf("\nOn average, remote memory gives %.0f%% of local memory's bandwidth.\n",
-		       100 * remote / local);
+		       100 * (sums[false] / counts[false]) / (sums[true] / counts[true]));
 }
 
 static int bench(const struct arguments *arguments)

@@ -48,43 +48,30 @@ static unsigned int with_drivers(const struct arguments *arguments, unsigned int
 	return flags;
 }
 
-/* No other name for a GPU has a dot. */
-static bool is_address(const char *name)
-{
-	return strchr(name, '.') != NULL;
-}
-
-/* An address needs no look at the other GPUs, unless the field depends on them. NULL if it does. */
-static const struct gputopo_topology *load_one_gpu(const struct arguments *arguments,
-						   const struct field *field, const char *name)
-{
-	if ((field->needs & GPUTOPO_LOAD_CUDA_FOR_ORDER) || !is_address(name))
-		return NULL;
-
-	struct gputopo_options *load_options = machine_options(
-		arguments, with_drivers(arguments, field->needs | GPUTOPO_LOAD_NVML_IF_NEEDED));
-	if (gputopo_options_set_only_gpu(load_options, name) < 0)
-		return NULL;
-
-	const struct gputopo_topology *topology = load_quietly(load_options);
-	return gputopo_gpu_count(topology) ? topology : NULL;
-}
-
 static const struct gputopo_topology *load_for_gpu(const struct arguments *arguments,
 						   const struct field *field, const char *name)
 {
-	const struct gputopo_topology *topology = load_one_gpu(arguments, field, name);
+	bool is_address = strchr(name, '.'); /* no other name for a GPU has a dot */
 	bool is_ordinal = !name[strspn(name, "0123456789")];
 	unsigned int flags = field->needs | GPUTOPO_LOAD_DRIVERS_IF_NEEDED;
 
-	if (topology)
-		return topology;
-	if (is_address(name))
+	/* An address needs no look at the other GPUs, unless the field depends on them. */
+	if (is_address && !(field->needs & GPUTOPO_LOAD_CUDA_FOR_ORDER)) {
+		struct gputopo_options *options = machine_options(
+			arguments,
+			with_drivers(arguments, field->needs | GPUTOPO_LOAD_NVML_IF_NEEDED));
+		bool is_valid = gputopo_options_set_only_gpu(options, name) >= 0;
+		const struct gputopo_topology *topology = is_valid ? load_quietly(options) : NULL;
+
+		if (topology && gputopo_gpu_count(topology))
+			return topology;
+	}
+	if (is_address)
 		flags |= GPUTOPO_LOAD_ALL_GPUS;
 	else if (!is_ordinal)
 		flags |= GPUTOPO_LOAD_IDENTITY;
-	if (has_prefix(name, "MIG-") && !flag(arguments, "no-driver"))
-		flags |= GPUTOPO_LOAD_NVML;
+	if (has_prefix(name, "MIG-"))
+		flags |= unless_no_driver(arguments, GPUTOPO_LOAD_NVML);
 	return load_quietly(machine_options(arguments, with_drivers(arguments, flags)));
 }
 

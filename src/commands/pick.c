@@ -36,18 +36,13 @@ static void print_numbers(const struct gputopo_gpu **picked, size_t count)
 static void print_uuids(const struct gputopo_gpu **picked, size_t count)
 {
 	struct list uuids = { 0 };
-	struct list addresses = { 0 };
-	bool are_known = true;
 
-	for (size_t i = 0; i < count; i++) {
-		push(&addresses, gputopo_gpu_address(picked[i]));
+	for (size_t i = 0; i < count; i++)
 		if (!add_names(&uuids, picked[i]))
-			are_known = false;
-	}
-	if (!are_known)
-		fail(EXIT_UNKNOWN,
-		     "the best GPUs are %s, but their UUIDs are unknown; --json prints addresses",
-		     join(addresses, ","));
+			fail(EXIT_UNKNOWN,
+			     "the best GPUs are %s, but their UUIDs are unknown; --json prints "
+			     "addresses",
+			     join(gpu_addresses(picked, count), ","));
 	puts(join(uuids, ","));
 }
 

@@ -3,7 +3,6 @@
 #include "commands/commands.h"
 
 #include <gputopo/process.h>
-#include <limits.h>
 
 /* The command that would move a running process, and its pages, home. */
 static const char *remedy(const struct gputopo_process *process)
@@ -88,34 +87,23 @@ static void print_text(const struct gputopo_topology *topology)
 		       gputopo_process_unreadable_count(topology));
 }
 
-/* A default of --gpu is meant for placement. */
-static const char *named_gpu(const struct arguments *arguments)
-{
-	return default_origin(arguments, "gpu") ? NULL : option_text(arguments, "gpu");
-}
-
-static unsigned int load_flags(const struct arguments *arguments)
-{
-	if (flag(arguments, "no-driver"))
-		return GPUTOPO_LOAD_PROCESSES;
-
-	/* With --gpu, a driver may be needed to find that GPU, but not to find the process. */
-	if (named_gpu(arguments))
-		return GPUTOPO_LOAD_PROCESSES | GPUTOPO_LOAD_DRIVERS_IF_NEEDED;
-	return GPUTOPO_LOAD_PROCESSES | GPUTOPO_LOAD_NVML;
-}
-
 static int ps(const struct arguments *arguments)
 {
-	struct gputopo_options *load_options = machine_options(arguments, load_flags(arguments));
+	/* A default of --gpu is meant for placement. */
+	const char *gpu = is_given(arguments, "gpu") ? option_text(arguments, "gpu") : NULL;
+
+	/* With --gpu, a driver may be needed to find that GPU, but not to find the process. */
+	unsigned int drivers = gpu ? GPUTOPO_LOAD_DRIVERS_IF_NEEDED : GPUTOPO_LOAD_NVML;
+	struct gputopo_options *options = machine_options(
+		arguments, GPUTOPO_LOAD_PROCESSES | unless_no_driver(arguments, drivers));
 
 	if (option_text(arguments, "pid"))
-		check_memory(gputopo_options_set_process(
-			load_options, option_number(arguments, "pid", 0), named_gpu(arguments)));
-	else if (named_gpu(arguments))
+		check_memory(gputopo_options_set_process(options,
+							 option_number(arguments, "pid", 0), gpu));
+	else if (gpu)
 		fail_usage(arguments, "--gpu goes with --pid");
 
-	const struct gputopo_topology *topology = load_and_warn(load_options);
+	const struct gputopo_topology *topology = load_and_warn(options);
 	if (arguments->json)
 		add_json(arguments->json, topology);
 	else

@@ -71,14 +71,16 @@ static void tell_of_rank(const struct arguments *arguments)
 
 static void explain(const struct gputopo_binding *binding)
 {
+	struct list gpus = gpu_addresses(binding->rank->gpus, binding->rank->gpu_count);
+
 	inform("view of the job: %s", view_name(binding->plan));
 	for (size_t i = 0; i < gputopo_plan_note_count(binding->plan); i++)
 		inform("%s", gputopo_plan_note_at(binding->plan, i)->message);
-	inform("%s", PHRASE(", ", labelled("GPU", rank_gpus_text(binding->rank, true)),
+	inform("%s", PHRASE(", ", labelled("GPU", join(gpus, ",")),
 			    labelled("CPUs", gputopo_set_text(binding->cpus)),
 			    labelled("memory",
 				     memory_text(binding->memory_policy, binding->memory_nodes)),
-			    labelled("NICs", rank_nics_text(binding->rank))));
+			    labelled("NICs", join(rank_nics(binding->rank), ","))));
 }
 
 /* Somebody who tries one process by hand may expect it to get the whole node. */

@@ -5,34 +5,23 @@
 
 #include <sys/param.h>
 
-struct line {
-	const char *host;
-	const char *rank;
-	const char *gpus;
-	const char *nodes;
-	const char *cpus;
-	const char *memory;
-	const char *verdict;
-	const char *with_run;
-};
-
 static const char *or_dash(const char *text)
 {
 	return text && *text ? text : "-";
 }
 
-static void print_line(const struct gputopo_place *place, struct line line)
+static void print_line(const struct gputopo_place *place, const char *const *cells)
 {
 	int host_width = (int)MAX(strlen(place->host), strlen("HOST"));
 	int digits =
 		(int)strlen(number_text(gputopo_set_count(gputopo_host_cpus(place->topology))));
 
 	/* There is room for the two ranges that cores with two threads mostly make. */
-	int cpus_width = 4 * digits + 3;
+	const int widths[] = { host_width, 4, 3, 4, 4 * digits + 3, 11, 7 };
 
-	printf("%-*s  %-4s  %-3s  %-4s  %-*s  %-11s  %-7s  %s\n", host_width, line.host, line.rank,
-	       or_dash(line.gpus), or_dash(line.nodes), cpus_width, or_dash(line.cpus), line.memory,
-	       line.verdict, or_dash(line.with_run));
+	for (size_t i = 0; i < ARRAY_SIZE(widths); i++)
+		printf("%-*s  ", widths[i], or_dash(cells[i]));
+	puts(or_dash(cells[ARRAY_SIZE(widths)]));
 }
 
 static const char *nodes_text(const struct gputopo_place *place)
@@ -55,30 +44,28 @@ static const char *with_run_text(const struct gputopo_place *place)
 	if (!planned->gpu_count || !place->gpu_count || planned->gpus[0] == place->gpus[0])
 		return gputopo_set_text(planned->cpus);
 	return format("%s and GPU %s", gputopo_set_text(planned->cpus),
-		      rank_gpus_text(planned, false));
+		      ordinals_text(planned->ordinals, planned->gpu_count));
 }
 
 static void print_text(const struct gputopo_place *place)
 {
-	const struct gputopo_rank actual = { .ordinals = place->ordinals,
-					     .gpu_count = place->gpu_count };
+	static const char *const titles[] = { "HOST", "RANK",	"GPU",	   "NODE",
+					      "CPUS", "MEMORY", "VERDICT", "WITH RUN" };
 	bool has_policy = place->memory_policy != GPUTOPO_MEMORY_NONE;
+	const char *const cells[ARRAY_SIZE(titles)] = {
+		place->host,
+		number_text(place->rank),
+		ordinals_text(place->ordinals, place->gpu_count),
+		nodes_text(place),
+		gputopo_set_text(place->cpus),
+		has_policy ? memory_text(place->memory_policy, place->memory_nodes) : "default",
+		gputopo_verdict_name(place->verdict),
+		with_run_text(place),
+	};
 
 	if (place->is_first)
-		print_line(place, (struct line){ "HOST", "RANK", "GPU", "NODE", "CPUS", "MEMORY",
-						 "VERDICT", "WITH RUN" });
-	print_line(place, (struct line){
-				  .host = place->host,
-				  .rank = number_text(place->rank),
-				  .gpus = rank_gpus_text(&actual, false),
-				  .nodes = nodes_text(place),
-				  .cpus = gputopo_set_text(place->cpus),
-				  .memory = has_policy ? memory_text(place->memory_policy,
-								     place->memory_nodes)
-						       : "default",
-				  .verdict = gputopo_verdict_name(place->verdict),
-				  .with_run = with_run_text(place),
-			  });
+		print_line(place, titles);
+	print_line(place, cells);
 }
 
 static void add_json(struct json_t *doc, const struct gputopo_place *place)

@@ -4,7 +4,6 @@
 #include "machine.h"
 
 #include <ctype.h>
-#include <gputopo/health.h>
 
 /* A line of the file: a GPU, or a partition of an AMD GPU. */
 struct gres_device {
@@ -16,15 +15,12 @@ struct gres_device {
 /* As Slurm's own detection spells it, but with nothing that gres.conf could take for syntax. */
 static const char *gres_type(const char *name)
 {
-	char *type = format(" Type=%s", name);
+	char *type = lower_case(name);
 
-	for (char *c = type + strlen(" Type="); *c; c++) {
-		if (isalnum((unsigned char)*c))
-			*c = (char)tolower((unsigned char)*c);
-		else if (*c != '-')
+	for (char *c = type; *c; c++)
+		if (!isalnum((unsigned char)*c) && *c != '-')
 			*c = '_';
-	}
-	return type;
+	return format("Type=%s", type);
 }
 
 /* Slurm refuses anything but whole sockets. */
@@ -34,11 +30,11 @@ static const char *gres_cores(const struct gputopo_topology *topology, const int
 	const struct gputopo_group *socket = socket_around(topology, gputopo_gpu_cpus(gpu));
 
 	if (socket)
-		return format(" Cores=%s", logical_cores(numbers, gputopo_group_cpus(socket)));
+		return format("Cores=%s", logical_cores(numbers, gputopo_group_cpus(socket)));
 	report_warning("socket-unknown",
 		       "the socket of GPU %s is unknown, so its line has no Cores",
 		       gputopo_gpu_address(gpu));
-	return "";
+	return NULL;
 }
 
 static const char *gres_links(const struct list *devices, const struct gres_device *device)
@@ -53,7 +49,7 @@ static const char *gres_links(const struct list *devices, const struct gres_devi
 
 		end += sprintf(end, "%s%d", i ? "," : "", other == device ? -1 : links);
 	}
-	return text;
+	return format("Links=%s", text);
 }
 
 /* Why a GPU gets no line, or NULL. The file is the node's, so other jobs' GPUs belong in it. */
@@ -86,61 +82,41 @@ static struct list gres_gpus(const struct gputopo_topology *topology)
 	return gpus;
 }
 
-static void add_device(struct list *devices, struct gres_device device)
+static void add_device(struct list *devices, const struct gputopo_gpu *gpu, int minor,
+		       const char *cores)
 {
-	if (device.minor < 0)
+	if (minor < 0)
 		fail(EXIT_UNKNOWN,
 		     "gres.conf names device files, and the minor of GPU %s is unknown; "
 		     "export on the machine, or from a capture",
-		     gputopo_gpu_address(device.gpu));
-	push(devices, copy_of(&device, sizeof(device)));
+		     gputopo_gpu_address(gpu));
+	push(devices, NEW(struct gres_device, gpu, minor, cores));
 }
 
 static int by_minor(const void *a, const void *b)
 {
-	return (*(const struct gres_device *const *)a)->minor -
-	       (*(const struct gres_device *const *)b)->minor;
+	return ((const struct gres_device *)a)->minor - ((const struct gres_device *)b)->minor;
 }
 
 static struct list gres_devices(const struct gputopo_topology *topology, const struct list *gpus)
 {
 	const int *numbers = number_cores(topology, gputopo_host_cpus(topology));
 	struct list devices = { 0 };
+	const struct gputopo_gpu *gpu;
 
-	for (size_t i = 0; i < gpus->count; i++) {
-		const struct gputopo_gpu *gpu = gpus->items[i];
-		struct gres_device device = { gpu, gputopo_gpu_minor(gpu),
-					      gres_cores(topology, numbers, gpu) };
+	list_for_each(gpu, gpus) {
+		const char *cores = gres_cores(topology, numbers, gpu);
 
 		if (gputopo_gpu_partition_count(gpu) == 0)
-			add_device(&devices, device);
-		for_each_partition(partition, gpu) {
-			device.minor = partition->minor;
-			add_device(&devices, device);
-		}
+			add_device(&devices, gpu, gputopo_gpu_minor(gpu), cores);
+		for_each_partition(partition, gpu)
+			add_device(&devices, gpu, partition->minor, cores);
 	}
 
 	/* Slurm numbers devices by their lines, so these must be in the runtime's order. */
-	if (is_amd(topology) && devices.count > 1)
-		qsort(devices.items, devices.count, sizeof(void *), by_minor);
-	return devices;
-}
-
-static void write_line(FILE *out, const struct gputopo_topology *topology,
-		       const struct gres_device *device, const char *links)
-{
-	const char *name = gputopo_gpu_name(device->gpu);
-
-	fprintf(out, "Name=gpu%s File=%s%d%s", name ? gres_type(name) : "",
-		gputopo_vendor_term(topology, GPUTOPO_TERM_DEVICE_FILE), device->minor,
-		device->cores);
-	if (links)
-		fprintf(out, " Links=%s", links);
-
-	/* Otherwise Slurm sets CUDA_VISIBLE_DEVICES too, which HIP applies after ROCr's. */
 	if (is_amd(topology))
-		fputs(" Flags=amd_gpu_env", out);
-	fputc('\n', out);
+		gputopo__list_sort(&devices, by_minor);
+	return devices;
 }
 
 void export_gres(FILE *out, const struct gputopo_topology *topology, const char *host)
@@ -155,12 +131,18 @@ void export_gres(FILE *out, const struct gputopo_topology *topology, const char 
 
 	struct list devices = gres_devices(topology, &gpus);
 	bool knows_links = check_nvlinks_known(topology, &gpus);
+	const char *file = gputopo_vendor_term(topology, GPUTOPO_TERM_DEVICE_FILE);
+
+	/* Otherwise Slurm sets CUDA_VISIBLE_DEVICES too, which HIP applies after ROCr's. */
+	const char *flags = is_amd(topology) ? "Flags=amd_gpu_env" : NULL;
 	for (size_t i = 0; i < devices.count; i++) {
 		const struct gres_device *device = devices.items[i];
+		const char *name = gputopo_gpu_name(device->gpu);
 
-		if (host)
-			fprintf(out, "NodeName=%s ", host);
-		write_line(out, topology, device,
-			   knows_links ? gres_links(&devices, device) : NULL);
+		fprintf(out, "%s\n",
+			PHRASE(" ", host ? format("NodeName=%s", host) : NULL, "Name=gpu",
+			       name ? gres_type(name) : NULL,
+			       format("File=%s%d", file, device->minor), device->cores,
+			       knows_links ? gres_links(&devices, device) : NULL, flags));
 	}
 }

@@ -22,8 +22,9 @@ const char *policy_name(enum gputopo_memory_policy policy);
 const char *view_name(const struct gputopo_plan *plan);
 /* "preferred 0" */
 const char *memory_text(enum gputopo_memory_policy policy, const struct gputopo_set *nodes);
-/* Ordinals or addresses, and NIC names, joined by commas. */
-const char *rank_gpus_text(const struct gputopo_rank *rank, bool as_addresses);
-const char *rank_nics_text(const struct gputopo_rank *rank);
+/* "0,1", with "-" for one that is unknown. */
+const char *ordinals_text(const int *ordinals, size_t count);
+/* The labels of its NICs. */
+struct list rank_nics(const struct gputopo_rank *rank);
 
 #endif

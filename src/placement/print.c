@@ -15,28 +15,22 @@ const char *memory_text(enum gputopo_memory_policy policy, const struct gputopo_
 		      policy == GPUTOPO_MEMORY_NONE ? NULL : gputopo_set_text(nodes));
 }
 
-const char *rank_gpus_text(const struct gputopo_rank *rank, bool as_addresses)
+const char *ordinals_text(const int *ordinals, size_t count)
 {
 	struct list names = { 0 };
 
-	for (size_t i = 0; i < rank->gpu_count; i++) {
-		if (as_addresses)
-			push(&names, gputopo_gpu_address(rank->gpus[i]));
-		else if (rank->ordinals[i] < 0)
-			push(&names, "-");
-		else
-			push(&names, number_text(rank->ordinals[i]));
-	}
+	for (size_t i = 0; i < count; i++)
+		push(&names, ordinals[i] < 0 ? "-" : number_text(ordinals[i]));
 	return join(names, ",");
 }
 
-const char *rank_nics_text(const struct gputopo_rank *rank)
+struct list rank_nics(const struct gputopo_rank *rank)
 {
 	struct list names = { 0 };
 
 	for (size_t i = 0; i < rank->nic_count; i++)
 		push(&names, nic_label(rank->nics[i]));
-	return join(names, ",");
+	return names;
 }
 
 const char *view_name(const struct gputopo_plan *plan)
@@ -66,10 +60,7 @@ void add_rank(struct json_t *object, const struct gputopo_rank *rank)
 	doc_number(object, "threads", rank->threads);
 	doc_text(object, "mem_policy", policy_name(rank->memory_policy));
 	doc_set(object, "mem_nodes", rank->memory_nodes);
-
-	struct json_t *nics = doc_array(object, "nics");
-	for (size_t i = 0; i < rank->nic_count; i++)
-		doc_text(nics, NULL, nic_label(rank->nics[i]));
+	doc_texts(object, "nics", rank_nics(rank));
 	add_variables(doc_object(object, "env"), rank, GPUTOPO_VARIABLE_ASKED);
 	add_variables(doc_object(object, "exports"), rank, GPUTOPO_VARIABLE_ALWAYS);
 }
@@ -82,12 +73,8 @@ static void add_json(struct json_t *doc, const struct gputopo_plan *plan)
 	doc_text(doc, "view", view_name(plan));
 	for (size_t i = 0; i < gputopo_plan_rank_count(plan); i++)
 		add_rank(doc_object(ranks, NULL), gputopo_plan_rank_at(plan, i));
-	for (size_t i = 0; i < gputopo_plan_note_count(plan); i++) {
-		struct json_t *note = doc_object(notes, NULL);
-
-		doc_text(note, "code", gputopo_plan_note_at(plan, i)->code);
-		doc_text(note, "message", gputopo_plan_note_at(plan, i)->message);
-	}
+	for (size_t i = 0; i < gputopo_plan_note_count(plan); i++)
+		doc_warning(notes, gputopo_plan_note_at(plan, i));
 }
 
 static void print_table(const struct gputopo_plan *plan)
@@ -99,12 +86,13 @@ static void print_table(const struct gputopo_plan *plan)
 		struct row *row = add_row(&table);
 
 		add_cell(row, "RANK", 0, number_text(rank->rank));
-		add_cell(row, "GPU", 0, rank_gpus_text(rank, false));
-		add_cell(row, "PCI", COLUMN_ELASTIC, rank_gpus_text(rank, true));
+		add_cell(row, "GPU", 0, ordinals_text(rank->ordinals, rank->gpu_count));
+		add_cell(row, "PCI", COLUMN_ELASTIC,
+			 join(gpu_addresses(rank->gpus, rank->gpu_count), ","));
 		add_cell(row, "CPUS", 0, gputopo_set_text(rank->cpus));
 		add_cell(row, "THREADS", COLUMN_RIGHT, number_text(rank->threads));
 		add_cell(row, "MEMORY", 0, memory_text(rank->memory_policy, rank->memory_nodes));
-		add_cell(row, "NICS", COLUMN_ELASTIC, rank_nics_text(rank));
+		add_cell(row, "NICS", COLUMN_ELASTIC, join(rank_nics(rank), ","));
 	}
 	table_print(&table);
 }
