@@ -23,26 +23,18 @@ static bool lists_cgroups(const struct gputopo_entry *entry)
 	return is_file_like(entry, "proc/*/cgroup") || is_file_like(entry, "proc/*/cpuset");
 }
 
-/* The kernel's own names tell nothing, and the mount points of version 1 have them too. */
-static bool is_personal(const char *name)
-{
-	static const char *const kept[] = { "", "..", "cpu", "cpuset", "cpu,cpuacct", "unified" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(kept); i++)
-		if (strcmp(name, kept[i]) == 0)
-			return false;
-	return true;
-}
-
 static void gather_names(struct list *names, const char *text)
 {
+	/* The kernel's own names tell nothing, and the mount points of version 1 have them too. */
+	static const char *own[] = { "", "..", "cpu", "cpuset", "cpu,cpuacct", "unified" };
+	const struct list kept = { (void **)own, .count = ARRAY_SIZE(own) };
 	struct list lines = split(text, "\n");
 
 	for (size_t line = 0; line < lines.count; line++) {
 		struct list parts = split(lines.items[line], "/");
 
 		for (size_t i = 1; i < parts.count; i++)
-			if (is_personal(parts.items[i]) && !place_in(names, parts.items[i]))
+			if (!place_in(&kept, parts.items[i]) && !place_in(names, parts.items[i]))
 				push(names, parts.items[i]);
 	}
 }
@@ -237,15 +229,6 @@ static const char *scrub(struct anonymizer *anonymizer, const char *text)
 	return text;
 }
 
-/* The content after the changes that depend on which file it is. */
-static const char *content_of(const struct anonymizer *anonymizer,
-			      const struct gputopo_entry *entry)
-{
-	if (strcmp(entry->path, "proc/sys/kernel/hostname") == 0)
-		return "anonymous\n";
-	return rename_cgroups_in_data(&anonymizer->cgroups, entry);
-}
-
 /* People and containers name their tunnels and bridges. Of such interfaces, only bonds matter. */
 static bool is_needless_interface(const struct gputopo_snapshot *snapshot, const char *path)
 {
@@ -263,8 +246,10 @@ static void copy_entry(struct anonymizer *anonymizer, const struct gputopo_entry
 		       struct gputopo_snapshot *copy)
 {
 	const char *path = scrub(anonymizer, rename_cgroups_in_path(&anonymizer->cgroups, entry));
-	const char *data = scrub(anonymizer, content_of(anonymizer, entry));
+	const char *data = scrub(anonymizer, rename_cgroups_in_data(&anonymizer->cgroups, entry));
 
+	if (is_same(entry->path, "proc/sys/kernel/hostname"))
+		data = "anonymous\n";
 	check_memory(gputopo_snapshot_add(copy, path, entry->kind, data, strlen(data)));
 }
 

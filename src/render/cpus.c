@@ -4,37 +4,11 @@
 /* Fewer ids are easier to read one by one. */
 #define SHORTEST_STRIDE 5
 
-/* The caches of one size among some CPUs. */
-struct cache_count {
-	int64_t size;
-	int count;
-};
-
-static void count_cache(struct list *counts, int64_t size)
-{
-	for (size_t i = 0; i < counts->count; i++) {
-		struct cache_count *known = counts->items[i];
-
-		if (known->size == size) {
-			known->count++;
-			return;
-		}
-	}
-	push(counts, NEW(struct cache_count, size, 1));
-}
-
-static int first_in_both(const struct gputopo_set *a, const struct gputopo_set *b)
-{
-	gputopo_set_for_each(id, a)
-		if (gputopo_set_contains(b, id))
-			return id;
-	return -1;
-}
-
 const char *l3_text(const struct gputopo_topology *topology, const struct gputopo_set *cpus)
 {
-	struct list counts = { 0 };
-	struct list texts = { 0 };
+	struct list caches = { 0 };
+	struct list sizes = { 0 };
+	struct index counts = { 0 };
 	bool is_shared = false;
 
 	gputopo_set_for_each(cpu, cpus) {
@@ -43,19 +17,21 @@ const char *l3_text(const struct gputopo_topology *topology, const struct gputop
 
 		if (!cache || gputopo_group_size(cache) < 0)
 			return NULL;
-		if (first_in_both(gputopo_group_cpus(cache), cpus) != cpu)
+		if (gputopo__list_has(&caches, cache))
 			continue;
-		count_cache(&counts, gputopo_group_size(cache));
+		push(&caches, cache);
+		if (is_new(&counts, size_text(gputopo_group_size(cache))))
+			push(&sizes, size_text(gputopo_group_size(cache)));
 		if (!gputopo_set_includes(cpus, gputopo_group_cpus(cache)))
 			is_shared = true;
 	}
-	for (size_t i = 0; i < counts.count; i++) {
-		const struct cache_count *caches = counts.items[i];
-		const char *size = size_text(caches->size);
+	for (size_t i = 0; i < sizes.count; i++) {
+		int64_t count = *index_entry(&counts, sizes.items[i]);
 
-		push(&texts, caches->count > 1 ? format("%d x %s", caches->count, size) : size);
+		if (count > 1)
+			sizes.items[i] = format("%d x %s", (int)count, (char *)sizes.items[i]);
 	}
-	return PHRASE(" ", join(texts, " + "), is_shared ? "shared" : NULL);
+	return PHRASE(" ", join(sizes, " + "), is_shared ? "shared" : NULL);
 }
 
 /* Adds the run of evenly spaced ids that starts at `first` to a list, and returns its last id. */

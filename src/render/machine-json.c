@@ -1,16 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "render/render.h"
 
-/* A memory node without an id is null as a whole, and then this returns NULL. */
-static struct json_t *begin_nested(struct json_t *object, const char *key, const char *first_member,
-				   struct value value)
-{
-	if (strcmp(first_member, "id") != 0 || value_text(value))
-		return doc_object(object, key);
-	doc_text(object, key, NULL);
-	return NULL;
-}
-
 /* "caches.l2" goes into an object "caches". */
 static void add_fields(struct json_t *object, const struct field *fields, struct thing of)
 {
@@ -27,8 +17,14 @@ static void add_fields(struct json_t *object, const struct field *fields, struct
 		}
 
 		const char *key = format("%.*s", (int)(dot - field->name), field->name);
-		if (strcmp(key, nested_key) != 0)
-			nested = begin_nested(object, key, dot + 1, value);
+		if (!is_same(key, nested_key)) {
+			/* A memory node without an id is null as a whole. */
+			nested = is_same(dot, ".id") && !value_text(value)
+					 ? NULL
+					 : doc_object(object, key);
+			if (!nested)
+				doc_text(object, key, NULL);
+		}
 		nested_key = key;
 		if (nested)
 			doc_value(nested, dot + 1, value);

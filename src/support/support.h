@@ -280,7 +280,7 @@ struct index {
 /* The number that is kept under a key, which starts at 0. The key must stay valid. */
 int64_t *index_entry(struct index *index, const char *key);
 
-/* Whether this is the first call with that key. */
+/* Adds one to that number, and tells whether this was the first time. */
 bool is_new(struct index *index, const char *key);
 
 /*
