@@ -1,46 +1,36 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "export/export.h"
 
-struct numbering {
-	const struct gputopo_topology *topology;
-	const struct gputopo_set *seen;
-	int *numbers;
-	int next;
-};
-
-static void number_below(struct numbering *numbering, const struct gputopo_object *object)
+static void number_below(const struct gputopo_topology *topology,
+			 const struct gputopo_object *object, const struct gputopo_set *seen,
+			 int *numbers, int *next)
 {
-	for_each_child(child, object)
-		number_below(numbering, child);
-	if (!is_kind(object, GPUTOPO_OBJECT_CPU))
-		return;
-
 	int cpu = (int)gputopo_object_index(object);
-	if (numbering->numbers[cpu] >= 0 || !gputopo_set_contains(numbering->seen, cpu))
+
+	for_each_child(child, object)
+		number_below(topology, child, seen, numbers, next);
+	if (!is_kind(object, GPUTOPO_OBJECT_CPU) || numbers[cpu] >= 0 ||
+	    !gputopo_set_contains(seen, cpu))
 		return;
 
-	const struct gputopo_group *core =
-		gputopo_group_of(numbering->topology, GPUTOPO_GROUP_CORE, cpu);
+	const struct gputopo_group *core = gputopo_group_of(topology, GPUTOPO_GROUP_CORE, cpu);
 	gputopo_set_for_each(sibling, gputopo_group_cpus(core))
-		numbering->numbers[sibling] = numbering->next;
-	numbering->next++;
+		numbers[sibling] = *next;
+	++*next;
 }
 
 const int *number_cores(const struct gputopo_topology *topology, const struct gputopo_set *seen)
 {
-	struct numbering numbering = {
-		.topology = topology,
-		.seen = seen,
-		.numbers = allocate(GPUTOPO_MAX_CPUS, sizeof(int)),
-	};
+	int *numbers = allocate(GPUTOPO_MAX_CPUS, sizeof(*numbers));
+	int next = 0;
 
 	if (gputopo_core_count(topology, gputopo_host_cpus(topology)) < 0)
 		fail(EXIT_UNKNOWN,
 		     "this format counts in cores, and which CPUs share a core is unknown");
 	gputopo_set_for_each(cpu, gputopo_host_cpus(topology))
-		numbering.numbers[cpu] = -1;
-	number_below(&numbering, gputopo_tree_root(tree_of(topology)));
-	return numbering.numbers;
+		numbers[cpu] = -1;
+	number_below(topology, gputopo_tree_root(tree_of(topology)), seen, numbers, &next);
+	return numbers;
 }
 
 const char *logical_cores(const int *numbers, const struct gputopo_set *cpus)

@@ -101,12 +101,7 @@ enum mask_style {
 	MASK_HWLOC,  /* 0x00000001,,0x000000ff */
 };
 
-/* A large machine has thousands of long masks, so they are not allocated one by one. */
-struct mask {
-	char text[GPUTOPO_MAX_CPUS / 32 * sizeof("0x00000000,")];
-};
-
-/* Fills `mask` and returns its text. */
-const char *mask_text(struct mask *mask, const struct gputopo_set *set, enum mask_style style);
+/* The text lasts until the next call, since a large machine has thousands of long masks. */
+const char *mask_text(const struct gputopo_set *set, enum mask_style style);
 
 #endif

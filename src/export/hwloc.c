@@ -172,16 +172,13 @@ static const struct gputopo_set *nodes_near(const struct xml *xml, const struct 
 static void open_object(struct xml *xml, const char *attributes, const struct gputopo_set *cpus,
 			const struct gputopo_set *nodes)
 {
-	static struct mask cpu_mask;
-	static struct mask node_mask;
+	const char *nodeset = format("%s", mask_text(nodes, MASK_HWLOC));
+	const char *cpuset = mask_text(cpus, MASK_HWLOC);
 
-	mask_text(&cpu_mask, cpus, MASK_HWLOC);
-	mask_text(&node_mask, nodes, MASK_HWLOC);
 	xml_line(xml,
 		 "<object %s cpuset=\"%s\" complete_cpuset=\"%s\" nodeset=\"%s\" "
 		 "complete_nodeset=\"%s\" gp_index=\"%d\">",
-		 attributes, cpu_mask.text, cpu_mask.text, node_mask.text, node_mask.text,
-		 ++xml->last_index);
+		 attributes, cpuset, cpuset, nodeset, nodeset, ++xml->last_index);
 }
 
 static void write_node(struct xml *xml, const struct gputopo_node *node,
@@ -229,13 +226,11 @@ static const char *machine_attributes(const struct gputopo_topology *topology,
 {
 	const struct gputopo_set *cpus = gputopo_host_allowed_cpus(topology);
 	const struct gputopo_set *nodes = gputopo_host_allowed_nodes(topology);
-	struct mask *masks = allocate(2, sizeof(*masks));
+	const char *cpuset = attribute(
+		"allowed_cpuset", mask_text(cpus ? cpus : gputopo_host_cpus(topology), MASK_HWLOC));
 
-	mask_text(&masks[0], cpus ? cpus : gputopo_host_cpus(topology), MASK_HWLOC);
-	mask_text(&masks[1], nodes ? nodes : all_nodes, MASK_HWLOC);
-	return format(
-		"type=\"Machine\" os_index=\"0\" allowed_cpuset=\"%s\" allowed_nodeset=\"%s\"",
-		masks[0].text, masks[1].text);
+	return format("type=\"Machine\" os_index=\"0\"%s allowed_nodeset=\"%s\"", cpuset,
+		      mask_text(nodes ? nodes : all_nodes, MASK_HWLOC));
 }
 
 static const char *cache_attributes(const struct gputopo_group *cache, int level)
@@ -298,22 +293,6 @@ static bool holds_cpus(const struct gputopo_object *object)
 	return gputopo_object_cpus(object) != NULL;
 }
 
-static bool is_within_a_node(const struct gputopo_object *object)
-{
-	while ((object = gputopo_object_parent(object)))
-		if (is_kind(object, GPUTOPO_OBJECT_NODE))
-			return true;
-	return false;
-}
-
-static bool carries_the_model(const struct gputopo_topology *topology,
-			      const struct gputopo_object *object)
-{
-	if (gputopo_group_count(topology, GPUTOPO_GROUP_SOCKET))
-		return is_kind(object, GPUTOPO_OBJECT_SOCKET);
-	return is_kind(object, GPUTOPO_OBJECT_MACHINE);
-}
-
 /* What is near no CPUs in particular. One object stands for all NVSwitches. */
 static void write_the_rest(struct xml *xml, const struct gputopo_object *machine)
 {
@@ -338,19 +317,21 @@ static void write_object(struct xml *xml, const struct gputopo_object *object,
 {
 	const struct gputopo_set *cpus = gputopo_object_cpus(object);
 	const struct gputopo_object *node = node_with_cpus_of(object);
+	bool has_sockets = gputopo_group_count(xml->topology, GPUTOPO_GROUP_SOCKET) > 0;
+	bool is_within_a_node = node || nodes;
 
 	if (!nodes)
 		nodes = nodes_near(xml, cpus);
 	if (is_kind(object, GPUTOPO_OBJECT_SOCKET))
 		hwloc_add_link_end(xml, "Package", object);
 	open_object(xml, own_attributes(xml->topology, object, nodes), cpus, nodes);
-	if (carries_the_model(xml->topology, object))
+	if (is_kind(object, has_sockets ? GPUTOPO_OBJECT_SOCKET : GPUTOPO_OBJECT_MACHINE))
 		hwloc_info(xml, "CPUModel", gputopo_host_cpu_model(xml->topology));
 	write_nodes(xml, object, node ? gputopo_object_node(node) : NULL);
 
 	for_each_child(child, node ? node : object)
 		if (holds_cpus(child))
-			write_object(xml, child, is_within_a_node(child) ? nodes : NULL);
+			write_object(xml, child, is_within_a_node ? nodes : NULL);
 	if (node)
 		hwloc_write_devices(xml, node);
 	if (is_kind(object, GPUTOPO_OBJECT_MACHINE))
@@ -358,10 +339,10 @@ static void write_object(struct xml *xml, const struct gputopo_object *object,
 	xml_line(xml, "</object>");
 }
 
+/* Our own reader numbers the kinds by their order in the file. */
 static void write_cpu_kinds(struct xml *xml)
 {
 	size_t count = gputopo_group_count(xml->topology, GPUTOPO_GROUP_CPU_KIND);
-	struct mask mask;
 
 	for (size_t place = 0; place < count; place++) {
 		for (size_t i = 0; i < count; i++) {
@@ -370,8 +351,7 @@ static void write_cpu_kinds(struct xml *xml)
 
 			if (gputopo_group_id(kind) == (int)place)
 				xml_line(xml, "<cpukind cpuset=\"%s\" forced_efficiency=\"%zu\"/>",
-					 mask_text(&mask, gputopo_group_cpus(kind), MASK_HWLOC),
-					 place);
+					 mask_text(gputopo_group_cpus(kind), MASK_HWLOC), place);
 		}
 	}
 }

@@ -13,11 +13,8 @@ static const struct gputopo_set *cpus_of(const struct gputopo_plan *plan, size_t
 
 void export_slurm_mask(FILE *out, const struct gputopo_plan *plan)
 {
-	struct mask mask;
-
-	fputs(mask_text(&mask, cpus_of(plan, 0), MASK_NUMBER), out);
-	for (size_t i = 1; i < gputopo_plan_rank_count(plan); i++)
-		fprintf(out, ",%s", mask_text(&mask, cpus_of(plan, i), MASK_NUMBER));
+	for (size_t i = 0; i == 0 || i < gputopo_plan_rank_count(plan); i++)
+		fprintf(out, "%s%s", i ? "," : "", mask_text(cpus_of(plan, i), MASK_NUMBER));
 	fputc('\n', out);
 }
 

@@ -17,10 +17,11 @@ static int print_word(char *text, uint32_t word, enum mask_style style, bool is_
 	return sprintf(text, "0x%08" PRIx32, word);
 }
 
-const char *mask_text(struct mask *mask, const struct gputopo_set *set, enum mask_style style)
+const char *mask_text(const struct gputopo_set *set, enum mask_style style)
 {
+	static char text[GPUTOPO_MAX_CPUS / WORD_BITS * sizeof("0x00000000,")];
 	uint32_t words[GPUTOPO_MAX_CPUS / WORD_BITS] = { 0 };
-	char *end = mask->text;
+	char *end = text;
 	int highest = 0;
 
 	gputopo_set_for_each(id, set) {
@@ -32,5 +33,5 @@ const char *mask_text(struct mask *mask, const struct gputopo_set *set, enum mas
 		if (i > 0 && style != MASK_NUMBER)
 			*end++ = ',';
 	}
-	return mask->text;
+	return text;
 }

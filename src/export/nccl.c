@@ -183,11 +183,9 @@ static void write_bus_below(struct writer *writer, const struct gputopo_object *
 static void write_cpu(struct writer *writer, const struct gputopo_object *object)
 {
 	const struct gputopo_node *node = gputopo_object_node(object);
-	const char *affinity = NULL;
-	struct mask mask;
+	const char *affinity =
+		has_cpus(node) ? mask_text(gputopo_node_cpus(node), MASK_KERNEL) : NULL;
 
-	if (has_cpus(node))
-		affinity = mask_text(&mask, gputopo_node_cpus(node), MASK_KERNEL);
 	xml_line(&writer->xml, "<cpu numaid=\"%d\"%s>", node ? gputopo_node_id(node) : -1,
 		 attribute("affinity", affinity));
 	write_bus_below(writer, object, true);
