@@ -11,14 +11,15 @@ const char *sample_notice(const struct arguments *arguments)
 		      arguments->from + strlen(SAMPLE_PREFIX));
 }
 
-struct gputopo_options *source_options(const char *source, unsigned int flags)
+struct gputopo_options *source_options(const struct arguments *arguments, const char *source,
+				       unsigned int flags)
 {
 	struct gputopo_options *options;
 
 	check_memory(gputopo_options_new(&options));
 	hold(options);
 	gputopo_options_set_flags(options, flags);
-	gputopo_options_set_driver_callback(options, ask_in_child, NULL);
+	gputopo_options_set_driver_callback(options, ask_in_child, (void *)arguments);
 	check_memory(gputopo_options_set_source(options, source));
 	return options;
 }
@@ -42,7 +43,7 @@ static enum gputopo_vendor chosen_vendor(const struct arguments *arguments)
 static struct gputopo_options *options_for(const struct arguments *arguments, const char *source,
 					   const char *hints, unsigned int flags)
 {
-	struct gputopo_options *options = source_options(source, flags);
+	struct gputopo_options *options = source_options(arguments, source, flags);
 	struct gputopo_error error;
 
 	/* The variable is for our own use of hwloc, and `run` must not pass it on. */

@@ -6,7 +6,8 @@
 #include "render/render.h"
 
 /* Options for a source as --from spells it; NULL means this machine. */
-struct gputopo_options *source_options(const char *source, unsigned int flags);
+struct gputopo_options *source_options(const struct arguments *arguments, const char *source,
+				       unsigned int flags);
 
 /* Options with --from and --hints applied. */
 struct gputopo_options *machine_options(const struct arguments *arguments, unsigned int flags);

@@ -53,8 +53,7 @@ static char **command_in(char **words)
 	return *words && words[1] ? words + 1 : NULL;
 }
 
-/* Otherwise a library would be found to be needed too late, after output or the reading of a pipe.
- */
+/* Otherwise the need for a library would show too late, after output or the reading of a pipe. */
 static bool may_hand_over_later(const struct arguments *arguments)
 {
 	if (arguments->from || option_text(arguments, "hints"))
@@ -62,6 +61,12 @@ static bool may_hand_over_later(const struct arguments *arguments)
 	if (flag(arguments, "json") || flag(arguments, "verbose") || flag(arguments, "dry-run"))
 		return false;
 	return !gputopo_plan_options_warning_at(arguments->options, 0);
+}
+
+static void exit_as_run(int code)
+{
+	(void)code;
+	exit(EXIT_RUN_FAILED);
 }
 
 static int run(const struct arguments *arguments)
@@ -91,7 +96,7 @@ static int dispatch(char **words)
 	if (!command->needs_only_libc)
 		hand_over();
 	if (command->starts_command) {
-		override_failure_code(EXIT_RUN_FAILED);
+		override_exit(exit_as_run);
 		never_wait_for_standard_error();
 		on_lack_of_memory(command_in(words));
 	}
@@ -104,7 +109,6 @@ static int dispatch(char **words)
 	if (!may_hand_over_later(&arguments))
 		hand_over();
 	tell_of_defaults(&arguments);
-	set_driver_timeout(&arguments);
 	if (command->starts_command ? is_given(&arguments, "json") : flag(&arguments, "json"))
 		arguments.json = doc_begin();
 	return command->calls_cuda ? run_with_cuda(run, &arguments) : run(&arguments);

@@ -18,7 +18,7 @@ struct gputopo_options *rank_load_options(const struct arguments *arguments, uns
 						      rereadable(hints), NULL));
 	flags |= unless_no_driver(arguments, GPUTOPO_LOAD_DRIVERS_IF_NEEDED);
 
-	struct gputopo_options *load = source_options(arguments->from, flags);
+	struct gputopo_options *load = source_options(arguments, arguments->from, flags);
 	gputopo_options_set_log(load, log_warning, NULL);
 	return load;
 }

@@ -139,28 +139,24 @@ static const struct option *option_in(const struct option *list, const char *wor
 	return NULL;
 }
 
-static void set_option(const struct arguments *arguments, const char *name, const char *value)
-{
-	struct gputopo_error error;
-	int status = gputopo_plan_options_set(arguments->options, name, value, &error);
-
-	if (status == -ENOMEM)
-		fail_for_memory();
-	if (status < 0)
-		fail_usage(arguments, "%s", error.message);
-}
-
 /* `found` is what getopt_long() has returned for the word. */
 static void take_option(const struct arguments *arguments, const struct option *list,
 			const char *word, int found)
 {
 	const struct option *option = option_in(list, strcmp(word, "-h") == 0 ? "--help" : word);
+	struct gputopo_error error;
 
 	if (!option)
 		fail_usage(arguments, "unknown option %s", word);
 	if (found == '?' && option->has_arg == no_argument)
 		fail_usage(arguments, "--%s takes no value", option->name);
-	set_option(arguments, option->name, found == 0 ? optarg : NULL);
+
+	int status = gputopo_plan_options_set(arguments->options, option->name,
+					      found == 0 ? optarg : NULL, &error);
+	if (status == -ENOMEM)
+		fail_for_memory();
+	if (status < 0)
+		fail_usage(arguments, "%s", error.message);
 }
 
 static void take_words(struct arguments *arguments, char **words)
@@ -195,17 +191,6 @@ static void take_words(struct arguments *arguments, char **words)
 	arguments->operands = (char **)operands.items;
 }
 
-static void check_operand_count(const struct arguments *arguments)
-{
-	const struct command *command = arguments->command;
-
-	if (arguments->operand_count < command->least_operands)
-		fail_usage(arguments, "%s needs %s", command->name, command->operands);
-	if (arguments->operand_count > command->most_operands)
-		fail_usage(arguments, "unexpected argument \"%s\"",
-			   arguments->operands[command->most_operands]);
-}
-
 struct arguments parse_arguments(const struct command *command, char **words)
 {
 	struct arguments arguments = { .command = command };
@@ -215,7 +200,11 @@ struct arguments parse_arguments(const struct command *command, char **words)
 	take_words(&arguments, words);
 	if (flag(&arguments, "help"))
 		print_help(&arguments);
-	check_operand_count(&arguments);
+	if (arguments.operand_count < command->least_operands)
+		fail_usage(&arguments, "%s needs %s", command->name, command->operands);
+	if (arguments.operand_count > command->most_operands)
+		fail_usage(&arguments, "unexpected argument \"%s\"",
+			   arguments.operands[command->most_operands]);
 	arguments.from = option_text(&arguments, "from");
 	return arguments;
 }
@@ -229,16 +218,13 @@ static struct list describe_defaults(const struct arguments *arguments)
 	while ((option = gputopo_option_after(arguments->command->name, option))) {
 		struct gputopo_value value = value_of(arguments, option->name, 0);
 
-		if (!value.origin)
-			continue;
-		if (value.text)
+		if (value.origin && value.text)
 			push(&texts,
 			     format("--%s %s from %s", option->name, value.text, value.origin));
-		else if (value.number)
-			push(&texts, format("--%s from %s", option->name, value.origin));
-		else
-			push(&texts,
-			     format("--%s from %s", opposite_of(option->name), value.origin));
+		else if (value.origin)
+			push(&texts, format("--%s from %s",
+					    value.number ? option->name : opposite_of(option->name),
+					    value.origin));
 	}
 	return texts;
 }

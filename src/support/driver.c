@@ -11,17 +11,16 @@
 
 bool errors_go_to_terminal;
 
-static int timeout_milliseconds;
 static int (*work_of_child)(const struct arguments *arguments);
 
 /* The drivers share one kernel module, so a second one would only double the wait. */
 static const char *hung_driver;
 
-void set_driver_timeout(const struct arguments *arguments)
+static int timeout_of(const struct arguments *arguments)
 {
 	int usual = arguments->command->starts_command ? RUN_MILLISECONDS : DEFAULT_MILLISECONDS;
 
-	timeout_milliseconds = option_number(arguments, "driver-timeout", usual);
+	return option_number(arguments, "driver-timeout", usual);
 }
 
 static void answer_question(const void *data)
@@ -39,10 +38,9 @@ static void answer_question(const void *data)
 int ask_in_child(const struct gputopo_question *question, char **answer,
 		 struct gputopo_error *error, void *data)
 {
-	const struct task task = { answer_question, question, timeout_milliseconds, false };
+	const struct task task = { answer_question, question, timeout_of(data), false };
 	const char *text;
 
-	(void)data;
 	if (question->loads_library)
 		hand_over();
 	if (hung_driver)
@@ -70,7 +68,7 @@ static void make_call(const void *data)
 
 int run_with_cuda(int (*run)(const struct arguments *arguments), const struct arguments *arguments)
 {
-	const struct task task = { make_call, arguments, timeout_milliseconds, true };
+	const struct task task = { make_call, arguments, timeout_of(arguments), true };
 	const char *name = arguments->command->name;
 	const char *text;
 

@@ -3,27 +3,18 @@
 
 #include <unistd.h>
 
-static enum exit_code failure_code;
-static void (*leave_first)(int code);
+static void (*leave)(int code) = exit;
 static char **last_resort;
 
-void override_failure_code(enum exit_code code)
+void override_exit(void (*function)(int code))
 {
-	failure_code = code;
-}
-
-void override_exit(void (*leave)(int code))
-{
-	leave_first = leave;
+	leave = function;
 }
 
 void exit_failed(enum exit_code code)
 {
-	if (failure_code)
-		code = failure_code;
-	if (leave_first)
-		leave_first((int)code);
-	exit((int)code);
+	leave((int)code);
+	abort();
 }
 
 void on_lack_of_memory(char **command)

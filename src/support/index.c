@@ -10,10 +10,7 @@ struct slot {
 
 static int compare_keys(const void *first, const void *second)
 {
-	const struct slot *a = first;
-	const struct slot *b = second;
-
-	return strcmp(a->key, b->key);
+	return strcmp(((const struct slot *)first)->key, ((const struct slot *)second)->key);
 }
 
 int64_t *index_entry(struct index *index, const char *key)

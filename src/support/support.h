@@ -28,13 +28,8 @@ enum exit_code {
 	EXIT_NOT_FOUND = 127,
 };
 
-/* From now on, every failure exits with this code. */
-void override_failure_code(enum exit_code code);
-
-/* From now on, every failure ends the process through `leave`. */
-void override_exit(void (*leave)(int code));
-
-/* Exits with `code`, or with the one that overrides it. */
+/* From now on, exit_failed() and so every failure ends the process through this. */
+void override_exit(void (*function)(int code));
 _Noreturn void exit_failed(enum exit_code code);
 
 /* From now on, a lack of memory executes this command, where the process is. NULL undoes that. */
@@ -132,7 +127,8 @@ bool use_colour(void);
 /* Fails unless all that was printed has been written. */
 void flush_output(void);
 
-/* Commands and their command lines. The library's table of options drives the parser and the help.
+/*
+ * Commands and their command lines. The library's table of options drives the parser and the help.
  */
 
 /* A command line, parsed. */
@@ -211,8 +207,7 @@ struct task {
  */
 int run_in_child(const struct task *task, const char **text);
 
-/* In the child: hands the result over and exits. No exit handler runs, since a driver's may hang.
- */
+/* In the child: hands the result over, and runs no exit handler, since a driver's may hang. */
 _Noreturn void finish_child(int code, const char *text);
 
 /* In the child: starts the time afresh, with this much more. */
@@ -222,10 +217,7 @@ void renew_deadline(int extra_milliseconds);
  * Asking a GPU driver in a child process, so that a hang or a crash costs only its answer.
  */
 
-/* Takes the deadline from --driver-timeout, or else the command's default. */
-void set_driver_timeout(const struct arguments *arguments);
-
-/* The child has the environment that the load is about. */
+/* Its data is the struct arguments. The child has the environment that the load is about. */
 gputopo_driver_callback ask_in_child;
 
 /*
