@@ -15,38 +15,34 @@ static struct description *describe_source(const struct arguments *arguments, co
 	if (!topology)
 		return NULL;
 
-	struct description *description = describe(topology, DESCRIBE_ALL);
+	struct description *description = describe(topology, false);
 	gputopo_free(topology);
 	return description;
 }
 
-static void add_differences(struct json_t *parent, const struct list *differences)
+/* Adds them to a JSON object, or else prints them under the titles `a` and `b`. */
+static void tell_of(struct list differences, struct json_t *parent, const char *a, const char *b)
 {
-	struct json_t *list = doc_array(parent, "differences");
-
-	for (size_t i = 0; i < differences->count; i++) {
-		const struct difference *difference = differences->items[i];
-		struct json_t *object = doc_object(list, NULL);
-
-		doc_text(object, "subject", difference->subject);
-		doc_text(object, "property", difference->property);
-		doc_text(object, "a", difference->a);
-		doc_text(object, "b", difference->b);
-	}
-}
-
-static void print_differences(const struct list *differences, const char *a, const char *b)
-{
+	struct json_t *array = parent ? doc_array(parent, "differences") : NULL;
+	const struct difference *difference;
 	struct list table = { 0 };
 
-	for (size_t i = 0; i < differences->count; i++) {
-		const struct difference *difference = differences->items[i];
-		struct row *row = add_row(&table);
+	list_for_each(difference, &differences) {
+		if (parent) {
+			struct json_t *object = doc_object(array, NULL);
 
-		add_cell(row, "SUBJECT", 0, difference->subject);
-		add_cell(row, "PROPERTY", 0, difference->property);
-		add_cell(row, a, 0, or_none(difference->a));
-		add_cell(row, b, 0, or_none(difference->b));
+			doc_text(object, "subject", difference->subject);
+			doc_text(object, "property", difference->property);
+			doc_text(object, "a", difference->a);
+			doc_text(object, "b", difference->b);
+		} else {
+			struct row *row = add_row(&table);
+
+			add_cell(row, "SUBJECT", 0, difference->subject);
+			add_cell(row, "PROPERTY", 0, difference->property);
+			add_cell(row, a, 0, or_none(difference->a));
+			add_cell(row, b, 0, or_none(difference->b));
+		}
 	}
 	table_print(&table);
 }
@@ -68,10 +64,7 @@ static int diff_two(const struct arguments *arguments)
 	const struct description *b = describe_side(arguments, second);
 	struct list differences = find_differences(a, b);
 
-	if (arguments->json)
-		add_differences(arguments->json, &differences);
-	else
-		print_differences(&differences, "A", "B");
+	tell_of(differences, arguments->json, "A", "B");
 	return differences.count ? EXIT_FAILED : EXIT_DONE;
 }
 
@@ -88,17 +81,16 @@ static void describe_group(const struct list *groups, size_t index, struct json_
 {
 	const struct group *largest = groups->items[0];
 	const struct group *group = groups->items[index];
-	struct list differences = find_differences(largest->description, group->description);
 
 	if (object) {
 		doc_texts(object, "sources", group->sources);
-		add_differences(object, &differences);
-		return;
+	} else {
+		printf("%sGroup %zu, %s:\n", index ? "\n" : "", index + 1,
+		       count_text((int64_t)group->sources.count, "machine"));
+		print_sources_of(&group->sources, index == 0 ? MOST_NAMED_OF_LARGEST : SIZE_MAX);
 	}
-	printf("%sGroup %zu, %s:\n", index ? "\n" : "", index + 1,
-	       count_text((int64_t)group->sources.count, "machine"));
-	print_sources_of(&group->sources, index == 0 ? MOST_NAMED_OF_LARGEST : SIZE_MAX);
-	print_differences(&differences, "GROUP 1", format("GROUP %zu", index + 1));
+	tell_of(find_differences(largest->description, group->description), object, "GROUP 1",
+		format("GROUP %zu", index + 1));
 }
 
 static int diff_many(const struct arguments *arguments)

@@ -7,7 +7,7 @@ static void add_json(struct json_t *doc, const struct list *findings, const stru
 {
 	struct json_t *list = doc_array(doc, "findings");
 	const struct finding *finding;
-	const struct gap *gap;
+	const struct gputopo_warning *gap;
 
 	list_for_each(finding, findings) {
 		struct json_t *object = doc_object(list, NULL);
@@ -23,7 +23,7 @@ static void add_json(struct json_t *doc, const struct list *findings, const stru
 	list_for_each(gap, gaps) {
 		struct json_t *object = doc_object(list, NULL);
 
-		doc_text(object, "check", gap->check);
+		doc_text(object, "check", gap->code);
 		doc_text(object, "message", gap->message);
 	}
 }
@@ -47,7 +47,7 @@ static void print_text(const struct checkup *checkup, const struct list *finding
 		       const struct list *gaps)
 {
 	struct list counts = { 0 };
-	const struct gap *gap;
+	const struct gputopo_warning *gap;
 
 	for (size_t i = 0; i < findings->count; i++)
 		print_finding(findings->items[i], gputopo__list_at(findings, i + 1));

@@ -91,12 +91,9 @@ static int print_value(const struct arguments *arguments, struct value value, co
 	return EXIT_UNKNOWN;
 }
 
-static int get_of_host(const struct arguments *arguments, const char *name)
+static int get_of_host(const struct arguments *arguments, const struct field *field,
+		       const char *name)
 {
-	const struct field *field = find_field(host_fields, name + strlen(HOST_PREFIX));
-
-	if (!field)
-		fail_usage(arguments, "there is no field \"%s\"", name);
 	if (arguments->operands[1])
 		fail_usage(arguments, "%s belongs to no GPU", name);
 
@@ -104,15 +101,12 @@ static int get_of_host(const struct arguments *arguments, const char *name)
 	return print_value(arguments, field->get((struct thing){ .topology = topology }), name);
 }
 
-static int get_of_gpu(const struct arguments *arguments, const char *name)
+static int get_of_gpu(const struct arguments *arguments, const struct field *field,
+		      const char *name)
 {
 	const char *gpu_name = arguments->operands[1] ? arguments->operands[1] : "0";
-	const struct field *field = find_field(gpu_fields, name);
-
-	if (!field)
-		fail_usage(arguments, "there is no field \"%s\"", name);
-
 	const struct gputopo_topology *topology = load_for_gpu(arguments, field, gpu_name);
+
 	print_load_warnings(topology);
 
 	const struct gputopo_gpu *gpu = find_gpu(topology, gpu_name);
@@ -161,12 +155,16 @@ static int get_of_device(const struct arguments *arguments, const char *name)
 static int get(const struct arguments *arguments)
 {
 	const char *name = arguments->operands[0];
+	bool is_of_host = has_prefix(name, HOST_PREFIX);
+	const struct field *field = is_of_host ? find_field(host_fields, name + strlen(HOST_PREFIX))
+					       : find_field(gpu_fields, name);
 
-	if (has_prefix(name, HOST_PREFIX))
-		return get_of_host(arguments, name);
-	if (arguments->operands[1] && is_device_name(arguments->operands[1]))
+	if (!is_of_host && arguments->operands[1] && is_device_name(arguments->operands[1]))
 		return get_of_device(arguments, name);
-	return get_of_gpu(arguments, name);
+	if (!field)
+		fail_usage(arguments, "there is no field \"%s\"", name);
+	return is_of_host ? get_of_host(arguments, field, name)
+			  : get_of_gpu(arguments, field, name);
 }
 
 const struct command get_command = {

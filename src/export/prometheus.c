@@ -150,7 +150,7 @@ static void add_findings(struct checkup *checkup)
 	struct list findings = examine(checkup);
 	struct list gaps = find_gaps(checkup->topology);
 	const struct finding *finding;
-	const struct gap *gap;
+	const struct gputopo_warning *gap;
 	struct index counts = { 0 };
 
 	for (enum severity severity = SEVERITY_FAULT; severity < SEVERITY_COUNT; severity++)
@@ -164,7 +164,7 @@ static void add_findings(struct checkup *checkup)
 		    *index_entry(&counts, labels_of(finding)),
 		    "The findings of gputopo doctor with one code and subject.");
 	list_for_each(gap, &gaps)
-		add("gputopo_unchecked", label("check", gap->check), 1,
+		add("gputopo_unchecked", label("check", gap->code), 1,
 		    "1 for each check of gputopo doctor that lacks its facts.");
 }
 

@@ -268,10 +268,9 @@ static void describe_switches(struct description *machine, const struct gputopo_
 	}
 }
 
-struct description *describe(const struct gputopo_topology *topology, enum description_scope scope)
+struct description *describe(const struct gputopo_topology *topology, bool is_hardware_only)
 {
-	struct description *machine =
-		NEW(struct description, .is_hardware_only = scope == DESCRIBE_HARDWARE);
+	struct description *machine = NEW(struct description, .is_hardware_only = is_hardware_only);
 
 	if (!gputopo_host_source(topology, GPUTOPO_HOST_GPUS))
 		machine->unknown_kinds |= KIND_GPU;

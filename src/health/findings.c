@@ -13,8 +13,8 @@ static void check_for_gpus(struct checkup *checkup)
 
 static void check_expected(struct checkup *checkup)
 {
-	struct list differences = find_differences(describe(checkup->expected, DESCRIBE_HARDWARE),
-						   describe(checkup->topology, DESCRIBE_HARDWARE));
+	struct list differences = find_differences(describe(checkup->expected, true),
+						   describe(checkup->topology, true));
 	const struct difference *difference;
 
 	/* Where this machine is the better one, there is nothing to find. */

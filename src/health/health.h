@@ -97,14 +97,10 @@ const char *severity_name(enum severity severity);
 /* findings.c: all the checks of `doctor`. Returns a list of struct finding, the gravest first. */
 struct list examine(struct checkup *checkup);
 
-/* unchecked.c: what `doctor` could not check, because the source does not tell. */
-
-struct gap {
-	const char *check;   /* a stable name, such as "pcie-links" */
-	const char *message; /* "the PCIe link of 8 GPUs" */
-};
-
-/* A list of struct gap. */
+/*
+ * unchecked.c: what `doctor` could not check, because the source does not tell. It is a list of
+ * struct gputopo_warning, such as "pcie-links" with "the PCIe link of 8 GPUs".
+ */
 struct list find_gaps(const struct gputopo_topology *topology);
 
 /* gpus.c: checks of a GPU itself: its state, its node's memory and its NVLinks. */
@@ -178,14 +174,11 @@ struct description {
 	size_t known_count; /* of properties */
 };
 
-enum description_scope {
-	DESCRIBE_ALL,
-	/* Leaves out software, firmware, and what changes by itself on a healthy machine. */
-	DESCRIBE_HARDWARE,
-};
-
-/* It borrows nothing, so the topology may be freed. */
-struct description *describe(const struct gputopo_topology *topology, enum description_scope scope);
+/*
+ * It borrows nothing, so the topology may be freed. `is_hardware_only` leaves out software,
+ * firmware, and what changes by itself on a healthy machine.
+ */
+struct description *describe(const struct gputopo_topology *topology, bool is_hardware_only);
 
 /* A GPU's NVLinks to any far end, without C2C links; -ENODATA if they are unknown. */
 int count_all_nvlinks(const struct gputopo_gpu *gpu);

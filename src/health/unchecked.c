@@ -23,8 +23,8 @@ static void add_gap(struct list *gaps, const char *check, const char *what, int 
 		    const char *noun)
 {
 	if (count > 0)
-		push(gaps,
-		     NEW(struct gap, check, format("the %s of %s", what, count_text(count, noun))));
+		push(gaps, NEW(struct gputopo_warning, .code = check,
+			       .message = format("the %s of %s", what, count_text(count, noun))));
 }
 
 struct list find_gaps(const struct gputopo_topology *topology)
@@ -52,13 +52,15 @@ struct list find_gaps(const struct gputopo_topology *topology)
 		unknown.ports += gputopo_nic_get_status(nic).usable < 0;
 
 	if (!gputopo_host_source(topology, GPUTOPO_HOST_GPUS))
-		push(&gaps, NEW(struct gap, "gpus", "the GPUs, which could not be listed"));
+		push(&gaps, NEW(struct gputopo_warning, .code = "gpus",
+				.message = "the GPUs, which could not be listed"));
 	add_gap(&gaps, "gpu-states", "state", unknown.states, "GPU");
 	add_gap(&gaps, "pcie-links", "PCIe link", unknown.pcie_links, "GPU");
 	add_gap(&gaps, "pcie-errors", "PCIe errors", unknown.errors, "GPU");
 	add_gap(&gaps, "nvlinks", links, unknown.nvlinks, "GPU");
 	if (!gputopo_host_source(topology, GPUTOPO_HOST_NICS))
-		push(&gaps, NEW(struct gap, "nics", "the NICs, which could not be listed"));
+		push(&gaps, NEW(struct gputopo_warning, .code = "nics",
+				.message = "the NICs, which could not be listed"));
 	add_gap(&gaps, "nic-states", "ports", unknown.ports, "NIC");
 	return gaps;
 }

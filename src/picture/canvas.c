@@ -22,16 +22,14 @@ static size_t columns_in(int pixels, enum font font)
 	return (size_t)(pixels * 100 / hundredths_a_column(font));
 }
 
-void draw_text(FILE *out, int x, int y, int room, enum font font, enum anchor anchor,
+void draw_text(FILE *out, int x, int y, int room, enum font font, const char *anchor,
 	       const char *colour, const char *text)
 {
-	static const char *const anchors[] = { "start", "middle", "end" };
-
 	if (text)
 		fprintf(out,
 			"<text x=\"%d\" y=\"%d\" font-size=\"%d\" font-weight=\"%s\" "
 			"text-anchor=\"%s\" fill=\"%s\">%s</text>\n",
-			x, y, fonts[font].size, fonts[font].weight, anchors[anchor], colour,
+			x, y, fonts[font].size, fonts[font].weight, anchor, colour,
 			xml_text(shorten(text, columns_in(room, font))));
 }
 
@@ -45,7 +43,7 @@ int draw_small_lines(FILE *out, int x, int y, int room, int pitch, const char *t
 	struct list lines = small_lines(text, room);
 
 	for (size_t i = 0; i < lines.count; i++)
-		draw_text(out, x, y + (int)i * pitch, room, FONT_SMALL, ANCHOR_START, FAINT_INK,
+		draw_text(out, x, y + (int)i * pitch, room, FONT_SMALL, "start", FAINT_INK,
 			  lines.items[i]);
 	return (int)lines.count * pitch;
 }

@@ -137,7 +137,7 @@ static void draw_count(FILE *out, int x, int y, int links)
 		return;
 	}
 	draw_box(out, (struct box){ x - 11, y - 10, 22, 20 }, 10, GREEN, "none");
-	draw_text(out, x, y + 4, 22, FONT_SMALL, ANCHOR_MIDDLE, "white", number_text(links));
+	draw_text(out, x, y + 4, 22, FONT_SMALL, "middle", "white", number_text(links));
 }
 
 static void draw_title(FILE *out, const struct gputopo_topology *topology, const struct list *lanes,
@@ -159,7 +159,7 @@ static void draw_title(FILE *out, const struct gputopo_topology *topology, const
 	int half = text_pixels(title, FONT_PLAIN) / 2;
 	fprintf(out, "<g transform=\"translate(%d %d) rotate(90)\">\n", x,
 		MAX((highest->top + bottom) / 2, half + 70));
-	draw_text(out, 0, 0, 2 * half + 2, FONT_PLAIN, ANCHOR_MIDDLE, GREEN, title);
+	draw_text(out, 0, 0, 2 * half + 2, FONT_PLAIN, "middle", GREEN, title);
 	fputs("</g>\n", out);
 }
 

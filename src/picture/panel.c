@@ -75,9 +75,8 @@ void draw_panel(FILE *out, const struct squares *squares, const struct part *nod
 	int count = 0;
 
 	draw_box(out, box, 4, "white", FAINT_INK);
-	draw_text(out, x, box.y + 19, ROOM / 2, FONT_BOLD, ANCHOR_START, INK, node->title);
-	draw_text(out, x + ROOM, box.y + 19, ROOM / 2, FONT_PLAIN, ANCHOR_END, INK,
-		  size_text(memory));
+	draw_text(out, x, box.y + 19, ROOM / 2, FONT_BOLD, "start", INK, node->title);
+	draw_text(out, x + ROOM, box.y + 19, ROOM / 2, FONT_PLAIN, "end", INK, size_text(memory));
 	y += draw_small_lines(out, x, y + 4, ROOM, LINE, cpus_line(node));
 	gputopo_set_for_each(cpu, cpus_of(node)) {
 		int rank = squares->rank_of_cpu[cpu];

@@ -29,11 +29,6 @@ enum font {
 	FONT_PLAIN,
 	FONT_SMALL
 };
-enum anchor {
-	ANCHOR_START,
-	ANCHOR_MIDDLE,
-	ANCHOR_END
-};
 
 struct box {
 	int x;
@@ -48,8 +43,8 @@ int text_pixels(const char *text, enum font font);
 /* The lines of a text in the small font, each of which fits some pixels. None for NULL. */
 struct list small_lines(const char *text, int pixels);
 
-/* Draws text on the baseline at `y`, cut to `room` pixels. Nothing for NULL. */
-void draw_text(FILE *out, int x, int y, int room, enum font font, enum anchor anchor,
+/* Draws text on the baseline at `y`, cut to `room` pixels. `anchor` is SVG's word. NULL is none. */
+void draw_text(FILE *out, int x, int y, int room, enum font font, const char *anchor,
 	       const char *colour, const char *text);
 
 /* Draws such lines, `pitch` apart from the baseline at `y`, and returns their height. */

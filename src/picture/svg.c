@@ -89,10 +89,9 @@ static void draw_line(FILE *out, struct line line, struct box box, int y, const 
 {
 	int room = box.width - 3 * PADDING - text_pixels(line.right, line.right_font);
 
-	draw_text(out, box.x + PADDING, box.y + y, room, line.left_font, ANCHOR_START, ink,
-		  line.left);
-	draw_text(out, box.x + box.width - PADDING, box.y + y, box.width, line.right_font,
-		  ANCHOR_END, line.right_font == FONT_BOLD ? ink : FAINT_INK, line.right);
+	draw_text(out, box.x + PADDING, box.y + y, room, line.left_font, "start", ink, line.left);
+	draw_text(out, box.x + box.width - PADDING, box.y + y, box.width, line.right_font, "end",
+		  line.right_font == FONT_BOLD ? ink : FAINT_INK, line.right);
 }
 
 /* With a plan, only ranks have colours, so that none can be mistaken for an unused GPU. */
@@ -126,8 +125,8 @@ static void draw_bridge(FILE *out, const struct part *part, struct box box)
 	int middle = box.x + box.width / 2;
 
 	draw_box(out, box, 4, part->kind == GPUTOPO_OBJECT_SWITCH ? GREY : "white", WIRE);
-	draw_text(out, middle, box.y + 16, box.width, FONT_PLAIN, ANCHOR_MIDDLE, INK, part->title);
-	draw_text(out, middle, box.y + 30, box.width - 4, FONT_SMALL, ANCHOR_MIDDLE, FAINT_INK,
+	draw_text(out, middle, box.y + 16, box.width, FONT_PLAIN, "middle", INK, part->title);
+	draw_text(out, middle, box.y + 30, box.width - 4, FONT_SMALL, "middle", FAINT_INK,
 		  gputopo_pci_address(part->pci));
 }
 
@@ -147,7 +146,7 @@ static void draw_below(const struct picture *picture, const struct part *parent,
 					    box.height };
 		draw_wire(picture->out, x, y, x + BEND, box.x, middle, WIRE);
 		draw_text(picture->out, box.x - 4, middle - 5, WIRE_LENGTH - BEND - 6, FONT_SMALL,
-			  ANCHOR_END, FAINT_INK, part->link);
+			  "end", FAINT_INK, part->link);
 		if (part->is_device) {
 			draw_device(picture, part, box);
 		} else {
@@ -186,7 +185,7 @@ static void draw_socket(const struct picture *picture, const struct part *socket
 
 	draw_box(picture->out, (struct box){ MARGIN, top, width, height_of(picture, socket) }, 8,
 		 PALE_GREY, OUTLINE);
-	draw_text(picture->out, MARGIN + PADDING, top + 19, width, FONT_BOLD, ANCHOR_START, INK,
+	draw_text(picture->out, MARGIN + PADDING, top + 19, width, FONT_BOLD, "start", INK,
 		  PHRASE(": ", socket->title, socket->detail));
 	top += SOCKET_HEADING;
 	list_for_each(node, &socket->children) {
@@ -215,8 +214,8 @@ void draw_svg(FILE *out, const struct gputopo_topology *topology, const struct g
 	measure_devices(&picture, machine, MARGIN + PADDING + PANEL_WIDTH);
 
 	int width = picture.device_x + picture.device_width;
-	draw_text(body->out, MARGIN, 28, width - MARGIN, FONT_TITLE, ANCHOR_START, INK, title);
-	draw_text(body->out, MARGIN, 48, width - MARGIN, FONT_PLAIN, ANCHOR_START, FAINT_INK,
+	draw_text(body->out, MARGIN, 28, width - MARGIN, FONT_TITLE, "start", INK, title);
+	draw_text(body->out, MARGIN, 48, width - MARGIN, FONT_PLAIN, "start", FAINT_INK,
 		  PHRASE(", ", host_totals(topology), count_text((int64_t)gpu_count, "GPU")));
 	list_for_each(part, &machine->children) {
 		if (part->kind == GPUTOPO_OBJECT_SOCKET)

@@ -37,12 +37,8 @@ const char *host_totals(const struct gputopo_topology *topology)
 
 static void print_line(const char *label, const char *text)
 {
-	if (!text)
-		return;
-
-	struct list lines = wrap(text, 91);
-	for (size_t i = 0; i < lines.count; i++)
-		printf("%-8s %s\n", i ? "" : label, (const char *)lines.items[i]);
+	if (text)
+		printf("%-8s %s\n", label, join(wrap(text, 91), "\n         "));
 }
 
 /* A processor whose cores differ only in their top speed has dozens, which say nothing. */
