@@ -22,8 +22,7 @@ static void add(const char *name, const char *labels, int64_t value, const char 
 	const char *series = labels ? format("%s{%s}", name, labels) : name;
 	int64_t *place = index_entry(&places_of_metrics, name);
 
-	/* The node exporter drops a sample that is there twice, and logs an error at every scrape.
-	 */
+	/* The node exporter drops a repeated sample, and logs an error at every scrape. */
 	if (value < 0 || !is_new(&all_series, series))
 		return;
 	if (*place == 0) {
