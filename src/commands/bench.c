@@ -135,11 +135,10 @@ static void add_json(struct json_t *doc, const struct list *results)
 
 static void print_text(const struct list *results)
 {
-	static const char *const places[] = { "remote", "local" };
 	struct list table = { 0 };
 	const struct result *result;
-	double sums[ARRAY_SIZE(places)] = { 0 };
-	int counts[ARRAY_SIZE(places)] = { 0 };
+	double sums[2] = { 0 }; /* by is_local */
+	int counts[2] = { 0 };
 
 	list_for_each(result, results) {
 		struct row *row = add_row(&table);
@@ -147,7 +146,7 @@ static void print_text(const struct list *results)
 		add_cell(row, "GPU", 0, ordinal_text(result->gpu));
 		add_cell(row, "PCI", 0, gputopo_gpu_address(result->gpu));
 		add_cell(row, "NODE", 0, number_text(result->node));
-		add_cell(row, "PLACE", 0, result->is_local < 0 ? NULL : places[result->is_local]);
+		add_cell(row, "PLACE", 0, flag_text(result->is_local, "local", "remote"));
 		add_cell(row, "HOST TO DEVICE", COLUMN_RIGHT, bandwidth_text(result->to_device));
 		add_cell(row, "DEVICE TO HOST", COLUMN_RIGHT, bandwidth_text(result->to_host));
 		add_cell(row, "LINK LIMIT", COLUMN_RIGHT, bandwidth_text(link_limit(result->gpu)));

@@ -45,20 +45,6 @@ static const char *known_count(size_t count)
 	return count ? number_text((int64_t)count) : NULL;
 }
 
-static const char *flag_text(int flag, const char *set, const char *clear)
-{
-	if (flag < 0)
-		return NULL;
-	return flag ? set : clear;
-}
-
-static const char *threads_per_core(const struct gputopo_set *cpus, int cores)
-{
-	if (cores <= 0)
-		return NULL;
-	return number_text((gputopo_set_count(cpus) + cores - 1) / cores);
-}
-
 static const char *device_id(const struct gputopo_pci *pci)
 {
 	int device = gputopo_pci_get_identity(pci).device;
@@ -81,11 +67,6 @@ static const char *driver_state(const struct gputopo_topology *topology)
 	return NULL;
 }
 
-static const char *list_state(const struct gputopo_topology *topology, enum gputopo_host_fact list)
-{
-	return gputopo_host_source(topology, list) ? "readable" : "unreadable";
-}
-
 static void describe_host(struct description *machine, const struct gputopo_topology *topology)
 {
 	const struct gputopo_set *cpus = gputopo_host_cpus(topology);
@@ -96,14 +77,17 @@ static void describe_host(struct description *machine, const struct gputopo_topo
 	add(machine, "cpus", gputopo_set_text(cpus));
 	add(machine, "sockets", known_count(gputopo_group_count(topology, GPUTOPO_GROUP_SOCKET)));
 	add(machine, "cores", number_text(cores));
-	add(machine, "threads_per_core", threads_per_core(cpus, cores));
+	add(machine, "threads_per_core",
+	    cores > 0 ? number_text((gputopo_set_count(cpus) + cores - 1) / cores) : NULL);
 	add(machine, "numa_nodes", known_count(gputopo_node_count(topology)));
 	add(machine, "l3_cache", size_text(gputopo_cache_size(topology, cpus, GPUTOPO_GROUP_L3)));
 	add_setting(machine, "page_size", size_text(gputopo_host_page_size(topology)));
 	add_setting(machine, "driver_version", gputopo_host_driver_version(topology));
 	add_setting(machine, "driver_state", driver_state(topology));
-	add_setting(machine, "gpu_list", list_state(topology, GPUTOPO_HOST_GPUS));
-	add_setting(machine, "nic_list", list_state(topology, GPUTOPO_HOST_NICS));
+	add_setting(machine, "gpu_list",
+		    machine->unknown_kinds & KIND_GPU ? "unreadable" : "readable");
+	add_setting(machine, "nic_list",
+		    machine->unknown_kinds & KIND_NIC ? "unreadable" : "readable");
 }
 
 static void describe_node(struct description *machine, const struct gputopo_node *node)

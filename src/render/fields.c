@@ -191,9 +191,7 @@ const char *value_text(struct value value)
 	case VALUE_NUMBER:
 		return number_text(value.number);
 	case VALUE_FLAG:
-		if (value.number < 0)
-			return NULL;
-		return value.number ? "true" : "false";
+		return flag_text(value.number, "true", "false");
 	case VALUE_LIST:
 		return value.list.count ? join(value.list, ",") : "";
 	default:

@@ -124,13 +124,9 @@ static const char *megahertz_text(int megahertz)
 
 static const char *memory_node_text(const struct gputopo_gpu *gpu)
 {
-	int online = gputopo_gpu_memory_node_online(gpu);
-	const char *state = NULL;
-
-	if (online >= 0)
-		state = online ? "online" : "offline";
 	return PHRASE(", ", number_text(gputopo_gpu_memory_node(gpu)),
-		      size_text(gputopo_gpu_memory_node_size(gpu)), state);
+		      size_text(gputopo_gpu_memory_node_size(gpu)),
+		      flag_text(gputopo_gpu_memory_node_online(gpu), "online", "offline"));
 }
 
 static void add_gpu(struct list *table, const struct gputopo_gpu *gpu)

@@ -204,6 +204,7 @@ int nvlinks_to(const struct gputopo_gpu *gpu, enum gputopo_nvlink_kind kind,
  */
 
 const char *number_text(int64_t number);
+const char *flag_text(int64_t flag, const char *set, const char *clear);
 
 /* "1 core", "16 cores" */
 const char *count_text(int64_t count, const char *noun);

@@ -8,6 +8,13 @@ const char *number_text(int64_t number)
 	return number < 0 ? NULL : format("%" PRId64, number);
 }
 
+const char *flag_text(int64_t flag, const char *set, const char *clear)
+{
+	if (flag < 0)
+		return NULL;
+	return flag ? set : clear;
+}
+
 const char *count_text(int64_t count, const char *noun)
 {
 	if (count < 0)
