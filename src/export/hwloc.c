@@ -86,28 +86,22 @@ static int64_t megabytes_of(const struct gputopo_gpu *gpu, const struct gputopo_
 	return links->count * (rate < 0 ? DEFAULT_LINK_RATE : rate / 1000000);
 }
 
-/* hwloc has no place for C2C links. */
-static int64_t megabytes_from(const struct gputopo_object *gpu, const struct gputopo_object *far)
-{
-	for (size_t i = 0; i < gputopo_object_edge_count(gpu); i++) {
-		const struct gputopo_edge *edge = gputopo_object_edge_at(gpu, i);
-
-		if (edge->to == far && edge->links->kind != GPUTOPO_NVLINK_C2C)
-			return megabytes_of(gputopo_object_gpu(gpu), edge->links);
-	}
-	return 0;
-}
-
 static int64_t megabytes_between(const struct xml *xml, size_t from, size_t to)
 {
 	const struct gputopo_object *near = xml->link_ends.items[from];
 	const struct gputopo_object *far = xml->link_ends.items[to];
+	const struct gputopo_edge *edge;
 
 	if (from == to)
 		return TO_ITSELF;
-	if (is_kind(near, GPUTOPO_OBJECT_GPU))
-		return megabytes_from(near, far);
-	return is_kind(far, GPUTOPO_OBJECT_GPU) ? megabytes_from(far, near) : 0;
+	if (!is_kind(near, GPUTOPO_OBJECT_GPU))
+		return is_kind(far, GPUTOPO_OBJECT_GPU) ? megabytes_between(xml, to, from) : 0;
+
+	/* hwloc has no place for C2C links. */
+	for (size_t i = 0; (edge = gputopo_object_edge_at(near, i)); i++)
+		if (edge->to == far && edge->links->kind != GPUTOPO_NVLINK_C2C)
+			return megabytes_of(gputopo_object_gpu(near), edge->links);
+	return 0;
 }
 
 /* All objects must have been written. */

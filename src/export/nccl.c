@@ -125,21 +125,17 @@ static void open_pci(struct xml *xml, const struct gputopo_object *object, bool 
 	xml_line(xml, "<pci%s>", join(attributes, ""));
 }
 
-static bool is_chosen(const struct writer *writer, const struct gputopo_nic *nic)
-{
-	if (writer->choice == ALL_NICS || serves_a_gpu(writer->xml.topology, nic))
-		return true;
-	return writer->choice != NO_SPARE_NICS &&
-	       !gputopo_pci_get_identity(gputopo_nic_pci(nic)).physical_function;
-}
-
 /* Whether a GPU or a chosen NIC hangs off an object by PCIe. */
 static bool has_devices(const struct writer *writer, const struct gputopo_object *object)
 {
+	const struct gputopo_nic *nic = gputopo_object_nic(object);
+
 	if (is_kind(object, GPUTOPO_OBJECT_GPU))
 		return gputopo_gpu_get_state(gputopo_object_gpu(object)) != GPUTOPO_GPU_LOST;
-	if (is_kind(object, GPUTOPO_OBJECT_NIC))
-		return is_chosen(writer, gputopo_object_nic(object));
+	if (nic && (writer->choice == ALL_NICS || serves_a_gpu(writer->xml.topology, nic)))
+		return true;
+	if (nic && writer->choice == NO_SPARE_VIRTUAL_NICS)
+		return !gputopo_pci_get_identity(gputopo_nic_pci(nic)).physical_function;
 	for_each_child(child, object)
 		if (gputopo_object_pci(child) && has_devices(writer, child))
 			return true;

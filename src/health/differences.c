@@ -81,26 +81,17 @@ bool are_alike(const struct description *a, const struct description *b)
 	return compare(a, b, 1).count == 0;
 }
 
-static void fill_subject(struct subject *subject, const struct subject *other)
-{
-	const struct property *property;
-
-	list_for_each(property, &subject->properties)
-		if (!property->value)
-			subject->properties.items[property_index] =
-				other->properties.items[property_index];
-}
-
 void fill_unknowns(struct description *description, const struct description *other)
 {
 	for (size_t i = 0; i < other->subjects.count; i++) {
 		const struct subject *subject = other->subjects.items[i];
 		struct subject *twin = find_subject(description, subject->name, i);
 
-		if (twin)
-			fill_subject(twin, subject);
-		else
+		if (!twin)
 			push(&description->subjects, subject);
+		for (size_t p = 0; twin && p < twin->properties.count; p++)
+			if (!((const struct property *)twin->properties.items[p])->value)
+				twin->properties.items[p] = subject->properties.items[p];
 	}
 }
 

@@ -31,26 +31,18 @@ static size_t run_length(const struct list *children, size_t first)
 	return length == 2 && !part->is_spare ? 1 : length;
 }
 
-static const char *names_text(struct part *const *run, size_t length)
-{
-	struct list names = { 0 };
-
-	for (size_t i = 0; i < length; i++)
-		push(&names, run[i]->name);
-
-	const char *all = join(names, ", ");
-	if (text_width(all) <= MOST_NAMES_WIDTH)
-		return all;
-	return format("from %s to %s", run[0]->name, run[length - 1]->name);
-}
-
 static struct part *one_for_all(struct part *const *run, size_t length)
 {
 	struct part *box = fold(run[0]);
 	const char *noun = box->kind == GPUTOPO_OBJECT_DISK ? "disk" : "NIC";
+	struct list names = { 0 };
 
+	for (size_t i = 0; i < length; i++)
+		push(&names, run[i]->name);
 	box->title = PHRASE(": ", count_text((int64_t)length, noun), box->detail);
-	box->detail = names_text(run, length);
+	box->detail = join(names, ", ");
+	if (text_width(box->detail) > MOST_NAMES_WIDTH)
+		box->detail = format("from %s to %s", run[0]->name, run[length - 1]->name);
 	box->pci = NULL;
 	return box;
 }
