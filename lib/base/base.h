@@ -8,6 +8,9 @@
 #include <link.h>
 #include <sys/types.h>
 
+/* Marks an arena that is freed when its scope ends. */
+#define SCRATCH __attribute__((cleanup(gputopo__arena_free)))
+
 /*
  * PCI addresses.
  */

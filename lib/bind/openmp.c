@@ -15,35 +15,26 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* The CPUs to give in place of those that a runtime asks for, or NULL. */
-static const struct gputopo_set *correction(struct arena *arena, const void *mask, size_t size)
-{
-	const struct gputopo_set *bound = gputopo__bound_cpus();
-	const struct gputopo_set *callers;
-
-	if (!mask || gputopo__affinity_get(arena, 0, &callers) < 0)
-		return NULL;
-
-	/* Somebody else has moved this thread since. */
-	if (!gputopo_set_includes(bound, callers))
-		return NULL;
-
-	const struct gputopo_set *asked = gputopo__set_from_bits(arena, mask, size / sizeof(long));
-	if (gputopo_set_includes(bound, asked) && !gputopo__was_bound_to(asked))
-		return NULL;
-	return bound;
-}
-
-/* The mask to pass on. It has the same size. */
+/* The mask to pass on in place of the one that a runtime asks for. It has the same size. */
 static const void *corrected(struct arena *arena, const void *mask, size_t size)
 {
-	const struct gputopo_set *cpus = correction(arena, mask, size);
+	const struct gputopo_set *bound = gputopo__bound_cpus();
 	size_t words = size / sizeof(long);
+	const struct gputopo_set *callers;
 
-	if (!cpus || size % sizeof(long) || gputopo__set_last(cpus) >= (int)(words * BITS_PER_WORD))
+	if (!mask || size % sizeof(long) || gputopo__affinity_get(arena, 0, &callers) < 0)
 		return mask;
 
-	const unsigned long *bits = gputopo__set_to_bits(arena, cpus, words);
+	/* A thread that lies elsewhere has been moved by somebody else since. */
+	if (!gputopo_set_includes(bound, callers) ||
+	    gputopo__set_last(bound) >= (int)(words * BITS_PER_WORD))
+		return mask;
+
+	const struct gputopo_set *asked = gputopo__set_from_bits(arena, mask, words);
+	if (gputopo_set_includes(bound, asked) && !gputopo__was_bound_to(asked))
+		return mask;
+
+	const unsigned long *bits = gputopo__set_to_bits(arena, bound, words);
 	return bits ? bits : mask;
 }
 
@@ -72,21 +63,17 @@ static long syscall_for_openmp(long number, ...)
 /* GNU's runtime pins a thread that starts a team, and gives the team's threads an attribute. */
 static int set_thread_for_openmp(pthread_t thread, size_t size, const cpu_set_t *mask)
 {
-	struct arena scratch = { 0 };
-	int status = pthread_setaffinity_np(thread, size, corrected(&scratch, mask, size));
+	SCRATCH struct arena scratch = { 0 };
 
-	gputopo__arena_free(&scratch);
-	return status;
+	return pthread_setaffinity_np(thread, size, corrected(&scratch, mask, size));
 }
 
 #ifdef __GLIBC__
 static int set_attribute_for_openmp(pthread_attr_t *attribute, size_t size, const cpu_set_t *mask)
 {
-	struct arena scratch = { 0 };
-	int status = pthread_attr_setaffinity_np(attribute, size, corrected(&scratch, mask, size));
+	SCRATCH struct arena scratch = { 0 };
 
-	gputopo__arena_free(&scratch);
-	return status;
+	return pthread_attr_setaffinity_np(attribute, size, corrected(&scratch, mask, size));
 }
 #endif
 
@@ -126,23 +113,16 @@ static uintptr_t dynamic_value(const struct openmp *runtime, int tag)
 	return entry->d_tag == tag ? entry->d_un.d_val : 0;
 }
 
-/* The loader protects the pages of this segment, except one that the segment does not fill. */
-static bool is_read_only(const struct openmp *runtime, uintptr_t offset)
-{
-	const ElfW(Phdr) *segment = segment_of(runtime, PT_GNU_RELRO);
-
-	if (!segment)
-		return false;
-
-	uintptr_t end = segment->p_vaddr + segment->p_memsz;
-	return offset >= segment->p_vaddr && offset < end - end % gputopo__page_size();
-}
-
 static int write_reference(const struct openmp *runtime, uintptr_t offset, uintptr_t function)
 {
 	_Atomic uintptr_t *reference = address_in(runtime, offset);
 	void *page = address_in(runtime, offset - offset % gputopo__page_size());
-	bool is_protected = is_read_only(runtime, offset);
+	const ElfW(Phdr) *relro = segment_of(runtime, PT_GNU_RELRO);
+	uintptr_t end = relro ? relro->p_vaddr + relro->p_memsz : 0;
+
+	/* The loader protects the pages of that segment, except one that it does not fill. */
+	bool is_protected =
+		relro && offset >= relro->p_vaddr && offset < end - end % gputopo__page_size();
 
 	if (*reference == function)
 		return 0;
@@ -170,20 +150,14 @@ static void redirect_table(const struct openmp *runtime, int table_tag, int size
 	}
 }
 
-static pthread_mutex_t protection_lock = PTHREAD_MUTEX_INITIALIZER;
-
-/* The runtime will call us for as long as the process lives, so dlclose() must not unload us. */
-static void stay_loaded(void)
-{
-	Dl_info own;
-
-	if (dladdr(&protection_lock, &own))
-		dlopen(own.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-}
-
 static void redirect(const struct openmp *runtime, void *status)
 {
-	stay_loaded();
+	static pthread_mutex_t protection_lock = PTHREAD_MUTEX_INITIALIZER;
+	Dl_info own;
+
+	/* The runtime will call us while the process lives, so dlclose() must not unload us. */
+	if (dladdr(&protection_lock, &own))
+		dlopen(own.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 	pthread_mutex_lock(&protection_lock);
 	redirect_table(runtime, DT_JMPREL, DT_PLTRELSZ, status);
 	redirect_table(runtime, DT_RELA, DT_RELASZ, status);

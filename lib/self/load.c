@@ -26,12 +26,10 @@ static unsigned int flags_for(const struct request *request)
 
 unsigned int gputopo_plan_needs(const struct gputopo_plan_options *options)
 {
-	struct arena scratch = { 0 };
+	SCRATCH struct arena scratch = { 0 };
 	struct request request = gputopo__own_request(&scratch, options);
-	unsigned int flags = flags_for(&request);
 
-	gputopo__arena_free(&scratch);
-	return flags;
+	return flags_for(&request);
 }
 
 /* A container that was started since an earlier run may not have the file. */
@@ -65,13 +63,10 @@ static int set_options(struct gputopo_options *load, const struct request *reque
 int gputopo_options_inherit(struct gputopo_options *options,
 			    const struct gputopo_plan_options *plan)
 {
-	struct arena scratch = { 0 };
+	SCRATCH struct arena scratch = { 0 };
 	struct request request = gputopo__own_request(&scratch, plan);
-	bool has_failed = set_options(options, &request, NULL) == -ENOMEM;
 
-	has_failed |= scratch.failed;
-	gputopo__arena_free(&scratch);
-	return has_failed ? -ENOMEM : 0;
+	return set_options(options, &request, NULL) == -ENOMEM || scratch.failed ? -ENOMEM : 0;
 }
 
 static void prepare_for_row(struct gputopo_options *load, const struct request *request)

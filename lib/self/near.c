@@ -6,23 +6,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* Who is being bound, and where that is now. The topology may be older than this. */
+/* Where the caller is now. The topology may be older than this. */
 struct present {
-	bool is_worker; /* a thread other than the first, which binds itself alone */
-	const struct gputopo_set *cpus;
+	const struct gputopo_set *cpus; /* NULL unless it is a worker */
 	const struct gputopo_set *process_cpus;
 };
-
-static int read_present(struct arena *arena, unsigned int flags, struct present *present)
-{
-	int status = gputopo__affinity_get(arena, getpid(), &present->process_cpus);
-
-	present->cpus = present->process_cpus;
-	present->is_worker = (flags & GPUTOPO_BIND_THREAD) && syscall(SYS_gettid) != getpid();
-	if (status == 0 && present->is_worker)
-		status = gputopo__affinity_get(arena, 0, &present->cpus);
-	return status;
-}
 
 /* NULL, which stands for all allowed CPUs, if the caller has to move to get near. */
 static const struct gputopo_set *cpus_to_stay_in(struct arena *arena, const struct gputopo_gpu *gpu,
@@ -31,9 +19,7 @@ static const struct gputopo_set *cpus_to_stay_in(struct arena *arena, const stru
 	const struct gputopo_set *allowed = gpu->topology->allowed_cpus;
 	const struct gputopo_set *choices[] = { present->cpus, present->process_cpus };
 
-	if (!allowed)
-		return NULL;
-	for (size_t i = 0; i < ARRAY_SIZE(choices); i++) {
+	for (size_t i = present->cpus ? 0 : 1; allowed && i < ARRAY_SIZE(choices); i++) {
 		const struct gputopo_set *cpus = gputopo__set_and(arena, choices[i], allowed);
 
 		if (gputopo_set_overlap(cpus, gpu->cpus))
@@ -111,41 +97,37 @@ static int plan_share(struct arena *arena, const struct gputopo_gpu *gpu,
 	return plan_near(gpu, bound, false, plan, error);
 }
 
-static int bind_near(struct arena *arena, const struct gputopo_gpu *gpu, unsigned int flags,
-		     struct gputopo_binding **binding, struct gputopo_error *error)
+int gputopo_bind_near(const struct gputopo_gpu *gpu, unsigned int flags,
+		      struct gputopo_binding **binding, struct gputopo_error *error)
 {
 	struct bind_request request = { .topology = gpu->topology, .flags = flags };
+	SCRATCH struct arena scratch = { 0 };
 	struct present present = { 0 };
 	struct gputopo_plan *plan;
-	int status = read_present(arena, flags, &present);
 
+	/* A thread other than the first binds itself alone. */
+	bool is_worker = (flags & GPUTOPO_BIND_THREAD) && syscall(SYS_gettid) != getpid();
+
+	if (!gpu->cpus)
+		return FAIL(error, -ENODATA, "the CPUs of GPU %s are unknown", gpu->pci->text);
+
+	int status = gputopo__affinity_get(&scratch, getpid(), &present.process_cpus);
+	if (status == 0 && is_worker)
+		status = gputopo__affinity_get(&scratch, 0, &present.cpus);
 	if (status < 0)
 		return FAIL(error, status, "cannot read the present CPUs: %s",
 			    gputopo__error_text(status));
-	status = plan_share(arena, gpu, &present, flags, &plan, error);
+	status = plan_share(&scratch, gpu, &present, flags, &plan, error);
 	if (status < 0)
 		return status;
 
 	request.plan_warnings = &plan->warnings;
 	request.rank = gputopo_plan_rank_at(plan, 0);
-	request.keeps_policy = should_keep_policy(arena, request.rank, present.is_worker);
-	if (present.is_worker && !gputopo_set_overlap(request.rank->cpus, present.process_cpus))
+	request.keeps_policy = should_keep_policy(&scratch, request.rank, is_worker);
+	if (is_worker && !gputopo_set_overlap(request.rank->cpus, present.process_cpus))
 		request.abandoned_cpus = present.process_cpus;
-	status = arena->failed ? FAIL_NO_MEMORY(error) : gputopo__bind(&request, binding, error);
+	status = scratch.failed ? FAIL_NO_MEMORY(error) : gputopo__bind(&request, binding, error);
 	gputopo_plan_free(plan);
-	return status;
-}
-
-int gputopo_bind_near(const struct gputopo_gpu *gpu, unsigned int flags,
-		      struct gputopo_binding **binding, struct gputopo_error *error)
-{
-	struct arena scratch = { 0 };
-
-	if (!gpu->cpus)
-		return FAIL(error, -ENODATA, "the CPUs of GPU %s are unknown", gpu->pci->text);
-
-	int status = bind_near(&scratch, gpu, flags, binding, error);
-	gputopo__arena_free(&scratch);
 	return status;
 }
 
@@ -165,40 +147,29 @@ int gputopo_gpu_share(const struct gputopo_gpu *gpu, struct gputopo_set **cpus)
 	return status;
 }
 
-static int nearest_to(struct arena *arena, const struct gputopo_topology *topology,
-		      const struct gputopo_set *cpus, const struct gputopo_gpu **nearest)
-{
-	struct list nodes = gputopo__nodes_of(arena, topology, cpus);
-	int64_t best = UNKNOWN;
-
-	if (arena->failed)
-		return -ENOMEM;
-	if (gputopo_visible_count(topology) == 0)
-		return -ENODEV;
-	for (size_t ordinal = 0; ordinal < gputopo_visible_count(topology); ordinal++) {
-		const struct gputopo_gpu *gpu = gputopo_visible_at(topology, ordinal);
-		int64_t nearness = gputopo__nearness(gpu, cpus, &nodes);
-
-		if (nearness > best) {
-			best = nearness;
-			*nearest = gpu;
-		}
-	}
-	return best < 0 ? UNKNOWN : 0;
-}
-
 int gputopo_gpu_nearest(const struct gputopo_topology *topology, const struct gputopo_set *cpus,
 			const struct gputopo_gpu **gpu)
 {
-	struct arena scratch = { 0 };
-	int status = 0;
+	SCRATCH struct arena scratch = { 0 };
+	const struct visible *visible;
+	int64_t best = UNKNOWN;
 
 	if (!cpus && !topology->is_this_machine)
 		return -EXDEV;
-	if (!cpus)
-		status = gputopo__affinity_get(&scratch, 0, &cpus);
-	if (status == 0)
-		status = nearest_to(&scratch, topology, cpus, gpu);
-	gputopo__arena_free(&scratch);
-	return status;
+
+	int status = cpus ? 0 : gputopo__affinity_get(&scratch, 0, &cpus);
+	struct list nodes = gputopo__nodes_of(&scratch, topology, cpus);
+	if (status < 0 || scratch.failed)
+		return status < 0 ? status : -ENOMEM;
+	if (topology->visible.count == 0)
+		return -ENODEV;
+	list_for_each(visible, &topology->visible) {
+		int64_t nearness = gputopo__nearness(visible->gpu, cpus, &nodes);
+
+		if (nearness > best) {
+			best = nearness;
+			*gpu = visible->gpu;
+		}
+	}
+	return best < 0 ? UNKNOWN : 0;
 }
