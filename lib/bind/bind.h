@@ -6,12 +6,9 @@
 #include "base/base.h"
 
 #include <gputopo/place.h>
-#include <sys/types.h>
+#include <linux/mempolicy.h>
 
-/* policy.c: each is one system call, made directly, so that binding needs only libc. */
-
-/* The size of a policy's mask for the kernel, which reads one bit fewer than it is told. */
-#define POLICY_NODE_BITS ((unsigned long)GPUTOPO_MAX_NODES + 1)
+/* policy.c */
 
 /* A policy as the kernel has it. */
 struct policy {
@@ -24,7 +21,8 @@ int gputopo__policy_get(struct policy *policy);
 int gputopo__policy_put(const struct policy *policy);
 int gputopo__policy_set(enum gputopo_memory_policy kind, const struct gputopo_set *nodes);
 
-struct policy gputopo__policy_for_node(enum gputopo_memory_policy kind, int node);
+/* As mbind() for one node. */
+int gputopo__policy_of_range(void *start, size_t size, int mode, int node, long flags);
 
 enum gputopo_memory_policy gputopo__policy_kind(const struct policy *policy);
 const struct gputopo_set *gputopo__policy_nodes(struct arena *arena, const struct policy *policy);
@@ -55,12 +53,9 @@ int gputopo__threads_bind(struct arena *arena, struct threads *threads,
 			  const struct gputopo_set *cpus);
 int gputopo__threads_restore(struct arena *arena, const struct threads *threads);
 
-/* pages.c: placing, finding and moving pages. Each function gives 0 or the kernel's refusal. */
+/* pages.c */
 
 size_t gputopo__page_size(void);
-
-/* Gives new pages a policy of their own. */
-int gputopo__pages_place(void *start, size_t size, enum gputopo_memory_policy kind, int node);
 
 /* Has the pages that hold a range prefer a node, and moves them there. -EIO if some stay. */
 int gputopo__pages_move(void *memory, size_t size, int node);

@@ -8,8 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 
 #define KNOWN_FLAGS ((unsigned int)(GPUTOPO_STAGING_TOUCH | GPUTOPO_STAGING_STRICT))
+#define LACKS_POLICY 1
 
 /* The id of the allowed host memory nearest a GPU, or a negative errno. */
 static int node_near(const struct gputopo_gpu *gpu)
@@ -19,96 +21,69 @@ static int node_near(const struct gputopo_gpu *gpu)
 
 	if (!topology->is_this_machine)
 		return -EXDEV;
-	if (!home)
-		return UNKNOWN;
 
 	const struct gputopo_node *node =
-		gputopo__nearest_memory(topology, home, topology->allowed_nodes);
+		home ? gputopo__nearest_memory(topology, home, topology->allowed_nodes) : NULL;
 	return node ? node->id : UNKNOWN;
 }
 
 /* Maps more than is needed, and gives back what lies before and after the aligned part. */
-static int map_aligned(size_t size, size_t alignment, char **memory)
+static char *map_aligned(size_t size, size_t alignment)
 {
-	size_t page_size = gputopo__page_size();
-	size_t slack = alignment - page_size;
+	size_t slack = alignment - gputopo__page_size();
 
-	if (size == 0)
-		return -EINVAL;
 	if (size > SIZE_MAX - alignment)
-		return -ENOMEM;
+		return NULL;
 
-	size_t length = (size + page_size - 1) / page_size * page_size;
+	size_t length = roundup(size, gputopo__page_size());
 	char *mapped = mmap(NULL, length + slack, PROT_READ | PROT_WRITE,
 			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	if (mapped == MAP_FAILED)
-		return -ENOMEM;
+		return NULL;
 
 	size_t before = (alignment - (uintptr_t)mapped % alignment) % alignment;
 	if (before > 0)
 		munmap(mapped, before);
 	if (before < slack)
 		munmap(mapped + before + length, slack - before);
-	*memory = mapped + before;
-	return 0;
+	return mapped + before;
 }
 
-struct mapping {
-	size_t size;
-	size_t alignment;
-	enum gputopo_memory_policy policy;
-	int node;
-	bool lacks_policy; /* the result: the kernel refused it */
-};
-
-static int map_with_policy(struct mapping *mapping, void **memory)
+/* Gives 0, LACKS_POLICY or a negative errno. The node may be UNKNOWN. */
+static int map_on_node(size_t size, size_t alignment, int mode, int node, void **memory)
 {
-	char *pages = NULL;
-	int status = map_aligned(mapping->size, mapping->alignment, &pages);
+	char *pages = size ? map_aligned(size, alignment) : NULL;
 
-	if (status < 0)
-		return status;
-	if (mapping->node != UNKNOWN)
-		status = gputopo__pages_place(pages, mapping->size, mapping->policy, mapping->node);
+	if (!pages)
+		return size ? -ENOMEM : -EINVAL;
+
+	int status = node == UNKNOWN ? 0 : gputopo__policy_of_range(pages, size, mode, node, 0);
 
 	/* A preference is no promise, so the memory is still of use without it. */
-	mapping->lacks_policy = status == -EPERM || status == -ENOSYS;
-	if (mapping->lacks_policy && mapping->policy == GPUTOPO_MEMORY_PREFERRED)
-		status = 0;
-	if (status < 0) {
-		munmap(pages, mapping->size);
-		return status;
-	}
-	*memory = pages;
-	return 0;
+	if (mode == MPOL_PREFERRED && (status == -EPERM || status == -ENOSYS))
+		status = LACKS_POLICY;
+	if (status < 0)
+		munmap(pages, size);
+	else
+		*memory = pages;
+	return status;
 }
 
 int gputopo_memory_near(const struct gputopo_gpu *gpu, size_t size, void **memory)
 {
-	struct mapping mapping = {
-		.size = size,
-		.alignment = gputopo__page_size(),
-		.policy = GPUTOPO_MEMORY_PREFERRED,
-		.node = node_near(gpu),
-	};
+	int node = node_near(gpu);
+	int status =
+		node < 0 ? node
+			 : map_on_node(size, gputopo__page_size(), MPOL_PREFERRED, node, memory);
 
-	if (mapping.node < 0)
-		return mapping.node;
-	return map_with_policy(&mapping, memory);
+	return MIN(status, 0);
 }
 
 int gputopo_memory_on_node(int node, size_t size, void **memory)
 {
-	struct mapping mapping = {
-		.size = size,
-		.alignment = gputopo__page_size(),
-		.policy = GPUTOPO_MEMORY_BIND,
-		.node = node,
-	};
-
 	if (node < 0 || node >= GPUTOPO_MAX_NODES)
 		return -EINVAL;
-	return map_with_policy(&mapping, memory);
+	return map_on_node(size, gputopo__page_size(), MPOL_BIND, node, memory);
 }
 
 /* Where the load left it out: a huge page is what one page of 8-byte table entries maps. */
@@ -122,18 +97,11 @@ static size_t huge_page_size(const struct gputopo_topology *topology)
 	return page_size / sizeof(uint64_t) * page_size;
 }
 
-static void touch(volatile char *memory, size_t size)
+/* Without a policy, a page lies near the CPU that first touches it. `cpus` may be NULL. */
+static void touch_from(const struct gputopo_set *cpus, volatile char *memory, size_t size)
 {
 	size_t page_size = gputopo__page_size();
-
-	for (size_t offset = 0; offset < size; offset += page_size)
-		memory[offset] = 0; /* NOLINT(*.NullDereference): mmap() never gives NULL */
-}
-
-/* Without a policy, a page lies near the CPU that first touches it. */
-static void touch_from(const struct gputopo_set *cpus, char *memory, size_t size)
-{
-	struct arena scratch = { 0 };
+	SCRATCH struct arena scratch = { 0 };
 	const struct gputopo_set *own_cpus = NULL;
 	bool has_moved = false;
 
@@ -142,42 +110,32 @@ static void touch_from(const struct gputopo_set *cpus, char *memory, size_t size
 			cpus = gputopo__set_and(&scratch, cpus, own_cpus);
 		has_moved = gputopo__affinity_set(&scratch, 0, cpus) == 0;
 	}
-	touch(memory, size);
+	for (size_t offset = 0; offset < size; offset += page_size)
+		memory[offset] = 0;
 	if (has_moved)
 		gputopo__affinity_set(&scratch, 0, own_cpus);
-	gputopo__arena_free(&scratch);
 }
 
 int gputopo_memory_staging(const struct gputopo_gpu *gpu, size_t size, unsigned int flags,
 			   void **memory)
 {
 	bool is_strict = flags & GPUTOPO_STAGING_STRICT;
-	struct mapping mapping = {
-		.size = size,
-		.alignment = huge_page_size(gpu->topology),
-		.policy = GPUTOPO_MEMORY_PREFERRED,
-		.node = node_near(gpu),
-	};
+	int mode = is_strict ? MPOL_BIND : MPOL_PREFERRED;
+	int node = node_near(gpu);
 
 	if (flags & ~KNOWN_FLAGS)
 		return -EINVAL;
-	if (mapping.node == -EXDEV || (mapping.node < 0 && is_strict))
-		return mapping.node;
-	if (is_strict)
-		mapping.policy = GPUTOPO_MEMORY_BIND;
+	if (node == -EXDEV || (node < 0 && is_strict))
+		return node;
 
-	int status = map_with_policy(&mapping, memory);
+	int status = map_on_node(size, huge_page_size(gpu->topology), mode, node, memory);
 	if (status < 0)
 		return status;
 
 	/* This fails on a kernel without huge pages, where small ones serve. */
 	madvise(*memory, size, MADV_HUGEPAGE);
-	if (!(flags & GPUTOPO_STAGING_TOUCH))
-		return 0;
-	if (mapping.lacks_policy)
-		touch_from(gpu->cpus, *memory, size);
-	else
-		touch(*memory, size);
+	if (flags & GPUTOPO_STAGING_TOUCH)
+		touch_from(status == LACKS_POLICY ? gpu->cpus : NULL, *memory, size);
 	return 0;
 }
 
@@ -191,9 +149,7 @@ int gputopo_memory_move_near(const struct gputopo_gpu *gpu, void *memory, size_t
 {
 	int node = node_near(gpu);
 
-	if (node < 0)
-		return node;
-	return gputopo__pages_move(memory, size, node);
+	return node < 0 ? node : gputopo__pages_move(memory, size, node);
 }
 
 int64_t gputopo_node_free_memory(const struct gputopo_topology *topology, int node)

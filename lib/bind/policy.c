@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
+/* Memory policies. The system calls are made directly, so that binding needs only libc. */
 #include "bind/bind.h"
 
-#include <linux/mempolicy.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -11,48 +11,40 @@
 /* The bits above these are flags. */
 #define MODE_MASK 0xff
 
+/* The kernel reads one bit fewer than it is told. */
+#define NODE_BITS (GPUTOPO_MAX_NODES + 1UL)
+
+static int status_of(long result)
+{
+	return result < 0 ? -errno : 0;
+}
+
 int gputopo__policy_get(struct policy *policy)
 {
-	if (syscall(SYS_get_mempolicy, &policy->mode, policy->nodes, POLICY_NODE_BITS, NULL, 0UL) <
-	    0)
-		return -errno;
-	return 0;
+	return status_of(
+		syscall(SYS_get_mempolicy, &policy->mode, policy->nodes, NODE_BITS, NULL, 0UL));
 }
 
 int gputopo__policy_put(const struct policy *policy)
 {
-	if (syscall(SYS_set_mempolicy, (long)policy->mode, policy->nodes, POLICY_NODE_BITS) < 0)
-		return -errno;
-	return 0;
+	return status_of(syscall(SYS_set_mempolicy, (long)policy->mode, policy->nodes, NODE_BITS));
 }
 
-static void add_node(struct policy *policy, int node)
+static void add_node(struct policy *policy, size_t node)
 {
-	size_t word = (size_t)node / BITS_PER_WORD;
-	size_t bit = (size_t)node % BITS_PER_WORD;
-
-	if (word < ARRAY_SIZE(policy->nodes))
-		policy->nodes[word] |= 1UL << bit;
-}
-
-static int mode_of(enum gputopo_memory_policy kind, int node_count)
-{
-	switch (kind) {
-	case GPUTOPO_MEMORY_PREFERRED:
-		return node_count > 1 ? PREFERRED_MANY : MPOL_PREFERRED;
-	case GPUTOPO_MEMORY_INTERLEAVE:
-		return MPOL_INTERLEAVE;
-	default:
-		return MPOL_BIND;
-	}
+	if (node < GPUTOPO_MAX_NODES)
+		policy->nodes[node / BITS_PER_WORD] |= 1UL << (node % BITS_PER_WORD);
 }
 
 int gputopo__policy_set(enum gputopo_memory_policy kind, const struct gputopo_set *nodes)
 {
-	struct policy policy = { .mode = mode_of(kind, gputopo_set_count(nodes)) };
+	struct policy policy = { .mode = kind == GPUTOPO_MEMORY_INTERLEAVE ? MPOL_INTERLEAVE
+									   : MPOL_BIND };
 
+	if (kind == GPUTOPO_MEMORY_PREFERRED)
+		policy.mode = gputopo_set_count(nodes) > 1 ? PREFERRED_MANY : MPOL_PREFERRED;
 	gputopo_set_for_each(node, nodes)
-		add_node(&policy, node);
+		add_node(&policy, (size_t)node);
 
 	/*
 	 * Before Linux 5.15, only one node can be preferred, which would starve the other nodes'
@@ -64,12 +56,13 @@ int gputopo__policy_set(enum gputopo_memory_policy kind, const struct gputopo_se
 	return status;
 }
 
-struct policy gputopo__policy_for_node(enum gputopo_memory_policy kind, int node)
+int gputopo__policy_of_range(void *start, size_t size, int mode, int node, long flags)
 {
-	struct policy policy = { .mode = mode_of(kind, 1) };
+	struct policy policy = { 0 };
 
-	add_node(&policy, node);
-	return policy;
+	add_node(&policy, (size_t)node);
+	return status_of(
+		syscall(SYS_mbind, start, size, (long)mode, policy.nodes, NODE_BITS, flags));
 }
 
 enum gputopo_memory_policy gputopo__policy_kind(const struct policy *policy)
