@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
+/* A binding sets CPUs and a memory policy, reads them back, and remembers what was before. */
 #include "bind/bind.h"
-
 #include "model/model.h"
 
 #include <stdlib.h>
@@ -9,39 +9,9 @@
 	((unsigned int)(GPUTOPO_BIND_THREAD | GPUTOPO_BIND_SPARE_PINNED | GPUTOPO_BIND_DRY | \
 			GPUTOPO_BIND_BEST_EFFORT))
 
+#define CONTAINER_ADVICE "; a container needs CAP_SYS_NICE for that, or \"mem\" none"
+
 #define BIND_WARN(binding, ...) gputopo__warn(&(binding)->arena, &(binding)->warnings, __VA_ARGS__)
-
-static bool is_dry(const struct bind_request *request)
-{
-	return request->flags & GPUTOPO_BIND_DRY;
-}
-
-static void carry_warnings(struct binding *binding, const struct bind_request *request)
-{
-	if (request->carries_load_warnings)
-		gputopo__carry_warnings(&binding->arena, &binding->warnings,
-					&request->topology->warnings, 0);
-	if (request->plan_warnings)
-		gputopo__carry_warnings(&binding->arena, &binding->warnings, request->plan_warnings,
-					0);
-	if (request->abandoned_cpus)
-		BIND_WARN(binding, "cores-overlap",
-			  "this thread left its process's CPUs %s, which are far from the GPU, for "
-			  "cores that may be another rank's",
-			  gputopo_set_text(request->abandoned_cpus));
-}
-
-/* The process has these CPUs already, so the threads that are pinned within them stay so. */
-static int bind_again(struct binding *binding)
-{
-	struct threads *threads = &binding->threads;
-
-	threads->spared_cpus = threads->process_cpus;
-	binding->public.cpus = threads->process_cpus;
-	binding->public.cpu_status =
-		gputopo__threads_bind(&binding->arena, threads, threads->process_cpus);
-	return 0;
-}
 
 static int bind_cpus(struct binding *binding, const struct bind_request *request)
 {
@@ -52,15 +22,22 @@ static int bind_cpus(struct binding *binding, const struct bind_request *request
 	int status = gputopo__affinity_get(arena, 0, &threads->usual_cpus);
 
 	binding->public.cpus = threads->usual_cpus;
-	if (status < 0 || !cpus || is_dry(request))
+	if (status < 0 || !cpus || (request->flags & GPUTOPO_BIND_DRY))
 		return status;
 	threads->spares_pinned = request->flags & GPUTOPO_BIND_SPARE_PINNED;
 	if (is_whole_process)
 		gputopo__threads_remember(arena, threads);
 	if (arena->failed)
 		return -ENOMEM;
-	if (is_whole_process && gputopo__set_equal(cpus, threads->process_cpus))
-		return bind_again(binding);
+
+	/* If the process has these CPUs already, the threads that are pinned within them stay so.
+	 */
+	if (is_whole_process && gputopo__set_equal(cpus, threads->process_cpus)) {
+		threads->spared_cpus = threads->process_cpus;
+		binding->public.cpus = threads->process_cpus;
+		binding->public.cpu_status = gputopo__threads_bind(arena, threads, cpus);
+		return 0;
+	}
 
 	status = gputopo__affinity_set(arena, 0, cpus);
 	if (status < 0 && status != -ENOMEM && (request->flags & GPUTOPO_BIND_BEST_EFFORT)) {
@@ -92,7 +69,8 @@ static void bind_memory(struct binding *binding, const struct bind_request *requ
 
 	*now = binding->old_policy;
 	outcome->memory_policy = GPUTOPO_MEMORY_NONE;
-	if (rank->memory_policy == GPUTOPO_MEMORY_NONE || !rank->memory_nodes || is_dry(request))
+	if (rank->memory_policy == GPUTOPO_MEMORY_NONE || !rank->memory_nodes ||
+	    (request->flags & GPUTOPO_BIND_DRY))
 		return;
 	outcome->memory_status = status;
 	if (status < 0)
@@ -107,50 +85,36 @@ static void bind_memory(struct binding *binding, const struct bind_request *requ
 	outcome->memory_nodes = gputopo__policy_nodes(&binding->arena, now);
 }
 
-static void warn_of_refusals(struct binding *binding)
-{
-	const struct gputopo_binding *outcome = &binding->public;
-
-	if (outcome->cpu_status < 0)
-		BIND_WARN(binding, "bind-failed", "cannot bind the other threads: %s",
-			  gputopo__error_text(outcome->cpu_status));
-	if (outcome->memory_status < 0)
-		BIND_WARN(binding, "mem-policy-refused", "cannot set the memory policy: %s%s",
-			  gputopo__error_text(outcome->memory_status),
-			  outcome->memory_status == -EPERM
-				  ? "; a container needs CAP_SYS_NICE for that, or \"mem\" none"
-				  : "");
-}
-
-static void judge(struct binding *binding, const struct bind_request *request,
-		  const struct policy *policy)
-{
-	struct gputopo_binding *outcome = &binding->public;
-	const struct gputopo_set *cpus = outcome->cpus;
-
-	if (outcome->cpu_status < 0)
-		cpus = gputopo__set_or(&binding->arena, cpus, binding->threads.usual_cpus);
-	outcome->is_near = gputopo__ended_near(&binding->arena, request->topology, request->rank,
-					       cpus, policy);
-}
-
 static int apply(struct binding *binding, const struct bind_request *request)
 {
+	struct gputopo_binding *outcome = &binding->public;
+	struct arena *arena = &binding->arena;
 	struct policy policy;
 
-	carry_warnings(binding, request);
+	for (size_t i = 0; i < ARRAY_SIZE(request->warnings); i++)
+		if (request->warnings[i])
+			gputopo__carry_warnings(arena, &binding->warnings, request->warnings[i], 0);
 
 	int status = bind_cpus(binding, request);
 	if (status < 0)
 		return status;
-	bind_memory(binding, request, &policy);
-	warn_of_refusals(binding);
-	judge(binding, request, &policy);
-	if (binding->arena.failed) {
-		gputopo_binding_restore(&binding->public);
-		return -ENOMEM;
+
+	const struct gputopo_set *cpus = outcome->cpus;
+	if (outcome->cpu_status < 0) {
+		BIND_WARN(binding, "bind-failed", "cannot bind the other threads: %s",
+			  gputopo__error_text(outcome->cpu_status));
+		cpus = gputopo__set_or(arena, cpus, binding->threads.usual_cpus);
 	}
-	return 0;
+	bind_memory(binding, request, &policy);
+	if (outcome->memory_status < 0)
+		BIND_WARN(binding, "mem-policy-refused", "cannot set the memory policy: %s%s",
+			  gputopo__error_text(outcome->memory_status),
+			  outcome->memory_status == -EPERM ? CONTAINER_ADVICE : "");
+	outcome->is_near =
+		gputopo__ended_near(arena, request->topology, request->rank, cpus, &policy);
+	if (arena->failed)
+		gputopo_binding_restore(outcome);
+	return arena->failed ? -ENOMEM : 0;
 }
 
 int gputopo__bind(const struct bind_request *request, struct gputopo_binding **binding,
@@ -158,7 +122,7 @@ int gputopo__bind(const struct bind_request *request, struct gputopo_binding **b
 {
 	const struct gputopo_set *cpus = request->rank->cpus;
 
-	if (!request->topology->is_this_machine && !is_dry(request))
+	if (!request->topology->is_this_machine && !(request->flags & GPUTOPO_BIND_DRY))
 		return FAIL(error, -EXDEV,
 			    "the topology is another machine's, so nothing can be bound to it");
 	if (request->flags & ~KNOWN_FLAGS)
@@ -201,19 +165,14 @@ const struct gputopo_warning *gputopo_binding_warning_at(const struct gputopo_bi
 int gputopo_binding_restore(const struct gputopo_binding *binding)
 {
 	const struct binding *record = (const struct binding *)binding;
-	struct arena scratch = { 0 };
+	SCRATCH struct arena scratch = { 0 };
 	int own_status = gputopo__affinity_set(&scratch, 0, record->threads.usual_cpus);
 	int others_status = gputopo__threads_restore(&scratch, &record->threads);
-	int policy_status = 0;
+	int policy_status = record->has_old_policy ? gputopo__policy_put(&record->old_policy) : 0;
 
-	if (record->has_old_policy)
-		policy_status = gputopo__policy_put(&record->old_policy);
-	gputopo__arena_free(&scratch);
 	if (own_status < 0)
 		return own_status;
-	if (others_status < 0)
-		return others_status;
-	return policy_status;
+	return others_status < 0 ? others_status : policy_status;
 }
 
 void gputopo_binding_free(struct gputopo_binding *binding)

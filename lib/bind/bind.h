@@ -27,15 +27,11 @@ int gputopo__policy_of_range(void *start, size_t size, int mode, int node, long 
 enum gputopo_memory_policy gputopo__policy_kind(const struct policy *policy);
 const struct gputopo_set *gputopo__policy_nodes(struct arena *arena, const struct policy *policy);
 
-/* threads.c: binding every thread of a process, and giving each its old CPUs back. */
+/* threads.c */
 
 struct threads {
-	pid_t process; /* 0 for this one */
-	/*
-	 * What the process had before.
-	 * Threads that start during or after the binding return to it.
-	 */
-	const struct gputopo_set *usual_cpus;
+	pid_t process;				/* 0 for this one */
+	const struct gputopo_set *usual_cpus;	/* its old ones, to which later threads return */
 	const struct gputopo_set *process_cpus; /* the same, before its threads were pinned */
 	const struct gputopo_set *spared_cpus;	/* leave alone the threads that lie within these */
 	bool spares_pinned; /* leave alone the threads that lack some of the usual CPUs */
@@ -72,7 +68,7 @@ int gputopo__ended_near(struct arena *arena, const struct gputopo_topology *topo
 			const struct gputopo_rank *rank, const struct gputopo_set *cpus,
 			const struct policy *policy);
 
-/* bind.c: it sets CPUs and memory policy, reads them back, and remembers what was before. */
+/* bind.c */
 
 struct binding {
 	struct gputopo_binding public;
@@ -90,12 +86,9 @@ struct binding {
 struct bind_request {
 	const struct gputopo_topology *topology;
 	const struct gputopo_rank *rank;
-	const struct list *plan_warnings; /* which the binding carries; may be NULL */
+	const struct list *warnings[2]; /* which the binding carries; each may be NULL */
 	unsigned int flags;
-	bool carries_load_warnings;
 	bool keeps_policy; /* the present one is reported, and not replaced */
-	/* The process's CPUs, if the calling thread is about to leave them. */
-	const struct gputopo_set *abandoned_cpus;
 };
 
 /* gputopo_bind() with everything that its variants can ask for. */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
+/* Whether a process has ended up near its GPUs. */
 #include "bind/bind.h"
-
 #include "derive/derive.h"
 
 static const struct gputopo_set *memory_near(struct arena *arena, const struct gputopo_rank *rank)
@@ -46,7 +46,6 @@ int gputopo__ended_near(struct arena *arena, const struct gputopo_topology *topo
 
 	if (verdict == GPUTOPO_VERDICT_UNKNOWN)
 		return UNKNOWN;
-	if (verdict != GPUTOPO_VERDICT_LOCAL)
-		return 0;
-	return allocates_near(arena, topology, memory_near(arena, rank), policy);
+	return verdict == GPUTOPO_VERDICT_LOCAL &&
+	       allocates_near(arena, topology, memory_near(arena, rank), policy);
 }

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
+/* Binding every thread of a process, and giving each its old CPUs back. */
 #include "bind/bind.h"
 
 #include <dirent.h>
@@ -12,26 +13,20 @@ struct thread {
 };
 
 /* The kernel's own folder is read, whichever machine the topology describes. */
-static int list_ids(struct arena *arena, pid_t process, struct list *ids)
+static int list_threads(struct arena *arena, const struct threads *threads, struct list *present)
 {
-	const char *path = "/proc/self/task";
+	DIR *folder =
+		opendir(threads->process ? gputopo__format(arena, "/proc/%d/task", threads->process)
+					 : "/proc/self/task");
 	const struct dirent *entry;
 
-	if (process)
-		path = gputopo__format(arena, "/proc/%d/task", process);
-
-	DIR *folder = opendir(path);
 	if (!folder)
 		return -errno;
 	while ((entry = readdir(folder))) {
-		pid_t id = gputopo__parse_int(entry->d_name);
+		struct thread thread = { gputopo__parse_int(entry->d_name), threads->usual_cpus };
 
-		if (id <= 0)
-			continue;
-
-		pid_t *item = gputopo__list_new(arena, ids, sizeof(*item));
-		if (item)
-			*item = id;
+		if (thread.id > 0)
+			gputopo__list_copy(arena, present, &thread, sizeof(thread));
 	}
 	closedir(folder);
 	return arena->failed ? -ENOMEM : 0;
@@ -45,17 +40,6 @@ static const struct thread *find_thread(const struct threads *threads, pid_t id)
 		if (thread->id == id)
 			return thread;
 	return NULL;
-}
-
-static void add_thread(struct arena *arena, struct threads *threads, pid_t id,
-		       const struct gputopo_set *old_cpus)
-{
-	struct thread *thread = gputopo__list_new(arena, &threads->known, sizeof(*thread));
-
-	if (!thread)
-		return;
-	thread->id = id;
-	thread->old_cpus = old_cpus;
 }
 
 static bool is_spared(const struct threads *threads, const struct thread *thread)
@@ -82,32 +66,16 @@ static const struct gputopo_set *cpus_before_pinning(struct arena *arena,
 
 void gputopo__threads_remember(struct arena *arena, struct threads *threads)
 {
-	struct list ids = { 0 };
-	const pid_t *id;
+	struct list present = { 0 };
+	struct thread *thread;
 
 	/* If the list cannot be read, gputopo__threads_bind() finds that too, and reports it. */
-	list_ids(arena, threads->process, &ids);
-	list_for_each(id, &ids) {
-		const struct gputopo_set *cpus;
-
-		if (gputopo__affinity_get(arena, *id, &cpus) == 0)
-			add_thread(arena, threads, *id, cpus);
-	}
+	list_threads(arena, threads, &present);
+	list_for_each(thread, &present)
+		if (gputopo__affinity_get(arena, thread->id, &thread->old_cpus) == 0)
+			gputopo__list_add(arena, &threads->known, thread);
 	if (!threads->process)
 		threads->process_cpus = cpus_before_pinning(arena, threads);
-}
-
-/* A latecomer may have inherited the new CPUs, so its own say nothing of what to restore. */
-static int add_latecomers(struct arena *arena, struct threads *threads)
-{
-	struct list ids = { 0 };
-	const pid_t *id;
-	int status = list_ids(arena, threads->process, &ids);
-
-	list_for_each(id, &ids)
-		if (!find_thread(threads, *id))
-			add_thread(arena, threads, *id, threads->usual_cpus);
-	return status;
 }
 
 /* A thread that has ended needs no CPUs, so that is no failure. */
@@ -123,19 +91,26 @@ int gputopo__threads_bind(struct arena *arena, struct threads *threads,
 			  const struct gputopo_set *cpus)
 {
 	int failure = threads->process ? 0 : gputopo__openmp_confine(arena, cpus);
+	const struct thread *thread;
 	size_t done = 0;
 
 	for (int sweep = 0; sweep < MOST_SWEEPS; sweep++) {
-		for (; done < threads->known.count; done++) {
-			const struct thread *thread = threads->known.items[done];
+		struct list present = { 0 };
 
+		for (; done < threads->known.count; done++) {
+			thread = threads->known.items[done];
 			if (!is_spared(threads, thread))
 				move_thread(arena, thread->id, cpus, &failure);
 		}
 
-		int status = add_latecomers(arena, threads);
-		if (status < 0)
-			return status;
+		/* A latecomer may have inherited the new CPUs, so its own say nothing of what to
+		 * restore. */
+		int status = list_threads(arena, threads, &present);
+		list_for_each(thread, &present)
+			if (!find_thread(threads, thread->id))
+				gputopo__list_add(arena, &threads->known, thread);
+		if (status < 0 || arena->failed)
+			return status < 0 ? status : -ENOMEM;
 		if (done == threads->known.count)
 			break;
 	}
@@ -144,22 +119,21 @@ int gputopo__threads_bind(struct arena *arena, struct threads *threads,
 
 int gputopo__threads_restore(struct arena *arena, const struct threads *threads)
 {
-	struct list ids = { 0 };
-	const pid_t *id;
+	struct list present = { 0 };
+	const struct thread *thread;
 
 	if (threads->known.count == 0)
 		return 0;
 
-	int failure = list_ids(arena, threads->process, &ids);
+	int failure = list_threads(arena, threads, &present);
 	if (failure == 0 && !threads->process)
 		failure = gputopo__openmp_confine(arena, threads->process_cpus);
-	list_for_each(id, &ids) {
-		const struct thread *thread = find_thread(threads, *id);
+	list_for_each(thread, &present) {
+		const struct thread *known = find_thread(threads, thread->id);
 
-		if (!thread)
-			move_thread(arena, *id, threads->usual_cpus, &failure);
-		else if (!is_spared(threads, thread))
-			move_thread(arena, *id, thread->old_cpus, &failure);
+		if (!known || !is_spared(threads, known))
+			move_thread(arena, thread->id, (known ? known : thread)->old_cpus,
+				    &failure);
 	}
 	return failure;
 }

@@ -121,11 +121,14 @@ int gputopo_bind_near(const struct gputopo_gpu *gpu, unsigned int flags,
 	if (status < 0)
 		return status;
 
-	request.plan_warnings = &plan->warnings;
+	request.warnings[0] = &plan->warnings;
 	request.rank = gputopo_plan_rank_at(plan, 0);
 	request.keeps_policy = should_keep_policy(&scratch, request.rank, is_worker);
 	if (is_worker && !gputopo_set_overlap(request.rank->cpus, present.process_cpus))
-		request.abandoned_cpus = present.process_cpus;
+		gputopo__warn(&scratch, &plan->warnings, "cores-overlap",
+			      "this thread left its process's CPUs %s, which are far from the "
+			      "GPU, for cores that may be another rank's",
+			      gputopo_set_text(present.process_cpus));
 	status = scratch.failed ? FAIL_NO_MEMORY(error) : gputopo__bind(&request, binding, error);
 	gputopo_plan_free(plan);
 	return status;

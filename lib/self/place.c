@@ -27,7 +27,7 @@ int gputopo_bind_plan(const struct gputopo_topology *topology, const struct gput
 	struct bind_request request = {
 		.topology = topology,
 		.rank = gputopo_plan_rank_at(plan, 0),
-		.plan_warnings = &plan->warnings,
+		.warnings = { &plan->warnings },
 		.flags = flags,
 	};
 
@@ -87,9 +87,8 @@ static int bind(struct placing *placing, unsigned int flags, struct gputopo_erro
 	struct bind_request request = {
 		.topology = placing->task.topology,
 		.rank = gputopo_plan_rank_at(plan, 0),
-		.plan_warnings = &plan->warnings,
+		.warnings = { &placing->task.topology->warnings, &plan->warnings },
 		.flags = flags | GPUTOPO_BIND_BEST_EFFORT,
-		.carries_load_warnings = true,
 	};
 	struct gputopo_binding *binding;
 	int status = gputopo__bind(&request, &binding, error);
