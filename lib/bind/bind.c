@@ -181,8 +181,10 @@ void gputopo_binding_free(struct gputopo_binding *binding)
 
 	if (!record)
 		return;
-	gputopo_plan_free(record->own_plan);
-	gputopo_free(record->own_topology);
+
+	/* Only a binding that has made these itself has them. */
+	gputopo_plan_free((struct gputopo_plan *)binding->plan);
+	gputopo_free((struct gputopo_topology *)binding->topology);
 	gputopo__arena_free(&record->arena);
 	free(record);
 }

@@ -77,10 +77,6 @@ struct binding {
 	struct threads threads;
 	bool has_old_policy;
 	struct policy old_policy;
-
-	/* What gputopo_bind_self() made, and the binding frees. */
-	struct gputopo_topology *own_topology;
-	struct gputopo_plan *own_plan;
 };
 
 struct bind_request {

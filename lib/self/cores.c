@@ -25,24 +25,11 @@ void gputopo__read_cores_of_job(struct gputopo_topology *topology, const struct 
 		gputopo__load_cores(topology, topology->cpuset);
 }
 
-static bool has_room_near_each_gpu(const struct job *job)
-{
-	const struct device *device;
-
-	list_for_each(device, &job->gpus) {
-		int cpus = device->node ? gputopo_set_count(device->node->cpus) : 0;
-
-		if (cpus == 0 ||
-		    (job->has_own_masks && (size_t)cpus < MOST_THREADS * job->sharers.count))
-			return false;
-	}
-	return true;
-}
-
 /* Whether any rank of the job may get cores of a node that is not near its GPU. */
 static bool may_borrow(const struct job *job)
 {
 	const struct request *request = &job->process->request;
+	const struct device *device;
 
 	if (job->cpu_kind != CPUS_OPEN || job->asked || request->least_cores)
 		return true;
@@ -50,7 +37,14 @@ static bool may_borrow(const struct job *job)
 		return true;
 	if (job->has_own_masks && ((size_t)job->size > job->gpus.count || request->gpus))
 		return true;
-	return !has_room_near_each_gpu(job);
+	list_for_each(device, &job->gpus) {
+		int cpus = device->node ? gputopo_set_count(device->node->cpus) : 0;
+
+		if (cpus == 0 ||
+		    (job->has_own_masks && (size_t)cpus < MOST_THREADS * job->sharers.count))
+			return true;
+	}
+	return false;
 }
 
 /* A lone process that has all the GPUs gets whole nodes, however their cores lie. */
@@ -65,17 +59,6 @@ static bool needs_no_cores(const struct job *job)
 	if (request->counts_threads || (request->set_env & SET_ENV_OPENMP))
 		return false;
 	return job->gpus.count == 0 || gputopo__has_all(&job->gpus, &job->sharers);
-}
-
-static const struct gputopo_set *cpus_without_gpu(const struct job *job)
-{
-	const struct gputopo_node *node;
-	struct list sets = { 0 };
-
-	for_each_node(node, job->process->topology)
-		if (gputopo__has_no_gpu(job, node))
-			gputopo__list_add(job->process->arena, &sets, node->cpus);
-	return gputopo__set_union(job->process->arena, &sets);
 }
 
 /* The nodes of this rank's GPUs, or their sockets where those have nodes to give away. */
@@ -102,22 +85,25 @@ static const struct gputopo_set *cpus_around_row(const struct job *job, const st
 	return gputopo__set_union(process->arena, &sets);
 }
 
-void gputopo__read_cores_of_row(struct gputopo_topology *topology, const struct job *job,
-				const struct list *seats, bool wants_own)
+void gputopo__read_cores_of_row(const struct task *task, const struct job *job,
+				const struct list *seats)
 {
+	bool is_for_socket = job->process->request.scope == SCOPE_SOCKET;
+	const struct gputopo_set *spare = &gputopo__empty_set;
+	struct gputopo_topology *topology = task->loaded;
+	const struct gputopo_node *node;
+
 	if (!job->cpus || !topology->lacks_cores)
 		return;
+	for_each_node(node, job->process->topology)
+		if (node->cpus && gputopo__has_no_gpu(job, node))
+			spare = gputopo__set_or(job->process->arena, spare, node->cpus);
 
-	const struct gputopo_set *spare = cpus_without_gpu(job);
-	bool is_for_socket = job->process->request.scope == SCOPE_SOCKET;
-	if (!gputopo__set_is_empty(spare) || is_for_socket)
+	bool needs_cores = (task->load->flags & GPUTOPO_LOAD_CORES) || !needs_no_cores(job);
+	bool needs_all = needs_cores && (may_borrow(job) || is_for_socket);
+	if (!gputopo__set_is_empty(spare) || is_for_socket || needs_all)
 		gputopo__load_sockets(topology);
-	if (!wants_own && needs_no_cores(job))
-		return;
-	if (may_borrow(job) || is_for_socket) {
-		gputopo__load_sockets(topology);
-		gputopo__load_cores(topology, job->cpus);
-		return;
-	}
-	gputopo__load_cores(topology, cpus_around_row(job, seats, spare));
+	if (needs_cores)
+		gputopo__load_cores(topology,
+				    needs_all ? job->cpus : cpus_around_row(job, seats, spare));
 }

@@ -21,45 +21,34 @@ static bool is_default(const struct setting *setting)
 	return setting->setter == SET_BY_DEFAULT && has_value(setting);
 }
 
-static bool drop_defaults(struct gputopo_plan_options *options)
-{
-	bool had_one = false;
-
-	for (enum option option = 0; option < OPTION_COUNT; option++) {
-		if (is_default(&options->settings[option])) {
-			options->settings[option] = (struct setting){ 0 };
-			had_one = true;
-		}
-	}
-	return had_one;
-}
-
-/* No option could have caused these. */
-static bool is_bad_luck(int status)
-{
-	return status == -ENOMEM || status == -ETIMEDOUT;
-}
-
-int gputopo__try_with_defaults(struct gputopo_plan_options *options, attempt_function *attempt,
-			       void *data, struct gputopo_error *error)
+static int try_with_defaults(struct task *task, struct gputopo_plan_options *options,
+			     struct gputopo_error *error)
 {
 	struct setting wanted[OPTION_COUNT];
 	struct gputopo_error cause;
-	int status = attempt(data, options, error);
+	int status = gputopo__attempt(task, options, error);
+	bool has_default = false;
 
-	memcpy(wanted, options->settings, sizeof(wanted));
-	if (status == 0 || is_bad_luck(status) || !drop_defaults(options))
+	/* No option could have caused these two failures. */
+	if (status == 0 || status == -ENOMEM || status == -ETIMEDOUT)
 		return status;
+	for (enum option option = 0; option < OPTION_COUNT; option++) {
+		wanted[option] = options->settings[option];
+		has_default |= is_default(&wanted[option]);
+		if (is_default(&wanted[option]))
+			options->settings[option] = (struct setting){ 0 };
+	}
 
 	/* If it fails without any default too, the fault is the caller's own. */
-	status = attempt(data, options, error);
+	if (has_default)
+		status = gputopo__attempt(task, options, error);
 	if (status < 0)
 		return status;
 	for (enum option option = 0; option < OPTION_COUNT; option++) {
 		if (!is_default(&wanted[option]))
 			continue;
 		options->settings[option] = wanted[option];
-		status = attempt(data, options, &cause);
+		status = gputopo__attempt(task, options, &cause);
 		if (status == -ENOMEM)
 			return FAIL_NO_MEMORY(error);
 		if (status == 0)
@@ -67,9 +56,23 @@ int gputopo__try_with_defaults(struct gputopo_plan_options *options, attempt_fun
 		options->settings[option] = (struct setting){ 0 };
 		gputopo__warn_of_default(options, wanted[option].origin, cause.message);
 	}
-	if (options->arena.failed)
-		return FAIL_NO_MEMORY(error);
-	return status == 0 ? 0 : attempt(data, options, error);
+	return status == 0 ? 0 : gputopo__attempt(task, options, error);
+}
+
+int gputopo__do_task(struct task *task, struct gputopo_plan_options *options,
+		     struct gputopo_error *error)
+{
+	/* A load tells of all mistakes in the defaults, and a plan of those that it has found. */
+	size_t first = task->load ? 0 : options->warnings.count;
+	int status = try_with_defaults(task, options, error);
+
+	if (status < 0)
+		return status;
+
+	struct arena *arena = task->load ? &task->loaded->arena : &task->plan->arena;
+	struct list *warnings = task->load ? &task->loaded->warnings : &task->plan->warnings;
+	gputopo__carry_warnings(arena, warnings, &options->warnings, first);
+	return arena->failed || options->arena.failed ? FAIL_NO_MEMORY(error) : 0;
 }
 
 int gputopo__enforce_strict(const struct setting *strict, const struct list *warnings,
@@ -87,4 +90,58 @@ int gputopo__enforce_strict(const struct setting *strict, const struct list *war
 			    warning->message);
 	}
 	return 0;
+}
+
+static int finish_task(struct task *task, const struct gputopo_plan_options *options,
+		       struct gputopo_error *error)
+{
+	struct gputopo_plan_options fitting = gputopo__borrow_options(options);
+	const struct setting *strict = &fitting.settings[OPTION_STRICT];
+	int status = gputopo__do_task(task, &fitting, error);
+
+	if (status == 0 && task->plan)
+		status = gputopo__enforce_strict(strict, &task->topology->warnings, error);
+	if (status == 0 && task->plan)
+		status = gputopo__enforce_strict(strict, &task->plan->warnings, error);
+	if (status < 0)
+		gputopo__forget(task);
+	gputopo__arena_free(&fitting.arena);
+	return status;
+}
+
+int gputopo_load_with(const struct gputopo_options *load,
+		      const struct gputopo_plan_options *options,
+		      struct gputopo_topology **topology, struct gputopo_error *error)
+{
+	struct task task = { .load = load };
+	int status = finish_task(&task, options, error);
+
+	if (status == 0)
+		*topology = task.loaded;
+	return status;
+}
+
+static int make_plan(struct task task, const struct gputopo_plan_options *options,
+		     struct gputopo_plan **plan, struct gputopo_error *error)
+{
+	int status = finish_task(&task, options, error);
+
+	if (status == 0)
+		*plan = task.plan;
+	return status;
+}
+
+int gputopo_plan_new(const struct gputopo_topology *topology,
+		     const struct gputopo_plan_options *options, struct gputopo_plan **plan,
+		     struct gputopo_error *error)
+{
+	return make_plan((struct task){ .topology = topology }, options, plan, error);
+}
+
+int gputopo_plan_self(const struct gputopo_topology *topology,
+		      const struct gputopo_plan_options *options, struct gputopo_plan **plan,
+		      struct gputopo_error *error)
+{
+	return make_plan((struct task){ .topology = topology, .is_self = true }, options, plan,
+			 error);
 }

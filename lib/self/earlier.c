@@ -25,23 +25,16 @@ static void end(void)
 	gputopo__release_forks();
 }
 
-static const char *record_of(const struct gputopo_rank *rank)
-{
-	for (size_t i = 0; i < rank->variable_count; i++)
-		if (strcmp(rank->variables[i]->name, RECORD_VARIABLE) == 0)
-			return rank->variables[i]->value;
-	return NULL;
-}
-
 int gputopo__remember_placement(const struct gputopo_rank *rank)
 {
+	const struct list variables = { (void **)rank->variables, .count = rank->variable_count };
+	const struct gputopo_variable *text = gputopo__find_variable(&variables, RECORD_VARIABLE);
 	const struct gputopo_set *bound = gputopo__bound_cpus();
-	const char *text = record_of(rank);
 
 	if (!text || !bound || !rank->cpus || !gputopo__set_equal(bound, rank->cpus))
 		return 0;
 
-	char *copy = strdup(text);
+	char *copy = strdup(text->value);
 	if (!copy)
 		return -ENOMEM;
 	begin();
@@ -52,18 +45,26 @@ int gputopo__remember_placement(const struct gputopo_rank *rank)
 	return 0;
 }
 
-int gputopo__recall_placement(struct environment *environment, const struct gputopo_set **cpus)
+const struct gputopo_set *gputopo__recall_placement(struct arena *arena,
+						    struct environment *environment)
 {
-	int status = 0;
+	const struct gputopo_set *cpus = gputopo__bound_cpus();
+	struct list entries = { 0 };
 
 	begin();
 	/* A restore or another bind has ended it. */
-	if (record && placed_cpus == gputopo__bound_cpus()) {
-		status = gputopo__environment_put(environment, RECORD_VARIABLE, record);
-		if (status == 0)
-			status = gputopo__environment_put(environment, PLACED_VARIABLE, "1");
-		*cpus = placed_cpus;
-	}
+	if (record && placed_cpus == cpus)
+		gputopo__list_add(arena, &entries,
+				  gputopo__format(arena, RECORD_VARIABLE "=%s", record));
 	end();
-	return status;
+	if (entries.count == 0)
+		return NULL;
+
+	/* Of two variables with one name, the first counts. */
+	gputopo__list_add(arena, &entries, PLACED_VARIABLE "=1");
+	for (char *const *entry = gputopo__environment_entries(environment); *entry; entry++)
+		gputopo__list_add(arena, &entries, *entry);
+	if (gputopo__list_append(arena, &entries, NULL))
+		environment->entries = (char **)entries.items;
+	return cpus;
 }

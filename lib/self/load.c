@@ -69,20 +69,7 @@ int gputopo_options_inherit(struct gputopo_options *options,
 	return set_options(options, &request, NULL) == -ENOMEM || scratch.failed ? -ENOMEM : 0;
 }
 
-static void prepare_for_row(struct gputopo_options *load, const struct request *request)
-{
-	bool names_instance = request->gpus && strstr(request->gpus, "MIG-");
-
-	load->is_for_rank = true;
-	load->flags |= flags_for(request);
-
-	/* Only NVML knows which GPU a MIG instance belongs to. */
-	if (names_instance && (load->flags & GPUTOPO_LOAD_NVML_IF_NEEDED))
-		load->flags |= GPUTOPO_LOAD_NVML;
-}
-
-/* One settings file may serve several kinds of machine, and so name hardware that this one lacks.
- */
+/* One settings file may serve several kinds of machine, and name hardware that this one lacks. */
 static void blame_defaults(const struct request *request, const struct gputopo_topology *topology)
 {
 	const struct setting *settings = request->settings;
@@ -100,14 +87,13 @@ static void blame_defaults(const struct request *request, const struct gputopo_t
 	}
 }
 
-static int load_as_told(const struct gputopo_options *callers,
-			const struct gputopo_plan_options *options, bool is_for_row,
-			struct gputopo_topology **topology, struct gputopo_error *error)
+int gputopo__load_for(struct task *task, const struct gputopo_plan_options *options,
+		      struct gputopo_error *error)
 {
-	struct arena scratch = { 0 };
+	SCRATCH struct arena scratch = { 0 };
 	struct gputopo_options *load;
 
-	if (gputopo__options_copy(callers, &load) < 0)
+	if (gputopo__options_copy(task->load, &load) < 0)
 		return FAIL_NO_MEMORY(error);
 
 	/* An outer run's options describe this machine, and no other. */
@@ -116,57 +102,26 @@ static int load_as_told(const struct gputopo_options *callers,
 					 : gputopo__own_request(&scratch, options);
 	int status = scratch.failed ? FAIL_NO_MEMORY(error) : set_options(load, &request, error);
 
-	if (is_for_row)
-		prepare_for_row(load, &request);
 	load->log = NULL;
+	if (task->is_self) {
+		load->is_for_rank = true;
+		load->flags |= flags_for(&request);
+
+		/* Only NVML knows which GPU a MIG instance belongs to. */
+		if (request.gpus && strstr(request.gpus, "MIG-") &&
+		    (load->flags & GPUTOPO_LOAD_NVML_IF_NEEDED))
+			load->flags |= GPUTOPO_LOAD_NVML;
+	}
 	if (status == 0)
-		status = gputopo_load(load, topology, error);
-	if (status == 0)
-		blame_defaults(&request, *topology);
+		status = gputopo_load(load, &task->loaded, error);
 	gputopo_options_free(load);
-	gputopo__arena_free(&scratch);
-	return status;
-}
+	if (status < 0)
+		return status;
+	task->topology = task->loaded;
+	blame_defaults(&request, task->loaded);
 
-int gputopo__load_for_row(const struct gputopo_options *callers,
-			  const struct gputopo_plan_options *options,
-			  struct gputopo_topology **topology, struct gputopo_error *error)
-{
-	return load_as_told(callers, options, true, topology, error);
-}
-
-struct whole_load {
-	const struct gputopo_options *callers;
-	struct gputopo_topology *topology;
-};
-
-static int attempt_load(void *data, const struct gputopo_plan_options *options,
-			struct gputopo_error *error)
-{
-	struct whole_load *load = data;
-
-	gputopo_free(load->topology);
-	load->topology = NULL;
-	return load_as_told(load->callers, options, false, &load->topology, error);
-}
-
-int gputopo_load_with(const struct gputopo_options *load,
-		      const struct gputopo_plan_options *options,
-		      struct gputopo_topology **topology, struct gputopo_error *error)
-{
-	struct gputopo_plan_options fitting = gputopo__borrow_options(options);
-	struct whole_load whole = { .callers = load };
-	int status = gputopo__try_with_defaults(&fitting, attempt_load, &whole, error);
-
-	if (status == 0)
-		gputopo__carry_warnings(&whole.topology->arena, &whole.topology->warnings,
-					&fitting.warnings, 0);
-	if (status == 0 && whole.topology->arena.failed)
-		status = FAIL_NO_MEMORY(error);
-	if (status == 0)
-		*topology = whole.topology;
-	else
-		gputopo_free(whole.topology);
-	gputopo__arena_free(&fitting.arena);
-	return status;
+	/* The main thread may have pinned itself since, as one of the workers. */
+	if (gputopo_set_includes(task->earlier_cpus, task->loaded->allowed_cpus))
+		task->loaded->allowed_cpus = task->earlier_cpus;
+	return 0;
 }

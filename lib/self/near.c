@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* From a GPU to the CPUs near it, and back, each in one call. */
-#include "bind/bind.h"
 #include "self/self.h"
 
 #include <sys/syscall.h>
@@ -48,30 +47,20 @@ static int plan_near(const struct gputopo_gpu *gpu, const struct gputopo_set *cp
 			     .chosen_gpu = gpu,
 			     .drives_several = drives_several };
 	struct gputopo_plan_options options = { 0 };
-	const struct gputopo_set *placed_cpus;
+	SCRATCH struct arena scratch = { 0 };
 
 	options.settings[OPTION_RANKS].number = 1;
 	options.settings[OPTION_CPUS].text = gputopo_set_text(cpus);
 	options.settings[OPTION_TOP_UP] = (struct setting){ .setter = SET_BY_CALLER, .number = 0 };
+	gputopo__recall_placement(&scratch, &options.environment);
 
-	int status = gputopo__recall_placement(&options.environment, &placed_cpus);
-	status = status < 0 ? FAIL_NO_MEMORY(error) : gputopo__make_plan(&task, &options, error);
-	gputopo__environment_free(&options.environment);
+	int status =
+		scratch.failed ? FAIL_NO_MEMORY(error) : gputopo__attempt(&task, &options, error);
 	if (status < 0)
 		gputopo_plan_free(task.plan);
 	else
 		*plan = task.plan;
 	return status;
-}
-
-/* A thread of a launcher's rank serves that rank's GPU. In a lone process, it is one pool's. */
-static bool is_in_a_pool(unsigned int flags)
-{
-	struct gputopo_launcher launcher;
-
-	if (!(flags & GPUTOPO_BIND_THREAD))
-		return false;
-	return gputopo_launcher_detect(&launcher, NULL) == 0 && launcher.size == 1;
 }
 
 /* The GPU's share, as far as the caller may have it. */
@@ -80,9 +69,14 @@ static int plan_share(struct arena *arena, const struct gputopo_gpu *gpu,
 		      struct gputopo_error *error)
 {
 	const struct gputopo_set *bound = cpus_to_stay_in(arena, gpu, present);
+	struct gputopo_launcher launcher;
 	struct gputopo_plan *unbounded;
-	int status = plan_near(gpu, NULL, is_in_a_pool(flags), &unbounded, error);
 
+	/* A thread of a launcher's rank serves that rank's GPU. In a lone process, it is one
+	 * pool's. */
+	bool is_in_a_pool = (flags & GPUTOPO_BIND_THREAD) &&
+			    gputopo_launcher_detect(&launcher, NULL) == 0 && launcher.size == 1;
+	int status = plan_near(gpu, NULL, is_in_a_pool, &unbounded, error);
 	if (status < 0)
 		return status;
 

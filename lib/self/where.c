@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Where this process is now, as the kernel has it, beside what `run` would give it. */
-#include "bind/bind.h"
-#include "derive/derive.h"
 #include "self/self.h"
 #include "source/source.h"
 
@@ -17,14 +15,6 @@ struct place {
 	int ordinal;
 };
 
-/* These options say what the program does by itself. */
-static bool tells_programs_gpus(const struct request *request)
-{
-	if (request->gpus || request->no_gpu || request->gpus_per_rank || request->rank_gpus)
-		return true;
-	return request->assignment == ASSIGN_BLOCK || request->visible == VISIBLE_FIRST;
-}
-
 static void find_gpus(struct place *place, const struct request *request)
 {
 	const struct gputopo_topology *topology = place->binding->topology;
@@ -32,7 +22,9 @@ static void find_gpus(struct place *place, const struct request *request)
 	struct gputopo_place *now = &place->public;
 	size_t count = gputopo_visible_count(topology);
 
-	if (tells_programs_gpus(request)) {
+	/* These options say what the program does by itself. */
+	if (request->gpus || request->no_gpu || request->gpus_per_rank || request->rank_gpus ||
+	    request->assignment == ASSIGN_BLOCK || request->visible == VISIBLE_FIRST) {
 		now->gpus = planned->gpus;
 		now->ordinals = planned->ordinals;
 		now->gpu_count = planned->gpu_count;
@@ -97,9 +89,8 @@ int gputopo_where_with(const struct gputopo_options *load,
 	struct gputopo_plan_options runs = gputopo__borrow_options(options);
 	struct gputopo_binding *binding;
 
-	runs.settings[OPTION_FOR_COMMAND] =
-		(struct setting){ .setter = SET_BY_CALLER, .number = true };
-	runs.settings[OPTION_STRICT] = (struct setting){ .setter = SET_BY_CALLER, .number = false };
+	runs.settings[OPTION_FOR_COMMAND] = (struct setting){ SET_BY_CALLER, .number = true };
+	runs.settings[OPTION_STRICT] = (struct setting){ SET_BY_CALLER, .number = false };
 
 	int status = gputopo__read_defaults(&runs, "run") < 0 ? FAIL_NO_MEMORY(error) : 0;
 	if (status == 0)

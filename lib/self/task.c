@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* From options to a plan: load the machine, observe the job, and plan it. */
+#include "self/self.h"
+
+#include <stdlib.h>
+
+/* An outer run's policy was meant for another rank, or for other options. */
+static bool is_outer_runs(const struct record *outer, enum gputopo_memory_policy kind,
+			  const struct gputopo_set *nodes)
+{
+	if (!outer || !outer->memory_nodes || !gputopo__set_equal(outer->memory_nodes, nodes))
+		return false;
+	if (outer->memory_policy == GPUTOPO_MEMORY_HOST)
+		return kind == GPUTOPO_MEMORY_BIND;
+	return kind == outer->memory_policy;
+}
+
+static void observe_policy(struct process *process)
+{
+	struct policy policy = { 0 };
+
+	if (!process->request.keeps_policy || !process->topology->is_this_machine)
+		return;
+	if (gputopo__policy_get(&policy) < 0)
+		return;
+
+	const struct gputopo_set *nodes = gputopo__policy_nodes(process->arena, &policy);
+	if (!is_outer_runs(process->outer, gputopo__policy_kind(&policy), nodes))
+		process->memory_nodes = nodes;
+}
+
+static int fill_plan(const struct task *task, const struct gputopo_plan_options *options,
+		     struct gputopo_error *error)
+{
+	struct arena *arena = &task->plan->arena;
+	struct process process = { .arena = arena,
+				   .topology = task->topology,
+				   .is_self = task->is_self,
+				   .chosen_gpu = task->chosen_gpu,
+				   .drives_several = task->drives_several };
+	struct job job;
+	int status = gputopo__observe(&process, options, error);
+
+	if (status < 0 || arena->failed)
+		return status;
+	if (task->is_self)
+		observe_policy(&process);
+	if (task->loaded)
+		gputopo__read_cores_of_job(task->loaded, &process);
+	status = gputopo__job_of(&process, &job, error);
+	if (status < 0 || arena->failed)
+		return status;
+
+	struct planner planner = { task->plan, arena, process.topology, &process.request, &job };
+	struct list seats = gputopo__assign_gpus(&planner);
+	if (task->loaded)
+		gputopo__read_cores_of_row(task, &job, &seats);
+	if (!arena->failed)
+		gputopo__plan_job(&planner, seats);
+	return 0;
+}
+
+void gputopo__forget(struct task *task)
+{
+	gputopo_plan_free(task->plan);
+	gputopo_free(task->loaded);
+	task->plan = NULL;
+	task->loaded = NULL;
+}
+
+int gputopo__attempt(struct task *task, const struct gputopo_plan_options *options,
+		     struct gputopo_error *error)
+{
+	gputopo__forget(task);
+
+	int status = task->load ? gputopo__load_for(task, options, error) : 0;
+	if (status < 0 || (task->load && !task->is_self))
+		return status;
+	task->plan = calloc(1, sizeof(*task->plan));
+	if (task->plan)
+		status = fill_plan(task, options, error);
+	if (!task->plan || task->plan->arena.failed || task->topology->arena.failed)
+		return FAIL_NO_MEMORY(error);
+	return status;
+}
