@@ -1,17 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
+/* The value of --gputopo: "off", "on", or options, as in "visible=only,set-env=threads,ucx". */
 #include "plugin.h"
 
-#include <gputopo.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 #define NAME_SIZE 32
-
-bool request_is_off(const char *request)
-{
-	return strcmp(request, "off") == 0;
-}
 
 static const char *without_negation(const char *name)
 {
@@ -71,10 +62,8 @@ static int read_option(const char *name, const char *value, struct gputopo_plan_
 
 int read_request(char *request, struct gputopo_plan_options *options, struct gputopo_error *error)
 {
-	char *rest = request;
+	char *rest = strcmp(request, "off") == 0 ? NULL : request;
 
-	if (request_is_off(request))
-		return 0;
 	while (rest) {
 		bool has_value = rest[strcspn(rest, "=,")] == '=';
 		const char *name = strsep(&rest, "=,");
@@ -90,34 +79,25 @@ int read_request(char *request, struct gputopo_plan_options *options, struct gpu
 	return 0;
 }
 
-/* Only a load's options know how the rules for NICs are spelled. */
-static int check_values(char *request, struct gputopo_plan_options *options,
-			struct gputopo_options *load, struct gputopo_error *error)
-{
-	struct gputopo_value nics = { 0 };
-	struct gputopo_value map = { 0 };
-	int status = read_request(request, options, error);
-
-	gputopo_plan_options_get(options, "nics", &nics);
-	gputopo_plan_options_get(options, "nic-map", &map);
-	if (status == 0)
-		status = gputopo_options_set_nics(load, nics.text, error);
-	if (status == 0)
-		status = gputopo_options_set_nic_map(load, map.text, error);
-	return status;
-}
-
 int check_request(const char *request, struct gputopo_error *error)
 {
 	struct gputopo_plan_options *options = NULL;
 	struct gputopo_options *load = NULL;
+	struct gputopo_value nics = { 0 };
+	struct gputopo_value map = { 0 };
 	char *copy = strdup(request);
 	int status;
 
 	if (!copy || gputopo_plan_options_new(&options) < 0 || gputopo_options_new(&load) < 0)
 		status = FAIL_NO_MEMORY(error);
 	else
-		status = check_values(copy, options, load, error);
+		status = read_request(copy, options, error);
+
+	/* Only a load's options know how the rules for NICs are spelled. */
+	if (status == 0 && gputopo_plan_options_get(options, "nics", &nics) == 0)
+		status = gputopo_options_set_nics(load, nics.text, error);
+	if (status == 0 && gputopo_plan_options_get(options, "nic-map", &map) == 0)
+		status = gputopo_options_set_nic_map(load, map.text, error);
 	gputopo_options_free(load);
 	gputopo_plan_options_free(options);
 	free(copy);

@@ -1,13 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
+/* What slurmstepd knows of a whole step, before it narrows each task's view. */
 #include "plugin.h"
-
-#include <gputopo.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-/* Slurm's own kinds of step have the numbers above this. */
-#define LAST_STEP_OF_SRUN 0xfffffff0U
 
 static char *const no_variables[] = { NULL };
 
@@ -24,36 +17,17 @@ const char *step_variable(spank_t spank, const char *name)
 {
 	size_t length = strlen(name);
 
-	for (char *const *entry = step_environment(spank); *entry; entry++) {
-		if (strncmp(*entry, name, length) != 0 || (*entry)[length] != '=')
-			continue;
-
-		const char *value = *entry + length + 1;
-		return *value ? value : NULL;
-	}
+	for (char *const *entry = step_environment(spank); *entry; entry++)
+		if (strncmp(*entry, name, length) == 0 && (*entry)[length] == '=')
+			return (*entry)[length + 1] ? *entry + length + 1 : NULL;
 	return NULL;
-}
-
-bool step_has_tasks(spank_t spank)
-{
-	uint32_t id;
-
-	if (spank_get_item(spank, S_JOB_STEPID, &id) != ESPANK_SUCCESS)
-		return false;
-	return id <= LAST_STEP_OF_SRUN;
-}
-
-bool step_has_gpus(spank_t spank)
-{
-	return step_variable(spank, "SLURM_STEP_GPUS");
 }
 
 /*
  * This process can still become root, so the load gets no variable that could name a file. It gets
  * none that hides a GPU either, so the visible ones are those that the process can open.
  */
-static int load_gpus(enum gputopo_vendor vendor, struct gputopo_topology **topology,
-		     struct gputopo_error *error)
+static int load_gpus(spank_t spank, struct gputopo_topology **topology, struct gputopo_error *error)
 {
 	struct gputopo_options *options;
 	int status;
@@ -61,7 +35,11 @@ static int load_gpus(enum gputopo_vendor vendor, struct gputopo_topology **topol
 	if (gputopo_options_new(&options) < 0)
 		return FAIL_NO_MEMORY(error);
 	gputopo_options_set_flags(options, 0);
-	gputopo_options_set_vendor(options, vendor);
+
+	/* On a node with both kinds of GPU, only the variables say which kind the step has. */
+	if (step_variable(spank, "ROCR_VISIBLE_DEVICES") &&
+	    !step_variable(spank, "CUDA_VISIBLE_DEVICES"))
+		gputopo_options_set_vendor(options, GPUTOPO_VENDOR_AMD);
 	if (gputopo_options_set_environment(options, no_variables) < 0)
 		status = FAIL_NO_MEMORY(error);
 	else
@@ -70,71 +48,48 @@ static int load_gpus(enum gputopo_vendor vendor, struct gputopo_topology **topol
 	return status;
 }
 
-/* Slurm numbers a node's GPUs by their device files or by the bus, depending on gres.conf. */
-static bool has_one_numbering(const struct gputopo_topology *topology)
+/*
+ * Under version 1 of cgroups this process can open just the step's GPUs, and under 2 the job's.
+ * Slurm numbers a node's GPUs by their device files or by the bus, depending on gres.conf.
+ */
+static const char *addresses_of(struct arena *arena, const struct gputopo_topology *topology,
+				const struct gputopo_set *numbers)
 {
-	for (size_t i = 1; i < gputopo_gpu_count(topology); i++)
-		if (gputopo_gpu_minor(gputopo_gpu_at(topology, i)) <=
-		    gputopo_gpu_minor(gputopo_gpu_at(topology, i - 1)))
-			return false;
-	return true;
-}
+	bool has_one_numbering = true;
+	struct list openable = { 0 };
+	struct list numbered = { 0 };
 
-/* Under version 1 of cgroups this process can open just the step's GPUs, and under 2 the job's. */
-static bool is_of_step(const struct gputopo_topology *topology, const struct gputopo_set *numbers,
-		       size_t index)
-{
-	int openable = 0;
-
-	for (size_t i = 0; i < gputopo_gpu_count(topology); i++)
-		openable += gputopo_gpu_get_state(gputopo_gpu_at(topology, i)) == GPUTOPO_GPU_OK;
-	if (gputopo_gpu_get_state(gputopo_gpu_at(topology, index)) != GPUTOPO_GPU_OK)
-		return false;
-	if (openable == gputopo_set_count(numbers))
-		return true;
-	return has_one_numbering(topology) && gputopo_set_contains(numbers, (int)index);
-}
-
-static int list_addresses(const struct gputopo_topology *topology,
-			  const struct gputopo_set *numbers, struct step_gpus *gpus)
-{
 	for (size_t i = 0; i < gputopo_gpu_count(topology); i++) {
-		const char *address = gputopo_gpu_address(gputopo_gpu_at(topology, i));
-		char *longer;
+		const struct gputopo_gpu *gpu = gputopo_gpu_at(topology, i);
 
-		if (!is_of_step(topology, numbers, i))
+		if (i > 0 &&
+		    gputopo_gpu_minor(gpu) <= gputopo_gpu_minor(gputopo_gpu_at(topology, i - 1)))
+			has_one_numbering = false;
+		if (gputopo_gpu_get_state(gpu) != GPUTOPO_GPU_OK)
 			continue;
-		if (asprintf(&longer, "%s%s%s", gpus->addresses ? gpus->addresses : "",
-			     gpus->addresses ? "," : "", address) < 0)
-			return -ENOMEM;
-		free(gpus->addresses);
-		gpus->addresses = longer;
+		gputopo__list_add(arena, &openable, gputopo_gpu_address(gpu));
+		if (gputopo_set_contains(numbers, (int)i))
+			gputopo__list_add(arena, &numbered, gputopo_gpu_address(gpu));
 	}
-	return 0;
-}
-
-/* On a node with both kinds of GPU, only the variables say which kind the step has. */
-static enum gputopo_vendor vendor_of_step(spank_t spank)
-{
-	if (step_variable(spank, "ROCR_VISIBLE_DEVICES") &&
-	    !step_variable(spank, "CUDA_VISIBLE_DEVICES"))
-		return GPUTOPO_VENDOR_AMD;
-	return GPUTOPO_VENDOR_AUTO;
+	if ((int)openable.count == gputopo_set_count(numbers))
+		return gputopo__join(arena, &openable, ",");
+	return has_one_numbering ? gputopo__join(arena, &numbered, ",") : "";
 }
 
 int find_step_gpus(spank_t spank, struct step_gpus *gpus, struct gputopo_error *error)
 {
 	struct gputopo_topology *topology = NULL;
 	struct gputopo_set *numbers = NULL;
-	int status = load_gpus(vendor_of_step(spank), &topology, error);
+	int status = load_gpus(spank, &topology, error);
 
 	if (status < 0)
 		return status;
 	gpus->vendor = gputopo_get_vendor(topology);
+	gputopo_set_parse(step_variable(spank, "SLURM_STEP_GPUS"), &numbers);
+	gpus->addresses = addresses_of(&gpus->arena, topology, numbers);
 	if (gputopo_gpu_count(topology) == 0)
 		status = FAIL(error, -ENODEV, "none of the step's GPUs can be found");
-	else if (gputopo_set_parse(step_variable(spank, "SLURM_STEP_GPUS"), &numbers) == 0 &&
-		 list_addresses(topology, numbers, gpus) < 0)
+	else if (gpus->arena.failed)
 		status = FAIL_NO_MEMORY(error);
 	gputopo_set_free(numbers);
 	gputopo_free(topology);

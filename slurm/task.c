@@ -1,20 +1,25 @@
 /* SPDX-License-Identifier: Apache-2.0 */
+/* Placing one task, in its own process and with its user's rights. */
 #include "plugin.h"
 
-#include <gputopo.h>
-#include <gputopo/place.h>
+#define MESSAGE_SIZE 1024
 
-bool is_first_task(spank_t spank)
+void inform(const char *pattern, ...)
 {
-	int id;
+	char text[MESSAGE_SIZE];
+	va_list arguments;
 
-	return spank_get_item(spank, S_TASK_ID, &id) != ESPANK_SUCCESS || id == 0;
+	va_start(arguments, pattern);
+	vsnprintf(text, sizeof(text), pattern, arguments);
+	va_end(arguments);
+	gputopo__make_printable(text);
+	slurm_spank_log("gputopo: %s", text);
 }
 
 static void print_warning(const struct gputopo_warning *warning, void *data)
 {
 	(void)data;
-	report_warning("%s", warning->message);
+	inform("warning: %s", warning->message);
 }
 
 static int set_options(spank_t spank, char *request, const struct step_gpus *gpus,
@@ -25,7 +30,7 @@ static int set_options(spank_t spank, char *request, const struct step_gpus *gpu
 	if (status == 0)
 		status = gputopo_plan_options_set(options, "vendor",
 						  gputopo_vendor_name(gpus->vendor), error);
-	if (status == 0 && gpus->addresses)
+	if (status == 0 && *gpus->addresses)
 		status = gputopo_plan_options_set(options, "job-gpus", gpus->addresses, error);
 	if (status == 0 && request)
 		status = read_request(request, options, error);
@@ -41,9 +46,7 @@ static int set_options(spank_t spank, char *request, const struct step_gpus *gpu
 
 static const char *text_or_none(const struct gputopo_set *set)
 {
-	const char *text = gputopo_set_text(set);
-
-	return text && *text ? text : "none";
+	return gputopo_set_count(set) > 0 ? gputopo_set_text(set) : "none";
 }
 
 static void explain(const struct gputopo_binding *binding)
@@ -55,26 +58,13 @@ static void explain(const struct gputopo_binding *binding)
 	       text_or_none(binding->memory_nodes));
 }
 
-static void export_variables(spank_t spank, const struct gputopo_rank *rank)
-{
-	for (size_t i = 0; i < rank->variable_count; i++) {
-		const struct gputopo_variable *variable = rank->variables[i];
-
-		if (!variable->value)
-			spank_unsetenv(spank, variable->name);
-		else if (spank_setenv(spank, variable->name, variable->value, 1) != ESPANK_SUCCESS)
-			report_warning("cannot set %s", variable->name);
-	}
-}
-
 static int place(spank_t spank, struct gputopo_options *load,
 		 const struct gputopo_plan_options *options, struct gputopo_error *error)
 {
 	struct gputopo_value verbose = { 0 };
 	struct gputopo_binding *binding;
 
-	/* No flag allows a driver, since a wedged one would hang the task before its program
-	 * starts. */
+	/* No flag allows a driver, since a wedged one would keep the program from starting. */
 	gputopo_options_set_flags(load, 0);
 	gputopo_options_set_log(load, print_warning, NULL);
 	if (gputopo_options_set_environment(load, step_environment(spank)) < 0)
@@ -87,7 +77,14 @@ static int place(spank_t spank, struct gputopo_options *load,
 	gputopo_plan_options_get(options, "verbose", &verbose);
 	if (verbose.number)
 		explain(binding);
-	export_variables(spank, binding->rank);
+	for (size_t i = 0; i < binding->rank->variable_count; i++) {
+		const struct gputopo_variable *variable = binding->rank->variables[i];
+
+		if (!variable->value)
+			spank_unsetenv(spank, variable->name);
+		else if (spank_setenv(spank, variable->name, variable->value, 1) != ESPANK_SUCCESS)
+			inform("warning: cannot set %s", variable->name);
+	}
 	gputopo_binding_free(binding);
 	return 0;
 }
@@ -106,7 +103,7 @@ void place_task(spank_t spank, char *request, const struct step_gpus *gpus)
 	if (status == 0)
 		status = place(spank, load, options, &error);
 	if (status < 0)
-		report_warning("%s; the task runs where Slurm put it", error.message);
+		inform("warning: %s; the task runs where Slurm put it", error.message);
 	gputopo_plan_options_free(options);
 	gputopo_options_free(load);
 }
