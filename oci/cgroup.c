@@ -3,19 +3,6 @@
 #include "oci.h"
 
 #include <fnmatch.h>
-#include <string.h>
-#include <unistd.h>
-
-struct hierarchy {
-	const char *mount;
-	const char *cpus_file;
-	const char *nodes_file;
-};
-
-static const struct hierarchy version_1 = { "/sys/fs/cgroup/cpuset", "cpuset.effective_cpus",
-					    "cpuset.effective_mems" };
-static const struct hierarchy version_2 = { "/sys/fs/cgroup", "cpuset.cpus.effective",
-					    "cpuset.mems.effective" };
 
 /* NULL if the file is missing or empty. */
 static const char *first_line(const char *folder, const char *name)
@@ -40,16 +27,18 @@ static struct cpuset cpuset_above(const char *cgroup)
 {
 	bool is_version_2 =
 		access(format("%s/sys/fs/cgroup/cgroup.controllers", sysroot()), F_OK) == 0;
-	const struct hierarchy *hierarchy = is_version_2 ? &version_2 : &version_1;
+	const char *mount = is_version_2 ? "/sys/fs/cgroup" : "/sys/fs/cgroup/cpuset";
+	const char *cpus_file = is_version_2 ? "cpuset.cpus.effective" : "cpuset.effective_cpus";
+	const char *nodes_file = is_version_2 ? "cpuset.mems.effective" : "cpuset.effective_mems";
 	char *path = format("%s", cgroup);
 	struct cpuset cpuset = { 0 };
 
 	while (!cpuset.cpus && strchr(path, '/')) {
 		*strrchr(path, '/') = '\0';
 
-		const char *folder = format("%s%s%s", sysroot(), hierarchy->mount, path);
-		cpuset.cpus = first_line(folder, hierarchy->cpus_file);
-		cpuset.nodes = first_line(folder, hierarchy->nodes_file);
+		const char *folder = format("%s%s%s", sysroot(), mount, path);
+		cpuset.cpus = first_line(folder, cpus_file);
+		cpuset.nodes = first_line(folder, nodes_file);
 		cpuset.can_be_narrowed = cpuset.cpus && can_pass_cpuset_on(folder);
 	}
 	return cpuset;

@@ -3,7 +3,6 @@
 #include "oci.h"
 
 #include <getopt.h>
-#include <string.h>
 
 /* What getopt gives for a word that is no option, and for options that do not matter here. */
 #define OPERAND 1
@@ -48,64 +47,43 @@ static const struct option options[] = {
 	{ 0 },
 };
 
-static enum verb verb_named(const char *name)
-{
-	if (strcmp(name, "create") == 0 || strcmp(name, "run") == 0)
-		return VERB_CREATE;
-	return strcmp(name, "exec") == 0 ? VERB_EXEC : VERB_OTHER;
-}
-
-/* Returns false once the rest of the line is of no concern, such as the command of an exec. */
-static bool take_operand(struct command *command, const char *word)
-{
-	if (command->verb == VERB_OTHER) {
-		command->verb = verb_named(word);
-		return command->verb != VERB_OTHER;
-	}
-	command->id = word;
-	return command->verb == VERB_CREATE;
-}
-
 struct command read_command(int argc, char **argv)
 {
-	const struct command other = { .verb = VERB_OTHER };
-	struct command command = { .verb = VERB_OTHER, .bundle = "." };
-	bool goes_on = true;
+	struct command command = { .bundle = "." };
+	bool has_verb = false;
+	int option;
 
+	/* The first dash keeps the words in their order. */
 	opterr = 0;
-	while (goes_on) {
-		/* The first dash keeps the words in their order. */
-		switch (getopt_long_only(argc, argv, "-b:c:de:g:hp:tu:v", options, NULL)) {
-		case -1:
-			goes_on = false;
-			break;
-		case OPERAND:
-			goes_on = take_operand(&command, optarg);
-			break;
-		case 'b':
+	while ((option = getopt_long_only(argc, argv, "-b:c:de:g:hp:tu:v", options, NULL)) != -1) {
+		if (option == OPERAND && !has_verb) {
+			has_verb = true;
+			command.is_exec = strcmp(optarg, "exec") == 0;
+			if (!command.is_exec && strcmp(optarg, "create") != 0 &&
+			    strcmp(optarg, "run") != 0)
+				break;
+		} else if (option == OPERAND) {
+			command.id = optarg;
+
+			/* The rest is the command of the exec. */
+			if (command.is_exec)
+				break;
+		} else if (option == 'b') {
 			command.bundle = optarg;
-			break;
-		case 'p':
+		} else if (option == 'p') {
 			command.process = optarg;
-			break;
-		case 'R':
+		} else if (option == 'R') {
 			command.root = optarg;
-			break;
-		case 'M':
-			command.uses_systemd = strcmp(optarg, "systemd") == 0;
-			break;
-		case 'S':
-			command.uses_systemd = true;
-			break;
-		case 'h':
-		case 'v':
-			return other;
-		case '?':
+		} else if (option == 'M' || option == 'S') {
+			command.uses_systemd = option == 'S' || strcmp(optarg, "systemd") == 0;
+		} else if (option == 'h' || option == 'v') {
+			return (struct command){ 0 };
+		} else if (option == '?') {
 			/* It may take a value, or name another file than config.json. */
 			log_line(LOG_WARNING, "left alone: cannot read the option %s",
 				 argv[optind - 1]);
-			return other;
+			return (struct command){ 0 };
 		}
 	}
-	return command.id ? command : other;
+	return command;
 }

@@ -3,8 +3,6 @@
 #include "oci.h"
 
 #include <fnmatch.h>
-#include <stdlib.h>
-#include <string.h>
 
 #define NVIDIA_MAJOR 195
 #define NVIDIA_FIRST_CONTROL_MINOR 254
@@ -18,13 +16,9 @@
 #define DEFAULT_PERIOD 100000
 #define SHARES_OF_ONE_CPU 1024
 
-#define for_each_item(item, array)                                                      \
-	for (size_t item##_index = 0; ((item) = json_array_get((array), item##_index)); \
-	     item##_index++)
-
 struct devices {
-	json_t *nvidia;
-	json_t *render_nodes;
+	struct list nvidia;
+	struct list render_nodes;
 	bool has_kfd;
 };
 
@@ -44,15 +38,12 @@ static double number_at(json_t *object, const char *path, double otherwise)
 
 static bool matches(const char *pattern, const char *text)
 {
-	return fnmatch(pattern, text, 0) == 0;
+	return fnmatch(pattern, text, FNM_EXTMATCH) == 0;
 }
 
-static void add_name(json_t *names, const char *prefix, const char *rest)
+static void add_minor(struct list *names, const char *digits)
 {
-	char *name = format("%s%s", prefix, rest);
-
-	json_array_append_new(names, json_string(name));
-	free(name);
+	gputopo__list_add(&child_arena, names, format("minor:%s", digits));
 }
 
 /* A device may have another path in the container, so its numbers count. */
@@ -60,16 +51,14 @@ static void add_device(struct devices *devices, json_t *device)
 {
 	double major = number_at(device, "major", -1);
 	double minor = number_at(device, "minor", -1);
-	char digits[sizeof("-2147483648")];
 
 	devices->has_kfd |= strcmp(text_at(device, "path"), "/dev/kfd") == 0;
 	if (!matches("[cu]", text_at(device, "type")) || minor < 0 || minor >= MOST_MINORS)
 		return;
-	snprintf(digits, sizeof(digits), "%d", (int)minor);
 	if (major == NVIDIA_MAJOR && minor < NVIDIA_FIRST_CONTROL_MINOR)
-		add_name(devices->nvidia, "minor:", digits);
+		add_minor(&devices->nvidia, format("%d", (int)minor));
 	if (major == DRM_MAJOR && minor >= DRM_FIRST_RENDER_MINOR)
-		add_name(devices->render_nodes, "minor:", digits);
+		add_minor(&devices->render_nodes, format("%d", (int)minor));
 }
 
 /* Without root, Podman mounts devices. */
@@ -77,67 +66,60 @@ static void add_mounted_device(struct devices *devices, const char *source)
 {
 	devices->has_kfd |= strcmp(source, "/dev/kfd") == 0;
 	if (matches("/dev/nvidia[0-9]*", source))
-		add_name(devices->nvidia, "minor:", source + strlen("/dev/nvidia"));
+		add_minor(&devices->nvidia, source + strlen("/dev/nvidia"));
 	if (matches("/dev/dri/renderD[0-9]*", source))
-		add_name(devices->render_nodes, "minor:", source + strlen("/dev/dri/renderD"));
+		add_minor(&devices->render_nodes, source + strlen("/dev/dri/renderD"));
 }
 
 static bool has_nvidias_hook(json_t *config)
 {
+	struct list stages = keys_at(config, "hooks");
 	const char *stage;
-	json_t *hooks, *hook;
+	json_t *hook;
 
-	json_object_foreach(value_at(config, "hooks"), stage, hooks)
-		for_each_item(hook, hooks) if (matches("*/nvidia-container-runtime-hook",
-						       text_at(hook, "path"))) return true;
+	list_for_each(stage, &stages) {
+		struct list hooks = items_at(value_at(config, "hooks"), stage);
+
+		list_for_each(hook, &hooks)
+			if (matches("*/nvidia-container-runtime-hook", text_at(hook, "path")))
+				return true;
+	}
 	return false;
 }
 
-static void add_hooks_gpu(json_t *names, const char *name)
+static void add_hooks_gpu(struct list *names, const char *name)
 {
-	const char *const no_gpus[] = { "", "none", "void", NVIDIA_LIST_FOLDER };
-
-	for (size_t i = 0; i < ARRAY_SIZE(no_gpus); i++)
-		if (strcmp(name, no_gpus[i]) == 0)
-			return;
-	json_array_append_new(names, json_string(name));
-}
-
-/* Only the hook's own settings say whether the mounts or the variable win, so both count. */
-static void add_hooks_gpus(json_t *names, json_t *config)
-{
-	const char *list = variable_in(value_at(config, "process.env"), "NVIDIA_VISIBLE_DEVICES");
-	char *copy = format("%s", list ? list : "");
-	json_t *mount;
-
-	for (char *rest = copy; rest;)
-		add_hooks_gpu(names, strsep(&rest, ", "));
-	free(copy);
-	for_each_item(mount, value_at(config, "mounts"))
-	{
-		const char *destination = text_at(mount, "destination");
-
-		if (fnmatch(NVIDIA_LIST_FOLDER "/*", destination, FNM_PATHNAME) == 0)
-			add_hooks_gpu(names, strrchr(destination, '/') + 1);
-	}
+	if (*name && !matches("@(none|void|" NVIDIA_LIST_FOLDER ")", name))
+		gputopo__list_add(&child_arena, names, name);
 }
 
 static struct devices find_devices(json_t *config)
 {
-	struct devices devices = { .nvidia = json_array(), .render_nodes = json_array() };
+	const char *list = variable_in(value_at(config, "process.env"), "NVIDIA_VISIBLE_DEVICES");
+	struct list listed = items_at(config, "linux.devices");
+	struct list mounts = items_at(config, "mounts");
+	struct devices devices = { 0 };
 	json_t *item;
 
-	for_each_item(item, value_at(config, "linux.devices")) add_device(&devices, item);
-	for_each_item(item, value_at(config, "mounts"))
+	list_for_each(item, &listed)
+		add_device(&devices, item);
+	list_for_each(item, &mounts)
 		add_mounted_device(&devices, text_at(item, "source"));
 
 	/* CUDA's images set the variable, which means nothing without the hook. */
-	if (has_nvidias_hook(config))
-		add_hooks_gpus(devices.nvidia, config);
+	if (!has_nvidias_hook(config))
+		return devices;
 
-	/* NVIDIA's GPUs and plain graphics have render nodes too. */
-	if (!devices.has_kfd)
-		json_array_clear(devices.render_nodes);
+	/* Only the hook's own settings say whether the mounts or the variable win, so both count.
+	 */
+	for (char *rest = list ? format("%s", list) : NULL; rest;)
+		add_hooks_gpu(&devices.nvidia, strsep(&rest, ", "));
+	list_for_each(item, &mounts) {
+		const char *destination = text_at(item, "destination");
+
+		if (fnmatch(NVIDIA_LIST_FOLDER "/*", destination, FNM_PATHNAME) == 0)
+			add_hooks_gpu(&devices.nvidia, strrchr(destination, '/') + 1);
+	}
 	return devices;
 }
 
@@ -162,11 +144,12 @@ static const char *annotation(json_t *config, const char *name)
 
 static bool is_privileged(json_t *config)
 {
+	struct list rules = items_at(config, "linux.resources.devices");
 	json_t *rule;
 
-	for_each_item(
-		rule,
-		value_at(config, "linux.resources.devices")) if (allows_any_gpu(rule)) return true;
+	list_for_each(rule, &rules)
+		if (allows_any_gpu(rule))
+			return true;
 
 	/* Without root there are no such rules. */
 	return strcmp(annotation(config, "io.podman.annotations.privileged"), "TRUE") == 0;
@@ -175,18 +158,18 @@ static bool is_privileged(json_t *config)
 static bool means_disabled(const char *value)
 {
 	char *environment[] = { format("GPUTOPO_DISABLE=%s", value ? value : ""), NULL };
-	bool is_disabled = gputopo_settings_disabled(environment);
 
-	free(environment[0]);
-	return is_disabled;
+	return gputopo_settings_disabled(environment);
 }
 
-static bool has_key(json_t *object, const char *pattern)
+static bool has_key(json_t *config, const char *path, const char *pattern)
 {
+	struct list keys = keys_at(config, path);
 	const char *key;
-	json_t *value;
 
-	json_object_foreach(object, key, value) if (matches(pattern, key)) return true;
+	list_for_each(key, &keys)
+		if (matches(pattern, key))
+			return true;
 	return false;
 }
 
@@ -197,8 +180,8 @@ static bool has_own_cpuset(json_t *config, const char *given_cpus)
 	if (*text_at(config, "linux.resources.cpu.mems") ||
 	    value_at(config, "process.execCPUAffinity"))
 		return true;
-	return has_key(value_at(config, "linux.resources.unified"), "cpuset.*") ||
-	       has_key(value_at(config, "annotations"), "org.systemd.property.Allowed*");
+	return has_key(config, "linux.resources.unified", "cpuset.*") ||
+	       has_key(config, "annotations", "org.systemd.property.Allowed*");
 }
 
 static const char *find_exemption(json_t *config, const char *given_cpus)
@@ -213,7 +196,7 @@ static const char *find_exemption(json_t *config, const char *given_cpus)
 		return "it has its own cpuset";
 	if (value_at(config, "linux.memoryPolicy"))
 		return "it has its own memory policy";
-	if (has_key(value_at(config, "linux.resources.unified"), "cpu.max"))
+	if (has_key(config, "linux.resources.unified", "cpu.max"))
 		return "it writes its own cpu.max";
 	if (!strcmp(annotation(config, "io.kubernetes.cri.container-type"), "sandbox") ||
 	    !strcmp(annotation(config, "io.kubernetes.cri-o.ContainerType"), "sandbox"))
@@ -231,34 +214,27 @@ static double count_asked_cpus(json_t *cpu)
 	return quota > request ? quota : request;
 }
 
-static const char *find_given_cpus(json_t *config)
-{
-	const char *mark = variable_in(value_at(config, "process.env"), CPUSET_VARIABLE);
-	const char *cpus = text_at(config, "linux.resources.cpu.cpus");
-
-	return mark && *cpus && strcmp(mark, cpus) == 0 ? cpus : NULL;
-}
-
 struct container read_container(json_t *config)
 {
 	struct devices devices = find_devices(config);
-	bool has_nvidia = json_array_size(devices.nvidia) > 0;
-	bool has_amd = json_array_size(devices.render_nodes) > 0;
+	const char *mark = variable_in(value_at(config, "process.env"), CPUSET_VARIABLE);
+	const char *cpus = text_at(config, "linux.resources.cpu.cpus");
+
+	/* NVIDIA's GPUs and plain graphics have render nodes too. */
+	bool has_amd = devices.has_kfd && devices.render_nodes.count;
 	struct container container = {
 		.vendor = has_amd ? GPUTOPO_VENDOR_AMD : GPUTOPO_VENDOR_NVIDIA,
-		.gpus = json_incref(has_amd ? devices.render_nodes : devices.nvidia),
+		.gpus = has_amd ? devices.render_nodes : devices.nvidia,
 		.asked_cpus = count_asked_cpus(value_at(config, "linux.resources.cpu")),
 		.cgroup = text_at(config, "linux.cgroupsPath"),
-		.given_cpus = find_given_cpus(config),
+		.given_cpus = mark && *cpus && strcmp(mark, cpus) == 0 ? cpus : NULL,
 	};
 
-	if (!has_nvidia && !has_amd)
+	if (container.gpus.count == 0)
 		container.exemption = "it has no GPU";
-	else if (has_nvidia && has_amd)
+	else if (devices.nvidia.count && has_amd)
 		container.exemption = "it may have GPUs of both NVIDIA and AMD";
 	else
 		container.exemption = find_exemption(config, container.given_cpus);
-	json_decref(devices.nvidia);
-	json_decref(devices.render_nodes);
 	return container;
 }

@@ -3,10 +3,7 @@
 #include "oci.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 const char *sysroot(void)
 {
@@ -51,24 +48,20 @@ char *read_file(const char *path)
 	return NULL;
 }
 
-static bool fill(int fd, const char *text, const struct stat *old)
-{
-	if (dprintf(fd, "%s", text) < 0 || fchown(fd, old->st_uid, old->st_gid) < 0)
-		return false;
-	return fchmod(fd, old->st_mode & ALLPERMS) == 0 && close(fd) == 0;
-}
-
 void replace_file(const char *path, const char *text)
 {
 	char *temporary = format("%s.XXXXXX", path);
 	struct stat old;
 	int fd = stat(path, &old) < 0 ? -1 : mkstemp(temporary);
+	bool is_filled = fd >= 0 && dprintf(fd, "%s", text) >= 0 &&
+			 fchown(fd, old.st_uid, old.st_gid) == 0 &&
+			 fchmod(fd, old.st_mode & ALLPERMS) == 0;
 
-	if (fd >= 0 && fill(fd, text, &old) && rename(temporary, path) == 0)
+	if (is_filled && close(fd) == 0 && rename(temporary, path) == 0)
 		return;
 
 	int error = errno;
 	if (fd >= 0)
 		unlink(temporary);
-	leave_alone(LOG_WARNING, "cannot replace %s: %s", path, strerror(error));
+	LEAVE_ALONE(LOG_WARNING, "cannot replace %s: %s", path, strerror(error));
 }

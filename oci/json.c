@@ -5,29 +5,43 @@
  */
 #include "oci.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #define SPACE " \t\r\n"
 
 /* Moves `path` past its first key. */
-static void take_key(const char **path, char key[NAME_MAX])
+static const char *take_key(const char **path)
 {
 	size_t length = strcspn(*path, ".");
+	const char *key = format("%.*s", (int)length, *path);
 
-	snprintf(key, NAME_MAX, "%.*s", (int)length, *path);
 	*path += length + strspn(*path + length, ".");
+	return key;
 }
 
 json_t *value_at(json_t *root, const char *path)
 {
-	char key[NAME_MAX];
-
-	while (*path) {
-		take_key(&path, key);
-		root = json_object_get(root, key);
-	}
+	while (root && *path)
+		root = json_object_get(root, take_key(&path));
 	return json_is_null(root) ? NULL : root;
+}
+
+struct list items_at(json_t *root, const char *path)
+{
+	json_t *array = value_at(root, path);
+	struct list items = { 0 };
+
+	for (size_t i = 0; i < json_array_size(array); i++)
+		gputopo__list_add(&child_arena, &items, json_array_get(array, i));
+	return items;
+}
+
+struct list keys_at(json_t *root, const char *path)
+{
+	json_t *object = value_at(root, path);
+	struct list keys = { 0 };
+
+	for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
+		gputopo__list_add(&child_arena, &keys, json_object_iter_key(at));
+	return keys;
 }
 
 const char *variable_in(const json_t *environment, const char *name)
@@ -74,65 +88,32 @@ static const char *find_member(const char *object, const char *key)
 }
 
 /* The text of the value, inside an object for each key of the path. */
-static char *nested(const char *path, const json_t *value)
+static const char *nested(const char *path, const char *value)
 {
-	char key[NAME_MAX];
-
 	if (!*path)
-		return json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);
-	take_key(&path, key);
+		return value;
 
-	char *inner = nested(path, value);
-	char *outer = format("{\"%s\":%s}", key, inner);
-	free(inner);
-	return outer;
+	const char *key = take_key(&path);
+	return format("{\"%s\":%s}", key, nested(path, value));
 }
 
-static char *with_replacement(const char *text, const char *old, const char *path,
-			      const json_t *value)
+const char *with_value(const char *text, const char *path, const char *value)
 {
-	char *replacement = nested(path, value);
-	const char *rest = old;
+	int indent = (int)strspn(text, SPACE);
+	const char *rest = text + indent;
 
-	pass_value(&rest, NULL);
-
-	char *changed = format("%.*s%s%s", (int)(old - text), text, replacement, rest);
-	free(replacement);
-	return changed;
-}
-
-static char *with_first_member(const char *text, const char *object, const char *path,
-			       const json_t *value)
-{
-	char *opening = nested(path, value);
-	const char *members = object + 1;
-	bool is_empty = members[strspn(members, SPACE)] == '}';
-
-	/* The old object has the closing brace. */
-	opening[strlen(opening) - 1] = is_empty ? '\0' : ',';
-
-	char *changed = format("%.*s%s%s", (int)(object - text), text, opening, members);
-	free(opening);
-	return changed;
-}
-
-char *with_value(const char *text, const char *path, const json_t *value)
-{
-	const char *place = text + strspn(text, SPACE);
-	char key[NAME_MAX];
-
-	while (*path && strncmp(place, "null", strlen("null")) != 0) {
-		const char *rest = path;
-
-		if (*place != '{')
-			return NULL;
-		take_key(&rest, key);
-
-		const char *member = find_member(place, key);
-		if (!member)
-			return with_first_member(text, place, path, value);
-		place = member;
-		path = rest;
+	if (!*path || strncmp(rest, "null", strlen("null")) == 0) {
+		pass_value(&rest, NULL);
+		return format("%.*s%s%s", indent, text, nested(path, value), rest);
 	}
-	return with_replacement(text, place, path, value);
+	if (*rest != '{')
+		return NULL;
+
+	const char *key = take_key(&path);
+	const char *member = find_member(rest++, key);
+	if (!member)
+		return format("%.*s{\"%s\":%s%s%s", indent, text, key, nested(path, value),
+			      rest[strspn(rest, SPACE)] == '}' ? "" : ",", rest);
+	rest = with_value(member, path, value);
+	return rest ? format("%.*s%s", (int)(member - text), text, rest) : NULL;
 }

@@ -5,24 +5,16 @@
  */
 #include "oci.h"
 
-#include <stdarg.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/socket.h>
 #include <sys/un.h>
-#include <unistd.h>
 
 #define LINE_SIZE 1024
 
 /* Engines show this much of a container's ID. */
 #define ID_LENGTH 12
 
-static const char *subject = "-";
-
-void log_about(const char *container)
-{
-	subject = container;
-}
+const char *logged_container = "-";
+struct arena child_arena;
 
 /* syslog() would wait for a log that is stuck, and no container could start. */
 static void send_line(const char *line)
@@ -38,55 +30,30 @@ static void send_line(const char *line)
 	close(fd);
 }
 
-static void log_message(int priority, const char *prefix, const char *form, va_list arguments)
+void log_line(int priority, const char *form, ...)
 {
 	char line[LINE_SIZE];
-	int start = snprintf(line, sizeof(line), "<%d>gputopo-runc: %.*s: %s",
-			     LOG_DAEMON | priority, ID_LENGTH, subject, prefix);
+	int start = snprintf(line, sizeof(line), "<%d>gputopo-runc: %.*s: ", LOG_DAEMON | priority,
+			     ID_LENGTH, logged_container);
+	va_list arguments;
 
+	va_start(arguments, form);
 	vsnprintf(line + start, sizeof(line) - (size_t)start, form, arguments);
+	va_end(arguments);
 
 	/* Parts of the line come from the container. */
 	gputopo__make_printable(line);
 	send_line(line);
 }
 
-void log_line(int priority, const char *form, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, form);
-	log_message(priority, "", form, arguments);
-	va_end(arguments);
-}
-
-void leave_alone(int priority, const char *form, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, form);
-	log_message(priority, "left alone: ", form, arguments);
-	va_end(arguments);
-	_exit(0);
-}
-
 char *format(const char *form, ...)
 {
 	va_list arguments;
-	char *text;
 
 	va_start(arguments, form);
-	if (vasprintf(&text, form, arguments) < 0)
-		leave_alone(LOG_WARNING, "out of memory");
+	const char *text = gputopo__vformat(&child_arena, form, arguments);
 	va_end(arguments);
-	return text;
-}
-
-void *allocate(size_t size)
-{
-	void *memory = malloc(size);
-
-	if (!memory)
-		leave_alone(LOG_WARNING, "out of memory");
-	return memory;
+	if (child_arena.failed)
+		LEAVE_ALONE(LOG_WARNING, "out of memory");
+	return (char *)text;
 }

@@ -10,11 +10,8 @@
 #include <linux/mempolicy.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #define DEFAULT_MILLISECONDS 5000
 #define EXIT_CANNOT_EXECUTE 126
@@ -33,38 +30,33 @@ static struct policy own_policy(void)
 	return policy;
 }
 
-static void adopt_policy(const struct policy *policy)
+static void *allocate(size_t size)
 {
-	if (policy->mode == MPOL_DEFAULT)
-		return;
-	if (syscall(SYS_set_mempolicy, (long)policy->mode, policy->nodes, (long)GPUTOPO_MAX_NODES) <
-	    0)
-		log_line(LOG_WARNING, "cannot set the memory policy: %s", strerror(errno));
-}
+	void *memory = malloc(size);
 
-/* A child that is stuck in the kernel must not hold the container's pipes. */
-static void keep_only(int answer)
-{
-	dup2(answer, STDOUT_FILENO);
-
-	int null = open("/dev/null", O_RDWR);
-	dup2(null, STDIN_FILENO);
-	dup2(null, STDERR_FILENO);
-#ifdef SYS_close_range
-	syscall(SYS_close_range, STDERR_FILENO + 1L, (long)INT_MAX, 0L);
-#endif
+	if (!memory)
+		LEAVE_ALONE(LOG_WARNING, "out of memory");
+	return memory;
 }
 
 static _Noreturn void be_child(const struct command *command, const char *runtime,
-			       struct gputopo_plan_options *options)
+			       struct gputopo_plan_options *options, int answer)
 {
+	/* A child that is stuck in the kernel must not hold the container's pipes. */
+	dup2(answer, STDOUT_FILENO);
+	dup2(open("/dev/null", O_RDWR), STDIN_FILENO);
+	dup2(STDIN_FILENO, STDERR_FILENO);
+#ifdef SYS_close_range
+	syscall(SYS_close_range, STDERR_FILENO + 1L, (long)INT_MAX, 0L);
+#endif
+
 	/* Under a limit on the size of files, a write should fail and be cleaned up. */
 	signal(SIGXFSZ, SIG_IGN);
 	json_set_alloc_funcs(allocate, free);
 	if (gputopo_settings_disabled(NULL))
-		leave_alone(LOG_INFO, "the engine has GPUTOPO_DISABLE");
+		LEAVE_ALONE(LOG_INFO, "the engine has GPUTOPO_DISABLE");
 	if (own_policy().mode != MPOL_DEFAULT)
-		leave_alone(LOG_INFO, "it inherits a memory policy from its engine");
+		LEAVE_ALONE(LOG_INFO, "it inherits a memory policy from its engine");
 	place(command, runtime, options);
 
 	struct policy policy = own_policy();
@@ -85,8 +77,11 @@ static void await_child(pid_t child, int answer, const struct gputopo_plan_optio
 			 timeout.number);
 		return;
 	}
-	if (read(answer, &policy, sizeof(policy)) == sizeof(policy))
-		adopt_policy(&policy);
+	if (read(answer, &policy, sizeof(policy)) == sizeof(policy) &&
+	    policy.mode != MPOL_DEFAULT &&
+	    syscall(SYS_set_mempolicy, (long)policy.mode, policy.nodes, (long)GPUTOPO_MAX_NODES) <
+		    0)
+		log_line(LOG_WARNING, "cannot set the memory policy: %s", strerror(errno));
 	waitpid(child, &status, 0);
 	if (WIFSIGNALED(status))
 		log_line(LOG_WARNING, "left alone: placing it ended with signal %d",
@@ -98,17 +93,15 @@ static void place_in_child(const struct command *command, const char *runtime,
 {
 	int ends[2];
 
-	log_about(command->id);
+	logged_container = command->id;
 	if (pipe(ends) < 0) {
 		log_line(LOG_WARNING, "left alone: cannot make a pipe: %s", strerror(errno));
 		return;
 	}
 
 	pid_t child = fork();
-	if (child == 0) {
-		keep_only(ends[1]);
-		be_child(command, runtime, options);
-	}
+	if (child == 0)
+		be_child(command, runtime, options, ends[1]);
 	if (child < 0)
 		log_line(LOG_WARNING, "left alone: cannot start a process: %s", strerror(errno));
 	close(ends[1]);
@@ -131,7 +124,7 @@ int main(int argc, char **argv)
 	find_runtime(setting.text, runtime);
 
 	struct command command = read_command(argc, argv);
-	if (command.verb != VERB_OTHER)
+	if (command.id)
 		place_in_child(&command, runtime, options);
 	argv[0] = runtime;
 	execv(runtime, argv);

@@ -10,19 +10,16 @@
 #include <gputopo/settings.h>
 #include <jansson.h>
 #include <limits.h>
+#include <stdlib.h>
+#include <string.h>
 #include <syslog.h>
+#include <unistd.h>
 
 /* command.c: the engine's command line */
 
-enum verb {
-	VERB_OTHER,
-	VERB_CREATE, /* and "run" */
-	VERB_EXEC,
-};
-
 struct command {
-	enum verb verb;
-	const char *id;
+	const char *id; /* NULL unless it creates a container, or executes a program in one */
+	bool is_exec;
 	const char *bundle;
 	const char *root;    /* of the runtime's state, or NULL */
 	const char *process; /* the file that describes the process of an exec, or NULL */
@@ -48,10 +45,14 @@ const char *find_bundle(const char *runtime, const struct command *command);
 json_t *value_at(json_t *root, const char *path);
 
 /*
- * Returns a copy of valid JSON text that has the value at that path, or NULL if the path leads
+ * Returns a copy of valid JSON text that has this JSON at that path, or NULL if the path leads
  * through something that is no object. Every other byte stays as it is.
  */
-char *with_value(const char *text, const char *path, const json_t *value);
+const char *with_value(const char *text, const char *path, const char *value);
+
+/* The items of the array at a path, or the keys of the object there. */
+struct list items_at(json_t *root, const char *path);
+struct list keys_at(json_t *root, const char *path);
 
 /* The value of the last variable of that name in an array of "NAME=VALUE", or NULL. */
 const char *variable_in(const json_t *environment, const char *name);
@@ -61,11 +62,10 @@ const char *variable_in(const json_t *environment, const char *name);
 /* Its value is the cpuset that the wrapper gave. `gputopo run` looks for it too. */
 #define CPUSET_VARIABLE "GPUTOPO_CPUSET"
 
-/* Its texts are those of the JSON, and `gpus` is for the caller to free. */
 struct container {
 	const char *exemption; /* why it is to be left alone, or NULL */
 	enum gputopo_vendor vendor;
-	json_t *gpus;	   /* names for gputopo_gpu_find(), NVML's indexes, or "all" */
+	struct list gpus;  /* names for gputopo_gpu_find(), NVML's indexes, or "all" */
 	double asked_cpus; /* by its quota or its weight */
 	const char *cgroup;
 	const char *given_cpus; /* by an earlier call of the wrapper, or NULL */
@@ -102,12 +102,14 @@ void replace_file(const char *path, const char *text);
 
 /* log.c */
 
-void log_about(const char *container);
+extern const char *logged_container;
 void log_line(int priority, const char *form, ...) PRINTF_LIKE(2, 3);
 
 /* These are for the child that places the container, which they end if need be. */
-_Noreturn void leave_alone(int priority, const char *form, ...) PRINTF_LIKE(2, 3);
+#define LEAVE_ALONE(priority, ...) (log_line((priority), "left alone: " __VA_ARGS__), _exit(0))
+
+/* format() writes here, and ends the child if any allocation here has failed. */
+extern struct arena child_arena;
 char *format(const char *form, ...) PRINTF_LIKE(1, 2);
-void *allocate(size_t size);
 
 #endif

@@ -1,11 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* From a container to a plan, and from that to its files. This runs in a child, and frees nothing.
- */
+/* From a container to a plan, and on to its files. This runs in a child, and frees nothing. */
 #include "oci.h"
 
 #include <fnmatch.h>
-#include <stdlib.h>
-#include <string.h>
 
 struct document {
 	const char *path;
@@ -16,7 +13,7 @@ struct document {
 static void must_work(int status, const struct gputopo_error *error)
 {
 	if (status < 0)
-		leave_alone(LOG_WARNING, "%s", error ? error->message : strerror(-status));
+		LEAVE_ALONE(LOG_WARNING, "%s", error ? error->message : strerror(-status));
 }
 
 static void set_option(struct gputopo_plan_options *options, const char *name, const char *value)
@@ -32,20 +29,22 @@ static struct document read_document(const char *path)
 	json_error_t error;
 
 	if (!document.text && (errno == EBADFD || errno == EILSEQ))
-		leave_alone(LOG_WARNING, "%s is empty, or no regular file of UTF-8 text", path);
+		LEAVE_ALONE(LOG_WARNING, "%s is empty, or no regular file of UTF-8 text", path);
 	if (!document.text)
-		leave_alone(LOG_WARNING, "cannot read %s: %s", path, strerror(errno));
+		LEAVE_ALONE(LOG_WARNING, "cannot read %s: %s", path, strerror(errno));
 	document.root = json_loads(document.text, JSON_READING, &error);
 	if (!document.root)
-		leave_alone(LOG_WARNING, "%s:%d: %s", path, error.line, error.text);
+		LEAVE_ALONE(LOG_WARNING, "%s:%d: %s", path, error.line, error.text);
 	return document;
 }
 
 static void set_value(struct document *document, const char *path, const json_t *value)
 {
-	document->text = value ? with_value(document->text, path, value) : NULL;
+	const char *json = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);
+
+	document->text = json ? with_value(document->text, path, json) : NULL;
 	if (!document->text)
-		leave_alone(LOG_WARNING, "%s has no place for %s", document->path, path);
+		LEAVE_ALONE(LOG_WARNING, "%s has no place for %s", document->path, path);
 }
 
 static void add_mark(struct document *document, const char *path, const char *cpus)
@@ -56,10 +55,10 @@ static void add_mark(struct document *document, const char *path, const char *cp
 
 	if (mark && strcmp(mark, cpus) == 0)
 		return;
-	if (json_array_append_new(environment, json_string(format(CPUSET_VARIABLE "=%s", cpus))) <
-	    0)
-		environment = NULL;
-	set_value(document, path, environment);
+
+	int status =
+		json_array_append(environment, json_string(format(CPUSET_VARIABLE "=%s", cpus)));
+	set_value(document, path, status < 0 ? NULL : environment);
 }
 
 /* NVIDIA's hook takes "1" for a GPU, and "1:0" for one of its MIG instances. */
@@ -68,34 +67,27 @@ static bool is_index(const char *name)
 	return fnmatch("+([0-9])?(:+([0-9]))", name, FNM_EXTMATCH) == 0;
 }
 
-/* The files that hold UUIDs and minors are slow, since they take the driver's locks. */
-static bool needs_identity(const json_t *names)
-{
-	for (size_t i = 0; i < json_array_size(names); i++) {
-		const char *name = json_string_value(json_array_get(names, i));
-
-		if (!is_index(name) && strcmp(name, "all") != 0)
-			return true;
-	}
-	return false;
-}
-
 static struct gputopo_topology *load_machine(const struct container *container,
 					     struct gputopo_plan_options *options)
 {
-	unsigned int identity = needs_identity(container->gpus) ? GPUTOPO_LOAD_IDENTITY : 0;
+	unsigned int flags = GPUTOPO_LOAD_NODES;
 	char *const no_variables[] = { NULL };
 	struct gputopo_topology *topology;
 	struct gputopo_options *load;
 	struct gputopo_error error;
+	const char *name;
 
-	/* What the engine's own variables say of GPUs and launchers is not true of the container.
-	 */
+	/* The files that hold UUIDs and minors are slow, since they take the driver's locks. */
+	list_for_each(name, &container->gpus)
+		if (!is_index(name) && strcmp(name, "all") != 0)
+			flags |= GPUTOPO_LOAD_IDENTITY;
+
+	/* What the engine's variables say of GPUs and launchers is not true of the container. */
 	must_work(gputopo_plan_options_set_environment(options, no_variables), NULL);
 	must_work(gputopo_options_new(&load), NULL);
 	must_work(gputopo_options_unhide_gpus(load), NULL);
 	must_work(gputopo_options_set_variable(load, "CUDA_DEVICE_ORDER", "PCI_BUS_ID"), NULL);
-	must_work(gputopo_options_set_flags(load, GPUTOPO_LOAD_NODES | identity), NULL);
+	must_work(gputopo_options_set_flags(load, flags), NULL);
 	set_option(options, "vendor", gputopo_vendor_name(container->vendor));
 	must_work(gputopo_load_with(load, options, &topology, &error), &error);
 	for (size_t i = 0; i < gputopo_warning_count(topology); i++)
@@ -110,48 +102,44 @@ static const struct gputopo_gpu *find_gpu(const struct gputopo_topology *topolog
 
 	/* An index counts the GPUs in the order of the bus, as ordinals do if none is missing. */
 	if (is_index(name) && gputopo_visible_count(topology) != gputopo_gpu_count(topology))
-		leave_alone(LOG_WARNING, "a GPU cannot be used, so index %s is in doubt", name);
+		LEAVE_ALONE(LOG_WARNING, "a GPU cannot be used, so index %s is in doubt", name);
 	if (is_index(name))
 		name = format("%.*s", (int)strcspn(name, ":"), name);
 	must_work(gputopo_gpu_find(topology, name, &gpu, &error), &error);
 	return gpu;
 }
 
-/* Returns the addresses of the GPUs, each once, as the keys of an object. */
-static json_t *find_gpus(const struct gputopo_topology *topology, const json_t *names)
+static struct list find_addresses(const struct gputopo_topology *topology, const struct list *names)
 {
-	json_t *addresses = json_object();
+	struct list addresses = { 0 };
+	const char *name;
 
-	for (size_t i = 0; i < json_array_size(names); i++) {
-		const char *name = json_string_value(json_array_get(names, i));
+	list_for_each(name, names) {
 		bool is_all = strcmp(name, "all") == 0;
 
-		for (size_t j = 0; j < (is_all ? gputopo_gpu_count(topology) : 1); j++) {
-			const struct gputopo_gpu *gpu =
-				is_all ? gputopo_gpu_at(topology, j) : find_gpu(topology, name);
+		for (size_t i = 0; i < (is_all ? gputopo_gpu_count(topology) : 1); i++) {
+			const char *address = gputopo_gpu_address(
+				is_all ? gputopo_gpu_at(topology, i) : find_gpu(topology, name));
 
-			json_object_set_new(addresses, gputopo_gpu_address(gpu), json_true());
+			if (!gputopo__list_has(&addresses, address))
+				gputopo__list_add(&child_arena, &addresses, address);
 		}
 	}
-	if (json_object_size(addresses) == 0)
-		leave_alone(LOG_WARNING, "the machine has no GPU");
+	if (addresses.count == 0)
+		LEAVE_ALONE(LOG_WARNING, "the machine has no GPU");
 	return addresses;
 }
 
 /* To the planner, a container is one rank that drives all its GPUs and gets their whole nodes. */
-static const struct gputopo_rank *plan_for(const struct gputopo_topology *topology, json_t *gpus,
-					   const struct cpuset *around,
+static const struct gputopo_rank *plan_for(const struct gputopo_topology *topology,
+					   struct list gpus, const struct cpuset *around,
 					   struct gputopo_plan_options *options)
 {
-	const char *list = NULL, *address;
 	struct gputopo_error error;
 	struct gputopo_plan *plan;
-	json_t *unused;
 
-	json_object_foreach(gpus, address, unused) list =
-		list ? format("%s,%s", list, address) : address;
-	set_option(options, "gpu", list);
-	set_option(options, "gpus-per-rank", format("%zu", json_object_size(gpus)));
+	set_option(options, "gpu", format("%s", gputopo__join(&child_arena, &gpus, ",")));
+	set_option(options, "gpus-per-rank", format("%zu", gpus.count));
 	set_option(options, "ranks", "1");
 	set_option(options, "scope", "node");
 	set_option(options, "cpus", around->cpus);
@@ -159,40 +147,21 @@ static const struct gputopo_rank *plan_for(const struct gputopo_topology *topolo
 		set_option(options, "mems", around->nodes);
 	must_work(gputopo_plan_new(topology, options, &plan, &error), &error);
 	if (gputopo_plan_warning_count(plan))
-		leave_alone(LOG_WARNING, "%s", gputopo_plan_warning_at(plan, 0)->message);
+		LEAVE_ALONE(LOG_WARNING, "%s", gputopo_plan_warning_at(plan, 0)->message);
 	return gputopo_plan_rank_at(plan, 0);
 }
 
-static void check_size(const struct container *container, const struct gputopo_rank *rank,
-		       const struct cpuset *around)
-{
-	const char *cpus = gputopo_set_text(rank->cpus);
-
-	if (strcmp(cpus, around->cpus) == 0)
-		leave_alone(LOG_INFO, "its GPUs' nodes have all of its CPUs %s", cpus);
-	if (container->asked_cpus > gputopo_set_count(rank->cpus))
-		leave_alone(LOG_INFO, "it asks for %g CPUs, and its GPUs' nodes have %d",
-			    container->asked_cpus, gputopo_set_count(rank->cpus));
-}
-
-static void give_cpuset(struct document *config, const char *cpus)
-{
-	add_mark(config, "process.env", cpus);
-	set_value(config, "linux.resources.cpu.cpus", json_string(cpus));
-	replace_file(config->path, config->text);
-}
-
 /* The kernel gives an exec the cpuset, but Docker does not give it the variables of config.json. */
-static void mark_exec(const struct command *command, const struct container *container)
+static void mark_exec(const char *path, const char *cpus)
 {
-	if (!container->given_cpus)
-		leave_alone(LOG_INFO, "it was not placed when it started");
-	if (!command->process)
+	if (!cpus)
+		LEAVE_ALONE(LOG_INFO, "it was not placed when it started");
+	if (!path)
 		return;
 
-	struct document process = read_document(command->process);
-	add_mark(&process, "env", container->given_cpus);
-	replace_file(process.path, process.text);
+	struct document process = read_document(path);
+	add_mark(&process, "env", cpus);
+	replace_file(path, process.text);
 }
 
 /* Returns the nodes, or "none". A policy that the kernel refuses is no reason to stop. */
@@ -216,7 +185,7 @@ static const char *take_policy(const struct gputopo_topology *topology,
 
 void place(const struct command *command, const char *runtime, struct gputopo_plan_options *options)
 {
-	bool is_exec = command->verb == VERB_EXEC;
+	bool is_exec = command->is_exec;
 	const char *bundle = is_exec ? find_bundle(runtime, command) : command->bundle;
 	struct document config = read_document(format("%s/config.json", bundle));
 	struct container container = read_container(config.root);
@@ -225,7 +194,7 @@ void place(const struct command *command, const char *runtime, struct gputopo_pl
 	if (container.exemption && is_exec)
 		_Exit(0);
 	if (container.exemption)
-		leave_alone(LOG_INFO, "%s", container.exemption);
+		LEAVE_ALONE(LOG_INFO, "%s", container.exemption);
 
 	/* Podman tells an exec nothing of systemd. */
 	struct cpuset around = cpuset_around(container.cgroup, command->uses_systemd || is_exec);
@@ -233,20 +202,27 @@ void place(const struct command *command, const char *runtime, struct gputopo_pl
 	if (!around.cpus)
 		around.cpus = gputopo_set_text(gputopo_host_cpus(topology));
 	if (!around.cpus)
-		leave_alone(LOG_WARNING, "the machine's CPUs are unknown");
+		LEAVE_ALONE(LOG_WARNING, "the machine's CPUs are unknown");
 
-	json_t *gpus = find_gpus(topology, container.gpus);
-	const struct gputopo_rank *rank = plan_for(topology, gpus, &around, options);
-	check_size(&container, rank, &around);
-
+	const struct gputopo_rank *rank =
+		plan_for(topology, find_addresses(topology, &container.gpus), &around, options);
 	const char *cpus = gputopo_set_text(rank->cpus);
+	if (strcmp(cpus, around.cpus) == 0)
+		LEAVE_ALONE(LOG_INFO, "its GPUs' nodes have all of its CPUs %s", cpus);
+	if (container.asked_cpus > gputopo_set_count(rank->cpus))
+		LEAVE_ALONE(LOG_INFO, "it asks for %g CPUs, and its GPUs' nodes have %d",
+			    container.asked_cpus, gputopo_set_count(rank->cpus));
+
 	const char *nodes = take_policy(topology, rank);
-	if (!around.can_be_narrowed)
+	if (!around.can_be_narrowed) {
 		cpus = "unchanged, since no cpuset can be set here";
-	else if (is_exec)
-		mark_exec(command, &container);
-	else
-		give_cpuset(&config, cpus);
+	} else if (is_exec) {
+		mark_exec(command->process, container.given_cpus);
+	} else {
+		add_mark(&config, "process.env", cpus);
+		set_value(&config, "linux.resources.cpu.cpus", json_string(cpus));
+		replace_file(config.path, config.text);
+	}
 	if (!is_exec)
 		log_line(LOG_INFO, "placed: memory nodes %s, CPUs %s", nodes, cpus);
 }

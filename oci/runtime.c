@@ -3,11 +3,8 @@
 #include "oci.h"
 
 #include <err.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 /* Podman gives some of its calls no PATH. */
 #define USUAL_FOLDERS "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
@@ -50,12 +47,12 @@ static bool find_program(const char *name, char path[PATH_MAX])
 	return find_in(getenv("PATH"), name, path) || find_in(USUAL_FOLDERS, name, path);
 }
 
-/* Two wrappers that execute each other would keep one process ID, and never end. */
-static void refuse_second_visit(void)
+void find_runtime(const char *setting, char path[PATH_MAX])
 {
 	const char *visitor = getenv(VISIT_VARIABLE);
 	char pid[sizeof("-2147483648")];
 
+	/* Two wrappers that execute each other would keep one process ID, and never end. */
 	snprintf(pid, sizeof(pid), "%d", getpid());
 	if (visitor && strcmp(visitor, pid) == 0)
 		errx(EXIT_NO_RUNTIME,
@@ -63,11 +60,6 @@ static void refuse_second_visit(void)
 		     "crun",
 		     SETTINGS_PATH);
 	setenv(VISIT_VARIABLE, pid, true);
-}
-
-void find_runtime(const char *setting, char path[PATH_MAX])
-{
-	refuse_second_visit();
 
 	/* No other runtime may stand in: it would not know the running containers. */
 	if (setting && !find_program(setting, path))
@@ -80,35 +72,28 @@ void find_runtime(const char *setting, char path[PATH_MAX])
 		     SETTINGS_PATH);
 }
 
-/* Returns the runtime's standard output. */
-static FILE *ask_for_state(const char *runtime, const struct command *command)
+const char *find_bundle(const char *runtime, const struct command *command)
 {
 	const char *with_root[] = { runtime, "--root", command->root, "state", command->id, NULL };
 	const char *without_root[] = { runtime, "state", command->id, NULL };
-	const char **words = command->root ? with_root : without_root;
 	int ends[2];
 
 	if (pipe(ends) < 0)
-		return NULL;
+		LEAVE_ALONE(LOG_WARNING, "cannot make a pipe: %s", strerror(errno));
 	if (fork() == 0) {
 		dup2(ends[1], STDOUT_FILENO);
-		execv(runtime, (char **)words);
+		execv(runtime, (char **)(command->root ? with_root : without_root));
 		_exit(EXIT_NO_RUNTIME);
 	}
 	close(ends[1]);
-	return fdopen(ends[0], "r");
-}
 
-const char *find_bundle(const char *runtime, const struct command *command)
-{
-	FILE *answer = ask_for_state(runtime, command);
+	FILE *answer = fdopen(ends[0], "r");
 	json_t *state = answer ? json_loadf(answer, JSON_READING, NULL) : NULL;
 	const char *bundle = json_string_value(value_at(state, "bundle"));
-
 	if (answer)
 		fclose(answer);
 	wait(NULL);
 	if (!bundle)
-		leave_alone(LOG_WARNING, "\"%s state\" does not name its bundle", runtime);
+		LEAVE_ALONE(LOG_WARNING, "\"%s state\" does not name its bundle", runtime);
 	return bundle;
 }

@@ -9,8 +9,7 @@
 /* The same change in the parsed document. It fails where the path leads through no object. */
 static bool set_in_tree(json_t *object, const char *path, json_t *value)
 {
-	char *keys = format("%s", path);
-	char *rest = keys;
+	char *rest = format("%s", path);
 	const char *key = strsep(&rest, ".");
 
 	for (; rest; key = strsep(&rest, ".")) {
@@ -18,17 +17,14 @@ static bool set_in_tree(json_t *object, const char *path, json_t *value)
 			json_object_set_new(object, key, json_object());
 		object = json_object_get(object, key);
 	}
-
-	bool is_set = json_object_set(object, key, value) == 0;
-	free(keys);
-	return is_set;
+	return json_object_set(object, key, value) == 0;
 }
 
 static void check_change(const char *text, const char *path)
 {
 	json_t *expected = json_loads(text, JSON_READING, NULL);
 	json_t *value = json_string("0-7");
-	char *changed = with_value(text, path, value);
+	const char *changed = with_value(text, path, "\"0-7\"");
 
 	REQUIRE((changed != NULL) == set_in_tree(expected, path, value));
 	if (changed) {
@@ -37,7 +33,6 @@ static void check_change(const char *text, const char *path)
 		REQUIRE(json_equal(result, expected));
 		json_decref(result);
 	}
-	free(changed);
 	json_decref(value);
 	json_decref(expected);
 }
@@ -50,14 +45,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (config) {
 		struct container container = read_container(config);
 
-		REQUIRE(container.exemption || json_array_size(container.gpus) > 0);
-		for (size_t i = 0; i < json_array_size(container.gpus); i++)
-			REQUIRE(json_is_string(json_array_get(container.gpus, i)));
-		json_decref(container.gpus);
+		REQUIRE(container.exemption || container.gpus.count > 0);
+		for (size_t i = 0; i < container.gpus.count; i++)
+			REQUIRE(*(const char *)container.gpus.items[i]);
 		check_change(text, "linux.resources.cpu.cpus");
 		check_change(text, "process.env");
 	}
 	json_decref(config);
+	gputopo__arena_free(&child_arena);
 	free(text);
 	return 0;
 }
