@@ -25,10 +25,8 @@ void gputopo_plan_options_free(struct gputopo_plan_options *options)
 
 struct gputopo_plan_options gputopo__borrow_options(const struct gputopo_plan_options *options)
 {
-	struct gputopo_plan_options copy = { 0 };
+	struct gputopo_plan_options copy = options ? *options : (struct gputopo_plan_options){ 0 };
 
-	if (options)
-		copy = *options;
 	copy.arena = (struct arena){ 0 };
 
 	/* A list that is full moves before it grows, so the original stays as it is. */

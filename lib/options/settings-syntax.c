@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #define BLANKS " \t\r\n\f\v"
+#define LETTERS "abcdefghijklmnopqrstuvwxyz"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
@@ -53,18 +54,8 @@ static const char *normal_name(struct arena *arena, const char *text, size_t len
 		if (*letter == '_')
 			*letter = '-';
 	}
-	if (*name < 'a' || *name > 'z')
-		return NULL;
-	if (name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-")] != '\0')
-		return NULL;
-	return name;
-}
-
-static bool is_printable(struct arena *arena, const char *text)
-{
-	const char *printable = gputopo__printable(arena, text);
-
-	return printable && strcmp(printable, text) == 0;
+	return is_one_of(*name, LETTERS) && !name[strspn(name, LETTERS "0123456789-")] ? name
+										       : NULL;
 }
 
 /* Every rank reads a default, and standard input is the job's. */
@@ -72,9 +63,7 @@ static bool names_a_stream(const char *path)
 {
 	struct stat file;
 
-	if (strcmp(path, "-") == 0)
-		return true;
-	return stat(path, &file) == 0 && S_ISFIFO(file.st_mode);
+	return strcmp(path, "-") == 0 || (stat(path, &file) == 0 && S_ISFIFO(file.st_mode));
 }
 
 /* The name is the first `length` bytes of `text`. */
@@ -82,38 +71,26 @@ static void add(const struct parser *parser, const char *text, size_t length, co
 {
 	struct arena *arena = &parser->settings->arena;
 	const char *name = normal_name(arena, text, length);
+	const char *printable = gputopo__printable(arena, value);
+	struct gputopo_setting setting = parser->where;
 
-	if (!name) {
+	setting.name = name;
+	setting.value = value;
+	if (!name)
 		complain(parser, text, "does not begin with the name of an option");
-		return;
-	}
-	if (gputopo__option_named(name) == OPTION_COUNT &&
-	    gputopo__option_undone_by(name) == OPTION_COUNT) {
+	else if (gputopo__option_named(name) == OPTION_COUNT &&
+		 gputopo__option_undone_by(name) == OPTION_COUNT)
 		gputopo__warn(arena, &parser->settings->warnings, "bad-default",
 			      "%s: there is no option --%.200s; this default is ignored",
 			      parser->where.origin, name);
-		return;
-	}
-	if (value && !*value) {
+	else if (value && !*value)
 		complain(parser, name, "has an empty value");
-		return;
-	}
-	if (value && !is_printable(arena, value)) {
+	else if (value && (!printable || strcmp(printable, value) != 0))
 		complain(parser, name, "has a value that is not printable UTF-8 text");
-		return;
-	}
-	if (value && strcmp(name, "hints") == 0 && names_a_stream(value)) {
+	else if (value && strcmp(name, "hints") == 0 && names_a_stream(value))
 		complain(parser, name, "cannot be standard input or a pipe in a default");
-		return;
-	}
-
-	struct gputopo_setting *setting =
-		gputopo__list_new(arena, &parser->settings->entries, sizeof(*setting));
-	if (!setting)
-		return;
-	*setting = parser->where;
-	setting->name = name;
-	setting->value = value;
+	else
+		gputopo__list_copy(arena, &parser->settings->entries, &setting, sizeof(setting));
 }
 
 /*
@@ -241,34 +218,6 @@ static void blank_out(char *text, const char *character)
 		memset(found, ' ', strlen(character));
 }
 
-static void parse_line(const struct parser *parser, char *line)
-{
-	cut_comment(line);
-	line = trim(line);
-	if (!*line || *line == ';')
-		return;
-
-	bool has_several_options = gputopo__after(line, "--") && strstr(line, " --");
-	if (has_several_options)
-		parse_words(parser, line);
-	else
-		parse_assignment(parser, line);
-}
-
-/* Cuts the next line off `*rest`, which is NULL after the last. Lines end with LF, CRLF or CR. */
-static char *next_line(char **rest)
-{
-	char *line = *rest;
-	char *end = strpbrk(line, "\r\n");
-
-	*rest = end;
-	if (!end)
-		return line;
-	*rest += gputopo__after(end, "\r\n") ? 2 : 1;
-	*end = '\0';
-	return line;
-}
-
 void gputopo__settings_parse_file(struct gputopo_settings *settings, const char *path,
 				  const char *text, size_t size)
 {
@@ -286,10 +235,19 @@ void gputopo__settings_parse_file(struct gputopo_settings *settings, const char 
 	blank_out(rest, BYTE_ORDER_MARK);
 	blank_out(rest, NO_BREAK_SPACE);
 	while (rest) {
+		/* Lines end with LF, CRLF or CR. */
+		bool ends_with_both = gputopo__after(rest + strcspn(rest, "\r\n"), "\r\n");
+		char *line = strsep(&rest, ends_with_both ? "\n" : "\r\n");
+
 		parser.where.line++;
 		parser.where.origin =
 			gputopo__format(arena, "%s:%d", parser.where.file, parser.where.line);
-		parse_line(&parser, next_line(&rest));
+		cut_comment(line);
+		line = trim(line);
+		if (gputopo__after(line, "--") && strstr(line, " --"))
+			parse_words(&parser, line);
+		else if (*line && *line != ';')
+			parse_assignment(&parser, line);
 	}
 }
 

@@ -8,21 +8,11 @@
 
 #define OPTIONS_VARIABLE "GPUTOPO_OPTIONS"
 
-/* NULL if the variable is empty, or if the program is set-uid. */
-static const char *trusted_variable(char *const *entries, const char *name)
-{
-	const struct environment environment = { (char **)entries };
-
-	return gputopo__path_variable(&environment, name);
-}
-
 static const char *reason_for(int status)
 {
 	if (status == -EBADFD)
 		return "it is not a regular file";
-	if (status == -E2BIG)
-		return "it exceeds the limit of 64 KiB";
-	return gputopo__error_text(status);
+	return status == -E2BIG ? "it exceeds the limit of 64 KiB" : gputopo__error_text(status);
 }
 
 static void read_file(struct gputopo_settings *settings, const char *path, bool may_be_absent)
@@ -45,27 +35,6 @@ static void read_file(struct gputopo_settings *settings, const char *path, bool 
 	free(content.data);
 }
 
-static void read_chosen_file(struct gputopo_settings *settings, char *const *environment,
-			     unsigned int flags)
-{
-	const char *named = trusted_variable(environment, "GPUTOPO_CONFIG");
-	const char *sysroot = trusted_variable(environment, "GPUTOPO_SYSROOT");
-
-	if (named) {
-		/* That is the usual way to say "no file", though it is not a regular one. */
-		if (strcmp(named, "/dev/null") != 0)
-			read_file(settings, named, false);
-		return;
-	}
-	if (flags & GPUTOPO_SETTINGS_OTHER_MACHINE)
-		return;
-
-	const char *path = SETTINGS_PATH;
-	if (sysroot)
-		path = gputopo__format(&settings->arena, "%s%s", sysroot, path);
-	read_file(settings, path, true);
-}
-
 int gputopo_settings_load(char *const *environment, unsigned int flags,
 			  struct gputopo_settings **settings)
 {
@@ -76,8 +45,19 @@ int gputopo_settings_load(char *const *environment, unsigned int flags,
 	if (!loaded)
 		return -ENOMEM;
 
-	const char *words = trusted_variable(environment, OPTIONS_VARIABLE);
-	read_chosen_file(loaded, environment, flags);
+	const struct environment variables = { (char **)environment };
+	const char *named = gputopo__path_variable(&variables, "GPUTOPO_CONFIG");
+	const char *root = gputopo__path_variable(&variables, "GPUTOPO_SYSROOT");
+	const char *words = gputopo__path_variable(&variables, OPTIONS_VARIABLE);
+
+	/* That device is the usual way to say "no file", though it is not a regular one. */
+	if (named && strcmp(named, "/dev/null") != 0)
+		read_file(loaded, named, false);
+	if (!named && !(flags & GPUTOPO_SETTINGS_OTHER_MACHINE))
+		read_file(loaded,
+			  root ? gputopo__format(&loaded->arena, "%s%s", root, SETTINGS_PATH)
+			       : SETTINGS_PATH,
+			  true);
 	if (words)
 		gputopo__settings_parse_variable(loaded, OPTIONS_VARIABLE, words);
 	if (loaded->arena.failed) {
@@ -110,7 +90,8 @@ const struct gputopo_warning *gputopo_settings_warning_at(const struct gputopo_s
 
 bool gputopo_settings_disabled(char *const *environment)
 {
-	const char *value = trusted_variable(environment, "GPUTOPO_DISABLE");
+	const struct environment variables = { (char **)environment };
+	const char *value = gputopo__path_variable(&variables, "GPUTOPO_DISABLE");
 
 	return value && gputopo__parse_truth(value) == 1;
 }

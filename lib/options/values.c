@@ -3,7 +3,6 @@
 #include "options/options.h"
 
 #include <string.h>
-#include <strings.h>
 
 #define DIGITS "0123456789"
 
@@ -33,16 +32,6 @@ static int refuse_as_too_big(const struct reading *reading, const char *text, in
 {
 	return FAIL(reading->error, -E2BIG, "--%s %s exceeds the limit of %d", reading->name, text,
 		    most);
-}
-
-static int read_flag(const struct reading *reading, const char *text, bool is_opposite)
-{
-	int truth = text ? gputopo__parse_truth(text) : 1;
-
-	if (truth < 0)
-		return refuse(reading, "yes or no", text);
-	reading->setting->number = truth != is_opposite;
-	return 0;
 }
 
 static int read_count(const struct reading *reading, const char *text)
@@ -78,24 +67,14 @@ static int read_seconds(const struct reading *reading, const char *text)
 	return 0;
 }
 
-static int read_choice(const struct reading *reading, const char *text)
-{
-	const char *words = reading->row->public.argument;
-
-	reading->setting->number = gputopo__place_of_word(words, text);
-	return reading->setting->number < 0 ? refuse(reading, words, text) : 0;
-}
-
 /* Turns "a|b|c" into "a, b and c". */
-static const char *words_in_prose(struct arena *arena, const char *words)
+static const char *in_prose(struct arena *arena, const char *words)
 {
-	struct list parts = gputopo__split(arena, words, "|");
+	const char *last = strrchr(words, '|');
+	struct list others =
+		gputopo__split(arena, gputopo__copy(arena, words, (size_t)(last - words)), "|");
 
-	if (parts.count == 0)
-		return words;
-
-	const char *last = parts.items[--parts.count];
-	return gputopo__format(arena, "%s and %s", gputopo__join(arena, &parts, ", "), last);
+	return gputopo__format(arena, "%s and %s", gputopo__join(arena, &others, ", "), last + 1);
 }
 
 static int read_words(const struct reading *reading, const char *text)
@@ -108,7 +87,7 @@ static int read_words(const struct reading *reading, const char *text)
 		int index = gputopo__place_of_word(known, word);
 
 		if (index < 0)
-			return refuse(reading, words_in_prose(reading->arena, known), word);
+			return refuse(reading, in_prose(reading->arena, known), word);
 		reading->setting->number |= 1 << index;
 	}
 	return 0;
@@ -152,7 +131,7 @@ static int read_value(const struct reading *reading, const char *text)
 
 	if (!text || !*text)
 		return FAIL(reading->error, -EINVAL, "--%s needs a value: %s", reading->name,
-			    argument ? argument : "LIST");
+			    argument);
 	reading->setting->text = gputopo__format(reading->arena, "%s", text);
 	switch (reading->row->kind) {
 	case KIND_COUNT:
@@ -160,26 +139,23 @@ static int read_value(const struct reading *reading, const char *text)
 	case KIND_SECONDS:
 		return read_seconds(reading, text);
 	case KIND_CHOICE:
-		return read_choice(reading, text);
+		reading->setting->number = gputopo__place_of_word(argument, text);
+		return reading->setting->number < 0 ? refuse(reading, argument, text) : 0;
 	case KIND_WORDS:
 		return read_words(reading, text);
 	case KIND_SET:
 		return read_set(reading, text);
 	default:
-		break;
+		if (reading->row->kind == KIND_GPUS && has_empty_name(text))
+			return FAIL(reading->error, -EINVAL, "--%s has an empty name in \"%s\"",
+				    reading->name, text);
+		return 0;
 	}
-	if (reading->row->kind == KIND_GPUS && has_empty_name(text))
-		return FAIL(reading->error, -EINVAL, "--%s has an empty name in \"%s\"",
-			    reading->name, text);
-	return 0;
 }
 
 int gputopo__read_option(struct arena *arena, const char *name, const char *value,
 			 enum option *option, struct setting *setting, struct gputopo_error *error)
 {
-	struct reading reading = {
-		.arena = arena, .name = name, .setting = setting, .error = error
-	};
 	enum option named = gputopo__option_named(name);
 	bool is_opposite = named == OPTION_COUNT;
 	int status = 0;
@@ -187,17 +163,20 @@ int gputopo__read_option(struct arena *arena, const char *name, const char *valu
 	*option = is_opposite ? gputopo__option_undone_by(name) : named;
 	if (*option == OPTION_COUNT)
 		return FAIL(error, -ENOENT, "there is no option --%s", name);
-	*setting = (struct setting){ 0 };
-	reading.row = &gputopo__options[*option];
 
-	if (reading.row->kind == KIND_FLAG)
-		status = read_flag(&reading, value, is_opposite);
-	else if (!is_opposite)
+	const struct reading reading = { arena, &gputopo__options[*option], name, setting, error };
+	*setting = (struct setting){ 0 };
+	if (reading.row->kind == KIND_FLAG) {
+		int truth = value ? gputopo__parse_truth(value) : 1;
+
+		status = truth < 0 ? refuse(&reading, "yes or no", value) : 0;
+		setting->number = truth != is_opposite;
+	} else if (!is_opposite) {
 		status = read_value(&reading, value);
-	else if (value)
-		status = FAIL(error, -EINVAL, "--%s takes no value", name);
-	else
+	} else {
+		status = value ? FAIL(error, -EINVAL, "--%s takes no value", name) : 0;
 		setting->is_undone = true;
+	}
 	return arena->failed ? FAIL_NO_MEMORY(error) : status;
 }
 
