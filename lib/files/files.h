@@ -28,7 +28,7 @@ struct member {
 	struct gputopo_entry public;
 	struct member *first_child;
 	struct member *next_sibling;
-	size_t length; /* of its path */
+	size_t hash; /* of its path */
 };
 
 /* Makes a folder the root. If the root is a folder already, the new one lies in it. */

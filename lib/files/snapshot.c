@@ -36,14 +36,16 @@ static size_t hash_of(const struct gputopo_snapshot *snapshot, const char *path,
 }
 
 /* The slot of the entry with that path, or else the free one where it belongs. */
-static struct member **slot_of(const struct gputopo_snapshot *snapshot, const char *path,
-			       size_t length)
+static struct member **slot_of(const struct gputopo_snapshot *snapshot, size_t hash,
+			       const char *path, size_t length)
 {
-	for (size_t hash = hash_of(snapshot, path, length);; hash++) {
-		struct member **slot = &snapshot->slots[hash & (snapshot->slot_count - 1)];
+	for (size_t at = hash;; at++) {
+		struct member **slot = &snapshot->slots[at & (snapshot->slot_count - 1)];
+		const struct member *entry = *slot;
 
-		if (!*slot ||
-		    ((*slot)->length == length && memcmp((*slot)->public.path, path, length) == 0))
+		if (!entry ||
+		    (entry->hash == hash && strncmp(entry->public.path, path, length) == 0 &&
+		     !entry->public.path[length]))
 			return slot;
 	}
 }
@@ -53,7 +55,9 @@ static struct member *find(const struct gputopo_snapshot *snapshot, const char *
 {
 	if (length == 0)
 		return (struct member *)&snapshot->top;
-	return snapshot->slots ? *slot_of(snapshot, path, length) : NULL;
+	if (!snapshot->slots)
+		return NULL;
+	return *slot_of(snapshot, hash_of(snapshot, path, length), path, length);
 }
 
 /* Keeps half of the slots free, so that searches are short. */
@@ -71,7 +75,8 @@ static bool make_room(struct gputopo_snapshot *snapshot)
 	snapshot->slots = slots;
 	snapshot->slot_count = count;
 	list_for_each(entry, &snapshot->entries)
-		*slot_of(snapshot, entry->public.path, entry->length) = entry;
+		*slot_of(snapshot, entry->hash, entry->public.path, strlen(entry->public.path)) =
+			entry;
 	return true;
 }
 
@@ -87,8 +92,8 @@ static struct member *add_directory(struct gputopo_snapshot *snapshot, struct me
 	const char *copy = memcpy(entry + 1, path, length);
 	entry->public =
 		(struct gputopo_entry){ .path = copy, .kind = GPUTOPO_ENTRY_DIRECTORY, .data = "" };
-	entry->length = length;
-	*slot_of(snapshot, path, length) = entry;
+	entry->hash = hash_of(snapshot, path, length);
+	*slot_of(snapshot, entry->hash, path, length) = entry;
 	entry->next_sibling = parent->first_child;
 	parent->first_child = entry;
 	snapshot->bytes += sizeof(*entry) + length;
