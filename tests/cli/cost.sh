@@ -103,6 +103,13 @@ test_a_rank_leaves_the_drivers_slow_file_to_its_child() {
 	is "$(CUDA_VISIBLE_DEVICES=$(uuid 2) json '.ranks[].gpus[]' run --dry-run)" $g9a
 }
 
+test_a_rank_reads_no_socket_where_there_is_one_node() {
+	machine "host sockets=1" "gpu at=1a node=0"
+	trace run --dry-run --rank 1 --ranks 4
+	is "$(files '(core_siblings|package)')" 0
+	is "$(json '.ranks[0]' run --dry-run --rank 1 --ranks 4)" "$(json '.ranks[1]' plan --ranks 4 --from m)"
+}
+
 test_a_rank_reads_no_siblings_without_smt() {
 	eight_gpus "sockets=2 threads=1 l3-cores=8"
 	rank_reads_at_most 12

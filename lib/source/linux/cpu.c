@@ -346,7 +346,10 @@ void gputopo__read_cpu_kinds(struct load *load)
 
 void gputopo__read_groups_of(struct load *load, const struct gputopo_set *cpus, bool wants_cores)
 {
-	read_sockets(load, cpus);
+	/* Whoever asks for cores needs their sockets only to tell which nodes are near each other.
+	 */
+	if (!wants_cores || load->topology->nodes.count > 1)
+		read_sockets(load, cpus);
 	if (!wants_cores)
 		return;
 

@@ -42,7 +42,7 @@ void gputopo__read_nic_speeds(struct load *load);
  */
 void gputopo__add_online_cpus(struct load *load, const struct gputopo_set *listed);
 
-/* The sockets of some CPUs alone, and maybe their cores, L3 groups and kinds. */
+/* For a rank: the sockets of some CPUs alone, or their cores, L3 groups and kinds. */
 void gputopo__read_groups_of(struct load *load, const struct gputopo_set *cpus, bool wants_cores);
 
 /* The name of an Arm CPU, from its two hexadecimal ids; NULL if either is no such id. */
