@@ -129,11 +129,13 @@ static int find_or_make(struct gputopo_snapshot *snapshot, const char *path, str
 	struct member *entry;
 
 	/* An entry's directory nearly always exists, so the search goes upwards. */
-	while (!(entry = find(snapshot, path, length))) {
+	while (length && !(entry = find(snapshot, path, length))) {
 		const char *slash = memrchr(path, '/', length);
 
 		length = slash ? (size_t)(slash - path) : 0;
 	}
+	if (length == 0)
+		entry = &snapshot->top;
 	while (path[length]) {
 		if (entry->public.kind != GPUTOPO_ENTRY_DIRECTORY)
 			return -ENOTDIR;

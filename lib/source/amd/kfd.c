@@ -280,7 +280,7 @@ static void add_process(struct load *load, const struct kfd *kfd, const char *pi
 		int id = read_queue_gpu(load, pid, queue);
 
 		list_for_each(node, &kfd->nodes)
-			if (id > 0 && node->gpu_id == id &&
+			if (node->partition && id > 0 && node->gpu_id == id &&
 			    !gputopo__list_has(&node->partition->gpu->pids, pid))
 				gputopo__list_add(load->arena, &node->partition->gpu->pids, pid);
 	}

@@ -38,7 +38,7 @@ static void discover(struct load *load)
 	static const char *const shunned[] = {
 		"cuda", "nvml", "opencl", "gl", "rsmi", "levelzero"
 	};
-	hwloc_topology_t hwloc;
+	hwloc_topology_t hwloc = NULL;
 	char *xml;
 	int size;
 
