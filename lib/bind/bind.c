@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* A binding sets CPUs and a memory policy, reads them back, and remembers what was before. */
 #include "bind/bind.h"
-#include "model/model.h"
-
-#include <stdlib.h>
 
 #define KNOWN_FLAGS                                                                          \
 	((unsigned int)(GPUTOPO_BIND_THREAD | GPUTOPO_BIND_SPARE_PINNED | GPUTOPO_BIND_DRY | \

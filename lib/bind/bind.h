@@ -3,10 +3,16 @@
 #ifndef LIB_BIND_BIND_H
 #define LIB_BIND_BIND_H
 
-#include "base/base.h"
+#include "derive/derive.h"
 
 #include <gputopo/place.h>
 #include <linux/mempolicy.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 /* policy.c */
 

@@ -3,7 +3,6 @@
 #include "bind/bind.h"
 
 #include <gputopo/bind.h>
-#include <unistd.h>
 
 static int bind_exactly(pid_t id, const struct gputopo_set *cpus, bool is_process)
 {

@@ -1,14 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Host memory near a GPU. */
 #include "bind/bind.h"
-#include "derive/derive.h"
 
 #include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <sys/param.h>
 
 #define KNOWN_FLAGS ((unsigned int)(GPUTOPO_STAGING_TOUCH | GPUTOPO_STAGING_STRICT))
 #define LACKS_POLICY 1

@@ -9,11 +9,6 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
-#include <stdarg.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 /* The mask to pass on in place of the one that a runtime asks for. It has the same size. */
 static const void *corrected(struct arena *arena, const void *mask, size_t size)

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Whether a process has ended up near its GPUs. */
 #include "bind/bind.h"
-#include "derive/derive.h"
 
 static const struct gputopo_set *memory_near(struct arena *arena, const struct gputopo_rank *rank)
 {

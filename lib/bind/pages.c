@@ -2,11 +2,6 @@
 /* Finding and moving the pages of a range. */
 #include "bind/bind.h"
 
-#include <sys/mman.h>
-#include <sys/param.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 /* How many pages one question to the kernel covers. */
 #define PAGES_AT_ONCE 256
 

@@ -2,9 +2,6 @@
 /* Memory policies. The system calls are made directly, so that binding needs only libc. */
 #include "bind/bind.h"
 
-#include <sys/syscall.h>
-#include <unistd.h>
-
 /* Older headers lack these. */
 #define PREFERRED_MANY 5
 #define WEIGHTED_INTERLEAVE 6

@@ -3,9 +3,6 @@
 #include "files/files.h"
 #include "job/job.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 /* Up to version 4, Open MPI hands its options to the ranks as these parameters. */
 static const char *const open_mpi_parameters[] = {
 	"hwloc_base_binding_policy", "hwloc_base_bind_to_core", "hwloc_base_bind_to_socket",

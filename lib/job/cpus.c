@@ -2,8 +2,6 @@
 /* Question 1: which CPUs does the job have? Those that its innermost launcher could use here. */
 #include "job/job.h"
 
-#include <string.h>
-
 const struct gputopo_set *gputopo__within(struct arena *arena, const struct gputopo_set *cpus,
 					  const struct gputopo_set *bound)
 {

@@ -2,9 +2,6 @@
 /* The machine's devices, and their names. */
 #include "job/job.h"
 
-#include <string.h>
-#include <strings.h>
-
 static bool can_open(const struct gputopo_gpu *gpu)
 {
 	return gpu->state == GPUTOPO_GPU_OK || gpu->state == GPUTOPO_GPU_HIDDEN;

@@ -2,9 +2,6 @@
 /* Question 4: which GPUs does the job have, and what does this rank know of the others' GPUs? */
 #include "job/job.h"
 
-#include <string.h>
-#include <sys/param.h>
-
 /* All devices of the GPUs in a list of names. A name that is wrong is reported elsewhere. */
 static struct list devices_of_gpus(const struct process *process, const char *list)
 {

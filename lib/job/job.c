@@ -2,9 +2,6 @@
 /* From what a process sees to its job: who has a share, what was asked, and who may move. */
 #include "job/job.h"
 
-#include <string.h>
-#include <sys/param.h>
-
 /* Counts the CPUs of all the cores that a set touches, which needs no other core to be known. */
 static int64_t count_with_siblings(const struct gputopo_topology *topology,
 				   const struct gputopo_set *cpus)

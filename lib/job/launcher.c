@@ -2,8 +2,6 @@
 /* Which launcher started this process, and as which rank. */
 #include "job/job.h"
 
-#include <string.h>
-
 static const char torchrun[] = "torchrun";
 static const char deepspeed[] = "DeepSpeed";
 static const char flux[] = "Flux";

@@ -4,7 +4,6 @@
 
 #include <ifaddrs.h>
 #include <netinet/in.h>
-#include <string.h>
 
 /* Every interface that is up has a link-local IPv6 address, which UCX passes over. */
 static bool is_usable(const struct sockaddr *address)

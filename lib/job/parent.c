@@ -3,7 +3,6 @@
 #include "files/files.h"
 #include "job/job.h"
 
-#include <string.h>
 #include <unistd.h>
 
 /* A launcher is seldom more than a few scripts away. */

@@ -2,8 +2,6 @@
 /* A process looks around: at its options, an earlier run, its launcher, its devices and CPUs. */
 #include "job/job.h"
 
-#include <string.h>
-
 /* Names this process's rank, and its job: another step is another job, whatever its ranks are. */
 static const char *identity_of(struct arena *arena, const struct environment *environment,
 			       const struct gputopo_launcher *launcher)

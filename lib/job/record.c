@@ -5,8 +5,6 @@
  */
 #include "job/job.h"
 
-#include <string.h>
-
 #define SPACE_CODE "%20"
 #define PERCENT_CODE "%25"
 #define CODE_LENGTH 3

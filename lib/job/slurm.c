@@ -3,8 +3,6 @@
 #include "job/job.h"
 
 #include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 static int number_in(const struct environment *environment, const char *name)

@@ -2,8 +2,6 @@
 /* The object that holds the options' values, from the caller and from the defaults. */
 #include "options/options.h"
 
-#include <stdlib.h>
-
 int gputopo_plan_options_new(struct gputopo_plan_options **options)
 {
 	struct gputopo_plan_options *made = calloc(1, sizeof(*made));

@@ -2,9 +2,6 @@
 /* What a plan is asked for: the options as typed values, worked out once. */
 #include "options/options.h"
 
-#include <string.h>
-#include <strings.h>
-
 static const struct gputopo_set *set_in(struct arena *arena, const struct setting *setting)
 {
 	const struct gputopo_set *set = NULL;

@@ -2,7 +2,6 @@
 /* The two spellings of settings: a file with one on each line, and words as on a command line. */
 #include "options/options.h"
 
-#include <string.h>
 #include <sys/stat.h>
 
 #define BLANKS " \t\r\n\f\v"

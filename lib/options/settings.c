@@ -3,9 +3,6 @@
 #include "files/files.h"
 #include "options/options.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #define OPTIONS_VARIABLE "GPUTOPO_OPTIONS"
 
 static const char *reason_for(int status)

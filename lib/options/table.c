@@ -6,8 +6,6 @@
 #include "options/options.h"
 
 #include <limits.h>
-#include <string.h>
-#include <strings.h>
 
 /* Who takes an option: commands by name, all of them, "python", "slurm" and "runc". */
 #define ALL_COMMANDS "*"

@@ -2,8 +2,6 @@
 /* How the values of options are spelled. */
 #include "options/options.h"
 
-#include <string.h>
-
 #define DIGITS "0123456789"
 
 /* One option's value on its way from text to a setting. */

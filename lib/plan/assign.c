@@ -2,8 +2,6 @@
 /* Which GPUs each rank drives, where all ranks have the same ones to choose from. */
 #include "plan/plan.h"
 
-#include <sys/param.h>
-
 static size_t gpus_per_rank(const struct planner *planner)
 {
 	const struct job *job = planner->job;

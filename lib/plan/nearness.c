@@ -2,8 +2,6 @@
 /* How far CPUs are from GPUs. */
 #include "plan/plan.h"
 
-#include <sys/param.h>
-
 const struct gputopo_group *gputopo__socket_of(const struct gputopo_topology *topology,
 					       const struct gputopo_node *node)
 {

@@ -3,7 +3,6 @@
 #include "plan/plan.h"
 
 #include <limits.h>
-#include <sys/param.h>
 
 /* Makes `wanted` of the `count` parts, from `first` on. With too few CPUs, they share one. */
 static int make_parts(const struct gputopo_topology *topology, const struct gputopo_set *cpus,

@@ -2,9 +2,6 @@
 /* The planner's steps in their order, and what a finished plan offers. */
 #include "plan/plan.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 static void divide(const struct planner *planner, struct division *division)
 {
 	const struct request *request = planner->request;

@@ -5,8 +5,6 @@
  */
 #include "plan/plan.h"
 
-#include <sys/param.h>
-
 /* A seat whose GPUs' nodes are known. */
 struct taker {
 	const struct gputopo_set *cpus;

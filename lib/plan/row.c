@@ -2,8 +2,6 @@
 /* A rank's row: its GPUs, CPUs and NICs, and what can be said of them beside the other ranks'. */
 #include "plan/plan.h"
 
-#include <sys/param.h>
-
 /* Sums of fractions may fall short of a whole number by this much. */
 #define ROUNDING 1e-6
 

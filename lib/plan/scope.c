@@ -2,8 +2,6 @@
 /* --scope, --reserve and --no-smt, which make a rank's CPUs more or fewer than its own cores. */
 #include "plan/plan.h"
 
-#include <sys/param.h>
-
 const struct gputopo_set *gputopo__without_reserve(const struct planner *planner,
 						   const struct gputopo_set *cpus)
 {

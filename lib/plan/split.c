@@ -2,8 +2,6 @@
 /* The one function that divides cores: among GPUs, among ranks and among threads. */
 #include "plan/plan.h"
 
-#include <sys/param.h>
-
 struct list gputopo__cores_among(const struct planner *planner, const struct list *known,
 				 const struct gputopo_set *cpus)
 {

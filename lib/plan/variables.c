@@ -2,9 +2,6 @@
 /* The variables of a rank's command. */
 #include "plan/plan.h"
 
-#include <string.h>
-#include <sys/param.h>
-
 /*
  * Libraries count their threads from the mask, but not from a quota, and not after they have
  * started. A rank with several GPUs may be a launcher, whose ranks would inherit its count.

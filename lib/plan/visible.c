@@ -2,8 +2,6 @@
 /* Which devices a rank's command sees, and in which order. */
 #include "plan/plan.h"
 
-#include <string.h>
-
 /* The place of HIP's variable. Ray refuses to start where ROCm's is set and that one is not. */
 #define COMPANION 1
 

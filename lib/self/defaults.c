@@ -2,8 +2,6 @@
 /* No default stops a job: one that is wrong, or does not fit this machine, costs only itself. */
 #include "self/self.h"
 
-#include <string.h>
-
 int gputopo_plan_options_read_defaults(struct gputopo_plan_options *options, const char *user)
 {
 	if (gputopo__read_defaults(options, user) < 0)

@@ -6,8 +6,6 @@
 #include "self/self.h"
 
 #include <pthread.h>
-#include <stdlib.h>
-#include <string.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static const struct gputopo_set *placed_cpus;

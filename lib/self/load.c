@@ -4,8 +4,6 @@
 #include "source/source.h"
 
 #include <gputopo/nic.h>
-#include <string.h>
-#include <unistd.h>
 
 /* Ordinals and addresses need none of the driver's slow files. */
 static bool has_other_names(const char *list)

@@ -2,9 +2,6 @@
 /* From a GPU to the CPUs near it, and back, each in one call. */
 #include "self/self.h"
 
-#include <sys/syscall.h>
-#include <unistd.h>
-
 /* Where the caller is now. The topology may be older than this. */
 struct present {
 	const struct gputopo_set *cpus; /* NULL unless it is a worker */

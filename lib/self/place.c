@@ -4,10 +4,6 @@
 #include "self/self.h"
 #include "source/source.h"
 
-#include <gputopo/settings.h>
-#include <stdio.h>
-#include <string.h>
-
 /* A runtime goes on to split its cores, to size its tiles and to allocate staging memory. */
 #define RUNTIME_FLAGS (GPUTOPO_LOAD_CORES | GPUTOPO_LOAD_CACHES | GPUTOPO_LOAD_HOST)
 

@@ -2,8 +2,6 @@
 /* From options to a plan: load the machine, observe the job, and plan it. */
 #include "self/self.h"
 
-#include <stdlib.h>
-
 /* An outer run's policy was meant for another rank, or for other options. */
 static bool is_outer_runs(const struct record *outer, enum gputopo_memory_policy kind,
 			  const struct gputopo_set *nodes)

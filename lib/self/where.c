@@ -3,7 +3,6 @@
 #include "self/self.h"
 #include "source/source.h"
 
-#include <gputopo/settings.h>
 #include <sys/utsname.h>
 
 /* The place lives in the arena of a binding that has changed nothing. */
