@@ -8,11 +8,6 @@ const struct gputopo_set *gputopo__within(struct arena *arena, const struct gput
 	return gputopo_set_overlap(cpus, bound) ? gputopo__set_and(arena, cpus, bound) : cpus;
 }
 
-static const struct gputopo_set *cpuset_of(const struct gputopo_topology *topology)
-{
-	return topology->cpuset ? topology->cpuset : topology->cpus;
-}
-
 /* Isolated CPUs are kept from all work but that which is put there on purpose. */
 static const struct gputopo_set *without_isolated(const struct process *process,
 						  const struct gputopo_set *cpus,
@@ -28,60 +23,50 @@ static const struct gputopo_set *without_isolated(const struct process *process,
 			       gputopo__set_minus(process->arena, cpus, isolated));
 }
 
-/* Slurm may bind a job and give it no cpuset. A launcher below a task has only that task's mask. */
-static const struct gputopo_set *listed_by_slurm(const struct process *process)
-{
-	const struct slurm *slurm = &process->slurm;
-	bool has_whole_step = process->kind == LAUNCHER_SLURM || process->request.rebinds;
-
-	if (slurm->masks.count == 0)
-		return NULL;
-	if (has_whole_step || slurm->task < 0)
-		return gputopo__set_union(process->arena, &slurm->masks);
-	return gputopo__list_at(&slurm->masks, (size_t)slurm->task);
-}
-
-/* Whether Slurm says that the job has fewer CPUs than the machine, and nothing says which. */
-static bool is_allotment_unknown(const struct process *process)
-{
-	const struct gputopo_topology *topology = process->topology;
-	const struct slurm *slurm = &process->slurm;
-
-	return slurm->cpu_count > 0 && slurm->cpu_count < gputopo_set_count(topology->cpus) &&
-	       slurm->masks.count == 0 && gputopo_set_includes(cpuset_of(topology), topology->cpus);
-}
-
 /* The cpuset, as far as it is known to be the job's. */
-static void start_from_cpuset(struct process *process)
+static void start_from_cpuset(struct process *process, const struct gputopo_set *cpuset)
 {
-	const struct gputopo_set *cpuset = cpuset_of(process->topology);
-	const struct gputopo_set *listed = listed_by_slurm(process);
-	bool was_bound = process->kind == LAUNCHER_MPI;
+	const struct gputopo_set *machine = process->topology->cpus;
+	bool has_whole_step = process->kind == LAUNCHER_SLURM || process->request.rebinds;
+	const struct slurm *slurm = &process->slurm;
+	struct arena *arena = process->arena;
+
+	/* Slurm may bind a job and give it no cpuset. A launcher below a task has only its mask. */
+	if (slurm->masks.count) {
+		const struct gputopo_set *own =
+			has_whole_step ? NULL
+				       : gputopo__list_at(&slurm->masks, (size_t)slurm->task);
+
+		process->cpus = gputopo__within(
+			arena, cpuset, own ? own : gputopo__set_union(arena, &slurm->masks));
+		return;
+	}
 
 	/* A launcher's binding may lie on isolated CPUs without anybody having chosen them. */
-	if (listed)
-		process->cpus = gputopo__within(process->arena, cpuset, listed);
-	else
-		process->cpus = without_isolated(process, cpuset, was_bound ? NULL : process->mask);
-	if (!is_allotment_unknown(process))
-		return;
-	if (process->parent.cpus)
-		process->cpus = gputopo__within(process->arena, cpuset, process->parent.cpus);
-	else
-		process->mask_is_chosen = true;
+	process->cpus = without_isolated(process, cpuset,
+					 process->kind == LAUNCHER_MPI ? NULL : process->mask);
+
+	/* Slurm may also say that the job has fewer CPUs than the machine, and nothing say which.
+	 */
+	if (slurm->cpu_count > 0 && slurm->cpu_count < gputopo_set_count(machine) &&
+	    gputopo_set_includes(cpuset, machine)) {
+		if (process->parent.cpus)
+			process->cpus = gputopo__within(arena, cpuset, process->parent.cpus);
+		else
+			process->mask_is_chosen = true;
+	}
 }
 
-static void start_from_launcher(struct process *process)
+static void start_from_launcher(struct process *process, const struct gputopo_set *cpuset)
 {
 	bool may_be_bound = process->kind != LAUNCHER_TORCHRUN;
 
 	if (process->kind == LAUNCHER_NONE)
 		may_be_bound = process->size != 1 && process->request.assignment == ASSIGN_NEAREST;
 	if (process->parent.cpus)
-		process->cpus = gputopo__within(process->arena, cpuset_of(process->topology),
-						process->parent.cpus);
+		process->cpus = gputopo__within(process->arena, cpuset, process->parent.cpus);
 	else if (may_be_bound)
-		start_from_cpuset(process);
+		start_from_cpuset(process, cpuset);
 	else
 		process->cpus = process->mask;
 
@@ -93,13 +78,6 @@ static void start_from_launcher(struct process *process)
 		process->mask_is_chosen |= gputopo__user_chose_binding(process);
 }
 
-static bool is_same_rank(const struct process *process)
-{
-	const char *identity = process->outer->identity;
-
-	return identity && strcmp(identity, process->identity) == 0;
-}
-
 /* Whether the mask of this process or of its launcher is still the one that the outer run made. */
 static bool has_outer_runs_mask(const struct process *process)
 {
@@ -107,7 +85,7 @@ static bool has_outer_runs_mask(const struct process *process)
 
 	if (!outer || !outer->cpus || !outer->mask || !outer->job_cpus)
 		return false;
-	if (is_same_rank(process))
+	if (process->has_outers_rank)
 		return gputopo__set_equal(process->mask, outer->cpus);
 
 	/* A new step has new CPUs. */
@@ -134,7 +112,8 @@ static bool was_moved_since(const struct process *process)
 
 static void find_own_cpus(struct process *process)
 {
-	const struct gputopo_set *cpuset = cpuset_of(process->topology);
+	const struct gputopo_topology *topology = process->topology;
+	const struct gputopo_set *cpuset = topology->cpuset ? topology->cpuset : topology->cpus;
 	const struct request *request = &process->request;
 	const struct record *outer = process->outer;
 	bool is_placed = has_outer_runs_mask(process);
@@ -150,21 +129,20 @@ static void find_own_cpus(struct process *process)
 		process->mask = gputopo__within(process->arena, cpuset, outer->mask);
 
 	if (request->rebinds) {
-		start_from_cpuset(process);
+		start_from_cpuset(process, cpuset);
 	} else if (request->cpus) {
-		process->mask =
-			gputopo__set_and(process->arena, request->cpus, process->topology->cpus);
+		process->mask = gputopo__set_and(process->arena, request->cpus, topology->cpus);
 		process->cpus = process->mask;
 		if (request->assignment == ASSIGN_NEAREST && process->size != 1) {
 			process->cpus = gputopo__set_or(process->arena, cpuset, process->mask);
 			process->mask_is_chosen = true;
 		}
-	} else if (is_placed && process->kind != LAUNCHER_SLURM) {
-		start_from_launcher(process);
-		process->cpus = gputopo__within(process->arena, cpuset, outer->job_cpus);
-		process->may_be_below_outer = !is_same_rank(process);
 	} else {
-		start_from_launcher(process);
+		start_from_launcher(process, cpuset);
+		if (!is_placed || process->kind == LAUNCHER_SLURM)
+			return;
+		process->cpus = gputopo__within(process->arena, cpuset, outer->job_cpus);
+		process->may_be_below_outer = !process->has_outers_rank;
 	}
 }
 

@@ -58,22 +58,7 @@ const char *gputopo__devices_text(struct arena *arena, const struct list *device
 	return gputopo__join(arena, &names, ",");
 }
 
-/* False unless it is a device that this process could show to a command. */
-static bool read_entry(const struct process *process, char *text, struct visible *entry)
-{
-	char *part = text;
-
-	entry->gpu = gputopo__gpu_by_address(process->topology, strsep(&part, "@"));
-	if (!entry->gpu || !can_open(entry->gpu))
-		return false;
-	if (entry->gpu->partitions.count == 0) {
-		entry->mig_name = gputopo__printable(process->arena, part);
-		return true;
-	}
-	entry->partition = gputopo_gpu_partition_at(entry->gpu, (size_t)gputopo__parse_int(part));
-	return entry->partition && entry->partition->selector;
-}
-
+/* Empty unless each is a device that this process could show to a command. */
 static struct list read_entries(const struct process *process, const char *text)
 {
 	struct list names = gputopo__split(process->arena, text, ",");
@@ -83,10 +68,18 @@ static struct list read_entries(const struct process *process, const char *text)
 	if (names.count > GPUTOPO_MAX_GPUS)
 		return entries;
 	list_for_each(name, &names) {
-		struct visible *entry = gputopo__list_new(process->arena, &entries, sizeof(*entry));
+		struct gputopo_gpu *gpu =
+			gputopo__gpu_by_address(process->topology, strsep(&name, "@"));
+		struct visible entry = { .gpu = gpu };
 
-		if (!entry || !read_entry(process, name, entry))
+		if (!gpu || !can_open(gpu))
 			return (struct list){ 0 };
+		entry.partition = gputopo_gpu_partition_at(gpu, (size_t)gputopo__parse_int(name));
+		if (gpu->partitions.count == 0)
+			entry.mig_name = gputopo__printable(process->arena, name);
+		else if (!entry.partition || !entry.partition->selector)
+			return (struct list){ 0 };
+		gputopo__list_copy(process->arena, &entries, &entry, sizeof(entry));
 	}
 	return entries;
 }
@@ -125,19 +118,18 @@ static const struct gputopo_node *node_of(const struct gputopo_topology *topolog
 	return NULL;
 }
 
-static void add_device(struct process *process, struct device made, bool is_openable)
+static void add_device(struct process *process, struct device device, bool is_openable)
 {
 	struct devices *devices = &process->devices;
-	struct device *device = gputopo__list_new(process->arena, &devices->all, sizeof(*device));
 
-	if (!device)
-		return;
-	*device = made;
-	device->node = node_of(process->topology, made.visible.gpu);
-	device->index = devices->all.count - 1;
-	device->ordinal = UNKNOWN;
+	device.node = node_of(process->topology, device.visible.gpu);
+	device.index = devices->all.count;
+	device.ordinal = UNKNOWN;
+
+	const void *added =
+		gputopo__list_copy(process->arena, &devices->all, &device, sizeof(device));
 	if (is_openable)
-		gputopo__list_add(process->arena, &devices->openable, device);
+		gputopo__list_add(process->arena, &devices->openable, added);
 }
 
 /* A process that names the GPU itself gets all of its share. */
@@ -240,45 +232,30 @@ static const struct device *part_of(const struct devices *devices, struct gputop
 	return device ? device : device_for(&devices->all, &whole);
 }
 
-static int refuse_gpu(const struct gputopo_gpu *gpu, struct gputopo_error *error)
+int gputopo__find_devices(const struct process *process, struct list names, bool must_be_usable,
+			  struct list *devices, struct gputopo_error *error)
 {
-	return FAIL(error, -ENODEV, "GPU %s is %s, so %s would not show it to this process",
-		    gpu->pci->text, gputopo_gpu_state_name(gpu->state),
-		    gpu->topology->vendor->runtime);
-}
-
-int gputopo__find_device(const struct process *process, const char *name,
-			 const struct device **device, struct gputopo_error *error)
-{
-	int ordinal = gputopo__parse_int(name);
-	const struct gputopo_gpu *gpu;
-
-	*device = ordinal >= 0 ? device_numbered(process, (size_t)ordinal) : NULL;
-	if (*device)
-		return 0;
-
-	int status = gputopo_gpu_find(process->topology, name, &gpu, error);
-	if (status < 0)
-		return status;
-	*device = part_of(&process->devices, (struct gputopo_gpu *)gpu, name);
-	return *device ? 0 : refuse_gpu(gpu, error);
-}
-
-int gputopo__find_listed_devices(const struct process *process, struct list *devices,
-				 struct gputopo_error *error)
-{
-	struct list names = gputopo__listed_names(process->arena, process->request.gpus);
 	const char *name;
 
 	list_for_each(name, &names) {
-		const struct device *device;
-		int status = gputopo__find_device(process, name, &device, error);
+		int ordinal = gputopo__parse_int(name);
+		const struct device *device =
+			ordinal >= 0 ? device_numbered(process, (size_t)ordinal) : NULL;
+		const struct gputopo_gpu *gpu = device ? device->visible.gpu : NULL;
+		int status = device ? 0 : gputopo_gpu_find(process->topology, name, &gpu, error);
 
 		if (status < 0)
 			return status;
-		if (device->visible.gpu->state != GPUTOPO_GPU_OK &&
-		    !gputopo__list_has(&process->devices.visible, device))
-			return refuse_gpu(device->visible.gpu, error);
+		if (!device)
+			device = part_of(&process->devices, (struct gputopo_gpu *)gpu, name);
+
+		bool is_usable = gpu->state == GPUTOPO_GPU_OK ||
+				 gputopo__list_has(&process->devices.visible, device);
+		if (!device || (must_be_usable && !is_usable))
+			return FAIL(error, -ENODEV,
+				    "GPU %s is %s, so %s would not show it to this process",
+				    gpu->pci->text, gputopo_gpu_state_name(gpu->state),
+				    gpu->topology->vendor->runtime);
 		gputopo__list_add(process->arena, devices, device);
 	}
 	return 0;

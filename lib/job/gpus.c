@@ -2,23 +2,28 @@
 /* Question 4: which GPUs does the job have, and what does this rank know of the others' GPUs? */
 #include "job/job.h"
 
-/* All devices of the GPUs in a list of names. A name that is wrong is reported elsewhere. */
-static struct list devices_of_gpus(const struct process *process, const char *list)
+/* Adds all devices of the GPUs in a list. It goes on past a wrong name, and fails for the first. */
+static int devices_of_gpus(const struct process *process, const char *list, struct list *devices,
+			   struct gputopo_error *error)
 {
 	struct list names = gputopo__split(process->arena, list, ",+ ");
 	struct list gpus = { 0 };
-	struct list devices = { 0 };
-	const struct gputopo_gpu *gpu;
 	const struct device *device;
 	const char *name;
+	int failure = 0;
 
-	list_for_each(name, &names)
-		if (gputopo_gpu_find(process->topology, name, &gpu, NULL) == 0)
-			gputopo__list_add(process->arena, &gpus, gpu);
+	list_for_each(name, &names) {
+		const struct gputopo_gpu *gpu = NULL;
+		int status =
+			gputopo_gpu_find(process->topology, name, &gpu, failure ? NULL : error);
+
+		failure = failure ? failure : status;
+		gputopo__list_add(process->arena, &gpus, gpu);
+	}
 	list_for_each(device, &process->devices.all)
 		if (gputopo__list_has(&gpus, device->visible.gpu))
-			gputopo__list_add(process->arena, &devices, device);
-	return devices;
+			gputopo__list_add(process->arena, devices, device);
+	return failure;
 }
 
 /* One of the words of `mpirun -x NAME=VALUE` or `mpirun env NAME=VALUE`, if there is just one. */
@@ -38,24 +43,22 @@ static const char *value_on_command_line(const struct process *process, const ch
 	return value;
 }
 
-/* A number counts among the devices that can be opened. */
+/* A number counts among the devices that can be opened. A wrong name ends the list. */
 static struct list devices_in_variable(const struct process *process, const char *value)
 {
 	struct list names = gputopo__split(process->arena, value, ", ");
 	struct list devices = { 0 };
-	const char *name;
 
-	list_for_each(name, &names) {
-		int number = gputopo__parse_int(name);
-		const struct device *device = NULL;
+	for (size_t i = 0; i < names.count && devices.count == i; i++) {
+		struct list name = { .items = &names.items[i], .count = 1 };
+		int number = gputopo__parse_int(names.items[i]);
 
 		if (number >= 0)
-			device = gputopo__list_at(&process->devices.openable, (size_t)number);
+			gputopo__list_add(
+				process->arena, &devices,
+				gputopo__list_at(&process->devices.openable, (size_t)number));
 		else
-			gputopo__find_device(process, name, &device, NULL);
-		if (!device)
-			break;
-		gputopo__list_add(process->arena, &devices, device);
+			gputopo__find_devices(process, name, false, &devices, NULL);
 	}
 	return devices;
 }
@@ -88,9 +91,10 @@ struct list gputopo__allotted_gpus(const struct process *process)
 {
 	const struct request *request = &process->request;
 	const char *names = request->job_gpus ? request->job_gpus : request->rank_gpus;
-	const struct list named = devices_of_gpus(process, names);
 	int count = process->slurm.gpu_count;
+	struct list named = { 0 };
 
+	devices_of_gpus(process, names, &named, NULL);
 	if (count <= 0)
 		return request->job_gpus ? named : (struct list){ 0 };
 
@@ -132,17 +136,11 @@ size_t gputopo__count_launchers_gpus(const struct process *process)
 
 static void add_seat(struct job *job, int rank, struct list devices)
 {
-	gputopo__add_seat(job->process->arena, &job->seats, rank, devices);
+	struct list each_once = { 0 };
+
+	gputopo__add_all(job->process->arena, &each_once, &devices);
 	gputopo__add_all(job->process->arena, &job->gpus, &devices);
-}
-
-static void seat_alone(struct job *job, const struct list *own)
-{
-	struct list devices = { 0 };
-
-	gputopo__add_all(job->process->arena, &devices, own);
-	add_seat(job, job->rank, devices);
-	job->others = OTHERS_UNKNOWN;
+	gputopo__add_seat(job->process->arena, &job->seats, rank, each_once);
 }
 
 /* The caller has gathered every rank's GPUs. */
@@ -159,16 +157,10 @@ static int seat_as_gathered(struct job *job, struct gputopo_error *error)
 	for (size_t rank = 0; rank < ranks.count; rank++) {
 		struct list names = gputopo__split(process->arena, ranks.items[rank], "+ ");
 		struct list own = { 0 };
-		const struct device *device;
-		const char *name;
+		int status = gputopo__find_devices(process, names, false, &own, error);
 
-		list_for_each(name, &names) {
-			int status = gputopo__find_device(process, name, &device, error);
-
-			if (status < 0)
-				return status;
-			gputopo__add_once(process->arena, &own, device);
-		}
+		if (status < 0)
+			return status;
 		add_seat(job, (int)rank, own);
 	}
 	return 0;
@@ -271,7 +263,8 @@ static void seat_with_own_gpus(struct job *job, const struct list *own)
 	if (is_among_launchers && was_chosen_by_slurm && seat_as_slurm_says(job, own, &launchers))
 		return;
 	if (!is_among_launchers || (size_t)job->size * own->count != launchers.count) {
-		seat_alone(job, own);
+		add_seat(job, job->rank, *own);
+		job->others = OTHERS_UNKNOWN;
 		return;
 	}
 
@@ -300,20 +293,17 @@ static void seat_among_unknown_ranks(struct job *job, const struct list *gpus)
 	}
 	job->size = own.count ? (int)MAX(gputopo__count_launchers_gpus(process) / own.count, 1) : 1;
 	job->size_is_guessed = true;
-	seat_alone(job, &own);
+	job->others = OTHERS_UNKNOWN;
+	add_seat(job, job->rank, own);
 }
 
 /* A whole job has one rank for each GPU by default, or without GPUs one for each node. */
-static int usual_size(const struct job *job, const struct list *gpus)
+static int usual_size(const struct process *process, const struct list *gpus)
 {
-	const struct process *process = job->process;
+	struct list nodes = gputopo__nodes_of(process->arena, process->topology, process->cpus);
 
-	if (process->request.no_gpu) {
-		struct list nodes =
-			gputopo__nodes_of(process->arena, process->topology, process->cpus);
-
+	if (process->request.no_gpu)
 		return MAX((int)nodes.count, 1);
-	}
 	if (gpus->count)
 		return (int)(gpus->count / process->request.width);
 	return gputopo__count_usable_gpus(process->topology);
@@ -324,26 +314,18 @@ static int list_gpus(const struct process *process, struct list *gpus, struct gp
 {
 	const struct request *request = &process->request;
 	bool is_filtered = request->job_gpus && process->slurm.gpu_count <= 0;
-	struct list jobs = devices_of_gpus(process, request->job_gpus);
-	struct list names = gputopo__split(process->arena, request->job_gpus, ", ");
-	const struct gputopo_gpu *gpu;
 	const struct device *device;
-	const char *name;
+	struct list jobs = { 0 };
+	int status = devices_of_gpus(process, request->job_gpus, &jobs, error);
 
-	list_for_each(name, &names) {
-		int status = gputopo_gpu_find(process->topology, name, &gpu, error);
-
-		if (status < 0)
-			return status;
-	}
-	if (process->confusion)
-		return 0;
+	if (status < 0 || process->confusion)
+		return status;
 	if (request->gpus)
-		return gputopo__find_listed_devices(process, gpus, error);
-	if (process->chosen_gpu) {
-		*gpus = devices_of_gpus(process, process->chosen_gpu->pci->text);
-		return 0;
-	}
+		return gputopo__find_devices(process,
+					     gputopo__listed_names(process->arena, request->gpus),
+					     true, gpus, error);
+	if (process->chosen_gpu)
+		return devices_of_gpus(process, process->chosen_gpu->pci->text, gpus, error);
 	if (request->no_gpu)
 		return 0;
 	list_for_each(device, &process->devices.visible) {
@@ -384,7 +366,7 @@ int gputopo__find_gpus(struct job *job, struct gputopo_error *error)
 			    process->request.width, gpus.count);
 	job->size = process->size;
 	if (!process->is_self && job->size == UNKNOWN)
-		job->size = usual_size(job, &gpus);
+		job->size = usual_size(process, &gpus);
 	if (job->size != UNKNOWN && job->rank >= job->size)
 		return FAIL(error, -EINVAL, "there is no rank %d among %d: ranks count from 0",
 			    job->rank, job->size);

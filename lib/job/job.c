@@ -2,22 +2,6 @@
 /* From what a process sees to its job: who has a share, what was asked, and who may move. */
 #include "job/job.h"
 
-/* Counts the CPUs of all the cores that a set touches, which needs no other core to be known. */
-static int64_t count_with_siblings(const struct gputopo_topology *topology,
-				   const struct gputopo_set *cpus)
-{
-	int64_t count = 0;
-
-	gputopo_set_for_each(cpu, cpus) {
-		const struct gputopo_group *core =
-			gputopo_group_of(topology, GPUTOPO_GROUP_CORE, cpu);
-
-		if (gputopo__leads_core(topology, cpus, cpu))
-			count += core ? gputopo_set_count(core->cpus) : 1;
-	}
-	return count;
-}
-
 static bool is_whole_nodes(const struct gputopo_topology *topology, const struct gputopo_set *cpus)
 {
 	const struct gputopo_node *node;
@@ -50,34 +34,25 @@ static bool is_below_own_task(const struct process *process)
 	return slurm->masks_are_disjoint || (slurm->tasks == 1 && slurm->gpus_per_task);
 }
 
-/* gputopo-runc gives a container its GPUs' whole nodes, which it shares with their other GPUs. */
-static bool was_given_by_wrapper(const struct process *process, const struct gputopo_set *cpus)
+/* Whether CPUs lie on at most so many quarters of the cores, which needs no other core to be known.
+ */
+static bool are_few(const struct process *process, const struct gputopo_set *cpus, int quarters)
 {
 	const char *given = gputopo__variable(process->request.environment, "GPUTOPO_CPUSET");
-
-	return given && strcmp(given, gputopo_set_text(cpus)) == 0;
-}
-
-static bool is_container_with_own_cpus(const struct job *job)
-{
-	const struct process *process = job->process;
 	const struct gputopo_topology *topology = process->topology;
+	int64_t count = 0;
 
-	if (!topology->cpuset || process->devices.openable.count == process->devices.all.count)
+	/* gputopo-runc gives a container its GPUs' whole nodes, and those have other GPUs too. */
+	if (!cpus || (given && strcmp(given, gputopo_set_text(cpus)) == 0))
 		return false;
-	if (was_given_by_wrapper(process, topology->cpuset))
-		return false;
-	return 4 * count_with_siblings(topology, topology->cpuset) <=
-	       3 * (int64_t)gputopo_set_count(topology->cpus);
-}
+	gputopo_set_for_each(cpu, cpus) {
+		const struct gputopo_group *core =
+			gputopo_group_of(topology, GPUTOPO_GROUP_CORE, cpu);
 
-static bool were_cpus_sized(const struct job *job)
-{
-	const struct gputopo_topology *topology = job->process->topology;
-
-	if (is_whole_nodes(topology, job->cpus) || was_given_by_wrapper(job->process, job->cpus))
-		return false;
-	return 2 * count_with_siblings(topology, job->cpus) <= gputopo_set_count(topology->cpus);
+		if (gputopo__leads_core(topology, cpus, cpu))
+			count += core ? gputopo_set_count(core->cpus) : 1;
+	}
+	return 4 * count <= quarters * (int64_t)gputopo_set_count(topology->cpus);
 }
 
 /* The outer run's GPUs if this job runs below it, on those alone. All its ranks answer alike. */
@@ -100,12 +75,9 @@ static struct list gpus_of_run_above(const struct job *job)
 static struct list driven_gpus(const struct job *job)
 {
 	const struct process *process = job->process;
-
-	if (!process->drives_several)
-		return job->gpus;
-
 	const struct record *run =
 		gputopo__read_record(process->arena, process->request.environment);
+
 	if (run && run->cpus && gputopo__set_equal(run->cpus, job->cpus))
 		return gputopo__read_devices(process, run->gpus);
 	return process->devices.visible;
@@ -116,28 +88,38 @@ static void find_sharers(struct job *job)
 {
 	const struct process *process = job->process;
 	const struct devices *devices = &process->devices;
+	bool lacks_some_gpus = devices->openable.count < devices->all.count;
 	struct list above = gpus_of_run_above(job);
 	struct list allotted = gputopo__allotted_gpus(process);
+	struct list sharers;
+	const struct device *device;
 
 	job->cpu_kind = CPUS_ALLOTTED;
 	if (above.count) {
 		job->cpus = process->outer->cpus;
-		job->sharers = above;
+		sharers = above;
 	} else if (is_below_own_task(process)) {
-		job->sharers = job->others == OTHERS_ASSUMED ? job->gpus : devices->visible;
+		sharers = job->others == OTHERS_ASSUMED ? job->gpus : devices->visible;
 	} else if (allotted.count) {
-		job->sharers = allotted;
+		sharers = allotted;
 	} else if (process->slurm.gpu_count > 0) {
-		job->sharers = devices->all;
-	} else if (is_container_with_own_cpus(job)) {
-		job->sharers = devices->openable;
-	} else if (were_cpus_sized(job)) {
+		sharers = devices->all;
+	} else if (lacks_some_gpus && are_few(process, process->topology->cpuset, 3)) {
+		sharers = devices->openable;
+	} else if (!is_whole_nodes(process->topology, job->cpus) &&
+		   are_few(process, job->cpus, 2)) {
 		job->cpu_kind = CPUS_SIZED;
-		job->sharers = driven_gpus(job);
+		sharers = process->drives_several ? driven_gpus(job) : job->gpus;
 	} else {
 		job->cpu_kind = CPUS_OPEN;
-		job->sharers = devices->all;
+		sharers = devices->all;
 	}
+
+	/* The job's own GPUs always have a share, and a processor's graphics has none otherwise. */
+	list_for_each(device, &devices->all)
+		if (gputopo__list_has(&job->gpus, device) ||
+		    (gputopo__list_has(&sharers, device) && !device->visible.gpu->is_display_only))
+			gputopo__list_add(process->arena, &job->sharers, device);
 }
 
 /* A job that has only some of the GPUs that came with its CPUs gets just their shares. */
@@ -264,23 +246,6 @@ static enum gputopo_view view_of(const struct job *job)
 	return GPUTOPO_VIEW_UNCLEAR;
 }
 
-/* The job's own GPUs always have a share, and a processor's graphics has none otherwise. */
-static void settle_sharers(struct job *job)
-{
-	const struct process *process = job->process;
-	const struct device *device;
-	struct list sharers = { 0 };
-
-	list_for_each(device, &process->devices.all) {
-		bool has_share = gputopo__list_has(&job->sharers, device) &&
-				 !device->visible.gpu->is_display_only;
-
-		if (has_share || gputopo__list_has(&job->gpus, device))
-			gputopo__list_add(process->arena, &sharers, device);
-	}
-	job->sharers = sharers;
-}
-
 int gputopo__job_of(const struct process *process, struct job *job, struct gputopo_error *error)
 {
 	*job = (struct job){ .process = process, .rank = process->rank, .cpus = process->cpus };
@@ -293,7 +258,6 @@ int gputopo__job_of(const struct process *process, struct job *job, struct gputo
 	if (!job->cpus || job->size == 0)
 		return 0;
 	find_sharers(job);
-	settle_sharers(job);
 	find_what_was_asked(job);
 	decide_who_stays(job);
 	return 0;

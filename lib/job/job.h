@@ -32,13 +32,9 @@ struct process;
 void gputopo__list_devices(struct process *process);
 int gputopo__count_usable_gpus(const struct gputopo_topology *topology);
 
-/* The device that an ordinal, an address, a UUID or "minor:N" names. */
-int gputopo__find_device(const struct process *process, const char *name,
-			 const struct device **device, struct gputopo_error *error);
-
-/* The same for the list of --gpu, whose devices must be usable. */
-int gputopo__find_listed_devices(const struct process *process, struct list *devices,
-				 struct gputopo_error *error);
+/* Adds the devices that ordinals, addresses, UUIDs or "minor:N" name. */
+int gputopo__find_devices(const struct process *process, struct list names, bool must_be_usable,
+			  struct list *devices, struct gputopo_error *error);
 
 /* A list of devices as text, and back. Reading gives an empty list if a device is not there. */
 const char *gputopo__devices_text(struct arena *arena, const struct list *devices);
@@ -147,7 +143,7 @@ struct change {
 	const char *old_value;
 };
 
-/* Any member may be missing, since the text comes from the environment. */
+/* Any member but the first may be missing, since the text comes from the environment. */
 struct record {
 	const char *identity;		    /* of the rank and its job */
 	const char *devices;		    /* that it saw, if it hid or reordered any */
@@ -201,7 +197,8 @@ struct process {
 	const char *identity;
 	const struct record *outer;   /* of the nearest run around this process */
 	const struct record *earlier; /* the same, if that was for this rank and these GPUs */
-	bool may_be_below_outer;      /* it was started on the CPUs that run gave to another */
+	bool has_outers_rank;
+	bool may_be_below_outer; /* it was started on the CPUs that run gave to another */
 
 	const struct gputopo_set *cpus; /* the job's; NULL if the source names none */
 	const struct gputopo_set *mask; /* what it inherited from others than gputopo */

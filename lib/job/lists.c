@@ -39,10 +39,9 @@ struct list gputopo__in_bus_order(const struct process *process, const struct li
 
 void gputopo__add_seat(struct arena *arena, struct list *seats, int rank, struct list devices)
 {
-	struct seat *seat = gputopo__list_new(arena, seats, sizeof(*seat));
+	struct seat seat = { .devices = devices, .rank = rank };
 
-	if (seat)
-		*seat = (struct seat){ .devices = devices, .rank = rank };
+	gputopo__list_copy(arena, seats, &seat, sizeof(seat));
 }
 
 struct list gputopo__nodes_of(struct arena *arena, const struct gputopo_topology *topology,

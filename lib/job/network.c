@@ -32,33 +32,23 @@ static bool lacks_address(const struct ifaddrs *entries, const char *interface)
 	return exists;
 }
 
-static void find_unreachable_nics(struct job *job)
-{
-	const struct process *process = job->process;
-	struct ifaddrs *entries = NULL;
-	const struct gputopo_nic *nic;
-
-	for_each_nic(nic, process->topology) {
-		if (nic->is_rdma || !nic->netdev)
-			continue;
-		if (!entries && getifaddrs(&entries) < 0)
-			return;
-		if (lacks_address(entries, nic->netdev))
-			gputopo__list_add(process->arena, &job->unreachable_nics, nic);
-	}
-	if (entries)
-		freeifaddrs(entries);
-}
-
 void gputopo__observe_network(struct job *job)
 {
 	const struct process *process = job->process;
 	const struct request *request = &process->request;
+	struct ifaddrs *entries = NULL;
+	const struct gputopo_nic *nic;
 
 	if (!process->topology->is_this_machine)
 		return;
-	if (request->set_env & SET_ENV_UCX)
-		find_unreachable_nics(job);
+	for_each_nic(nic, process->topology) {
+		if (!(request->set_env & SET_ENV_UCX) || nic->is_rdma || !nic->netdev)
+			continue;
+		if ((entries || getifaddrs(&entries) == 0) && lacks_address(entries, nic->netdev))
+			gputopo__list_add(process->arena, &job->unreachable_nics, nic);
+	}
+	if (entries)
+		freeifaddrs(entries);
 	if (request->set_env & SET_ENV_NCCL)
 		job->nccl_file_chooses_nics = gputopo__nccl_file_setting(
 			process->arena, request->environment, NCCL_NICS_VARIABLE);

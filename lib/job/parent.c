@@ -32,11 +32,6 @@ static const char *const *names_of_launcher(const struct process *process)
 	return gputopo__variable(environment, "LOCAL_SIZE") ? deepspeed_names : NULL;
 }
 
-static int parent_in(struct arena *arena, const char *status)
-{
-	return gputopo__parse_int(gputopo__field(arena, status, "PPid"));
-}
-
 /* The texts of a file in which each ends with a NUL. */
 static struct list read_texts(struct reader *reader, int pid, const char *file)
 {
@@ -77,7 +72,8 @@ static struct parent search_ancestors(struct reader *reader, const char *const *
 	int pid = getppid();
 
 	if (reader->root.folder >= 0)
-		pid = parent_in(arena, gputopo__read(reader, QUIET, "/proc/self/status"));
+		pid = gputopo__parse_int(gputopo__field(
+			arena, gputopo__read(reader, QUIET, "/proc/self/status"), "PPid"));
 	for (int count = 0; pid > 0 && count < MOST_ANCESTORS; count++) {
 		const char *status = gputopo__read(reader, QUIET, "/proc/%d/status", pid);
 		const char *name = gputopo__field(arena, status, "Name");
@@ -87,7 +83,7 @@ static struct parent search_ancestors(struct reader *reader, const char *const *
 		for (size_t i = 0; names[i]; i++)
 			if (gputopo__after(name, names[i]))
 				return describe(reader, pid, status);
-		pid = parent_in(arena, status);
+		pid = gputopo__parse_int(gputopo__field(arena, status, "PPid"));
 	}
 	return (struct parent){ 0 };
 }

@@ -24,8 +24,7 @@ static bool was_for_this_rank(struct arena *arena, const struct gputopo_plan_opt
 	struct gputopo_launcher launcher;
 
 	gputopo__find_rank(&merged, &launcher, NULL);
-	return outer->identity &&
-	       strcmp(identity_of(arena, merged.environment, &launcher), outer->identity) == 0;
+	return strcmp(identity_of(arena, merged.environment, &launcher), outer->identity) == 0;
 }
 
 static void adopt_outer_run(struct process *process, const struct gputopo_plan_options *options)
@@ -80,6 +79,8 @@ static int find_launcher(struct process *process, struct gputopo_error *error)
 	int status = gputopo__find_rank(&process->request, &launcher, &cause);
 
 	process->identity = identity_of(process->arena, process->request.environment, &launcher);
+	process->has_outers_rank =
+		process->outer && strcmp(process->outer->identity, process->identity) == 0;
 	if (status == -ENOMSG)
 		return FAIL(error, -EINVAL, "%s", cause.message);
 
@@ -120,16 +121,13 @@ static void imply_nodes(struct process *process)
 	process->topology = copy;
 	for_each_gpu(gpu, copy) {
 		size_t index = copy->nodes.count;
+		struct gputopo_node node = { .id = (int)index + 1,
+					     .index = index,
+					     .cpus = gpu->cpus };
 
-		if (gputopo__set_is_empty(gpu->cpus) ||
-		    gputopo__nodes_of(arena, copy, gpu->cpus).count)
-			continue;
-
-		struct gputopo_node *node = gputopo__list_new(arena, &copy->nodes, sizeof(*node));
-		if (node)
-			*node = (struct gputopo_node){ .id = (int)index + 1,
-						       .index = index,
-						       .cpus = gpu->cpus };
+		if (!gputopo__set_is_empty(gpu->cpus) &&
+		    !gputopo__nodes_of(arena, copy, gpu->cpus).count)
+			gputopo__list_copy(arena, &copy->nodes, &node, sizeof(node));
 	}
 }
 

@@ -157,8 +157,7 @@ static void add_variables(struct writer *writer, const struct list *variables, b
 		if (variable->kind != GPUTOPO_VARIABLE_ASKED || (is_of_devices && keeps_order))
 			continue;
 
-		/* A run for another rank may have chosen this one's devices, and nothing else
-		 * counts. */
+		/* Of a run for another rank, only its choice of this one's devices counts. */
 		if (outers && !is_of_devices)
 			old_value = outers->old_value;
 		add_word(writer, "set:", variable->name, variable->value);
@@ -187,8 +186,7 @@ const char *gputopo__record_text(const struct job *job, const struct gputopo_ran
 	struct writer writer = { .process = process };
 	struct arena *arena = process->arena;
 
-	/* The plugin's order of the GPUs is as good as Slurm's own, so a later run starts from it.
-	 */
+	/* The plugin's order of the GPUs is as good as Slurm's, so a later run starts from it. */
 	bool keeps_order = is_unasked && process->request.visible == VISIBLE_KEEP;
 
 	add_fact(&writer, "rank", process->identity);
@@ -196,8 +194,7 @@ const char *gputopo__record_text(const struct job *job, const struct gputopo_ran
 	add_fact(&writer, "cpus", gputopo_set_text(rank->cpus));
 	add_fact(&writer, "gpus", gputopo__devices_text(arena, gpus));
 
-	/* The other tasks have the rest of the step's CPUs, whatever GPUs this one goes on to use.
-	 */
+	/* The other tasks have the rest of the step's CPUs, whatever GPUs this one will use. */
 	add_fact(&writer, "job", gputopo_set_text(is_unasked ? rank->cpus : job->cpus));
 	if (has_changed_devices && !keeps_order)
 		add_fact(&writer, "devices",
@@ -229,8 +226,7 @@ static bool still_has(const struct environment *environment, const char *name, c
 	return present && value ? strcmp(present, value) == 0 : present == value;
 }
 
-/* Reads a word that is about a variable or an option. What this version does not know is passed
- * over. */
+/* Reads a word about a variable or an option. One that this version lacks is passed over. */
 static void read_word(struct arena *arena, const struct environment *environment, char *value,
 		      struct record *record)
 {
@@ -239,7 +235,7 @@ static void read_word(struct arena *arena, const struct environment *environment
 	const char *set = gputopo__after(key, "set:");
 	const char *was = gputopo__after(key, "was:");
 	const char *name = gputopo__after(key, "--");
-	struct change *change;
+	struct change *change = was ? (struct change *)gputopo__change_of(record, was) : NULL;
 	struct setting setting;
 	enum option option;
 
@@ -247,12 +243,9 @@ static void read_word(struct arena *arena, const struct environment *environment
 		record->has_other_devices = true;
 
 	/* A variable that has been changed since is the user's own again. */
-	if (set && *set && still_has(environment, set, value)) {
-		change = gputopo__list_new(arena, &record->changes, sizeof(*change));
-		if (change)
-			change->name = set;
-	}
-	change = was ? (struct change *)gputopo__change_of(record, was) : NULL;
+	if (set && *set && still_has(environment, set, value))
+		gputopo__list_copy(arena, &record->changes, &(struct change){ .name = set },
+				   sizeof(*change));
 	if (change)
 		change->old_value = value;
 	if (name && gputopo__read_option(arena, name, value, &option, &setting, NULL) == 0) {
@@ -292,7 +285,8 @@ const struct record *gputopo__read_record(struct arena *arena,
 		decode(word);
 
 	const struct environment facts = { (char **)words.items };
-	record->identity = gputopo__variable(&facts, "rank");
+	const char *identity = gputopo__variable(&facts, "rank");
+	record->identity = identity ? identity : "";
 	record->devices = gputopo__variable(&facts, "devices");
 	record->gpus = gputopo__variable(&facts, "gpus");
 	record->mask = set_in(arena, &facts, "mask");
