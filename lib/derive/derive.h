@@ -23,6 +23,10 @@ void gputopo__settle_locality(struct gputopo_topology *topology);
  */
 void gputopo__find_lost_gpus(struct gputopo_topology *topology);
 
+/* NULL if it is unknown. */
+const struct gputopo_group *gputopo__socket_of(const struct gputopo_topology *topology,
+					       const struct gputopo_node *node);
+
 /* A distance that always gives an order: a guess from the sockets where firmware gives none. */
 int gputopo__node_remoteness(const struct gputopo_topology *topology,
 			     const struct gputopo_node *from, const struct gputopo_node *to);

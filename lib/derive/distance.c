@@ -4,8 +4,8 @@
 #define SAME_SOCKET 1000
 #define ELSEWHERE 1001
 
-static const struct gputopo_group *socket_of(const struct gputopo_topology *topology,
-					     const struct gputopo_node *node)
+const struct gputopo_group *gputopo__socket_of(const struct gputopo_topology *topology,
+					       const struct gputopo_node *node)
 {
 	return gputopo_group_of(topology, GPUTOPO_GROUP_SOCKET, gputopo__set_first(node->cpus));
 }
@@ -18,8 +18,8 @@ int gputopo__node_remoteness(const struct gputopo_topology *topology,
 	if (gputopo_node_distance(from, to) >= 0)
 		return gputopo_node_distance(from, to);
 
-	const struct gputopo_group *socket = socket_of(topology, from);
-	if (socket && socket == socket_of(topology, to))
+	const struct gputopo_group *socket = gputopo__socket_of(topology, from);
+	if (socket && socket == gputopo__socket_of(topology, to))
 		return SAME_SOCKET;
 	return ELSEWHERE;
 }

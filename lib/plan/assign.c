@@ -77,14 +77,10 @@ static size_t turn_of_mask(const struct planner *planner, const struct list *gpu
 	size_t own = 0;
 
 	list_for_each(core, &cores) {
-		if (gputopo_set_overlap(core->cpus, planner->job->process->mask))
-			own++;
-		if (own == 0)
-			before++;
+		own += gputopo_set_overlap(core->cpus, planner->job->process->mask) > 0;
+		before += own == 0;
 	}
-
-	size_t longest_run = (cores.count + turns - 1) / turns;
-	if (own == 0 || own > longest_run)
+	if (own == 0 || own > howmany(cores.count, turns))
 		return otherwise;
 
 	size_t twice_the_middle = 2 * before + own;
@@ -138,14 +134,13 @@ struct list gputopo__assign_gpus(const struct planner *planner)
 static const struct gputopo_set *around(const struct planner *planner,
 					const struct gputopo_set *mask, bool is_socket)
 {
+	struct list nodes = gputopo__nodes_of(planner->arena, planner->topology, mask);
 	const struct gputopo_node *node;
 	struct list sets = { 0 };
 
-	for_each_node(node, planner->topology) {
-		if (!gputopo_set_overlap(node->cpus, mask))
-			continue;
-
+	list_for_each(node, &nodes) {
 		const struct gputopo_group *socket = gputopo__socket_of(planner->topology, node);
+
 		gputopo__list_add(planner->arena, &sets,
 				  is_socket && socket ? socket->cpus : node->cpus);
 	}

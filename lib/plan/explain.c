@@ -29,13 +29,22 @@ static void explain_missing_gpus(const struct planner *planner)
 			  vendor->visible_variable);
 }
 
-/* MPICH starts its ranks inside one task, and that task gets the GPUs meant for one rank. */
-static void check_step_of_one_task(const struct planner *planner)
+static void explain_numbers(const struct planner *planner)
 {
 	const struct job *job = planner->job;
 	const struct slurm *slurm = &job->process->slurm;
+	bool takes_turns = job->seats.count == 0 && !job->gpus_follow_masks;
 	int seen = (int)job->process->devices.visible.count;
+	size_t count = job->gpus.count;
 
+	if (takes_turns && job->size == 1 && count > 1 && !planner->request->gpus_per_rank)
+		PLAN_NOTE(planner, "lone-rank",
+			  "a lone rank serves all %zu GPUs, since it may be a launcher", count);
+	if (takes_turns && job->size > 1 && (size_t)job->size * planner->request->width > count)
+		PLAN_NOTE(planner, "gpus-shared", "%d ranks share %zu GPU%s", job->size, count,
+			  count == 1 ? "" : "s");
+
+	/* MPICH starts its ranks inside one task, which gets the GPUs meant for one rank. */
 	if (slurm->tasks == 1 && slurm->gpus_per_task == seen && slurm->gpu_count > seen &&
 	    job->size > seen)
 		PLAN_WARN_ALL(planner, "gpus-idle",
@@ -44,28 +53,14 @@ static void check_step_of_one_task(const struct planner *planner)
 			      job->size, seen, slurm->gpu_count);
 }
 
-static void note_numbers(const struct planner *planner)
-{
-	const struct job *job = planner->job;
-	size_t count = job->gpus.count;
-
-	if (job->seats.count || job->gpus_follow_masks)
-		return;
-	if (job->size == 1 && count > 1 && !planner->request->gpus_per_rank)
-		PLAN_NOTE(planner, "lone-rank",
-			  "a lone rank serves all %zu GPUs, since it may be a launcher", count);
-	if (job->size > 1 && (size_t)job->size * planner->request->width > count)
-		PLAN_NOTE(planner, "gpus-shared", "%d ranks share %zu GPU%s", job->size, count,
-			  count == 1 ? "" : "s");
-}
-
 void gputopo__explain_job(const struct planner *planner)
 {
 	const struct request *request = planner->request;
+	const struct job *job = planner->job;
 
-	if (planner->job->process->confusion) {
+	if (job->process->confusion) {
 		PLAN_WARN(planner, "not-placed", "%s, so this process stays where it is",
-			  planner->job->process->confusion);
+			  job->process->confusion);
 		return;
 	}
 	if (request->rebinds && request->cpus)
@@ -74,14 +69,12 @@ void gputopo__explain_job(const struct planner *planner)
 			  gputopo_set_text(request->cpus));
 	if (request->no_gpu)
 		return;
-	if (planner->job->gpus.count == 0) {
+	if (job->gpus.count == 0) {
 		explain_missing_gpus(planner);
 		return;
 	}
-	note_numbers(planner);
-	check_step_of_one_task(planner);
-	if (planner->topology->vendor->id == GPUTOPO_VENDOR_NVIDIA &&
-	    planner->job->process->is_self &&
+	explain_numbers(planner);
+	if (planner->topology->vendor->id == GPUTOPO_VENDOR_NVIDIA && job->process->is_self &&
 	    gputopo__variable(request->environment, "CUDA_MPS_PIPE_DIRECTORY"))
 		PLAN_NOTE(planner, "mps",
 			  "under MPS, ordinals count among the daemon's GPUs, which may not be "
@@ -127,13 +120,13 @@ static void explain_distance(const struct planner *planner, const struct row *ro
 }
 
 /* Why other ranks of the job are likely to get the same CPUs, or NULL. */
-static const char *reason_for_overlap(const struct planner *planner,
-				      const struct division *division, const struct row *row)
+static const char *reason_for_overlap(const struct row *row, const struct division *division)
 {
-	const struct job *job = planner->job;
+	const struct request *request = row->planner->request;
+	const struct job *job = row->planner->job;
 	size_t wanted = (size_t)job->size * row->devices.count;
 
-	if (planner->request->has_wide_scope || planner->request->scope == SCOPE_GIVEN)
+	if (request->has_wide_scope || request->scope == SCOPE_GIVEN)
 		return NULL;
 	if (job->size_is_guessed && job->rank >= job->size)
 		return "the number of ranks on this machine is unknown; give it with --ranks";
@@ -182,9 +175,9 @@ static bool needs_cores(const struct planner *planner, const struct row *row)
 	return false;
 }
 
-void gputopo__explain_row(const struct planner *planner, const struct division *division,
-			  const struct row *row)
+void gputopo__explain_row(const struct row *row, const struct division *division)
 {
+	const struct planner *planner = row->planner;
 	const struct gputopo_rank *rank = &row->public;
 	const struct device *device;
 
@@ -206,7 +199,7 @@ void gputopo__explain_row(const struct planner *planner, const struct division *
 		PLAN_NOTE(planner, "mask-kept",
 			  "the ranks stay within the CPUs that they were given");
 
-	const char *reason = reason_for_overlap(planner, division, row);
+	const char *reason = reason_for_overlap(row, division);
 	if (reason)
 		PLAN_WARN(planner, "cores-overlap",
 			  "other ranks may also get CPUs %s of rank %d: %s",

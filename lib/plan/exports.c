@@ -2,18 +2,16 @@
 /* A rank's list of variables. A value that the user has set is never replaced. */
 #include "plan/plan.h"
 
-void gputopo__export(struct exports *exports, const char *name, const char *value)
+void gputopo__export(struct row *row, const char *name, const char *value)
 {
-	struct gputopo_variable *variable =
-		gputopo__list_new(exports->planner->arena, &exports->variables, sizeof(*variable));
+	struct gputopo_variable variable = { name, value, row->kind };
 
-	if (variable)
-		*variable = (struct gputopo_variable){ name, value, exports->kind };
+	gputopo__list_copy(row->planner->arena, &row->variables, &variable, sizeof(variable));
 }
 
-bool gputopo__is_users(const struct exports *exports, const char *name)
+bool gputopo__is_users(const struct row *row, const char *name)
 {
-	const struct process *process = exports->planner->job->process;
+	const struct process *process = row->planner->job->process;
 	const struct change *change = gputopo__change_of(process->outer, name);
 
 	if (!gputopo__variable(process->request.environment, name))
@@ -21,8 +19,8 @@ bool gputopo__is_users(const struct exports *exports, const char *name)
 	return !change || change->old_value;
 }
 
-void gputopo__suggest(struct exports *exports, const char *name, const char *value)
+void gputopo__suggest(struct row *row, const char *name, const char *value)
 {
-	if (!gputopo__is_users(exports, name))
-		gputopo__export(exports, name, value);
+	if (!gputopo__is_users(row, name))
+		gputopo__export(row, name, value);
 }

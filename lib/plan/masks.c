@@ -9,17 +9,16 @@ static struct list cores_in_order_of_gpus(const struct planner *planner,
 	struct list cores = gputopo__cores_in(planner->arena, planner->topology, mask);
 	struct list nodes = { 0 };
 	struct list ordered = { 0 };
+	const struct gputopo_node *node;
 	const struct device *device;
 	const struct core *core;
 
-	list_for_each(device, &planner->job->process->devices.all) {
-		if (!device->node || gputopo__list_has(&nodes, device->node))
-			continue;
-		gputopo__list_add(planner->arena, &nodes, device->node);
+	list_for_each(device, &planner->job->process->devices.all)
+		gputopo__add_once(planner->arena, &nodes, device->node);
+	list_for_each(node, &nodes)
 		list_for_each(core, &cores)
-			if (core->node == device->node)
+			if (core->node == node)
 				gputopo__list_add(planner->arena, &ordered, core);
-	}
 	list_for_each(core, &cores)
 		if (!gputopo__list_has(&nodes, core->node))
 			gputopo__list_add(planner->arena, &ordered, core);

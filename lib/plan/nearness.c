@@ -2,12 +2,6 @@
 /* How far CPUs are from GPUs. */
 #include "plan/plan.h"
 
-const struct gputopo_group *gputopo__socket_of(const struct gputopo_topology *topology,
-					       const struct gputopo_node *node)
-{
-	return gputopo_group_of(topology, GPUTOPO_GROUP_SOCKET, gputopo__set_first(node->cpus));
-}
-
 static int distance_between(const struct gputopo_topology *topology,
 			    const struct gputopo_node *home, const struct gputopo_node *node)
 {

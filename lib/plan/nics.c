@@ -8,10 +8,10 @@
 #define MOST_NCCL_DEVICES 32
 
 /* A job without NICs loses nothing. Where the machine has some, the user expects to get them. */
-static void explain(const struct exports *exports, const char *variable, const char *obstacle)
+static void explain(const struct row *row, const char *variable, const char *obstacle)
 {
-	const struct planner *planner = exports->planner;
-	const struct gputopo_rank *rank = &exports->row->public;
+	const struct planner *planner = row->planner;
+	const struct gputopo_rank *rank = &row->public;
 	const char *reason = "every NIC is down, closed to this process, in a bond or ruled out";
 	struct list *list = &planner->plan->warnings;
 
@@ -62,14 +62,14 @@ static const char *ucx_obstacle(struct arena *arena, const struct job *job,
 	return NULL;
 }
 
-static void suggest_to_ucx(struct exports *exports)
+static void suggest_to_ucx(struct row *row)
 {
-	const struct planner *planner = exports->planner;
+	const struct planner *planner = row->planner;
 	struct list devices = { 0 };
 	const char *obstacle = NULL;
 
-	for (size_t i = 0; i < exports->row->public.nic_count; i++) {
-		const struct gputopo_nic *nic = exports->row->public.nics[i];
+	for (size_t i = 0; i < row->public.nic_count; i++) {
+		const struct gputopo_nic *nic = row->public.nics[i];
 		const char *its_obstacle = ucx_obstacle(planner->arena, planner->job, nic);
 
 		if (its_obstacle)
@@ -80,10 +80,9 @@ static void suggest_to_ucx(struct exports *exports)
 			gputopo__list_add(planner->arena, &devices, nic->netdev);
 	}
 	if (devices.count)
-		gputopo__export(exports, UCX_VARIABLE,
-				gputopo__join(planner->arena, &devices, ","));
+		gputopo__export(row, UCX_VARIABLE, gputopo__join(planner->arena, &devices, ","));
 	else
-		explain(exports, UCX_VARIABLE, obstacle);
+		explain(row, UCX_VARIABLE, obstacle);
 }
 
 /* GPUs without a driver are not always loaded, so their NICs would make ranks disagree. */
@@ -126,9 +125,9 @@ static const char *nccl_obstacle(const struct planner *planner, const struct lis
 }
 
 /* NCCL tells NICs apart by their index, so every rank of a machine must be given the same ones. */
-static void suggest_to_nccl(struct exports *exports)
+static void suggest_to_nccl(struct row *row)
 {
-	const struct planner *planner = exports->planner;
+	const struct planner *planner = row->planner;
 	struct arena *arena = planner->arena;
 	const struct gputopo_nic *nic;
 	struct list devices = { 0 };
@@ -140,7 +139,7 @@ static void suggest_to_nccl(struct exports *exports)
 
 	const char *obstacle = nics.count ? nccl_obstacle(planner, &nics) : NULL;
 	if (obstacle || nics.count == 0) {
-		explain(exports, NCCL_NICS_VARIABLE, obstacle);
+		explain(row, NCCL_NICS_VARIABLE, obstacle);
 		return;
 	}
 	list_for_each(nic, &nics) {
@@ -151,17 +150,17 @@ static void suggest_to_nccl(struct exports *exports)
 	}
 
 	/* Without "=", mlx5_1 would match mlx5_10 too. */
-	gputopo__export(exports, NCCL_NICS_VARIABLE,
+	gputopo__export(row, NCCL_NICS_VARIABLE,
 			gputopo__format(arena, "=%s", gputopo__join(arena, &devices, ",")));
 }
 
-void gputopo__export_nics(struct exports *exports)
+void gputopo__export_nics(struct row *row)
 {
-	const struct planner *planner = exports->planner;
+	const struct planner *planner = row->planner;
 	unsigned int asked = planner->request->set_env;
 
-	for (size_t i = 0; i < exports->row->public.gpu_count; i++) {
-		const struct gputopo_gpu *gpu = exports->row->public.gpus[i];
+	for (size_t i = 0; i < row->public.gpu_count; i++) {
+		const struct gputopo_gpu *gpu = row->public.gpus[i];
 		const struct gputopo_nic *used = gputopo_gpu_nic_at(gpu, 0);
 
 		if (gpu->pairing_note)
@@ -171,9 +170,9 @@ void gputopo__export_nics(struct exports *exports)
 				  gputopo__nic_label(gpu->missed_nic), gpu->pci->text,
 				  used ? gputopo__nic_label(used) : "no NIC");
 	}
-	if ((asked & SET_ENV_UCX) && !gputopo__is_users(exports, UCX_VARIABLE))
-		suggest_to_ucx(exports);
-	if (!(asked & SET_ENV_NCCL) || gputopo__is_users(exports, NCCL_NICS_VARIABLE))
+	if ((asked & SET_ENV_UCX) && !gputopo__is_users(row, UCX_VARIABLE))
+		suggest_to_ucx(row);
+	if (!(asked & SET_ENV_NCCL) || gputopo__is_users(row, NCCL_NICS_VARIABLE))
 		return;
 
 	/* The environment wins over NCCL's files, so our value would replace the user's own. */
@@ -182,5 +181,5 @@ void gputopo__export_nics(struct exports *exports)
 			  "%s is not set: one of NCCL's own files gives it a value",
 			  NCCL_NICS_VARIABLE);
 	else
-		suggest_to_nccl(exports);
+		suggest_to_nccl(row);
 }

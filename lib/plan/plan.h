@@ -96,10 +96,6 @@ int gputopo__furthest(const struct gputopo_topology *topology, const struct gput
 int64_t gputopo__nearness(const struct gputopo_gpu *gpu, const struct gputopo_set *cpus,
 			  const struct list *nodes);
 
-/* NULL if it is unknown. */
-const struct gputopo_group *gputopo__socket_of(const struct gputopo_topology *topology,
-					       const struct gputopo_node *node);
-
 /* False too if there is no device. */
 bool gputopo__have_nodes(const struct list *devices);
 
@@ -108,8 +104,7 @@ const struct gputopo_set *gputopo__home_cpus(struct arena *arena, const struct l
 
 /* shares.c: question 3. */
 
-/* The share of `cores` that each of the machine's devices has, by its index. NULL without memory.
- */
+/* The share of `cores` that each of the machine's devices has, by its index; or NULL. */
 const struct gputopo_set **gputopo__find_shares(const struct planner *planner,
 						const struct list *cores);
 
@@ -142,9 +137,13 @@ const struct gputopo_set *gputopo__first_threads(const struct planner *planner,
 
 struct row {
 	struct gputopo_rank public;
+	const struct planner *planner; /* while the plan is being made */
 	struct list devices;
 	bool keeps_mask;
 	int crowd; /* how many ranks are likely to have that mask */
+	struct list variables;
+	enum gputopo_variable_kind kind; /* of those that are added next */
+	struct list shown;		 /* the devices that the command will see, by ordinal */
 };
 
 /* Adds a row for the job's rank, or for each of its ranks. */
@@ -152,31 +151,21 @@ void gputopo__add_rows(const struct planner *planner, const struct division *div
 
 /* explain.c: warnings and notes. */
 void gputopo__explain_job(const struct planner *planner);
-void gputopo__explain_row(const struct planner *planner, const struct division *division,
-			  const struct row *row);
+void gputopo__explain_row(const struct row *row, const struct division *division);
 
 /* memory.c: it sets the rank's policy and its nodes. */
 void gputopo__choose_memory(const struct planner *planner, struct gputopo_rank *rank);
 
 /* exports.c */
 
-/* A rank's list of variables, while it is being written. */
-struct exports {
-	const struct planner *planner;
-	const struct row *row;
-	enum gputopo_variable_kind kind; /* of those that are added next */
-	struct list variables;
-	struct list shown; /* the devices that the command will see, by ordinal */
-};
-
 /* Sets a variable, or unsets it for a NULL value. */
-void gputopo__export(struct exports *exports, const char *name, const char *value);
+void gputopo__export(struct row *row, const char *name, const char *value);
 
 /* Whether a variable is set, and not by an outer run. */
-bool gputopo__is_users(const struct exports *exports, const char *name);
+bool gputopo__is_users(const struct row *row, const char *name);
 
 /* Sets a variable, unless the user has set it. */
-void gputopo__suggest(struct exports *exports, const char *name, const char *value);
+void gputopo__suggest(struct row *row, const char *name, const char *value);
 
 /* variables.c: it adds the variables of every row. */
 void gputopo__add_variables(const struct planner *planner, const struct division *division);
@@ -190,13 +179,11 @@ size_t gputopo__place_in(const struct list *list, const void *item);
 struct list gputopo__common_order(const struct planner *planner, const struct list *seats);
 
 /* Each of these sets `shown` if it changes the devices. */
-void gputopo__export_order(struct exports *exports, const struct list *common_order);
-void gputopo__export_visible(struct exports *exports);
+void gputopo__export_order(struct row *row, const struct list *common_order);
+void gputopo__export_visible(struct row *row);
 
-/* nics.c */
-
-/* Adds the variables for UCX and NCCL that were asked for, and warns of the rank's NICs. */
-void gputopo__export_nics(struct exports *exports);
+/* nics.c: it adds the variables for UCX and NCCL, and warns of the rank's NICs. */
+void gputopo__export_nics(struct row *row);
 
 /* plan.c */
 

@@ -246,14 +246,11 @@ static void list_takers(struct terms *terms, const struct list *seats, int asked
 	for (size_t i = 0; i < seats->count; i++) {
 		bool has_spare = (int)i % seats_per_rank < asked % seats_per_rank;
 		int need = MAX(asked / seats_per_rank + has_spare, 1);
-		struct taker *taker = NULL;
+		struct taker taker = { NULL, seats->items[i], i, need, MAX(need, even_part) };
 
-		seat = seats->items[i];
-		if (gputopo__have_nodes(&seat->devices))
-			taker = gputopo__list_new(terms->planner->arena, &terms->takers,
-						  sizeof(*taker));
-		if (taker)
-			*taker = (struct taker){ NULL, seat, i, need, MAX(need, even_part) };
+		if (gputopo__have_nodes(&taker.seat->devices))
+			gputopo__list_copy(terms->planner->arena, &terms->takers, &taker,
+					   sizeof(taker));
 	}
 }
 

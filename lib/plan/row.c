@@ -60,8 +60,7 @@ static int ranks_in_mask(const struct job *job)
 		return job->size;
 
 	int64_t wanted = (int64_t)job->size * gputopo_set_count(process->mask);
-	int64_t cpus = gputopo_set_count(all);
-	return (int)MAX((wanted + cpus - 1) / cpus, 1);
+	return (int)MAX(howmany(wanted, gputopo_set_count(all)), 1);
 }
 
 /* For each CPU, how many rows and other seats have it. */
@@ -84,23 +83,6 @@ static int *count_takers(const struct planner *planner, const struct division *d
 	return takers;
 }
 
-static bool has_core_alone(const struct planner *planner, const struct division *division,
-			   const int *takers, const struct gputopo_set *cpus, int cpu)
-{
-	const struct gputopo_group *core =
-		gputopo_group_of(planner->topology, GPUTOPO_GROUP_CORE, cpu);
-
-	if (!core)
-		return takers[cpu] == 1 && !gputopo_set_contains(division->strangers, cpu);
-	gputopo_set_for_each(sibling, core->cpus) {
-		int own = gputopo_set_contains(cpus, sibling);
-
-		if (gputopo_set_contains(planner->job->cpus, sibling) && takers[sibling] > own)
-			return false;
-	}
-	return !gputopo_set_overlap(division->strangers, core->cpus);
-}
-
 static bool is_exclusive(const struct planner *planner, const struct division *division,
 			 const int *takers, const struct row *row)
 {
@@ -112,9 +94,18 @@ static bool is_exclusive(const struct planner *planner, const struct division *d
 	list_for_each(device, &row->devices)
 		if (device->is_unlisted)
 			return false;
-	gputopo_set_for_each(cpu, cpus)
-		if (!has_core_alone(planner, division, takers, cpus, cpu))
+	gputopo_set_for_each(cpu, cpus) {
+		const struct gputopo_group *core =
+			gputopo_group_of(planner->topology, GPUTOPO_GROUP_CORE, cpu);
+
+		if (takers[cpu] > 1 || gputopo_set_contains(division->strangers, cpu))
 			return false;
+		gputopo_set_for_each(sibling, core ? core->cpus : NULL)
+			if (!gputopo_set_contains(cpus, sibling) &&
+			    gputopo_set_contains(planner->job->cpus, sibling) &&
+			    (takers[sibling] || gputopo_set_contains(division->strangers, sibling)))
+				return false;
+	}
 	if (row->public.threads >= 0)
 		return true;
 
@@ -179,12 +170,13 @@ static void gather_seats(const struct planner *planner, const struct division *d
 		if (planner->job->rank != NO_RANK && seat->rank != planner->job->rank)
 			continue;
 		if (!row || row->public.rank != seat->rank) {
-			row = gputopo__list_new(arena, &planner->plan->rows, sizeof(*row));
-			if (!row)
-				return;
-			row->public =
-				(struct gputopo_rank){ .rank = seat->rank, .cpus = seat->cpus };
+			struct row next = { { .rank = seat->rank, .cpus = seat->cpus },
+					    .planner = planner };
+
+			row = gputopo__list_copy(arena, &planner->plan->rows, &next, sizeof(next));
 		}
+		if (!row)
+			return;
 		gputopo__add_all(arena, &row->devices, &seat->devices);
 		row->keeps_mask |= !seat->cpus;
 		if (!row->keeps_mask)
@@ -228,6 +220,6 @@ void gputopo__add_rows(const struct planner *planner, const struct division *div
 	warn_of_shared_cpus(planner, division, takers);
 	list_for_each(row, &planner->plan->rows) {
 		complete_row(planner, division, takers, row);
-		gputopo__explain_row(planner, division, row);
+		gputopo__explain_row(row, division);
 	}
 }

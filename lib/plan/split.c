@@ -30,12 +30,10 @@ struct list gputopo__threads_of(struct arena *arena, const struct list *cores)
 
 	list_for_each(core, cores) {
 		gputopo_set_for_each(cpu, core->cpus) {
-			struct core *thread = gputopo__list_new(arena, &threads, sizeof(*thread));
+			struct core thread = *core;
 
-			if (!thread)
-				return threads;
-			*thread = *core;
-			thread->cpus = gputopo__set_single(arena, cpu);
+			thread.cpus = gputopo__set_single(arena, cpu);
+			gputopo__list_copy(arena, &threads, &thread, sizeof(thread));
 		}
 	}
 	return threads;
@@ -87,10 +85,9 @@ static void split_threads(struct arena *arena, const struct list *cores, const s
 
 	for (size_t i = 0; i < cores->count; i++) {
 		struct list core = { .items = &cores->items[i], .count = 1 };
+		struct room made = { gputopo__threads_of(arena, &core), .takers = 1 };
 
-		room = gputopo__list_new(arena, &rooms, sizeof(*room));
-		if (room)
-			*room = (struct room){ gputopo__threads_of(arena, &core), .takers = 1 };
+		gputopo__list_copy(arena, &rooms, &made, sizeof(made));
 	}
 	fill_rooms(&rooms, takers->count - cores->count);
 	list_for_each(room, &rooms) {
@@ -211,13 +208,12 @@ void gputopo__spread_over_nodes(struct arena *arena, const struct list *cores,
 	struct list rooms = { 0 };
 	struct room *room;
 
-	for (size_t next = 0; next < cores->count; next += room->pieces.count) {
+	for (size_t next = 0; next < cores->count;) {
 		const struct core *first = cores->items[next];
+		struct room made = { .pieces = gputopo__cores_on(cores, first->node) };
 
-		room = gputopo__list_new(arena, &rooms, sizeof(*room));
-		if (!room)
-			return;
-		room->pieces = gputopo__cores_on(cores, first->node);
+		gputopo__list_copy(arena, &rooms, &made, sizeof(made));
+		next += made.pieces.count;
 	}
 	if (takers->count < rooms.count) {
 		gputopo__split_cores(arena, cores, takers, NULL, false);

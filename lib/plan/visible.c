@@ -15,43 +15,35 @@ static const char *all_in_order(struct arena *arena, size_t count)
 	return gputopo__join(arena, &numbers, ",");
 }
 
-/* Most programs take device `rank mod count`. False if two seats contradict each other. */
-static bool put_in_place(const struct device **places, size_t count, const struct seat *seat)
-{
-	const struct device *device = gputopo__list_at(&seat->devices, 0);
-	size_t place = (size_t)seat->rank % count;
-
-	if (!device || places[place])
-		return !device || places[place] == device;
-	for (size_t other = 0; other < count; other++)
-		if (places[other] == device)
-			return false;
-	places[place] = device;
-	return true;
-}
-
 struct list gputopo__common_order(const struct planner *planner, const struct list *seats)
 {
 	const struct list *visible = &planner->job->process->devices.visible;
-	struct list order = { .count = visible->count };
+	void **places = gputopo__alloc(planner->arena, visible->count, sizeof(*places));
+	struct list order = { .items = places, .count = visible->count };
 	const struct device *device;
 	const struct seat *seat;
 	size_t place = 0;
 
-	order.items = gputopo__alloc(planner->arena, visible->count, sizeof(void *));
-	if (!order.items || order.count == 0)
+	if (!places || order.count == 0)
 		return (struct list){ 0 };
-	list_for_each(seat, seats)
-		if (!gputopo__has_all(visible, &seat->devices) ||
-		    !put_in_place((const struct device **)order.items, order.count, seat))
+
+	/* Most programs take device `rank mod count`, and two seats may contradict each other. */
+	list_for_each(seat, seats) {
+		void **own = &places[(size_t)seat->rank % order.count];
+
+		device = gputopo__list_at(&seat->devices, 0);
+		if (device && !*own && !gputopo__list_has(&order, device))
+			*own = (void *)device;
+		if ((device && *own != device) || !gputopo__has_all(visible, &seat->devices))
 			return (struct list){ 0 };
+	}
 
 	/* The devices that nobody drives fill the other places, in their old order. */
 	list_for_each(device, visible) {
-		while (place < order.count && order.items[place])
+		while (place < order.count && places[place])
 			place++;
 		if (place < order.count && !gputopo__list_has(&order, device))
-			order.items[place] = (void *)device;
+			places[place] = (void *)device;
 	}
 	return order;
 }
@@ -65,68 +57,66 @@ size_t gputopo__place_in(const struct list *list, const void *item)
 	return place;
 }
 
-/* Sets a variable to its entries in the new order, each as it was spelled. False if it has too few.
- */
-static bool export_reordered(struct exports *exports, const char *name, const char *value,
+/* Sets a variable to its entries in the new order, as they were spelled. False if too few. */
+static bool export_reordered(struct row *row, const char *name, const char *value,
 			     const struct list *order)
 {
-	struct arena *arena = exports->planner->arena;
+	struct arena *arena = row->planner->arena;
 	struct list entries = gputopo__split(arena, value, ",");
 	const struct device *device;
 	struct list moved = { 0 };
 
-	if (entries.count < exports->shown.count)
+	if (entries.count < row->shown.count)
 		return false;
 	list_for_each(device, order)
 		gputopo__list_add(
 			arena, &moved,
-			gputopo__list_at(&entries, gputopo__place_in(&exports->shown, device)));
-	gputopo__export(exports, name, gputopo__join(arena, &moved, ","));
+			gputopo__list_at(&entries, gputopo__place_in(&row->shown, device)));
+	gputopo__export(row, name, gputopo__join(arena, &moved, ","));
 	return true;
 }
 
 /* The later variables choose among what the first leaves, so it is they that give the order. */
-static bool reorder_variables(struct exports *exports, const struct list *order)
+static bool reorder_variables(struct row *row, const struct list *order)
 {
-	const struct process *process = exports->planner->job->process;
+	const struct process *process = row->planner->job->process;
 	const struct vendor *vendor = process->topology->vendor;
 	const char *first = gputopo__value_before_run(process, vendor->variables[0]);
 	bool is_done = false;
 
 	for (const char *const *name = vendor->variables + 1; *name; name++)
-		is_done |= export_reordered(exports, *name,
-					    gputopo__value_before_run(process, *name), order);
+		is_done |= export_reordered(row, *name, gputopo__value_before_run(process, *name),
+					    order);
 	if (is_done)
 		return true;
 	if (first)
-		return export_reordered(exports, vendor->variables[0], first, order);
+		return export_reordered(row, vendor->variables[0], first, order);
 
 	const char *numbers = all_in_order(process->arena, order->count);
 	if (vendor->variables[COMPANION])
-		gputopo__export(exports, vendor->variables[COMPANION], numbers);
-	return export_reordered(exports, vendor->variables[0], numbers, order);
+		gputopo__export(row, vendor->variables[COMPANION], numbers);
+	return export_reordered(row, vendor->variables[0], numbers, order);
 }
 
-void gputopo__export_order(struct exports *exports, const struct list *common_order)
+void gputopo__export_order(struct row *row, const struct list *common_order)
 {
-	const struct row *row = exports->row;
 	struct seat own = { .devices = row->devices, .rank = row->public.rank };
 	void *only_seat = &own;
 	struct list order = *common_order;
 
 	if (order.count == 0)
-		order = gputopo__common_order(exports->planner,
+		order = gputopo__common_order(row->planner,
 					      &(struct list){ .items = &only_seat, .count = 1 });
 	if (order.count == 0 ||
-	    !memcmp(order.items, exports->shown.items, order.count * sizeof(void *)))
+	    !memcmp(order.items, row->shown.items, order.count * sizeof(void *)))
 		return;
-	if (reorder_variables(exports, &order))
-		exports->shown = order;
+	if (reorder_variables(row, &order))
+		row->shown = order;
 }
 
-void gputopo__export_visible(struct exports *exports)
+void gputopo__export_visible(struct row *row)
 {
-	const struct planner *planner = exports->planner;
+	const struct planner *planner = row->planner;
 	const struct vendor *vendor = planner->topology->vendor;
 	const char *companion = vendor->variables[COMPANION];
 	bool by_index = planner->request->visible_by_index;
@@ -135,9 +125,9 @@ void gputopo__export_visible(struct exports *exports)
 	struct list variables = { 0 };
 
 	/* The rank's own come first. */
-	gputopo__add_all(planner->arena, &devices, &exports->row->devices);
+	gputopo__add_all(planner->arena, &devices, &row->devices);
 	if (planner->request->visible != VISIBLE_ONLY)
-		gputopo__add_all(planner->arena, &devices, &exports->shown);
+		gputopo__add_all(planner->arena, &devices, &row->shown);
 
 	bool has_indexes =
 		by_index && vendor->show_devices(planner->arena, &devices, true, &variables);
@@ -155,11 +145,11 @@ void gputopo__export_visible(struct exports *exports)
 		bool is_companion = companion && strcmp(variable->name, companion) == 0;
 
 		if (variable->value)
-			gputopo__export(exports, variable->name, variable->value);
+			gputopo__export(row, variable->name, variable->value);
 		else if (is_companion ||
 			 gputopo__variable(planner->request->environment, variable->name))
-			gputopo__export(exports, variable->name,
+			gputopo__export(row, variable->name,
 					all_in_order(planner->arena, devices.count));
 	}
-	exports->shown = devices;
+	row->shown = devices;
 }
