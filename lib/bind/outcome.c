@@ -18,15 +18,20 @@ static const struct gputopo_set *memory_near(struct arena *arena, const struct g
 	return gputopo__set_finish(&builder);
 }
 
-static bool allocates_near(struct arena *arena, const struct gputopo_topology *topology,
-			   const struct gputopo_set *near, const struct policy *policy)
+int gputopo__ended_near(struct arena *arena, const struct gputopo_topology *topology,
+			const struct gputopo_rank *rank, const struct gputopo_set *cpus,
+			const struct policy *policy)
 {
-	const struct gputopo_set *nodes = gputopo__policy_nodes(arena, policy);
-	const struct gputopo_set *allowed = topology->allowed_nodes;
+	enum gputopo_verdict verdict = gputopo__judge_cpus(rank->gpus, rank->gpu_count, cpus);
 
+	if (verdict != GPUTOPO_VERDICT_LOCAL)
+		return verdict == GPUTOPO_VERDICT_UNKNOWN ? UNKNOWN : false;
+
+	const struct gputopo_set *nodes = gputopo__policy_nodes(arena, policy);
+	const struct gputopo_set *near = memory_near(arena, rank);
 	if (gputopo__set_is_empty(near))
 		return true;
-	if (allowed && !gputopo_set_overlap(allowed, near))
+	if (topology->allowed_nodes && !gputopo_set_overlap(topology->allowed_nodes, near))
 		return false;
 
 	/* Without a policy's nodes, a page lies near the CPU that first touches it. */
@@ -35,16 +40,4 @@ static bool allocates_near(struct arena *arena, const struct gputopo_topology *t
 	if (gputopo__policy_kind(policy) == GPUTOPO_MEMORY_INTERLEAVE)
 		return gputopo_set_includes(near, nodes);
 	return gputopo_set_overlap(nodes, near) > 0;
-}
-
-int gputopo__ended_near(struct arena *arena, const struct gputopo_topology *topology,
-			const struct gputopo_rank *rank, const struct gputopo_set *cpus,
-			const struct policy *policy)
-{
-	enum gputopo_verdict verdict = gputopo__judge_cpus(rank->gpus, rank->gpu_count, cpus);
-
-	if (verdict == GPUTOPO_VERDICT_UNKNOWN)
-		return UNKNOWN;
-	return verdict == GPUTOPO_VERDICT_LOCAL &&
-	       allocates_near(arena, topology, memory_near(arena, rank), policy);
 }

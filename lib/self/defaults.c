@@ -76,17 +76,13 @@ int gputopo__do_task(struct task *task, struct gputopo_plan_options *options,
 int gputopo__enforce_strict(const struct setting *strict, const struct list *warnings,
 			    struct gputopo_error *error)
 {
+	const char *origin = strict->origin ? strict->origin : "";
 	const struct gputopo_warning *warning;
 
-	list_for_each(warning, warnings) {
-		if (!strict->number || warning->blames_default)
-			continue;
-		if (strict->origin)
-			return FAIL(error, -ECANCELED, "--strict from %s makes this a failure: %s",
-				    strict->origin, warning->message);
-		return FAIL(error, -ECANCELED, "--strict makes this a failure: %s",
-			    warning->message);
-	}
+	list_for_each(warning, warnings)
+		if (strict->number && !warning->blames_default)
+			return FAIL(error, -ECANCELED, "--strict%s%s makes this a failure: %s",
+				    *origin ? " from " : "", origin, warning->message);
 	return 0;
 }
 

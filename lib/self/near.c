@@ -2,38 +2,14 @@
 /* From a GPU to the CPUs near it, and back, each in one call. */
 #include "self/self.h"
 
-/* Where the caller is now. The topology may be older than this. */
-struct present {
-	const struct gputopo_set *cpus; /* NULL unless it is a worker */
-	const struct gputopo_set *process_cpus;
-};
-
-/* NULL, which stands for all allowed CPUs, if the caller has to move to get near. */
-static const struct gputopo_set *cpus_to_stay_in(struct arena *arena, const struct gputopo_gpu *gpu,
-						 const struct present *present)
-{
-	const struct gputopo_set *allowed = gpu->topology->allowed_cpus;
-	const struct gputopo_set *choices[] = { present->cpus, present->process_cpus };
-
-	for (size_t i = present->cpus ? 0 : 1; allowed && i < ARRAY_SIZE(choices); i++) {
-		const struct gputopo_set *cpus = gputopo__set_and(arena, choices[i], allowed);
-
-		if (gputopo_set_overlap(cpus, gpu->cpus))
-			return cpus;
-	}
-	return NULL;
-}
-
 /* A worker keeps what its rank chose. Anyone keeps "bind", which "preferred" would weaken. */
 static bool should_keep_policy(struct arena *arena, const struct gputopo_rank *rank, bool is_worker)
 {
 	struct policy policy = { 0 };
 
-	if (gputopo__policy_get(&policy) < 0)
-		return false;
-	if (!gputopo_set_includes(gputopo__policy_nodes(arena, &policy), rank->memory_nodes))
-		return false;
-	return is_worker || gputopo__policy_kind(&policy) == GPUTOPO_MEMORY_BIND;
+	gputopo__policy_get(&policy);
+	return gputopo_set_includes(gputopo__policy_nodes(arena, &policy), rank->memory_nodes) &&
+	       (is_worker || gputopo__policy_kind(&policy) == GPUTOPO_MEMORY_BIND);
 }
 
 /* Plans one rank on one GPU in any state, within `cpus` or, for NULL, the allowed CPUs. */
@@ -60,31 +36,36 @@ static int plan_near(const struct gputopo_gpu *gpu, const struct gputopo_set *cp
 	return status;
 }
 
-/* The GPU's share, as far as the caller may have it. */
-static int plan_share(struct arena *arena, const struct gputopo_gpu *gpu,
-		      const struct present *present, unsigned int flags, struct gputopo_plan **plan,
-		      struct gputopo_error *error)
+/* The allowed ones among some CPUs, or NULL if their owner has to move to get near. */
+static const struct gputopo_set *if_near(struct arena *arena, const struct gputopo_gpu *gpu,
+					 const struct gputopo_set *cpus)
 {
-	const struct gputopo_set *bound = cpus_to_stay_in(arena, gpu, present);
-	struct gputopo_launcher launcher;
-	struct gputopo_plan *unbounded;
+	const struct gputopo_set *allowed = gpu->topology->allowed_cpus;
 
-	/* A thread of a launcher's rank serves that rank's GPU. In a lone process, it is one
-	 * pool's. */
+	cpus = cpus && allowed ? gputopo__set_and(arena, cpus, allowed) : NULL;
+	return gputopo_set_overlap(cpus, gpu->cpus) ? cpus : NULL;
+}
+
+/* The GPU's share, within `bound` unless that is NULL. */
+static int plan_share(struct arena *arena, const struct gputopo_gpu *gpu,
+		      const struct gputopo_set *bound, unsigned int flags,
+		      struct gputopo_plan **plan, struct gputopo_error *error)
+{
+	struct gputopo_launcher launcher;
+
+	/* A thread of a launcher's rank serves its GPU. In a lone process, it is one pool's. */
 	bool is_in_a_pool = (flags & GPUTOPO_BIND_THREAD) &&
 			    gputopo_launcher_detect(&launcher, NULL) == 0 && launcher.size == 1;
-	int status = plan_near(gpu, NULL, is_in_a_pool, &unbounded, error);
+	int status = plan_near(gpu, NULL, is_in_a_pool, plan, error);
 	if (status < 0)
 		return status;
 
-	const struct gputopo_set *share = gputopo_plan_rank_at(unbounded, 0)->cpus;
-	if (!bound || gputopo_set_includes(bound, share)) {
-		*plan = unbounded;
+	const struct gputopo_set *share = gputopo_plan_rank_at(*plan, 0)->cpus;
+	if (!bound || gputopo_set_includes(bound, share))
 		return 0;
-	}
 	if (gputopo_set_overlap(bound, share))
 		bound = gputopo__set_and(arena, bound, share);
-	gputopo_plan_free(unbounded);
+	gputopo_plan_free(*plan);
 	return plan_near(gpu, bound, false, plan, error);
 }
 
@@ -93,7 +74,8 @@ int gputopo_bind_near(const struct gputopo_gpu *gpu, unsigned int flags,
 {
 	struct bind_request request = { .topology = gpu->topology, .flags = flags };
 	SCRATCH struct arena scratch = { 0 };
-	struct present present = { 0 };
+	const struct gputopo_set *process_cpus = NULL;
+	const struct gputopo_set *own_cpus = NULL;
 	struct gputopo_plan *plan;
 
 	/* A thread other than the first binds itself alone. */
@@ -102,24 +84,29 @@ int gputopo_bind_near(const struct gputopo_gpu *gpu, unsigned int flags,
 	if (!gpu->cpus)
 		return FAIL(error, -ENODATA, "the CPUs of GPU %s are unknown", gpu->pci->text);
 
-	int status = gputopo__affinity_get(&scratch, getpid(), &present.process_cpus);
+	/* The topology may be older than these. */
+	int status = gputopo__affinity_get(&scratch, getpid(), &process_cpus);
 	if (status == 0 && is_worker)
-		status = gputopo__affinity_get(&scratch, 0, &present.cpus);
+		status = gputopo__affinity_get(&scratch, 0, &own_cpus);
 	if (status < 0)
 		return FAIL(error, status, "cannot read the present CPUs: %s",
 			    gputopo__error_text(status));
-	status = plan_share(&scratch, gpu, &present, flags, &plan, error);
+
+	const struct gputopo_set *bound = if_near(&scratch, gpu, own_cpus);
+	if (!bound)
+		bound = if_near(&scratch, gpu, process_cpus);
+	status = plan_share(&scratch, gpu, bound, flags, &plan, error);
 	if (status < 0)
 		return status;
 
 	request.warnings[0] = &plan->warnings;
 	request.rank = gputopo_plan_rank_at(plan, 0);
 	request.keeps_policy = should_keep_policy(&scratch, request.rank, is_worker);
-	if (is_worker && !gputopo_set_overlap(request.rank->cpus, present.process_cpus))
+	if (is_worker && !gputopo_set_overlap(request.rank->cpus, process_cpus))
 		gputopo__warn(&scratch, &plan->warnings, "cores-overlap",
 			      "this thread left its process's CPUs %s, which are far from the "
 			      "GPU, for cores that may be another rank's",
-			      gputopo_set_text(present.process_cpus));
+			      gputopo_set_text(process_cpus));
 	status = scratch.failed ? FAIL_NO_MEMORY(error) : gputopo__bind(&request, binding, error);
 	gputopo_plan_free(plan);
 	return status;

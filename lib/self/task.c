@@ -2,29 +2,23 @@
 /* From options to a plan: load the machine, observe the job, and plan it. */
 #include "self/self.h"
 
-/* An outer run's policy was meant for another rank, or for other options. */
-static bool is_outer_runs(const struct record *outer, enum gputopo_memory_policy kind,
-			  const struct gputopo_set *nodes)
-{
-	if (!outer || !outer->memory_nodes || !gputopo__set_equal(outer->memory_nodes, nodes))
-		return false;
-	if (outer->memory_policy == GPUTOPO_MEMORY_HOST)
-		return kind == GPUTOPO_MEMORY_BIND;
-	return kind == outer->memory_policy;
-}
-
 static void observe_policy(struct process *process)
 {
+	const struct record *outer = process->outer;
 	struct policy policy = { 0 };
 
-	if (!process->request.keeps_policy || !process->topology->is_this_machine)
+	if (!process->request.keeps_policy || !process->topology->is_this_machine ||
+	    gputopo__policy_get(&policy) < 0)
 		return;
-	if (gputopo__policy_get(&policy) < 0)
+	process->memory_nodes = gputopo__policy_nodes(process->arena, &policy);
+	if (!outer || !outer->memory_nodes ||
+	    !gputopo__set_equal(outer->memory_nodes, process->memory_nodes))
 		return;
 
-	const struct gputopo_set *nodes = gputopo__policy_nodes(process->arena, &policy);
-	if (!is_outer_runs(process->outer, gputopo__policy_kind(&policy), nodes))
-		process->memory_nodes = nodes;
+	/* An outer run's policy was meant for another rank, or for other options. */
+	bool is_host = outer->memory_policy == GPUTOPO_MEMORY_HOST;
+	if (gputopo__policy_kind(&policy) == (is_host ? GPUTOPO_MEMORY_BIND : outer->memory_policy))
+		process->memory_nodes = NULL;
 }
 
 static int fill_plan(const struct task *task, const struct gputopo_plan_options *options,

@@ -53,11 +53,9 @@ static void read_kernel(struct place *place, struct arena *arena)
 		now->memory_nodes = gputopo__policy_nodes(arena, &policy);
 
 	struct gputopo_rank actual = { .gpus = now->gpus, .gpu_count = now->gpu_count };
-	int is_near =
-		gputopo__ended_near(arena, place->binding->topology, &actual, now->cpus, &policy);
-
 	now->verdict = gputopo__judge_cpus(now->gpus, now->gpu_count, now->cpus);
-	if (now->verdict == GPUTOPO_VERDICT_LOCAL && !is_near)
+	if (now->verdict == GPUTOPO_VERDICT_LOCAL &&
+	    !gputopo__ended_near(arena, now->topology, &actual, now->cpus, &policy))
 		now->verdict = GPUTOPO_VERDICT_REMOTE;
 }
 
@@ -86,7 +84,7 @@ int gputopo_where_with(const struct gputopo_options *load,
 		       struct gputopo_error *error)
 {
 	struct gputopo_plan_options runs = gputopo__borrow_options(options);
-	struct gputopo_binding *binding;
+	struct gputopo_binding *binding = NULL;
 
 	runs.settings[OPTION_FOR_COMMAND] = (struct setting){ SET_BY_CALLER, .number = true };
 	runs.settings[OPTION_STRICT] = (struct setting){ SET_BY_CALLER, .number = false };
@@ -97,11 +95,9 @@ int gputopo_where_with(const struct gputopo_options *load,
 
 	struct place *made = status == 0 ? describe(binding, &runs) : NULL;
 	gputopo__arena_free(&runs.arena);
-	if (status < 0)
-		return status;
 	if (!made) {
 		gputopo_binding_free(binding);
-		return FAIL_NO_MEMORY(error);
+		return status < 0 ? status : FAIL_NO_MEMORY(error);
 	}
 	*place = &made->public;
 	return 0;
