@@ -43,9 +43,10 @@ int gputopo__remember_placement(const struct gputopo_rank *rank)
 	return 0;
 }
 
-const struct gputopo_set *gputopo__recall_placement(struct arena *arena,
-						    struct environment *environment)
+void gputopo__recall_placement(struct task *task)
 {
+	struct environment *environment = &task->options.environment;
+	struct arena *arena = &task->options.arena;
 	const struct gputopo_set *cpus = gputopo__bound_cpus();
 	struct list entries = { 0 };
 
@@ -56,7 +57,7 @@ const struct gputopo_set *gputopo__recall_placement(struct arena *arena,
 				  gputopo__format(arena, RECORD_VARIABLE "=%s", record));
 	end();
 	if (entries.count == 0)
-		return NULL;
+		return;
 
 	/* Of two variables with one name, the first counts. */
 	gputopo__list_add(arena, &entries, PLACED_VARIABLE "=1");
@@ -64,5 +65,5 @@ const struct gputopo_set *gputopo__recall_placement(struct arena *arena,
 		gputopo__list_add(arena, &entries, *entry);
 	if (gputopo__list_append(arena, &entries, NULL))
 		environment->entries = (char **)entries.items;
-	return cpus;
+	task->earlier_cpus = cpus;
 }

@@ -85,8 +85,7 @@ static void blame_defaults(const struct request *request, const struct gputopo_t
 	}
 }
 
-int gputopo__load_for(struct task *task, const struct gputopo_plan_options *options,
-		      struct gputopo_error *error)
+int gputopo__load_for(struct task *task, struct gputopo_error *error)
 {
 	SCRATCH struct arena scratch = { 0 };
 	struct gputopo_options *load;
@@ -95,9 +94,9 @@ int gputopo__load_for(struct task *task, const struct gputopo_plan_options *opti
 		return FAIL_NO_MEMORY(error);
 
 	/* An outer run's options describe this machine, and no other. */
-	struct request request = load->source
-					 ? gputopo__request_of(&scratch, options, NULL, NO_HEIR)
-					 : gputopo__own_request(&scratch, options);
+	struct request request =
+		load->source ? gputopo__request_of(&scratch, &task->options, NULL, NO_HEIR)
+			     : gputopo__own_request(&scratch, &task->options);
 	int status = scratch.failed ? FAIL_NO_MEMORY(error) : set_options(load, &request, error);
 
 	load->log = NULL;

@@ -19,20 +19,15 @@ static int plan_near(const struct gputopo_gpu *gpu, const struct gputopo_set *cp
 	struct task task = { .topology = gpu->topology,
 			     .chosen_gpu = gpu,
 			     .drives_several = drives_several };
-	struct gputopo_plan_options options = { 0 };
-	SCRATCH struct arena scratch = { 0 };
+	struct setting *settings = task.options.settings;
 
-	options.settings[OPTION_RANKS].number = 1;
-	options.settings[OPTION_CPUS].text = gputopo_set_text(cpus);
-	options.settings[OPTION_TOP_UP] = (struct setting){ .setter = SET_BY_CALLER, .number = 0 };
-	gputopo__recall_placement(&scratch, &options.environment);
+	settings[OPTION_RANKS].number = 1;
+	settings[OPTION_CPUS].text = gputopo_set_text(cpus);
+	settings[OPTION_TOP_UP] = (struct setting){ SET_BY_CALLER, .number = false };
+	gputopo__recall_placement(&task);
 
-	int status =
-		scratch.failed ? FAIL_NO_MEMORY(error) : gputopo__attempt(&task, &options, error);
-	if (status < 0)
-		gputopo_plan_free(task.plan);
-	else
-		*plan = task.plan;
+	int status = gputopo__end_task(&task, gputopo__attempt(&task, error));
+	*plan = task.plan;
 	return status;
 }
 

@@ -25,14 +25,12 @@ int gputopo_bind_plan(const struct gputopo_topology *topology, const struct gput
 	return gputopo__bind(&request, binding, error);
 }
 
-static int plan_and_bind(struct task *task, struct gputopo_plan_options *options,
-			 unsigned int flags, struct gputopo_binding **binding,
-			 struct gputopo_error *error)
+static int plan_and_bind(struct task *task, unsigned int flags, struct gputopo_error *error)
 {
-	if (options->arena.failed || gputopo__read_defaults(options, "run") < 0)
+	if (gputopo__read_defaults(&task->options, "run") < 0)
 		return FAIL_NO_MEMORY(error);
 
-	int status = gputopo__do_task(task, options, error);
+	int status = gputopo__do_task(task, error);
 	if (status < 0)
 		return status;
 
@@ -42,55 +40,54 @@ static int plan_and_bind(struct task *task, struct gputopo_plan_options *options
 		.warnings = { &task->topology->warnings, &task->plan->warnings },
 		.flags = flags | GPUTOPO_BIND_BEST_EFFORT,
 	};
-	return gputopo__bind(&request, binding, error);
+	return gputopo__bind(&request, &task->binding, error);
 }
 
 /* The caller still gets a topology and a rank, since its code may need them. */
-static int stay(struct task *task, struct gputopo_plan_options *options, unsigned int flags,
-		struct gputopo_binding **binding, struct gputopo_error *error)
+static int stay(struct task *task, unsigned int flags, struct gputopo_error *error)
 {
-	int status = plan_and_bind(task, options, flags | GPUTOPO_BIND_DRY, binding, error);
+	int status = plan_and_bind(task, flags | GPUTOPO_BIND_DRY, error);
 
 	/* Under `run`, not even a GPU that does not exist would stop the command. */
 	if (status < 0 && status != -ENOMEM) {
-		memset(options->settings, 0, sizeof(options->settings));
-		options->settings[OPTION_GPU] = (struct setting){ SET_BY_CALLER, .text = "none" };
-		status = plan_and_bind(task, options, flags | GPUTOPO_BIND_DRY, binding, error);
+		memset(task->options.settings, 0, sizeof(task->options.settings));
+		task->options.settings[OPTION_GPU] =
+			(struct setting){ SET_BY_CALLER, .text = "none" };
+		status = plan_and_bind(task, flags | GPUTOPO_BIND_DRY, error);
 	}
 	if (status == 0)
-		((struct binding *)*binding)->warnings.count = 0;
+		((struct binding *)task->binding)->warnings.count = 0;
 	return status;
 }
 
-static int place(struct task *task, struct gputopo_plan_options *options, unsigned int flags,
-		 struct gputopo_binding **binding, struct gputopo_error *error)
+/* What concerns the whole job is told once on each machine, unless it may stop this rank. */
+static int judge_warnings(struct task *task, struct gputopo_error *error)
 {
-	bool is_dry = flags & GPUTOPO_BIND_DRY;
+	const struct request request = gputopo__own_request(&task->options.arena, &task->options);
+	const struct list *warnings = &((struct binding *)task->binding)->warnings;
+	const struct setting *strict = &request.settings[OPTION_STRICT];
 	const struct gputopo_warning *warning;
 
-	if (!is_dry && gputopo_settings_disabled(options->environment.entries))
-		return stay(task, options, flags, binding, error);
+	list_for_each(warning, warnings)
+		if (task->load->log && (strict->number || !gputopo__repeats(task->plan, warning)))
+			task->load->log(warning, task->load->log_data);
+	if (task->options.arena.failed)
+		return FAIL_NO_MEMORY(error);
+	return gputopo__enforce_strict(strict, warnings, error);
+}
 
-	int status = plan_and_bind(task, options, flags, binding, error);
+static int place(struct task *task, unsigned int flags, struct gputopo_error *error)
+{
+	int status = plan_and_bind(task, flags, error);
+
 	if (status < 0)
 		return status;
-
-	/* What concerns the whole job is told once on each machine, unless it may stop this rank.
-	 */
-	const struct setting strict =
-		gputopo__own_request(&options->arena, options).settings[OPTION_STRICT];
-	const struct list *warnings = &((struct binding *)*binding)->warnings;
-	list_for_each(warning, warnings)
-		if (task->load->log && (strict.number || !gputopo__repeats(task->plan, warning)))
-			task->load->log(warning, task->load->log_data);
-
-	status = options->arena.failed ? FAIL_NO_MEMORY(error)
-				       : gputopo__enforce_strict(&strict, warnings, error);
-	if (status == 0 && !is_dry && !(flags & GPUTOPO_BIND_THREAD) &&
+	status = judge_warnings(task, error);
+	if (status == 0 && !(flags & (GPUTOPO_BIND_DRY | GPUTOPO_BIND_THREAD)) &&
 	    gputopo__remember_placement(gputopo_plan_rank_at(task->plan, 0)) < 0)
 		status = FAIL_NO_MEMORY(error);
-	if (status < 0 && !is_dry)
-		gputopo_binding_restore(*binding);
+	if (status < 0 && !(flags & GPUTOPO_BIND_DRY))
+		gputopo_binding_restore(task->binding);
 	return status;
 }
 
@@ -98,24 +95,24 @@ int gputopo_place_self(const struct gputopo_options *load,
 		       const struct gputopo_plan_options *options, unsigned int flags,
 		       struct gputopo_binding **binding, struct gputopo_error *error)
 {
-	struct gputopo_plan_options own = gputopo__borrow_options(options);
-	struct task task = { .load = load, .is_self = true };
-	struct gputopo_binding *made = NULL;
+	struct task task = { load, .options = gputopo__borrow_options(options), .is_self = true };
+	bool stays = !(flags & GPUTOPO_BIND_DRY) &&
+		     gputopo_settings_disabled(task.options.environment.entries);
 
-	task.earlier_cpus = gputopo__recall_placement(&own.arena, &own.environment);
+	gputopo__recall_placement(&task);
 
-	int status = place(&task, &own, flags, &made, error);
-	gputopo__arena_free(&own.arena);
-	if (status < 0 || !binding) {
-		gputopo_binding_free(made);
-		gputopo__forget(&task);
-		return status;
+	int status = gputopo__end_task(&task, stays ? stay(&task, flags, error)
+						    : place(&task, flags, error));
+	if (status == 0) {
+		task.binding->topology = task.loaded;
+		task.binding->plan = task.plan;
+		task.binding->rank = gputopo_plan_rank_at(task.plan, 0);
 	}
-	made->topology = task.loaded;
-	made->plan = task.plan;
-	made->rank = gputopo_plan_rank_at(task.plan, 0);
-	*binding = made;
-	return 0;
+	if (status == 0 && binding)
+		*binding = task.binding;
+	else
+		gputopo_binding_free(task.binding);
+	return status;
 }
 
 int gputopo_bind_self(const struct gputopo_plan_options *options, unsigned int flags,
@@ -140,10 +137,6 @@ int gputopo_bind_device(int ordinal, unsigned int flags, struct gputopo_binding 
 	if (gputopo__cuda_is_running())
 		load.flags |= GPUTOPO_LOAD_CUDA_FOR_ORDER;
 	snprintf(name, sizeof(name), "%d", ordinal);
-
-	int status = gputopo_plan_options_set(&options, "gpu", name, error);
-	if (status == 0)
-		status = gputopo_place_self(&load, &options, flags, binding, error);
-	gputopo__arena_free(&options.arena);
-	return status;
+	options.settings[OPTION_GPU] = (struct setting){ SET_BY_CALLER, .text = name };
+	return gputopo_place_self(&load, &options, flags, binding, error);
 }

@@ -10,6 +10,7 @@
 struct task {
 	const struct gputopo_options *load; /* NULL where `topology` is given */
 	const struct gputopo_topology *topology;
+	struct gputopo_plan_options options; /* borrowed, but for their arena */
 	bool is_self;
 	const struct gputopo_gpu *chosen_gpu;
 	bool drives_several;
@@ -17,6 +18,7 @@ struct task {
 
 	struct gputopo_topology *loaded;
 	struct gputopo_plan *plan;
+	struct gputopo_binding *binding;
 };
 
 /* defaults.c */
@@ -25,8 +27,7 @@ struct task {
  * One file may serve machines of several kinds, so a default may not fit this one. This does the
  * task, and drops from the options each default that makes it fail, with a warning.
  */
-int gputopo__do_task(struct task *task, struct gputopo_plan_options *options,
-		     struct gputopo_error *error);
+int gputopo__do_task(struct task *task, struct gputopo_error *error);
 
 /* Fails with -ECANCELED if the option "strict" holds and one of the warnings counts. */
 int gputopo__enforce_strict(const struct setting *strict, const struct list *warnings,
@@ -37,13 +38,11 @@ int gputopo__enforce_strict(const struct setting *strict, const struct list *war
 /* Gives 0 or -ENOMEM. */
 int gputopo__remember_placement(const struct gputopo_rank *rank);
 
-/* If it still holds, this adds its record to a borrowed environment, and gives its CPUs. */
-const struct gputopo_set *gputopo__recall_placement(struct arena *arena,
-						    struct environment *environment);
+/* If it still holds, this puts its record into the task's environment, and sets its CPUs. */
+void gputopo__recall_placement(struct task *task);
 
 /* load.c: a load for this process's row lacks its cores, unless it is another machine's. */
-int gputopo__load_for(struct task *task, const struct gputopo_plan_options *options,
-		      struct gputopo_error *error);
+int gputopo__load_for(struct task *task, struct gputopo_error *error);
 
 /* cores.c: the second step of such a load. */
 
@@ -56,10 +55,10 @@ void gputopo__read_cores_of_row(const struct task *task, const struct job *job,
 
 /* task.c */
 
-/* Tries the task once, with just these options. It first frees what an earlier attempt has made. */
-int gputopo__attempt(struct task *task, const struct gputopo_plan_options *options,
-		     struct gputopo_error *error);
+/* Tries the task once, and first frees what an earlier attempt has made. */
+int gputopo__attempt(struct task *task, struct gputopo_error *error);
 
-void gputopo__forget(struct task *task);
+/* Frees the arena of the options, and all else too if `status` is negative. Returns that. */
+int gputopo__end_task(struct task *task, int status);
 
 #endif

@@ -21,8 +21,7 @@ static void observe_policy(struct process *process)
 		process->memory_nodes = NULL;
 }
 
-static int fill_plan(const struct task *task, const struct gputopo_plan_options *options,
-		     struct gputopo_error *error)
+static int fill_plan(const struct task *task, struct gputopo_error *error)
 {
 	struct arena *arena = &task->plan->arena;
 	struct process process = { .arena = arena,
@@ -31,7 +30,7 @@ static int fill_plan(const struct task *task, const struct gputopo_plan_options 
 				   .chosen_gpu = task->chosen_gpu,
 				   .drives_several = task->drives_several };
 	struct job job;
-	int status = gputopo__observe(&process, options, error);
+	int status = gputopo__observe(&process, &task->options, error);
 
 	if (status < 0 || arena->failed)
 		return status;
@@ -52,7 +51,7 @@ static int fill_plan(const struct task *task, const struct gputopo_plan_options 
 	return 0;
 }
 
-void gputopo__forget(struct task *task)
+static void forget(struct task *task)
 {
 	gputopo_plan_free(task->plan);
 	gputopo_free(task->loaded);
@@ -60,18 +59,27 @@ void gputopo__forget(struct task *task)
 	task->loaded = NULL;
 }
 
-int gputopo__attempt(struct task *task, const struct gputopo_plan_options *options,
-		     struct gputopo_error *error)
+int gputopo__attempt(struct task *task, struct gputopo_error *error)
 {
-	gputopo__forget(task);
+	forget(task);
+	if (task->options.arena.failed)
+		return FAIL_NO_MEMORY(error);
 
-	int status = task->load ? gputopo__load_for(task, options, error) : 0;
+	int status = task->load ? gputopo__load_for(task, error) : 0;
 	if (status < 0 || (task->load && !task->is_self))
 		return status;
 	task->plan = calloc(1, sizeof(*task->plan));
 	if (task->plan)
-		status = fill_plan(task, options, error);
+		status = fill_plan(task, error);
 	if (!task->plan || task->plan->arena.failed || task->topology->arena.failed)
 		return FAIL_NO_MEMORY(error);
+	return status;
+}
+
+int gputopo__end_task(struct task *task, int status)
+{
+	gputopo__arena_free(&task->options.arena);
+	if (status < 0)
+		forget(task);
 	return status;
 }
