@@ -27,8 +27,7 @@ static int bind_cpus(struct binding *binding, const struct bind_request *request
 	if (arena->failed)
 		return -ENOMEM;
 
-	/* If the process has these CPUs already, the threads that are pinned within them stay so.
-	 */
+	/* If the process has these CPUs already, threads that are pinned within them stay so. */
 	if (is_whole_process && gputopo__set_equal(cpus, threads->process_cpus)) {
 		threads->spared_cpus = threads->process_cpus;
 		binding->public.cpus = threads->process_cpus;

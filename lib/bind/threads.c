@@ -103,8 +103,7 @@ int gputopo__threads_bind(struct arena *arena, struct threads *threads,
 				move_thread(arena, thread->id, cpus, &failure);
 		}
 
-		/* A latecomer may have inherited the new CPUs, so its own say nothing of what to
-		 * restore. */
+		/* A latecomer may have inherited the new CPUs, so it returns to the usual ones. */
 		int status = list_threads(arena, threads, &present);
 		list_for_each(thread, &present)
 			if (!find_thread(threads, thread->id))

@@ -22,10 +22,8 @@ static const char *const variables[] = {
 };
 
 /* Open MPI 5, torchrun and DeepSpeed tell their ranks nothing, so their command line must. */
-static const char *const options[] = {
-	"bind-to",  "map-by",	    "cpu-set",	    "cpu-list",		  "npersocket",
-	"rankfile", "numa-binding", "numa_binding", "bind_cores_to_rank",
-};
+static const char options[] = "bind-to map-by cpu-set cpu-list npersocket rankfile numa-binding "
+			      "numa_binding bind_cores_to_rank";
 
 static bool is_set(const struct process *process, const char *name)
 {
@@ -67,25 +65,18 @@ static bool has_variable(const struct process *process)
 	return is_tuned(process);
 }
 
-static bool is_binding_option(const char *word)
-{
-	size_t dashes = strspn(word, "-");
-
-	for (size_t i = 0; dashes && i < ARRAY_SIZE(options); i++) {
-		const char *rest = gputopo__after(word + dashes, options[i]);
-
-		if (rest && (*rest == '\0' || *rest == '='))
-			return true;
-	}
-	return false;
-}
-
 bool gputopo__user_chose_binding(const struct process *process)
 {
 	const char *word;
 
-	list_for_each(word, &process->parent.words)
-		if (is_binding_option(word))
+	list_for_each(word, &process->parent.words) {
+		const char *start = word + strspn(word, "-");
+		const char *name =
+			*word == '-' ? gputopo__copy(process->arena, start, strcspn(start, "="))
+				     : NULL;
+
+		if (name && gputopo__place_of_word(options, name) >= 0)
 			return true;
+	}
 	return process->kind == LAUNCHER_MPI && has_variable(process);
 }

@@ -84,9 +84,7 @@ struct parent {
 
 struct parent gputopo__find_parent(const struct process *process);
 
-/* binding.c */
-
-/* Whether the user told a launcher other than Slurm how to bind its ranks. */
+/* binding.c: whether the user told a launcher other than Slurm how to bind its ranks. */
 bool gputopo__user_chose_binding(const struct process *process);
 
 /* slurm.c: what Slurm tells a job in its variables. */
@@ -137,12 +135,6 @@ bool gputopo__slurm_may_be_worker(const struct environment *environment);
 #define PLACED_VARIABLE "GPUTOPO_PLACED"
 #define RECORD_VARIABLE "GPUTOPO_PLACED_FROM"
 
-/* A variable that a run set or unset. NULL stands for unset. */
-struct change {
-	const char *name;
-	const char *old_value;
-};
-
 /* Any member but the first may be missing, since the text comes from the environment. */
 struct record {
 	const char *identity;		    /* of the rank and its job */
@@ -154,7 +146,7 @@ struct record {
 	enum gputopo_memory_policy memory_policy;
 	const struct gputopo_set *memory_nodes;
 	struct setting settings[OPTION_COUNT];
-	struct list changes;
+	struct list changes;	/* the variables that it set or unset, with their old values */
 	bool has_other_devices; /* the variables that choose them are not as it left them */
 };
 
@@ -167,8 +159,8 @@ const char *gputopo__record_text(const struct job *job, const struct gputopo_ran
 				 const struct list *gpus, const struct list *variables,
 				 bool has_changed_devices);
 
-/* What the run did to a variable. NULL if nothing, or if the record is NULL. */
-const struct change *gputopo__change_of(const struct record *record, const char *name);
+/* A variable as it was before the run. NULL if that left it alone, or if the record is NULL. */
+const struct gputopo_variable *gputopo__change_of(const struct record *record, const char *name);
 
 /* A variable's value before an earlier run for this rank changed it. */
 const char *gputopo__value_before_run(const struct process *process, const char *name);
@@ -285,11 +277,8 @@ size_t gputopo__count_launchers_gpus(const struct process *process);
 /* Question 4. It sets the job's `size`, `gpus`, `seats`, `others` and `gpus_follow_masks`. */
 int gputopo__find_gpus(struct job *job, struct gputopo_error *error);
 
-/* network.c */
-
+/* network.c: it sets what the job must know to choose NICs for UCX and NCCL. */
 #define NCCL_NICS_VARIABLE "NCCL_IB_HCA"
-
-/* Sets what the job must know to choose NICs for UCX and NCCL. */
 void gputopo__observe_network(struct job *job);
 
 #endif

@@ -9,24 +9,6 @@
 #define PERCENT_CODE "%25"
 #define CODE_LENGTH 3
 
-const struct change *gputopo__change_of(const struct record *record, const char *name)
-{
-	const struct change *change;
-
-	if (record)
-		list_for_each(change, &record->changes)
-			if (strcmp(change->name, name) == 0)
-				return change;
-	return NULL;
-}
-
-const char *gputopo__value_before_run(const struct process *process, const char *name)
-{
-	const struct change *change = gputopo__change_of(process->earlier, name);
-
-	return change ? change->old_value : gputopo__variable(process->request.environment, name);
-}
-
 const struct gputopo_variable *gputopo__find_variable(const struct list *variables,
 						      const char *name)
 {
@@ -36,6 +18,18 @@ const struct gputopo_variable *gputopo__find_variable(const struct list *variabl
 		if (strcmp(variable->name, name) == 0)
 			return variable;
 	return NULL;
+}
+
+const struct gputopo_variable *gputopo__change_of(const struct record *record, const char *name)
+{
+	return record ? gputopo__find_variable(&record->changes, name) : NULL;
+}
+
+const char *gputopo__value_before_run(const struct process *process, const char *name)
+{
+	const struct gputopo_variable *change = gputopo__change_of(process->earlier, name);
+
+	return change ? change->value : gputopo__variable(process->request.environment, name);
 }
 
 struct writer {
@@ -150,7 +144,8 @@ static void add_variables(struct writer *writer, const struct list *variables, b
 		add_word(writer, "shown:", *name, variable ? variable->value : old_value);
 	}
 	list_for_each(variable, variables) {
-		const struct change *outers = gputopo__change_of(process->outer, variable->name);
+		const struct gputopo_variable *outers =
+			gputopo__change_of(process->outer, variable->name);
 		const char *old_value = gputopo__value_before_run(process, variable->name);
 		bool is_of_devices = chooses_devices(vendor, variable->name);
 
@@ -159,7 +154,7 @@ static void add_variables(struct writer *writer, const struct list *variables, b
 
 		/* Of a run for another rank, only its choice of this one's devices counts. */
 		if (outers && !is_of_devices)
-			old_value = outers->old_value;
+			old_value = outers->value;
 		add_word(writer, "set:", variable->name, variable->value);
 		if (old_value)
 			add_word(writer, "was:", variable->name, old_value);
@@ -235,7 +230,8 @@ static void read_word(struct arena *arena, const struct environment *environment
 	const char *set = gputopo__after(key, "set:");
 	const char *was = gputopo__after(key, "was:");
 	const char *name = gputopo__after(key, "--");
-	struct change *change = was ? (struct change *)gputopo__change_of(record, was) : NULL;
+	struct gputopo_variable *change = was ? (void *)gputopo__change_of(record, was) : NULL;
+	struct gputopo_variable unset = { .name = set };
 	struct setting setting;
 	enum option option;
 
@@ -244,10 +240,9 @@ static void read_word(struct arena *arena, const struct environment *environment
 
 	/* A variable that has been changed since is the user's own again. */
 	if (set && *set && still_has(environment, set, value))
-		gputopo__list_copy(arena, &record->changes, &(struct change){ .name = set },
-				   sizeof(*change));
+		gputopo__list_copy(arena, &record->changes, &unset, sizeof(unset));
 	if (change)
-		change->old_value = value;
+		change->value = value;
 	if (name && gputopo__read_option(arena, name, value, &option, &setting, NULL) == 0) {
 		setting.setter = SET_BY_EARLIER_RUN;
 		if (gputopo__options[option].heir)

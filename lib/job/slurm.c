@@ -76,21 +76,12 @@ static bool were_computed(struct arena *arena, const char *list)
 	return true;
 }
 
-static bool are_disjoint(struct arena *arena, const struct list *masks)
-{
-	const struct gputopo_set *mask;
-	int64_t cpus = 0;
-
-	list_for_each(mask, masks)
-		cpus += gputopo_set_count(mask);
-	return cpus == gputopo_set_count(gputopo__set_union(arena, masks));
-}
-
 static void read_cpu_binding(struct arena *arena, const struct environment *environment,
 			     struct slurm *slurm)
 {
 	const char *type = gputopo__variable(environment, "SLURM_CPU_BIND_TYPE");
 	const char *list = gputopo__variable(environment, "SLURM_CPU_BIND_LIST");
+	int64_t cpus = 0;
 
 	/* Types such as "map_ldom" list nodes, and only a user chooses those. */
 	bool lists_nodes = type && strstr(type, "_ldom");
@@ -101,9 +92,13 @@ static void read_cpu_binding(struct arena *arena, const struct environment *envi
 
 	/* A batch script has one mask, which is the job's. */
 	size_t tasks = slurm->task >= 0 ? (size_t)slurm->tasks : listed.count;
-	for (size_t task = 0; listed.count && task < tasks; task++)
+	for (size_t task = 0; listed.count && task < tasks; task++) {
 		gputopo__list_add(arena, &slurm->masks, listed.items[task % listed.count]);
-	slurm->masks_are_disjoint = slurm->masks.count > 1 && are_disjoint(arena, &slurm->masks);
+		cpus += gputopo_set_count(listed.items[task % listed.count]);
+	}
+	slurm->masks_are_disjoint =
+		slurm->masks.count > 1 &&
+		cpus == gputopo_set_count(gputopo__set_union(arena, &slurm->masks));
 	slurm->binding_is_off = listed.count == 0 || (listed.count == 1 && tasks > 1);
 }
 

@@ -53,8 +53,9 @@ static const char *normal_name(struct arena *arena, const char *text, size_t len
 		if (*letter == '_')
 			*letter = '-';
 	}
-	return is_one_of(*name, LETTERS) && !name[strspn(name, LETTERS "0123456789-")] ? name
-										       : NULL;
+	if (!is_one_of(*name, LETTERS) || name[strspn(name, LETTERS "0123456789-")])
+		return NULL;
+	return name;
 }
 
 /* Every rank reads a default, and standard input is the job's. */

@@ -12,11 +12,11 @@ void gputopo__export(struct row *row, const char *name, const char *value)
 bool gputopo__is_users(const struct row *row, const char *name)
 {
 	const struct process *process = row->planner->job->process;
-	const struct change *change = gputopo__change_of(process->outer, name);
+	const struct gputopo_variable *change = gputopo__change_of(process->outer, name);
 
 	if (!gputopo__variable(process->request.environment, name))
 		return false;
-	return !change || change->old_value;
+	return !change || change->value;
 }
 
 void gputopo__suggest(struct row *row, const char *name, const char *value)

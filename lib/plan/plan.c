@@ -82,18 +82,8 @@ const struct gputopo_warning *gputopo_plan_warning_at(const struct gputopo_plan 
 }
 
 /* These concern the machine, which is the same for all of its ranks. */
-static bool is_about_machine(const char *code)
-{
-	static const char *const codes[] = { "bad-default",    "bad-file",
-					     "hints-mismatch", "mem-policy-refused",
-					     "numa-doubtful",  "numa-unknown",
-					     "other-vendor",   "topology-inconsistent" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(codes); i++)
-		if (strcmp(code, codes[i]) == 0)
-			return true;
-	return false;
-}
+static const char common_codes[] = "bad-default bad-file hints-mismatch mem-policy-refused "
+				   "numa-doubtful numa-unknown other-vendor topology-inconsistent";
 
 bool gputopo__repeats(const struct gputopo_plan *plan, const struct gputopo_warning *warning)
 {
@@ -104,7 +94,7 @@ bool gputopo__repeats(const struct gputopo_plan *plan, const struct gputopo_warn
 	list_for_each(common, &plan->common_warnings)
 		if (strcmp(common->message, warning->message) == 0)
 			return true;
-	return is_about_machine(warning->code);
+	return gputopo__place_of_word(common_codes, warning->code) >= 0;
 }
 
 size_t gputopo_plan_note_count(const struct gputopo_plan *plan)

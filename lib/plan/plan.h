@@ -47,11 +47,7 @@ struct division {
 
 /* split.c: the one function that divides cores. */
 
-/* As gputopo__cores_in(), but quicker where `known`, another such list, has them in one stretch. */
-struct list gputopo__cores_among(const struct planner *planner, const struct list *known,
-				 const struct gputopo_set *cpus);
-
-/* The stretch of such a list that lies on a node, or for NULL on none. */
+/* The stretch of a list of gputopo__cores_in() that lies on a node, or for NULL on none. */
 struct list gputopo__cores_on(const struct list *cores, const struct gputopo_node *node);
 
 /* Makes each thread a struct core of its own. */
@@ -129,9 +125,6 @@ const struct gputopo_set *gputopo__without_reserve(const struct planner *planner
 /* Widens the CPUs of the seats to their scope, within `bound`. */
 void gputopo__widen(const struct planner *planner, const struct list *seats,
 		    const struct gputopo_set *bound);
-
-const struct gputopo_set *gputopo__first_threads(const struct planner *planner,
-						 const struct gputopo_set *cpus);
 
 /* row.c */
 

@@ -41,8 +41,10 @@ static const struct gputopo_set *shares_of(const struct terms *terms, const stru
 
 static struct list pieces_in(const struct terms *terms, const struct gputopo_set *cpus)
 {
-	struct list cores = gputopo__cores_among(terms->planner, &terms->cores, cpus);
+	struct list cores = gputopo__run_of_cores(&terms->cores, cpus);
 
+	if (cores.count == 0)
+		cores = gputopo__cores_in(terms->planner->arena, terms->planner->topology, cpus);
 	return terms->divides_threads ? gputopo__threads_of(terms->planner->arena, &cores) : cores;
 }
 
@@ -175,43 +177,32 @@ static bool divide(const struct terms *terms)
 	return true;
 }
 
-/* The node nearest a seat that has some of the job's CPUs which the seat lacks, or NULL. */
-static const struct gputopo_node *nearest_with_more(const struct terms *terms,
-						    const struct seat *seat)
-{
-	const struct gputopo_topology *topology = terms->planner->topology;
-	const struct gputopo_node *nearest = NULL;
-	const struct gputopo_node *node;
-	int least = INT32_MAX;
-
-	for_each_node(node, topology) {
-		int distance = gputopo__distance(topology, node, &seat->devices);
-		int there = gputopo_set_overlap(node->cpus, terms->cpus);
-
-		if (distance < least && there != gputopo_set_overlap(node->cpus, seat->cpus)) {
-			nearest = node;
-			least = distance;
-		}
-	}
-	return nearest;
-}
-
 /* Where too few cores are free, a seat shares its own nodes, and then the nearest others. */
 static void share_nearest_nodes(const struct terms *terms, struct seat *seat, int need)
 {
+	const struct gputopo_topology *topology = terms->planner->topology;
 	struct arena *arena = terms->planner->arena;
 	const struct gputopo_set *more = gputopo__home_cpus(arena, &seat->devices);
+	const struct gputopo_node *node;
 
-	while (!arena->failed) {
+	while (more && !arena->failed) {
+		int least = INT32_MAX;
+
 		seat->cpus = gputopo__set_or(arena, seat->cpus,
 					     gputopo__set_and(arena, more, terms->cpus));
 		if (gputopo_set_count(seat->cpus) >= need)
 			return;
+		more = NULL;
+		for_each_node(node, topology) {
+			int distance = gputopo__distance(topology, node, &seat->devices);
+			int there = gputopo_set_overlap(node->cpus, terms->cpus);
 
-		const struct gputopo_node *node = nearest_with_more(terms, seat);
-		if (!node)
-			break;
-		more = node->cpus;
+			if (distance < least &&
+			    there != gputopo_set_overlap(node->cpus, seat->cpus)) {
+				more = node->cpus;
+				least = distance;
+			}
+		}
 	}
 	seat->cpus = terms->cpus;
 }
@@ -317,7 +308,11 @@ void gputopo__divide_shares(const struct planner *planner, struct division *divi
 
 	terms.keeps_apart = planner->job->cpu_kind != CPUS_OPEN || planner->job->has_own_masks;
 	terms.cpus = gputopo__without_reserve(planner, planner->job->cpus);
-	terms.cores = gputopo__cores_among(planner, &planner->topology->cores, terms.cpus);
+
+	/* The job's cores are mostly a stretch of the machine's, where the load has listed those.
+	 */
+	terms.cores = planner->topology->cores;
+	terms.cores = pieces_in(&terms, terms.cpus);
 	terms.shares = gputopo__find_shares(planner, &terms.cores);
 	if (planner->arena->failed)
 		return;

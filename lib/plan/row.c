@@ -43,9 +43,7 @@ static const struct gputopo_set *nodes_of_cpus(const struct planner *planner,
 	for_each_node(node, planner->topology)
 		if (gputopo_set_overlap(node->cpus, cpus))
 			gputopo__set_add_range(&builder, node->id, node->id);
-
-	const struct gputopo_set *nodes = gputopo__set_finish(&builder);
-	return gputopo__set_is_empty(nodes) ? NULL : nodes;
+	return builder.count ? gputopo__set_finish(&builder) : NULL;
 }
 
 /* How many ranks must have each CPU, if all have masks of this one's size. */
@@ -196,8 +194,14 @@ static void complete_row(const struct planner *planner, const struct division *d
 	rank->threads = count_threads(planner, takers, row);
 	rank->exclusive = division->is_complete && !row->keeps_mask &&
 			  is_exclusive(planner, division, takers, row);
-	if (rank->cpus && planner->request->no_smt)
-		rank->cpus = gputopo__first_threads(planner, rank->cpus);
+	if (rank->cpus && planner->request->no_smt) {
+		struct set_builder builder = { .arena = planner->arena };
+
+		gputopo_set_for_each(cpu, rank->cpus)
+			if (gputopo__leads_core(planner->topology, rank->cpus, cpu))
+				gputopo__set_add_range(&builder, cpu, cpu);
+		rank->cpus = gputopo__set_finish(&builder);
+	}
 
 	if (row->devices.count)
 		list_gpus(planner->arena, row);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* --scope, --reserve and --no-smt, which make a rank's CPUs more or fewer than its own cores. */
+/* --scope and --reserve, which make a rank's CPUs more or fewer than its own cores. */
 #include "plan/plan.h"
 
 const struct gputopo_set *gputopo__without_reserve(const struct planner *planner,
@@ -97,15 +97,4 @@ void gputopo__widen(const struct planner *planner, const struct list *seats,
 {
 	for (size_t i = 0; planner->request->has_wide_scope && i < seats->count; i++)
 		widen_seat(planner, seats->items[i], bound);
-}
-
-const struct gputopo_set *gputopo__first_threads(const struct planner *planner,
-						 const struct gputopo_set *cpus)
-{
-	struct set_builder builder = { .arena = planner->arena };
-
-	gputopo_set_for_each(cpu, cpus)
-		if (gputopo__leads_core(planner->topology, cpus, cpu))
-			gputopo__set_add_range(&builder, cpu, cpu);
-	return gputopo__set_finish(&builder);
 }

@@ -2,23 +2,14 @@
 /* The one function that divides cores: among GPUs, among ranks and among threads. */
 #include "plan/plan.h"
 
-struct list gputopo__cores_among(const struct planner *planner, const struct list *known,
-				 const struct gputopo_set *cpus)
-{
-	struct list run = gputopo__run_of_cores(known, cpus);
-
-	return run.count ? run : gputopo__cores_in(planner->arena, planner->topology, cpus);
-}
-
 struct list gputopo__cores_on(const struct list *cores, const struct gputopo_node *node)
 {
 	struct list run = { 0 };
-	const struct core *core;
 
-	list_for_each(core, cores) {
+	for (size_t i = 0; i < cores->count; i++) {
 		if (run.count == 0)
-			run.items = cores->items + core_index;
-		run.count += core->node == node;
+			run.items = &cores->items[i];
+		run.count += ((const struct core *)cores->items[i])->node == node;
 	}
 	return run;
 }

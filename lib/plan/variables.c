@@ -71,7 +71,7 @@ static void undo_outer_run(struct row *row)
 {
 	const struct process *process = row->planner->job->process;
 	bool sets_threads = gputopo__find_variable(&row->variables, "OMP_NUM_THREADS");
-	const struct change *change;
+	const struct gputopo_variable *change;
 
 	if (!process->outer)
 		return;
@@ -80,7 +80,7 @@ static void undo_outer_run(struct row *row)
 			process->earlier || (sets_threads && gputopo__after(change->name, "OMP_"));
 
 		if (is_undone && !gputopo__find_variable(&row->variables, change->name))
-			gputopo__export(row, change->name, change->old_value);
+			gputopo__export(row, change->name, change->value);
 	}
 }
 
