@@ -110,8 +110,7 @@ static struct devices find_devices(json_t *config)
 	if (!has_nvidias_hook(config))
 		return devices;
 
-	/* Only the hook's own settings say whether the mounts or the variable win, so both count.
-	 */
+	/* Only the hook's settings say whether the mounts or the variable win, so both count. */
 	for (char *rest = list ? format("%s", list) : NULL; rest;)
 		add_hooks_gpu(&devices.nvidia, strsep(&rest, ", "));
 	list_for_each(item, &mounts) {
@@ -134,12 +133,10 @@ static bool allows_any_gpu(json_t *rule)
 	return major < 0 || major == NVIDIA_MAJOR || major == DRM_MAJOR;
 }
 
+/* Their names have dots, and so are no paths. */
 static const char *annotation(json_t *config, const char *name)
 {
-	const char *text =
-		json_string_value(json_object_get(value_at(config, "annotations"), name));
-
-	return text ? text : "";
+	return text_at(json_object_get(value_at(config, "annotations"), name), "");
 }
 
 static bool is_privileged(json_t *config)
@@ -177,10 +174,9 @@ static bool has_own_cpuset(json_t *config, const char *given_cpus)
 {
 	if (*text_at(config, "linux.resources.cpu.cpus") && !given_cpus)
 		return true;
-	if (*text_at(config, "linux.resources.cpu.mems") ||
-	    value_at(config, "process.execCPUAffinity"))
-		return true;
-	return has_key(config, "linux.resources.unified", "cpuset.*") ||
+	return *text_at(config, "linux.resources.cpu.mems") ||
+	       value_at(config, "process.execCPUAffinity") ||
+	       has_key(config, "linux.resources.unified", "cpuset.*") ||
 	       has_key(config, "annotations", "org.systemd.property.Allowed*");
 }
 

@@ -15,6 +15,7 @@
 
 #define DEFAULT_MILLISECONDS 5000
 #define EXIT_CANNOT_EXECUTE 126
+#define NODE_BITS ((long)GPUTOPO_MAX_NODES)
 
 /* A memory policy passes to the container through fork and exec, and needs no capability there. */
 struct policy {
@@ -26,7 +27,7 @@ static struct policy own_policy(void)
 {
 	struct policy policy = { .mode = MPOL_DEFAULT };
 
-	syscall(SYS_get_mempolicy, &policy.mode, policy.nodes, (long)GPUTOPO_MAX_NODES, NULL, 0L);
+	syscall(SYS_get_mempolicy, &policy.mode, policy.nodes, NODE_BITS, NULL, 0L);
 	return policy;
 }
 
@@ -79,8 +80,7 @@ static void await_child(pid_t child, int answer, const struct gputopo_plan_optio
 	}
 	if (read(answer, &policy, sizeof(policy)) == sizeof(policy) &&
 	    policy.mode != MPOL_DEFAULT &&
-	    syscall(SYS_set_mempolicy, (long)policy.mode, policy.nodes, (long)GPUTOPO_MAX_NODES) <
-		    0)
+	    syscall(SYS_set_mempolicy, (long)policy.mode, policy.nodes, NODE_BITS) < 0)
 		log_line(LOG_WARNING, "cannot set the memory policy: %s", strerror(errno));
 	waitpid(child, &status, 0);
 	if (WIFSIGNALED(status))

@@ -10,17 +10,18 @@ struct document {
 	json_t *root;
 };
 
-static void must_work(int status, const struct gputopo_error *error)
+/* A call that fills this and fails ends the child. */
+static struct gputopo_error failure;
+
+static void must_work(int status)
 {
 	if (status < 0)
-		LEAVE_ALONE(LOG_WARNING, "%s", error ? error->message : strerror(-status));
+		LEAVE_ALONE(LOG_WARNING, "%s", failure.code ? failure.message : strerror(-status));
 }
 
 static void set_option(struct gputopo_plan_options *options, const char *name, const char *value)
 {
-	struct gputopo_error error;
-
-	must_work(gputopo_plan_options_set(options, name, value, &error), &error);
+	must_work(gputopo_plan_options_set(options, name, value, &failure));
 }
 
 static struct document read_document(const char *path)
@@ -56,9 +57,8 @@ static void add_mark(struct document *document, const char *path, const char *cp
 	if (mark && strcmp(mark, cpus) == 0)
 		return;
 
-	int status =
-		json_array_append(environment, json_string(format(CPUSET_VARIABLE "=%s", cpus)));
-	set_value(document, path, status < 0 ? NULL : environment);
+	json_t *entry = json_string(format(CPUSET_VARIABLE "=%s", cpus));
+	set_value(document, path, json_array_append(environment, entry) < 0 ? NULL : environment);
 }
 
 /* NVIDIA's hook takes "1" for a GPU, and "1:0" for one of its MIG instances. */
@@ -74,7 +74,6 @@ static struct gputopo_topology *load_machine(const struct container *container,
 	char *const no_variables[] = { NULL };
 	struct gputopo_topology *topology;
 	struct gputopo_options *load;
-	struct gputopo_error error;
 	const char *name;
 
 	/* The files that hold UUIDs and minors are slow, since they take the driver's locks. */
@@ -83,13 +82,13 @@ static struct gputopo_topology *load_machine(const struct container *container,
 			flags |= GPUTOPO_LOAD_IDENTITY;
 
 	/* What the engine's variables say of GPUs and launchers is not true of the container. */
-	must_work(gputopo_plan_options_set_environment(options, no_variables), NULL);
-	must_work(gputopo_options_new(&load), NULL);
-	must_work(gputopo_options_unhide_gpus(load), NULL);
-	must_work(gputopo_options_set_variable(load, "CUDA_DEVICE_ORDER", "PCI_BUS_ID"), NULL);
-	must_work(gputopo_options_set_flags(load, flags), NULL);
+	must_work(gputopo_plan_options_set_environment(options, no_variables));
+	must_work(gputopo_options_new(&load));
+	must_work(gputopo_options_unhide_gpus(load));
+	must_work(gputopo_options_set_variable(load, "CUDA_DEVICE_ORDER", "PCI_BUS_ID"));
+	must_work(gputopo_options_set_flags(load, flags));
 	set_option(options, "vendor", gputopo_vendor_name(container->vendor));
-	must_work(gputopo_load_with(load, options, &topology, &error), &error);
+	must_work(gputopo_load_with(load, options, &topology, &failure));
 	for (size_t i = 0; i < gputopo_warning_count(topology); i++)
 		log_line(LOG_WARNING, "%s", gputopo_warning_at(topology, i)->message);
 	return topology;
@@ -98,14 +97,13 @@ static struct gputopo_topology *load_machine(const struct container *container,
 static const struct gputopo_gpu *find_gpu(const struct gputopo_topology *topology, const char *name)
 {
 	const struct gputopo_gpu *gpu;
-	struct gputopo_error error;
 
 	/* An index counts the GPUs in the order of the bus, as ordinals do if none is missing. */
 	if (is_index(name) && gputopo_visible_count(topology) != gputopo_gpu_count(topology))
 		LEAVE_ALONE(LOG_WARNING, "a GPU cannot be used, so index %s is in doubt", name);
 	if (is_index(name))
 		name = format("%.*s", (int)strcspn(name, ":"), name);
-	must_work(gputopo_gpu_find(topology, name, &gpu, &error), &error);
+	must_work(gputopo_gpu_find(topology, name, &gpu, &failure));
 	return gpu;
 }
 
@@ -135,7 +133,6 @@ static const struct gputopo_rank *plan_for(const struct gputopo_topology *topolo
 					   struct list gpus, const struct cpuset *around,
 					   struct gputopo_plan_options *options)
 {
-	struct gputopo_error error;
 	struct gputopo_plan *plan;
 
 	set_option(options, "gpu", format("%s", gputopo__join(&child_arena, &gpus, ",")));
@@ -145,7 +142,7 @@ static const struct gputopo_rank *plan_for(const struct gputopo_topology *topolo
 	set_option(options, "cpus", around->cpus);
 	if (around->nodes)
 		set_option(options, "mems", around->nodes);
-	must_work(gputopo_plan_new(topology, options, &plan, &error), &error);
+	must_work(gputopo_plan_new(topology, options, &plan, &failure));
 	if (gputopo_plan_warning_count(plan))
 		LEAVE_ALONE(LOG_WARNING, "%s", gputopo_plan_warning_at(plan, 0)->message);
 	return gputopo_plan_rank_at(plan, 0);
@@ -170,11 +167,9 @@ static const char *take_policy(const struct gputopo_topology *topology,
 {
 	struct gputopo_rank memory_alone = *rank;
 	struct gputopo_binding *binding;
-	struct gputopo_error error;
 
 	memory_alone.cpus = NULL;
-	must_work(gputopo_bind(topology, &memory_alone, GPUTOPO_BIND_THREAD, &binding, &error),
-		  &error);
+	must_work(gputopo_bind(topology, &memory_alone, GPUTOPO_BIND_THREAD, &binding, &failure));
 	if (binding->memory_status < 0)
 		log_line(LOG_WARNING, "cannot prefer the memory of nodes %s: %s",
 			 gputopo_set_text(rank->memory_nodes), strerror(-binding->memory_status));
