@@ -73,8 +73,7 @@ static void write_amd_gpu(struct xml *xml, const struct gputopo_gpu *gpu)
 		const struct gputopo_partition *partition = gputopo_gpu_partition_at(gpu, i);
 		const char *number = partition ? number_text(partition->ordinal) : NULL;
 
-		/* A reader takes the number for the GPU's place in the order, so none is made up.
-		 */
+		/* A reader takes the number for the GPU's ordinal, so none is made up. */
 		open_device(xml, PHRASE("", "rsmi", number), "RSMI", OSDEV_GPU);
 		hwloc_info(xml, "GPUModel", gputopo_gpu_name(gpu));
 		if (partition && partition->uuid)
