@@ -43,8 +43,7 @@ static int inflate_all(z_stream *stream, struct bytes *plain, struct gputopo_err
 		if (gputopo__check_size(plain, error) < 0)
 			return -E2BIG;
 
-		/* Streams may follow each other. Anything else is padding, which gzip ignores too.
-		 */
+		/* Streams may follow each other. The rest is padding, which gzip ignores too. */
 		if (result == Z_STREAM_END && has_gzip_header(stream->next_in, stream->avail_in))
 			result = zlib.inflateReset(stream);
 	}

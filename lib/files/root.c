@@ -21,8 +21,7 @@
 #define READ_SIZE 4096
 #define READ_FLAGS (O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)
 
-/* For following links without the kernel. A caller's thread may have no room for it on its stack.
- */
+/* For following links without the kernel. It is too large for the stack of a small thread. */
 struct walk {
 	char real[PATH_MAX]; /* the latest path, without links, "." or "..", and with the top */
 	char pending[PATH_MAX];
@@ -280,8 +279,7 @@ static int open_by_kernel(struct root *root, const char *path, int flags)
 	return -ENOSYS;
 }
 
-/* What a path has led to: an entry of the snapshot, or else a descriptor or a failure to get one.
- */
+/* What a path has led to: an entry of the snapshot, or else a descriptor or a negative errno. */
 struct file {
 	const struct gputopo_entry *entry;
 	int fd;

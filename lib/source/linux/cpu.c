@@ -212,8 +212,7 @@ static void read_cache(struct load *load, enum need need, enum gputopo_group_kin
 	gputopo__note_line_size(load->topology, line);
 }
 
-/* Reads a CPU's caches from that index and level up. Gives the index of its L3 cache, or UNKNOWN.
- */
+/* Reads a CPU's caches from that index and level up. Gives the L3 cache's index, or UNKNOWN. */
 static int read_cpu_caches(struct load *load, int cpu, int index, int lowest)
 {
 	for (int gaps = 0; index < MOST_CACHES_A_CPU && gaps < 2; index++) {
@@ -258,8 +257,7 @@ static void read_cores(struct load *load, const struct gputopo_set *wanted, bool
 		if (misses >= MOST_MISSES || has_group(load, GPUTOPO_GROUP_L3, cpu))
 			continue;
 
-		/* It comes one earlier where no instruction cache is listed, and never before that.
-		 */
+		/* It comes one earlier, at most, where no instruction cache is listed. */
 		l3_index = read_cpu_caches(load, cpu, USUAL_L3_INDEX, 3);
 		if (l3_index < 0)
 			l3_index = read_cpu_caches(load, cpu, USUAL_L3_INDEX - 1, 3);
@@ -346,8 +344,7 @@ void gputopo__read_cpu_kinds(struct load *load)
 
 void gputopo__read_groups_of(struct load *load, const struct gputopo_set *cpus, bool wants_cores)
 {
-	/* Whoever asks for cores needs their sockets only to tell which nodes are near each other.
-	 */
+	/* Beside cores, sockets serve only to tell which nodes are near each other. */
 	if (!wants_cores || load->topology->nodes.count > 1)
 		read_sockets(load, cpus);
 	if (!wants_cores)

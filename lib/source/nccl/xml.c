@@ -165,8 +165,7 @@ static void read_pci(struct load *load, const struct xml_element *element,
 		read_pci(load, child, pci, node);
 }
 
-/* The machine's CPUs, or NULL. Some clouds give every node the same mask, and none can be believed.
- */
+/* The machine's CPUs, or NULL. Some clouds give all nodes one mask, which cannot be believed. */
 static const struct gputopo_set *gather_cpus(struct load *load)
 {
 	const struct gputopo_set *all = &gputopo__empty_set;
