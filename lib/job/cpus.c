@@ -33,12 +33,12 @@ static void start_from_cpuset(struct process *process, const struct gputopo_set 
 
 	/* Slurm may bind a job and give it no cpuset. A launcher below a task has only its mask. */
 	if (slurm->masks.count) {
-		const struct gputopo_set *own =
-			has_whole_step ? NULL
-				       : gputopo__list_at(&slurm->masks, (size_t)slurm->task);
+		const struct gputopo_set *listed =
+			gputopo__list_at(&slurm->masks, (size_t)slurm->task);
 
-		process->cpus = gputopo__within(
-			arena, cpuset, own ? own : gputopo__set_union(arena, &slurm->masks));
+		if (has_whole_step || !listed)
+			listed = gputopo__set_union(arena, &slurm->masks);
+		process->cpus = gputopo__within(arena, cpuset, listed);
 		return;
 	}
 
@@ -46,8 +46,7 @@ static void start_from_cpuset(struct process *process, const struct gputopo_set 
 	process->cpus = without_isolated(process, cpuset,
 					 process->kind == LAUNCHER_MPI ? NULL : process->mask);
 
-	/* Slurm may also say that the job has fewer CPUs than the machine, and nothing say which.
-	 */
+	/* Slurm may also say that the job has fewer CPUs than the machine, but not which. */
 	if (slurm->cpu_count > 0 && slurm->cpu_count < gputopo_set_count(machine) &&
 	    gputopo_set_includes(cpuset, machine)) {
 		if (process->parent.cpus)

@@ -34,8 +34,7 @@ static bool is_below_own_task(const struct process *process)
 	return slurm->masks_are_disjoint || (slurm->tasks == 1 && slurm->gpus_per_task);
 }
 
-/* Whether CPUs lie on at most so many quarters of the cores, which needs no other core to be known.
- */
+/* Whether CPUs lie on at most so many quarters of the cores. No other core need be known. */
 static bool are_few(const struct process *process, const struct gputopo_set *cpus, int quarters)
 {
 	const char *given = gputopo__variable(process->request.environment, "GPUTOPO_CPUSET");

@@ -16,17 +16,6 @@ static const char *identity_of(struct arena *arena, const struct environment *en
 	return gputopo__join(arena, &parts, " ");
 }
 
-/* The outer run's options may be what gave the rank, so they count in the comparison. */
-static bool was_for_this_rank(struct arena *arena, const struct gputopo_plan_options *options,
-			      const struct record *outer)
-{
-	struct request merged = gputopo__request_of(arena, options, outer->settings, SAME_GPUS);
-	struct gputopo_launcher launcher;
-
-	gputopo__find_rank(&merged, &launcher, NULL);
-	return strcmp(identity_of(arena, merged.environment, &launcher), outer->identity) == 0;
-}
-
 static void adopt_outer_run(struct process *process, const struct gputopo_plan_options *options)
 {
 	struct request *request = &process->request;
@@ -35,9 +24,18 @@ static void adopt_outer_run(struct process *process, const struct gputopo_plan_o
 		gputopo__read_record(arena, options ? &options->environment : NULL);
 	enum heir heir = NO_HEIR;
 
-	/* A process that has been given other GPUs since was not placed for them. */
-	if (outer && was_for_this_rank(arena, options, outer))
-		heir = outer->has_other_devices ? SAME_RANK : SAME_GPUS;
+	/* The outer run's options may be what gave the rank, so they count in the comparison. */
+	if (outer) {
+		struct gputopo_launcher launcher;
+
+		*request = gputopo__request_of(arena, options, outer->settings, SAME_GPUS);
+		gputopo__find_rank(request, &launcher, NULL);
+
+		/* A process that has been given other GPUs since was not placed for them. */
+		if (strcmp(identity_of(arena, request->environment, &launcher), outer->identity) ==
+		    0)
+			heir = outer->has_other_devices ? SAME_RANK : SAME_GPUS;
+	}
 	*request = gputopo__request_of(arena, options, heir ? outer->settings : NULL, heir);
 	process->outer = outer;
 	if (heir == SAME_GPUS) {

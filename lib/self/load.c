@@ -5,19 +5,16 @@
 
 #include <gputopo/nic.h>
 
-/* Ordinals and addresses need none of the driver's slow files. */
-static bool has_other_names(const char *list)
-{
-	return list && list[strspn(list, "0123456789abcdefABCDEF:.,- ")];
-}
-
 static unsigned int flags_for(const struct request *request)
 {
 	unsigned int flags = GPUTOPO_LOAD_NODES | GPUTOPO_LOAD_ALLOWED | GPUTOPO_LOAD_NICS |
 			     GPUTOPO_LOAD_SOCKETS | GPUTOPO_LOAD_CORES;
-	bool names_gpus = has_other_names(request->gpus) || request->job_gpus || request->rank_gpus;
+	const char *gpus = request->gpus;
 
-	if (names_gpus || request->visible != VISIBLE_KEEP)
+	/* Ordinals and addresses need none of the driver's slow files. */
+	bool has_other_names = gpus && gpus[strspn(gpus, "0123456789abcdefABCDEF:.,- ")];
+	if (has_other_names || request->job_gpus || request->rank_gpus ||
+	    request->visible != VISIBLE_KEEP)
 		flags |= GPUTOPO_LOAD_IDENTITY;
 	return flags;
 }
