@@ -38,10 +38,9 @@ static void adopt_outer_run(struct process *process, const struct gputopo_plan_o
 	}
 	*request = gputopo__request_of(arena, options, heir ? outer->settings : NULL, heir);
 	process->outer = outer;
-	if (heir == SAME_GPUS) {
-		process->earlier = outer;
+	process->earlier = heir == SAME_GPUS ? outer : NULL;
+	if (!outer || process->earlier)
 		return;
-	}
 
 	/* The outer run counted threads for all the ranks that its command has started. */
 	if (gputopo__change_of(outer, "OMP_NUM_THREADS") && !(request->set_env & SET_ENV_OPENMP)) {

@@ -7,9 +7,11 @@ static size_t gpus_per_rank(const struct planner *planner)
 	const struct job *job = planner->job;
 
 	/* A lone rank serves all GPUs, since it may be a launcher itself. */
-	if (job->size == 1 && !job->gpus_follow_masks && !planner->request->gpus_per_rank)
-		return MAX(job->gpus.count, 1);
-	return planner->request->width;
+	bool serves_all =
+		job->size == 1 && !job->gpus_follow_masks && !planner->request->gpus_per_rank;
+	size_t count = serves_all ? job->gpus.count : planner->request->width;
+
+	return MAX(count, 1);
 }
 
 /* Nodes differ in size, so any GPU with over half the best overlap counts as nearest. */

@@ -108,7 +108,7 @@ int gputopo_cpus_take(const struct gputopo_topology *topology, const struct gput
 
 	/* Each round takes those at one distance. The main thread and the first workers usually
 	 * have the first cores. */
-	for (int distance = AMONG_THEM; cores > 0 && !scratch.failed;) {
+	for (int distance = AMONG_THEM; cores > 0 && distances && !scratch.failed;) {
 		int next = INT_MAX;
 
 		for (size_t i = all.count; i-- && cores > 0;) {
