@@ -56,11 +56,10 @@ static struct parent describe(struct reader *reader, int pid, const char *status
 {
 	struct arena *arena = reader->root.arena;
 	const char *mask = gputopo__field(arena, status, "Cpus_allowed_list");
-	struct parent parent = { .words = read_texts(reader, pid, "cmdline") };
+	struct parent parent = { gputopo__set_in(arena, mask),
+				 .words = read_texts(reader, pid, "cmdline") };
 	struct list variables = read_texts(reader, pid, "environ");
 
-	if (mask)
-		gputopo__set_parse_list(arena, mask, &parent.cpus);
 	if (variables.count && gputopo__list_append(arena, &variables, NULL))
 		parent.environment.entries = (char **)variables.items;
 	return parent;

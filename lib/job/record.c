@@ -250,17 +250,6 @@ static void read_word(struct arena *arena, const struct environment *environment
 	}
 }
 
-static const struct gputopo_set *set_in(struct arena *arena, const struct environment *facts,
-					const char *key)
-{
-	const char *text = gputopo__variable(facts, key);
-	const struct gputopo_set *set = NULL;
-
-	if (text)
-		gputopo__set_parse_list(arena, text, &set);
-	return gputopo__set_is_empty(set) ? NULL : set;
-}
-
 const struct record *gputopo__read_record(struct arena *arena,
 					  const struct environment *environment)
 {
@@ -284,10 +273,10 @@ const struct record *gputopo__read_record(struct arena *arena,
 	record->identity = identity ? identity : "";
 	record->devices = gputopo__variable(&facts, "devices");
 	record->gpus = gputopo__variable(&facts, "gpus");
-	record->mask = set_in(arena, &facts, "mask");
-	record->job_cpus = set_in(arena, &facts, "job");
-	record->cpus = set_in(arena, &facts, "cpus");
-	record->memory_nodes = set_in(arena, &facts, "nodes");
+	record->mask = gputopo__set_in(arena, gputopo__variable(&facts, "mask"));
+	record->job_cpus = gputopo__set_in(arena, gputopo__variable(&facts, "job"));
+	record->cpus = gputopo__set_in(arena, gputopo__variable(&facts, "cpus"));
+	record->memory_nodes = gputopo__set_in(arena, gputopo__variable(&facts, "nodes"));
 	record->memory_policy = gputopo__parse_int(gputopo__variable(&facts, "policy"));
 	list_for_each(word, &words)
 		read_word(arena, environment, word, record);

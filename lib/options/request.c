@@ -2,13 +2,13 @@
 /* What a plan is asked for: the options as typed values, worked out once. */
 #include "options/options.h"
 
-static const struct gputopo_set *set_in(struct arena *arena, const struct setting *setting)
+const struct gputopo_set *gputopo__set_in(struct arena *arena, const char *text)
 {
 	const struct gputopo_set *set = NULL;
 
-	if (setting->text)
-		gputopo__set_parse_list(arena, setting->text, &set);
-	return set;
+	if (text)
+		gputopo__set_parse_list(arena, text, &set);
+	return gputopo__set_is_empty(set) ? NULL : set;
 }
 
 static bool is_on_unless_turned_off(const struct setting *flag)
@@ -58,7 +58,7 @@ static void take_values(struct arena *arena, const struct setting *settings,
 	request->assignment = (enum assignment)settings[OPTION_ASSIGN].number;
 	request->all_see_the_same = settings[OPTION_VIEW].number;
 
-	request->cpus = set_in(arena, &settings[OPTION_CPUS]);
+	request->cpus = gputopo__set_in(arena, settings[OPTION_CPUS].text);
 	request->scope = (enum scope)settings[OPTION_SCOPE].number;
 	request->has_wide_scope = request->scope >= SCOPE_L3 && request->scope <= SCOPE_SOCKET;
 	request->no_smt = settings[OPTION_NO_SMT].number;
@@ -68,7 +68,7 @@ static void take_values(struct arena *arena, const struct setting *settings,
 	request->tops_up = is_on_unless_turned_off(&settings[OPTION_TOP_UP]);
 	request->rebinds = settings[OPTION_REBIND].number;
 
-	request->nodes = set_in(arena, &settings[OPTION_MEMS]);
+	request->nodes = gputopo__set_in(arena, settings[OPTION_MEMS].text);
 	request->memory = (enum gputopo_memory_policy)settings[OPTION_MEM].number;
 	request->keeps_policy = !has_value(&settings[OPTION_MEM]);
 

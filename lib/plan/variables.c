@@ -34,11 +34,9 @@ static void export_openmp(struct row *row)
 /* An entry is a CPU, a range, or a range with a stride such as "0-14:2". */
 static bool lists_other_cpu(struct arena *arena, char *entry, const struct gputopo_set *cpus)
 {
-	const char *range = strsep(&entry, ":");
+	const struct gputopo_set *listed = gputopo__set_in(arena, strsep(&entry, ":"));
 	int stride = MAX(gputopo__parse_int(entry), 1);
-	const struct gputopo_set *listed = NULL;
 
-	gputopo__set_parse_list(arena, range, &listed);
 	gputopo_set_for_each(cpu, listed)
 		if ((cpu - gputopo__set_first(listed)) % stride == 0 &&
 		    !gputopo_set_contains(cpus, cpu))
