@@ -38,7 +38,6 @@ step_false() {
 step_lint() {
 	install_packages git clang clang-format clang-tidy shellcheck pyflakes3 pycodestyle mypy mandoc libopenmpi-dev libomp-dev
 	local flags=(-std=c11 -include build/config.h -Iinclude -Icommon -Ilib -Isrc -Ioci -Itests/support '-DSAMPLE_DIRECTORY=""' -isystem "$(pkg-config --variable=includedir ompi-c)")
-	flags+=(-isystem "$(pkg-config --variable=includedir smartcols)/libsmartcols")
 
 	git ls-files '*.[ch]' '*.cc' '*.cu' '*.hpp' | xargs clang-format --dry-run --Werror
 	git grep -lE '^#!/bin/(ba)?sh|^# shellcheck shell=' -- ':!*.md' | xargs shellcheck -x

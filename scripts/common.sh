@@ -1,7 +1,7 @@
 # shellcheck shell=sh
 # What the scripts share: installing packages, and building into build/.
 
-build_packages="gcc g++ make autoconf automake libtool pkg-config libhwloc-dev libnuma-dev libexpat1-dev libjansson-dev libsmartcols-dev libarchive-dev zlib1g-dev"
+build_packages="gcc g++ make autoconf automake libtool pkg-config libhwloc-dev libnuma-dev libexpat1-dev libjansson-dev libarchive-dev zlib1g-dev"
 log=$PWD/build/build.log
 
 # install_packages NAME...: on Debian and Ubuntu, installs those that are missing.
