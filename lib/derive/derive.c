@@ -33,8 +33,8 @@ void gputopo__derive(struct gputopo_topology *topology)
 
 		if (node && gputopo__set_is_empty(node->cpus))
 			node->is_gpu_memory = true;
-		gputopo__find_nearest_disks(gpu);
 	}
+	gputopo__find_nearest_disks(topology);
 	gputopo__assign_nics(topology);
 	gputopo__judge_processes(topology);
 	gputopo__find_crowds(topology);

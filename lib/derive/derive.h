@@ -60,16 +60,20 @@ struct distance gputopo__nic_distance(const struct gputopo_gpu *gpu, const struc
 /* Negative if `a` is nearer, 0 if both are as near, and otherwise positive. */
 int gputopo__compare_distances(struct distance a, struct distance b);
 
-/* Of the items that it has been shown, those that tie for the least distance. */
-struct nearest {
-	struct list items;
-	struct distance distance;
+/* Whether only the link between two nodes leads from one function to the other. It costs little. */
+bool gputopo__crosses_nodes(const struct gputopo_pci *a, const struct gputopo_pci *b);
+
+/* What a search needs to know of NICs, or of disks. */
+struct device_kind {
+	bool (*is_on_another_node)(const struct gputopo_gpu *gpu, const void *device);
+	struct distance (*distance)(const struct gputopo_gpu *gpu, const void *device);
 };
 
-void gputopo__keep_nearest(struct arena *arena, struct nearest *nearest, const void *item,
-			   struct distance distance);
+/* The devices that tie for the least distance. A lost GPU has none. */
+struct list gputopo__nearest(const struct gputopo_gpu *gpu, const struct list *devices,
+			     const struct device_kind *kind);
 
-void gputopo__find_nearest_disks(struct gputopo_gpu *gpu);
+void gputopo__find_nearest_disks(struct gputopo_topology *topology);
 
 /*
  * Sets each NIC's standing anew, and returns those still possible, in PCI order. Plain Ethernet is
@@ -93,7 +97,7 @@ struct nic_candidates {
 struct nic_candidates gputopo__choose_nic_candidates(struct gputopo_topology *topology);
 
 /* The candidates that tie for the best path, then rate, then PCIe bandwidth, in their order. */
-struct list gputopo__best_nics(struct arena *arena, const struct gputopo_gpu *gpu,
+struct list gputopo__best_nics(const struct gputopo_gpu *gpu,
 			       const struct nic_candidates *candidates);
 
 void gputopo__assign_nics(struct gputopo_topology *topology);

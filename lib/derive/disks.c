@@ -13,14 +13,26 @@ static bool is_network_volume(const struct gputopo_pci *pci)
 	return pci->device == EBS_DEVICE || pci->device == OLDER_EBS_DEVICE;
 }
 
-void gputopo__find_nearest_disks(struct gputopo_gpu *gpu)
+static bool is_on_another_node(const struct gputopo_gpu *gpu, const void *disk)
 {
-	struct nearest nearest = { .distance.path = NO_KNOWN_PATH };
-	const struct gputopo_disk *disk;
+	return gputopo__crosses_nodes(gpu->pci, gputopo_disk_pci(disk));
+}
 
-	for_each_disk(disk, gpu->topology)
-		if (gpu->state != GPUTOPO_GPU_LOST && !is_network_volume(disk->pci))
-			gputopo__keep_nearest(&gpu->topology->arena, &nearest, disk,
-					      gputopo__device_distance(gpu, disk->pci));
-	gpu->disks = nearest.items;
+static struct distance distance_to(const struct gputopo_gpu *gpu, const void *disk)
+{
+	return gputopo__device_distance(gpu, gputopo_disk_pci(disk));
+}
+
+void gputopo__find_nearest_disks(struct gputopo_topology *topology)
+{
+	static const struct device_kind kind = { is_on_another_node, distance_to };
+	struct list local = { 0 };
+	const struct gputopo_disk *disk;
+	struct gputopo_gpu *gpu;
+
+	for_each_disk(disk, topology)
+		if (!is_network_volume(disk->pci))
+			gputopo__list_add(&topology->arena, &local, disk);
+	for_each_gpu(gpu, topology)
+		gpu->disks = gputopo__nearest(gpu, &local, &kind);
 }

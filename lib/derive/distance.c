@@ -81,15 +81,36 @@ int gputopo__compare_distances(struct distance a, struct distance b)
 	return a.remoteness - b.remoteness;
 }
 
-void gputopo__keep_nearest(struct arena *arena, struct nearest *nearest, const void *item,
-			   struct distance distance)
+static struct list nearest_within(int farthest_path, const struct gputopo_gpu *gpu,
+				  const struct list *devices, const struct device_kind *kind)
 {
-	int order = gputopo__compare_distances(distance, nearest->distance);
+	struct distance least = { .path = farthest_path };
+	struct list nearest = { 0 };
+	const void *device;
 
-	if (order < 0) {
-		nearest->items.count = 0;
-		nearest->distance = distance;
+	list_for_each(device, devices) {
+		if (least.path < GPUTOPO_PATH_SYS && kind->is_on_another_node(gpu, device))
+			continue;
+
+		struct distance distance = kind->distance(gpu, device);
+		int order = gputopo__compare_distances(distance, least);
+		if (order < 0) {
+			nearest.count = 0;
+			least = distance;
+		}
+		if (order <= 0)
+			gputopo__list_add(&gpu->topology->arena, &nearest, device);
 	}
-	if (order <= 0)
-		gputopo__list_add(arena, &nearest->items, item);
+	return nearest;
+}
+
+struct list gputopo__nearest(const struct gputopo_gpu *gpu, const struct list *devices,
+			     const struct device_kind *kind)
+{
+	if (gpu->state == GPUTOPO_GPU_LOST)
+		return (struct list){ 0 };
+
+	/* On a large machine, weighing the other nodes' devices would be nearly all of the work. */
+	struct list nearest = nearest_within(GPUTOPO_PATH_NODE, gpu, devices, kind);
+	return nearest.count ? nearest : nearest_within(NO_KNOWN_PATH, gpu, devices, kind);
 }

@@ -73,20 +73,28 @@ static void keep_greatest(struct list *nics, measure_function *measure)
 	nics->count = kept;
 }
 
-struct list gputopo__best_nics(struct arena *arena, const struct gputopo_gpu *gpu,
+static bool is_on_another_node(const struct gputopo_gpu *gpu, const void *device)
+{
+	const struct gputopo_nic *nic = device;
+
+	return nic->members.count == 0 && gputopo__crosses_nodes(gpu->pci, nic->pci);
+}
+
+static struct distance distance_to(const struct gputopo_gpu *gpu, const void *nic)
+{
+	return gputopo__nic_distance(gpu, nic);
+}
+
+struct list gputopo__best_nics(const struct gputopo_gpu *gpu,
 			       const struct nic_candidates *candidates)
 {
-	struct nearest best = { .distance.path = NO_KNOWN_PATH };
-	const struct gputopo_nic *nic;
+	static const struct device_kind kind = { is_on_another_node, distance_to };
+	struct list best = gputopo__nearest(gpu, &candidates->nics, &kind);
 
-	if (gpu->state == GPUTOPO_GPU_LOST)
-		return best.items;
-	list_for_each(nic, &candidates->nics)
-		gputopo__keep_nearest(arena, &best, nic, gputopo__nic_distance(gpu, nic));
-	keep_greatest(&best.items, rate_of);
+	keep_greatest(&best, rate_of);
 	if (candidates->weighs_bandwidth)
-		keep_greatest(&best.items, bandwidth_of);
-	return best.items;
+		keep_greatest(&best, bandwidth_of);
+	return best;
 }
 
 static uint64_t nic_key(const void *nic)
@@ -249,7 +257,7 @@ static bool any_gpu_has_ties(struct gputopo_topology *topology, const struct lis
 	for_each_gpu(gpu, topology) {
 		if (gpu->state == GPUTOPO_GPU_NO_DRIVER)
 			continue;
-		if (gputopo__best_nics(&topology->arena, gpu, &candidates).count > 1)
+		if (gputopo__best_nics(gpu, &candidates).count > 1)
 			return true;
 	}
 	return false;

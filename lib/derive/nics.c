@@ -18,7 +18,7 @@ static void take_mapped_nics(struct gputopo_gpu *gpu)
 /* NICs that the site's map gave to other GPUs count only if no other NIC is as good. */
 static struct list ties_of(const struct gputopo_gpu *gpu, const struct nic_candidates *candidates)
 {
-	struct list best = gputopo__best_nics(&gpu->topology->arena, gpu, candidates);
+	struct list best = gputopo__best_nics(gpu, candidates);
 	struct list unmapped = { 0 };
 	const struct gputopo_nic *nic;
 

@@ -26,6 +26,13 @@ static int count_switches(const struct gputopo_pci *pci, const struct gputopo_pc
 	return switches;
 }
 
+bool gputopo__crosses_nodes(const struct gputopo_pci *a, const struct gputopo_pci *b)
+{
+	if (a->node < 0 || b->node < 0 || a->node == b->node)
+		return false;
+	return !a->stated_paths && ADDRESS_SLOT(a->address) != ADDRESS_SLOT(b->address);
+}
+
 static enum gputopo_path_class classify(const struct gputopo_pci *a, const struct gputopo_pci *b)
 {
 	bool knows_nodes = a->node >= 0 && b->node >= 0;

@@ -178,6 +178,25 @@ test_finding_ten_times_the_uuids_costs_little_more_than_ten_times_as_much() {
 	((costs[0] > 0 && costs[1] < 18 * costs[0])) || fail "they cost ${costs[*]}"
 }
 
+# A hundred times the pairs are still looked at, but only those within a node are weighed.
+test_the_nics_and_disks_of_other_nodes_cost_little() {
+	need_counting
+	local count i lines nics=() disks=()
+	for count in 8 80; do
+		lines=("host sockets=$((count / 4)) cores=1 threads=1")
+		for ((i = 0; i < count; i++)); do
+			lines+=("gpu at=$(printf %04x $i):1a:00.0 node=$((i / 4)) switch=16")
+			lines+=("nic at=$(printf %04x $i):1b:00.0 node=$((i / 4)) switch=16 name=mlx5_$i")
+			lines+=("disk at=$(printf %04x $i):1c:00.0 node=$((i / 4)) switch=16 controller=$i")
+		done
+		machine "${lines[@]}"
+		nics+=("$(instructions_in gputopo__best_nics get nics)")
+		disks+=("$(instructions_in gputopo__find_nearest_disks get disks)")
+	done
+	((nics[0] > 0 && nics[1] < 35 * nics[0])) || fail "the NICs cost ${nics[*]}"
+	((disks[0] > 0 && disks[1] < 35 * disks[0])) || fail "the disks cost ${disks[*]}"
+}
+
 test_a_uuid_of_two_gpus_names_neither() {
 	machine_a gpu1="uuid=$(uuid 0)"
 	refuses 2 "more than one" gputopo get pci "$(uuid 0)"
