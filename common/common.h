@@ -47,10 +47,13 @@ struct list {
 	size_t capacity;
 };
 
-#define list_for_each(item, list)                                                    \
-	for (size_t item##_index = 0;                                                \
-	     item##_index < (list)->count && ((item) = (list)->items[item##_index]); \
-	     item##_index++)
+/* Declares `item` and `item_index`, and loops until `value` is NULL. The outer loop runs once. */
+#define FOR_EACH(type, item, value)                                                  \
+	for (size_t item##_index = 0, item##_once = 1; item##_once; item##_once = 0) \
+		for (type item; ((item) = (value)); item##_index++)
+
+#define list_for_each(type, item, list) \
+	FOR_EACH(type, item, item##_index < (list)->count ? (list)->items[item##_index] : NULL)
 
 /* Adds an item, unless it is NULL or memory runs out. */
 bool gputopo__list_add(struct arena *arena, struct list *list, const void *item);

@@ -113,10 +113,9 @@ void *gputopo__sorted_copy(struct arena *arena, struct list *list, key_function 
 
 const char *gputopo__join(struct arena *arena, const struct list *parts, const char *separator)
 {
-	const char *part;
 	size_t size = 1;
 
-	list_for_each(part, parts)
+	list_for_each(const char *, part, parts)
 		size += strlen(part) + strlen(separator);
 
 	char *text = gputopo__alloc(arena, size, 1);

@@ -74,13 +74,11 @@ static void add_mounted_device(struct devices *devices, const char *source)
 static bool has_nvidias_hook(json_t *config)
 {
 	struct list stages = keys_at(config, "hooks");
-	const char *stage;
-	json_t *hook;
 
-	list_for_each(stage, &stages) {
+	list_for_each(const char *, stage, &stages) {
 		struct list hooks = items_at(value_at(config, "hooks"), stage);
 
-		list_for_each(hook, &hooks)
+		list_for_each(json_t *, hook, &hooks)
 			if (matches("*/nvidia-container-runtime-hook", text_at(hook, "path")))
 				return true;
 	}
@@ -99,11 +97,10 @@ static struct devices find_devices(json_t *config)
 	struct list listed = items_at(config, "linux.devices");
 	struct list mounts = items_at(config, "mounts");
 	struct devices devices = { 0 };
-	json_t *item;
 
-	list_for_each(item, &listed)
+	list_for_each(json_t *, item, &listed)
 		add_device(&devices, item);
-	list_for_each(item, &mounts)
+	list_for_each(json_t *, item, &mounts)
 		add_mounted_device(&devices, text_at(item, "source"));
 
 	/* CUDA's images set the variable, which means nothing without the hook. */
@@ -113,7 +110,7 @@ static struct devices find_devices(json_t *config)
 	/* Only the hook's settings say whether the mounts or the variable win, so both count. */
 	for (char *rest = list ? format("%s", list) : NULL; rest;)
 		add_hooks_gpu(&devices.nvidia, strsep(&rest, ", "));
-	list_for_each(item, &mounts) {
+	list_for_each(json_t *, item, &mounts) {
 		const char *destination = text_at(item, "destination");
 
 		if (fnmatch(NVIDIA_LIST_FOLDER "/*", destination, FNM_PATHNAME) == 0)
@@ -142,9 +139,8 @@ static const char *annotation(json_t *config, const char *name)
 static bool is_privileged(json_t *config)
 {
 	struct list rules = items_at(config, "linux.resources.devices");
-	json_t *rule;
 
-	list_for_each(rule, &rules)
+	list_for_each(json_t *, rule, &rules)
 		if (allows_any_gpu(rule))
 			return true;
 
@@ -162,9 +158,8 @@ static bool means_disabled(const char *value)
 static bool has_key(json_t *config, const char *path, const char *pattern)
 {
 	struct list keys = keys_at(config, path);
-	const char *key;
 
-	list_for_each(key, &keys)
+	list_for_each(const char *, key, &keys)
 		if (matches(pattern, key))
 			return true;
 	return false;

@@ -74,10 +74,9 @@ static struct gputopo_topology *load_machine(const struct container *container,
 	char *const no_variables[] = { NULL };
 	struct gputopo_topology *topology;
 	struct gputopo_options *load;
-	const char *name;
 
 	/* The files that hold UUIDs and minors are slow, since they take the driver's locks. */
-	list_for_each(name, &container->gpus)
+	list_for_each(const char *, name, &container->gpus)
 		if (!is_index(name) && strcmp(name, "all") != 0)
 			flags |= GPUTOPO_LOAD_IDENTITY;
 
@@ -110,9 +109,8 @@ static const struct gputopo_gpu *find_gpu(const struct gputopo_topology *topolog
 static struct list find_addresses(const struct gputopo_topology *topology, const struct list *names)
 {
 	struct list addresses = { 0 };
-	const char *name;
 
-	list_for_each(name, names) {
+	list_for_each(const char *, name, names) {
 		bool is_all = strcmp(name, "all") == 0;
 
 		for (size_t i = 0; i < (is_all ? gputopo_gpu_count(topology) : 1); i++) {

@@ -14,9 +14,8 @@ const char *gputopo__nccl_conf_value(struct arena *arena, const char *text, cons
 {
 	const char *after_mark = gputopo__after(text, BYTE_ORDER_MARK);
 	struct list lines = gputopo__split(arena, after_mark ? after_mark : text, "\r\n");
-	const char *line;
 
-	list_for_each(line, &lines) {
+	list_for_each(const char *, line, &lines) {
 		const char *value = gputopo__after(gputopo__after(line, name), "=");
 
 		if (!value)

@@ -43,11 +43,10 @@ static int note_runtime(struct dl_phdr_info *object, size_t size, void *data)
 void gputopo__visit_openmp(struct arena *arena, openmp_visitor *visit, void *data)
 {
 	struct search search = { .arena = arena };
-	struct openmp *runtime;
 
 	gputopo__hold_forks();
 	dl_iterate_phdr(note_runtime, &search);
-	list_for_each(runtime, &search.found) {
+	list_for_each(struct openmp *, runtime, &search.found) {
 		/* This loads nothing. It waits for a runtime that another thread is loading. */
 		runtime->handle = dlopen(runtime->path, RTLD_LAZY | RTLD_NOLOAD);
 		if (!runtime->handle)

@@ -10,7 +10,6 @@
 void gputopo__warn(struct arena *arena, struct list *warnings, const char *code, const char *format,
 		   ...)
 {
-	struct gputopo_warning *warning;
 	char message[1024];
 	size_t alike = 0;
 	va_list arguments;
@@ -20,7 +19,7 @@ void gputopo__warn(struct arena *arena, struct list *warnings, const char *code,
 	va_end(arguments);
 	gputopo__make_printable(message);
 
-	list_for_each(warning, warnings) {
+	list_for_each(struct gputopo_warning *, warning, warnings) {
 		if (strcmp(warning->message, message) == 0)
 			return;
 		alike += strcmp(warning->code, code) == 0;

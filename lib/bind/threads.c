@@ -34,9 +34,7 @@ static int list_threads(struct arena *arena, const struct threads *threads, stru
 
 static const struct thread *find_thread(const struct threads *threads, pid_t id)
 {
-	const struct thread *thread;
-
-	list_for_each(thread, &threads->known)
+	list_for_each(const struct thread *, thread, &threads->known)
 		if (thread->id == id)
 			return thread;
 	return NULL;
@@ -55,10 +53,9 @@ static const struct gputopo_set *cpus_before_pinning(struct arena *arena,
 						     const struct threads *threads)
 {
 	const struct gputopo_set *bound = gputopo__bound_cpus();
-	const struct thread *thread;
 
 	if (gputopo_set_includes(bound, threads->usual_cpus))
-		list_for_each(thread, &threads->known)
+		list_for_each(const struct thread *, thread, &threads->known)
 			if (!gputopo__set_equal(thread->old_cpus, threads->usual_cpus))
 				return bound;
 	return gputopo__cpus_before_openmp(arena, threads->usual_cpus);
@@ -67,11 +64,10 @@ static const struct gputopo_set *cpus_before_pinning(struct arena *arena,
 void gputopo__threads_remember(struct arena *arena, struct threads *threads)
 {
 	struct list present = { 0 };
-	struct thread *thread;
 
 	/* If the list cannot be read, gputopo__threads_bind() finds that too, and reports it. */
 	list_threads(arena, threads, &present);
-	list_for_each(thread, &present)
+	list_for_each(struct thread *, thread, &present)
 		if (gputopo__affinity_get(arena, thread->id, &thread->old_cpus) == 0)
 			gputopo__list_add(arena, &threads->known, thread);
 	if (!threads->process)
@@ -91,21 +87,21 @@ int gputopo__threads_bind(struct arena *arena, struct threads *threads,
 			  const struct gputopo_set *cpus)
 {
 	int failure = threads->process ? 0 : gputopo__openmp_confine(arena, cpus);
-	const struct thread *thread;
 	size_t done = 0;
 
 	for (int sweep = 0; sweep < MOST_SWEEPS; sweep++) {
 		struct list present = { 0 };
 
 		for (; done < threads->known.count; done++) {
-			thread = threads->known.items[done];
+			const struct thread *thread = threads->known.items[done];
+
 			if (!is_spared(threads, thread))
 				move_thread(arena, thread->id, cpus, &failure);
 		}
 
 		/* A latecomer may have inherited the new CPUs, so it returns to the usual ones. */
 		int status = list_threads(arena, threads, &present);
-		list_for_each(thread, &present)
+		list_for_each(const struct thread *, thread, &present)
 			if (!find_thread(threads, thread->id))
 				gputopo__list_add(arena, &threads->known, thread);
 		if (status < 0 || arena->failed)
@@ -119,7 +115,6 @@ int gputopo__threads_bind(struct arena *arena, struct threads *threads,
 int gputopo__threads_restore(struct arena *arena, const struct threads *threads)
 {
 	struct list present = { 0 };
-	const struct thread *thread;
 
 	if (threads->known.count == 0)
 		return 0;
@@ -127,7 +122,7 @@ int gputopo__threads_restore(struct arena *arena, const struct threads *threads)
 	int failure = list_threads(arena, threads, &present);
 	if (failure == 0 && !threads->process)
 		failure = gputopo__openmp_confine(arena, threads->process_cpus);
-	list_for_each(thread, &present) {
+	list_for_each(const struct thread *, thread, &present) {
 		const struct thread *known = find_thread(threads, thread->id);
 
 		if (!known || !is_spared(threads, known))
@@ -140,12 +135,11 @@ int gputopo__threads_restore(struct arena *arena, const struct threads *threads)
 const struct gputopo_set *gputopo__process_cpus(struct arena *arena)
 {
 	struct threads threads = { 0 };
-	const struct thread *thread;
 	const struct gputopo_set *cpus = NULL;
 
 	gputopo__affinity_get(arena, 0, &cpus);
 	gputopo__threads_remember(arena, &threads);
-	list_for_each(thread, &threads.known)
+	list_for_each(const struct thread *, thread, &threads.known)
 		if (cpus && !gputopo_set_includes(cpus, thread->old_cpus))
 			cpus = gputopo__set_or(arena, cpus, thread->old_cpus);
 	return cpus;

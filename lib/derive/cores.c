@@ -26,8 +26,6 @@ static int compare_cores(const void *first, const void *second)
 
 static const struct gputopo_node *node_of(const struct gputopo_topology *topology, int cpu)
 {
-	const struct gputopo_node *node;
-
 	for_each_node(node, topology)
 		if (gputopo_set_contains(node->cpus, cpu))
 			return node;

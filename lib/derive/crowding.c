@@ -7,9 +7,8 @@ static int count_free_cores(struct gputopo_topology *topology, const struct list
 			    const struct gputopo_node *node)
 {
 	struct set_builder bound = { .arena = &topology->arena };
-	const struct gputopo_set *mask;
 
-	list_for_each(mask, masks)
+	list_for_each(const struct gputopo_set *, mask, masks)
 		if (gputopo_set_overlap(mask, node->cpus) &&
 		    !gputopo_set_includes(mask, node->cpus))
 			gputopo__set_add(&bound, mask);
@@ -24,14 +23,12 @@ static int is_crowded(struct gputopo_topology *topology, const struct list *mask
 		      const struct gputopo_set *cpus)
 {
 	int cores = gputopo_core_count(topology, cpus);
-	const struct gputopo_set *mask;
-	const struct gputopo_node *node;
 	int processes = 0;
 	int free_cores = 0;
 
 	if (cores <= 0)
 		return UNKNOWN;
-	list_for_each(mask, masks)
+	list_for_each(const struct gputopo_set *, mask, masks)
 		processes += gputopo_set_includes(cpus, mask);
 	if (processes <= cores)
 		return 0;
@@ -52,9 +49,7 @@ static int is_crowded(struct gputopo_topology *topology, const struct list *mask
 static const struct gputopo_process *first_on(const struct gputopo_topology *topology,
 					      const struct gputopo_set *cpus)
 {
-	const struct gputopo_process *process;
-
-	list_for_each(process, &topology->processes)
+	list_for_each(const struct gputopo_process *, process, &topology->processes)
 		if (process->cpus && cpus && gputopo__set_equal(process->cpus, cpus))
 			return process;
 	return NULL;
@@ -63,16 +58,14 @@ static const struct gputopo_process *first_on(const struct gputopo_topology *top
 void gputopo__find_crowds(struct gputopo_topology *topology)
 {
 	struct list masks = { 0 };
-	const struct gputopo_set *mask;
-	struct gputopo_process *process;
 
-	list_for_each(mask, &topology->other_process_cpus)
+	list_for_each(const struct gputopo_set *, mask, &topology->other_process_cpus)
 		if (!gputopo__set_is_empty(mask))
 			gputopo__list_add(&topology->arena, &masks, mask);
-	list_for_each(process, &topology->processes)
+	list_for_each(struct gputopo_process *, process, &topology->processes)
 		if (process->gpu_count && !gputopo__set_is_empty(process->cpus))
 			gputopo__list_add(&topology->arena, &masks, process->cpus);
-	list_for_each(process, &topology->processes) {
+	list_for_each(struct gputopo_process *, process, &topology->processes) {
 		const struct gputopo_process *first = first_on(topology, process->cpus);
 
 		if (first && first != process)

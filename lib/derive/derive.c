@@ -11,12 +11,7 @@ static const struct gputopo_set *cpus_near(const struct gputopo_topology *topolo
 
 void gputopo__derive(struct gputopo_topology *topology)
 {
-	struct gputopo_pci *pci;
-	struct gputopo_gpu *gpu;
-	struct gputopo_nic *nic;
-	struct gputopo_disk *disk;
-
-	list_for_each(pci, &topology->pci)
+	list_for_each(struct gputopo_pci *, pci, &topology->pci)
 		pci->index = pci_index;
 	gputopo__index_uuids(topology);
 	gputopo__groups_sort(topology);

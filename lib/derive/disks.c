@@ -27,8 +27,6 @@ void gputopo__find_nearest_disks(struct gputopo_topology *topology)
 {
 	static const struct device_kind kind = { is_on_another_node, distance_to };
 	struct list local = { 0 };
-	const struct gputopo_disk *disk;
-	struct gputopo_gpu *gpu;
 
 	for_each_disk(disk, topology)
 		if (!is_network_volume(disk->pci))

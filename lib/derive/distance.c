@@ -38,7 +38,7 @@ const struct gputopo_node *gputopo__nearest_memory(const struct gputopo_topology
 						   const struct gputopo_node *from,
 						   const struct gputopo_set *allowed)
 {
-	const struct gputopo_node *node, *nearest = NULL;
+	const struct gputopo_node *nearest = NULL;
 	int64_t least = INT64_MAX;
 
 	for_each_node(node, topology) {
@@ -86,9 +86,8 @@ static struct list nearest_within(int farthest_path, const struct gputopo_gpu *g
 {
 	struct distance least = { .path = farthest_path };
 	struct list nearest = { 0 };
-	const void *device;
 
-	list_for_each(device, devices) {
+	list_for_each(const void *, device, devices) {
 		if (least.path < GPUTOPO_PATH_SYS && kind->is_on_another_node(gpu, device))
 			continue;
 

@@ -4,7 +4,7 @@
 
 static const struct gputopo_node *only_node_with_cpus(const struct gputopo_topology *topology)
 {
-	const struct gputopo_node *node, *only = NULL;
+	const struct gputopo_node *only = NULL;
 
 	if (topology->lacks_nodes)
 		return NULL;
@@ -25,8 +25,6 @@ static const struct gputopo_node *only_node_with_cpus(const struct gputopo_topol
 static const struct gputopo_node *node_holding(struct gputopo_topology *topology,
 					       const struct gputopo_set *cpus)
 {
-	const struct gputopo_node *node;
-
 	if (cpus && topology->cpus)
 		cpus = gputopo__set_and(&topology->arena, cpus, topology->cpus);
 	if (gputopo__set_is_empty(cpus))
@@ -40,9 +38,8 @@ static const struct gputopo_node *node_holding(struct gputopo_topology *topology
 void gputopo__infer_nodes(struct gputopo_topology *topology)
 {
 	const struct gputopo_node *only = only_node_with_cpus(topology);
-	struct gputopo_pci *pci;
 
-	list_for_each(pci, &topology->pci) {
+	list_for_each(struct gputopo_pci *, pci, &topology->pci) {
 		if (pci->node >= 0 || pci->node_is_offline || pci->kind != GPUTOPO_PCI_ENDPOINT)
 			continue;
 
@@ -55,8 +52,6 @@ void gputopo__infer_nodes(struct gputopo_topology *topology)
 
 bool gputopo__lacks_locality(const struct gputopo_topology *topology)
 {
-	const struct gputopo_gpu *gpu;
-
 	for_each_gpu(gpu, topology)
 		if (gpu->state != GPUTOPO_GPU_LOST &&
 		    (gpu->pci->node < 0 || gpu->pci->node_is_doubtful))
@@ -105,9 +100,7 @@ static bool settle_gpu(const struct gputopo_topology *topology, struct gputopo_g
 /* A bridge is where the devices below it are. */
 static void lend_nodes_to_bridges(struct gputopo_topology *topology)
 {
-	const struct gputopo_pci *pci;
-
-	list_for_each(pci, &topology->pci)
+	list_for_each(const struct gputopo_pci *, pci, &topology->pci)
 		for (struct gputopo_pci *above = pci->parent; above; above = above->parent)
 			if (above->node < 0)
 				gputopo__pci_set_node(above, pci->node, pci->node_source);
@@ -117,7 +110,6 @@ static void settle_gpus(struct gputopo_topology *topology)
 {
 	const struct gputopo_set *straddling = &gputopo__empty_set;
 	struct arena *arena = &topology->arena;
-	struct gputopo_gpu *gpu;
 
 	for_each_gpu(gpu, topology)
 		if (!settle_gpu(topology, gpu))
@@ -133,7 +125,6 @@ static void settle_gpus(struct gputopo_topology *topology)
 static void warn_of_missing_nodes(struct gputopo_topology *topology)
 {
 	struct list unplaced = { 0 };
-	const struct gputopo_gpu *gpu;
 	const char *others = "";
 	bool is_doubtful = false;
 

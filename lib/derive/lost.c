@@ -3,8 +3,6 @@
 
 static bool has_live_twin(const struct gputopo_topology *topology, const struct gputopo_gpu *gpu)
 {
-	const struct gputopo_gpu *twin;
-
 	for_each_gpu(twin, topology)
 		if (twin->pci->device == gpu->pci->device && twin->pci->link.width > 0)
 			return true;
@@ -30,8 +28,6 @@ static bool is_lost(const struct gputopo_topology *topology, const struct gputop
 
 void gputopo__find_lost_gpus(struct gputopo_topology *topology)
 {
-	struct gputopo_gpu *gpu;
-
 	for_each_gpu(gpu, topology) {
 		if (is_lost(topology, gpu))
 			gputopo__gpu_set_state(gpu, GPUTOPO_GPU_LOST, GPUTOPO_SOURCE_SYSFS);

@@ -24,10 +24,9 @@ static int64_t bandwidth_of(const struct gputopo_nic *nic)
 
 static int64_t greatest(const struct list *nics, measure_function *measure)
 {
-	const struct gputopo_nic *nic;
 	int64_t most = UNKNOWN;
 
-	list_for_each(nic, nics)
+	list_for_each(const struct gputopo_nic *, nic, nics)
 		most = MAX(most, measure(nic));
 	return most;
 }
@@ -35,10 +34,9 @@ static int64_t greatest(const struct list *nics, measure_function *measure)
 /* INT64_MAX if there are no NICs. It is negative unless the measure of each is known. */
 static int64_t least(const struct list *nics, measure_function *measure)
 {
-	const struct gputopo_nic *nic;
 	int64_t lowest = INT64_MAX;
 
-	list_for_each(nic, nics)
+	list_for_each(const struct gputopo_nic *, nic, nics)
 		lowest = MIN(lowest, measure(nic));
 	return lowest;
 }
@@ -46,11 +44,10 @@ static int64_t least(const struct list *nics, measure_function *measure)
 struct distance gputopo__nic_distance(const struct gputopo_gpu *gpu, const struct gputopo_nic *nic)
 {
 	struct distance best = { .path = NO_KNOWN_PATH };
-	const struct gputopo_nic *member;
 
 	if (nic->members.count == 0)
 		return gputopo__device_distance(gpu, nic->pci);
-	list_for_each(member, &nic->members) {
+	list_for_each(const struct gputopo_nic *, member, &nic->members) {
 		struct distance distance = gputopo__device_distance(gpu, member->pci);
 
 		if (gputopo__nic_usable(member) != 0 &&
@@ -63,11 +60,10 @@ struct distance gputopo__nic_distance(const struct gputopo_gpu *gpu, const struc
 /* Keeps the NICs that have the greatest measure. */
 static void keep_greatest(struct list *nics, measure_function *measure)
 {
-	struct gputopo_nic *nic;
 	int64_t most = greatest(nics, measure);
 	size_t kept = 0;
 
-	list_for_each(nic, nics)
+	list_for_each(struct gputopo_nic *, nic, nics)
 		if (measure(nic) == most)
 			nics->items[kept++] = nic;
 	nics->count = kept;
@@ -105,8 +101,6 @@ static uint64_t nic_key(const void *nic)
 static void find_bond_members(struct gputopo_topology *topology)
 {
 	struct list bonded = { 0 };
-	const struct gputopo_nic *member;
-	struct gputopo_nic *nic;
 
 	for_each_nic(nic, topology)
 		if (nic->bond)
@@ -115,7 +109,7 @@ static void find_bond_members(struct gputopo_topology *topology)
 		nic->members.count = 0;
 		if (!nic->name || nic->bond)
 			continue;
-		list_for_each(member, &bonded)
+		list_for_each(const struct gputopo_nic *, member, &bonded)
 			if (strcmp(member->bond, nic->name) == 0)
 				gputopo__list_add(&topology->arena, &nic->members, member);
 	}
@@ -163,10 +157,9 @@ static int64_t beats_ethernet(const struct gputopo_nic *nic)
 /* Removes the NICs from the list that are candidates no longer. */
 static void keep_candidates(struct list *nics)
 {
-	struct gputopo_nic *nic;
 	size_t kept = 0;
 
-	list_for_each(nic, nics)
+	list_for_each(struct gputopo_nic *, nic, nics)
 		if (nic->standing == GPUTOPO_NIC_CANDIDATE)
 			nics->items[kept++] = nic;
 	nics->count = kept;
@@ -175,7 +168,6 @@ static void keep_candidates(struct list *nics)
 struct list gputopo__list_possible_nics(struct gputopo_topology *topology)
 {
 	struct list candidates = { 0 };
-	struct gputopo_nic *nic;
 
 	gputopo__nics_sort(topology);
 	find_bond_members(topology);
@@ -185,13 +177,13 @@ struct list gputopo__list_possible_nics(struct gputopo_topology *topology)
 			gputopo__list_add(&topology->arena, &candidates, nic);
 	}
 
-	list_for_each(nic, &candidates)
+	list_for_each(struct gputopo_nic *, nic, &candidates)
 		if (yields_to_card(&candidates, nic))
 			nic->standing = GPUTOPO_NIC_VIRTUAL;
 	keep_candidates(&candidates);
 
 	bool has_better = greatest(&candidates, beats_ethernet) > 0;
-	list_for_each(nic, &candidates)
+	list_for_each(struct gputopo_nic *, nic, &candidates)
 		if (has_better && nic->fabric == GPUTOPO_FABRIC_ETHERNET)
 			nic->standing = GPUTOPO_NIC_OTHER_FABRIC;
 	keep_candidates(&candidates);
@@ -206,10 +198,9 @@ static void keep_best_fabric(struct list *nics, measure_function *measure)
 {
 	double totals[FABRICS] = { 0 }; /* a made-up file's figures could overflow an integer */
 	size_t counts[FABRICS] = { 0 };
-	struct gputopo_nic *nic;
 	size_t best = GPUTOPO_FABRIC_UNKNOWN;
 
-	list_for_each(nic, nics) {
+	list_for_each(struct gputopo_nic *, nic, nics) {
 		if (nic->fabric == GPUTOPO_FABRIC_UNKNOWN)
 			continue;
 		totals[nic->fabric] += measure ? (double)measure(nic) : 0;
@@ -219,7 +210,7 @@ static void keep_best_fabric(struct list *nics, measure_function *measure)
 		if (totals[fabric] > totals[best] ||
 		    (totals[fabric] == totals[best] && counts[fabric] > counts[best]))
 			best = fabric;
-	list_for_each(nic, nics)
+	list_for_each(struct gputopo_nic *, nic, nics)
 		if (nic->fabric != best && !is_up_on_unknown_fabric(nic))
 			nic->standing = GPUTOPO_NIC_OTHER_FABRIC;
 	keep_candidates(nics);
@@ -227,10 +218,9 @@ static void keep_best_fabric(struct list *nics, measure_function *measure)
 
 static void leave_out_slow(struct list *nics, measure_function *measure)
 {
-	struct gputopo_nic *nic;
 	int64_t best = greatest(nics, measure);
 
-	list_for_each(nic, nics)
+	list_for_each(struct gputopo_nic *, nic, nics)
 		if (measure(nic) >= 0 && measure(nic) < best / SLOW_FACTOR)
 			nic->standing = GPUTOPO_NIC_SLOW;
 	keep_candidates(nics);
@@ -251,7 +241,6 @@ static struct list filter_by_rate(struct gputopo_topology *topology)
 static bool any_gpu_has_ties(struct gputopo_topology *topology, const struct list *nics)
 {
 	const struct nic_candidates candidates = { .nics = *nics };
-	const struct gputopo_gpu *gpu;
 
 	/* GPUs without a driver are not always loaded, so they must not change the choice. */
 	for_each_gpu(gpu, topology) {
@@ -296,7 +285,6 @@ struct nic_candidates gputopo__choose_nic_candidates(struct gputopo_topology *to
 {
 	struct list nics = filter_by_rate(topology);
 	bool may_weigh = needs_bandwidth(topology, &nics);
-	const struct gputopo_nic *nic;
 
 	keep_best_fabric(&nics, may_weigh && least(&nics, bandwidth_of) >= 0 ? bandwidth_of : NULL);
 	leave_out_slow(&nics, rate_of);
@@ -304,7 +292,7 @@ struct nic_candidates gputopo__choose_nic_candidates(struct gputopo_topology *to
 	bool weighs_bandwidth = may_weigh && least(&nics, bandwidth_of) >= 0;
 	if (weighs_bandwidth)
 		leave_out_slow(&nics, bandwidth_of);
-	list_for_each(nic, &nics)
+	list_for_each(const struct gputopo_nic *, nic, &nics)
 		if (nic->fabric != GPUTOPO_FABRIC_UNKNOWN)
 			topology->fabric = nic->fabric;
 	return (struct nic_candidates){ .nics = nics, .weighs_bandwidth = weighs_bandwidth };

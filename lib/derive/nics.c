@@ -5,9 +5,7 @@
 
 static void take_mapped_nics(struct gputopo_gpu *gpu)
 {
-	const struct gputopo_nic *nic;
-
-	list_for_each(nic, &gpu->mapped_nics) {
+	list_for_each(const struct gputopo_nic *, nic, &gpu->mapped_nics) {
 		if (gputopo__nic_usable(nic) != 0 && nic->can_open != 0)
 			gputopo__list_add(&gpu->topology->arena, &gpu->nics, nic);
 		else if (gputopo__nic_usable(nic) == 0)
@@ -20,9 +18,8 @@ static struct list ties_of(const struct gputopo_gpu *gpu, const struct nic_candi
 {
 	struct list best = gputopo__best_nics(gpu, candidates);
 	struct list unmapped = { 0 };
-	const struct gputopo_nic *nic;
 
-	list_for_each(nic, &best)
+	list_for_each(const struct gputopo_nic *, nic, &best)
 		if (!nic->is_mapped)
 			gputopo__list_add(&gpu->topology->arena, &unmapped, nic);
 	return unmapped.count ? unmapped : best;
@@ -106,7 +103,6 @@ static void give_part(struct gputopo_gpu *gpu, size_t place, size_t parts)
 static void assign_to_gpu(struct gputopo_gpu *gpu)
 {
 	const char *reason = why_hidden(gpu, &gpu->tied_nics);
-	const struct gputopo_gpu *other;
 	size_t rivals = 1;
 	size_t place = 0;
 
@@ -144,7 +140,6 @@ static bool is_missed(const struct gputopo_topology *topology, const struct gput
 static void find_missed_nic(struct gputopo_gpu *gpu)
 {
 	struct distance nearest = { .path = NO_KNOWN_PATH };
-	const struct gputopo_nic *nic;
 
 	if (gpu->nics.count)
 		nearest = gputopo__nic_distance(gpu, gpu->nics.items[0]);
@@ -163,7 +158,6 @@ static void find_missed_nic(struct gputopo_gpu *gpu)
 void gputopo__assign_nics(struct gputopo_topology *topology)
 {
 	struct nic_candidates candidates = gputopo__choose_nic_candidates(topology);
-	struct gputopo_gpu *gpu;
 
 	for_each_gpu(gpu, topology) {
 		take_mapped_nics(gpu);

@@ -58,9 +58,7 @@ static enum gputopo_path_class classify(const struct gputopo_pci *a, const struc
 static struct gputopo_nvlink links_of(const struct gputopo_gpu *gpu, enum gputopo_nvlink_kind kind,
 				      const struct gputopo_gpu *peer)
 {
-	const struct gputopo_nvlink *links;
-
-	list_for_each(links, &gpu->nvlinks)
+	list_for_each(const struct gputopo_nvlink *, links, &gpu->nvlinks)
 		if (links->kind == kind && links->peer == peer)
 			return *links;
 	return (struct gputopo_nvlink){ 0 };

@@ -195,13 +195,11 @@ static bool improve_by_swap(struct search *search)
  */
 static bool grow(struct search *search, size_t missing, struct list *met)
 {
-	const bool *earlier;
-
 	for (size_t size = 2; size <= missing; size++) {
 		add_strongest(search);
 		if (!powerof2(size))
 			continue;
-		list_for_each(earlier, met)
+		list_for_each(const bool *, earlier, met)
 			if (memcmp(earlier, search->is_in, search->count * sizeof(bool)) == 0)
 				return false;
 		gputopo__list_copy(search->arena, met++, search->is_in,
@@ -344,13 +342,12 @@ static int find_candidates(struct arena *arena, const struct gputopo_topology *t
 			   const char *among, struct list *gpus, struct gputopo_error *error)
 {
 	struct list names = gputopo__listed_names(arena, among);
-	const struct gputopo_gpu *gpu;
-	const char *name;
 
 	for_each_gpu(gpu, topology)
 		if (!among && gpu->state == GPUTOPO_GPU_OK && !gpu->is_display_only)
 			add_candidate(arena, gpus, gpu);
-	list_for_each(name, &names) {
+	list_for_each(const char *, name, &names) {
+		const struct gputopo_gpu *gpu;
 		int status = gputopo_gpu_find(topology, name, &gpu, error);
 
 		if (status < 0)
@@ -362,9 +359,7 @@ static int find_candidates(struct arena *arena, const struct gputopo_topology *t
 
 static bool lacks_nvlinks(const struct list *gpus)
 {
-	const struct gputopo_gpu *gpu;
-
-	list_for_each(gpu, gpus)
+	list_for_each(const struct gputopo_gpu *, gpu, gpus)
 		if (gpus->count > 1 && !gputopo_gpu_source(gpu, GPUTOPO_FACT_NVLINKS))
 			return true;
 	return false;

@@ -70,11 +70,9 @@ static struct list objects_with_cpus(struct gputopo_tree *tree,
 		[GPUTOPO_GROUP_L2] = GPUTOPO_OBJECT_L2,
 		[GPUTOPO_GROUP_L3] = GPUTOPO_OBJECT_L3,
 	};
-	const struct gputopo_object *node;
-	const struct gputopo_group *group;
 	struct list objects = { 0 };
 
-	list_for_each(node, &tree->nodes) {
+	list_for_each(const struct gputopo_object *, node, &tree->nodes) {
 		if (gputopo__set_is_empty(node->cpus) ||
 		    !gputopo_set_includes(tree->root.cpus, node->cpus))
 			continue;
@@ -83,7 +81,8 @@ static struct list objects_with_cpus(struct gputopo_tree *tree,
 			node_around[cpu] = node->cpus;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
-		list_for_each(group, &tree->topology->groupings[i].groups) {
+		list_for_each(const struct gputopo_group *, group,
+			      &tree->topology->groupings[i].groups) {
 			struct gputopo_object object = { .kind = kinds[i],
 							 .index = group_index,
 							 .cpus = group->cpus,
@@ -144,7 +143,6 @@ static void nest_by_cpus(struct gputopo_tree *tree)
 	size_t cpu_count = (size_t)gputopo__set_last(tree->root.cpus) + 1;
 	const struct gputopo_set **around = gputopo__alloc(&tree->arena, cpu_count, sizeof(void *));
 	struct gputopo_object **deepest = gputopo__alloc(&tree->arena, cpu_count, sizeof(void *));
-	struct gputopo_object *object;
 
 	if (!around || !deepest)
 		return;
@@ -153,18 +151,15 @@ static void nest_by_cpus(struct gputopo_tree *tree)
 	if (tree->arena.failed)
 		return;
 	gputopo__list_sort(&objects, outermost_first);
-	list_for_each(object, &objects)
+	list_for_each(struct gputopo_object *, object, &objects)
 		nest(tree, object, deepest);
 	gputopo__list_sort(&tree->root.children, by_first_cpu);
-	list_for_each(object, &objects)
+	list_for_each(struct gputopo_object *, object, &objects)
 		gputopo__list_sort(&object->children, by_first_cpu);
 }
 
 static void add_cpus_and_nodes(struct gputopo_tree *tree)
 {
-	const struct gputopo_node *node;
-	struct gputopo_object *object;
-
 	for_each_node(node, tree->topology)
 		add_object(tree, &tree->nodes,
 			   (struct gputopo_object){ .kind = GPUTOPO_OBJECT_NODE,
@@ -173,7 +168,7 @@ static void add_cpus_and_nodes(struct gputopo_tree *tree)
 						    .node = node });
 	if (!gputopo__set_is_empty(tree->root.cpus))
 		nest_by_cpus(tree);
-	list_for_each(object, &tree->nodes) {
+	list_for_each(struct gputopo_object *, object, &tree->nodes) {
 		if (object->parent)
 			continue;
 		object->parent = &tree->root;
@@ -238,23 +233,21 @@ static void add_pci_tree(struct gputopo_tree *tree)
 {
 	const struct list *all = &tree->topology->pci;
 	bool *is_parent = gputopo__alloc(&tree->arena, all->count, sizeof(bool));
-	const struct gputopo_pci *pci;
-	struct gputopo_object *object;
 
 	tree->pci = gputopo__alloc(&tree->arena, all->count, sizeof(*tree->pci));
 	if (!is_parent || !tree->pci)
 		return;
-	list_for_each(pci, all)
+	list_for_each(const struct gputopo_pci *, pci, all)
 		if (pci->parent)
 			is_parent[pci->parent->index] = true;
-	list_for_each(pci, all) {
+	list_for_each(const struct gputopo_pci *, pci, all) {
 		bool is_leaf = pci->kind != GPUTOPO_PCI_HOST_BRIDGE && !is_parent[pci->index];
 
 		if (is_leaf || pci->kind == GPUTOPO_PCI_ENDPOINT)
 			add_branch(tree, pci);
 	}
 	for (size_t i = 0; i < all->count && !tree->arena.failed; i++) {
-		list_for_each(object, &tree->pci[i]) {
+		list_for_each(struct gputopo_object *, object, &tree->pci[i]) {
 			object->parent = parent_of(tree, object);
 			attach(tree, object);
 		}
@@ -273,10 +266,6 @@ static struct gputopo_object *add_device(struct gputopo_tree *tree, enum gputopo
 
 static void add_devices(struct gputopo_tree *tree)
 {
-	const struct gputopo_gpu *gpu;
-	const struct gputopo_nic *nic;
-	const struct gputopo_disk *disk;
-
 	for_each_gpu(gpu, tree->topology) {
 		struct gputopo_object *object =
 			add_device(tree, GPUTOPO_OBJECT_GPU, gpu_index,
@@ -296,9 +285,8 @@ static void add_devices(struct gputopo_tree *tree)
 static struct gputopo_object *object_of_gpu(const struct gputopo_tree *tree,
 					    const struct gputopo_gpu *gpu)
 {
-	struct gputopo_object *child;
-
-	list_for_each(child, &gputopo_tree_find_pci(tree, gpu->pci)->children)
+	list_for_each(struct gputopo_object *, child,
+		      &gputopo_tree_find_pci(tree, gpu->pci)->children)
 		if (child->gpu == gpu)
 			return child;
 	return NULL;
@@ -324,13 +312,10 @@ static struct gputopo_object *far_end_of(struct gputopo_tree *tree, struct gputo
 
 static void add_edges(struct gputopo_tree *tree)
 {
-	const struct gputopo_nvlink *links;
-	const struct gputopo_gpu *gpu;
-
 	for_each_gpu(gpu, tree->topology) {
 		struct gputopo_object *near = object_of_gpu(tree, gpu);
 
-		list_for_each(links, &gpu->nvlinks) {
+		list_for_each(const struct gputopo_nvlink *, links, &gpu->nvlinks) {
 			struct gputopo_object *far = far_end_of(tree, near, links);
 			struct gputopo_edge out = { .to = far, .links = links };
 			struct gputopo_edge back = { .to = near, .links = links };

@@ -4,8 +4,6 @@
 
 static bool has_gpu(const struct gputopo_topology *topology, const struct gputopo_node *node)
 {
-	const struct gputopo_gpu *gpu;
-
 	for_each_gpu(gpu, topology)
 		if (gpu->pci->node == node->id && !gpu->is_display_only)
 			return true;
@@ -45,7 +43,6 @@ static enum nearness nearness_of(const struct gputopo_node *node,
 enum gputopo_verdict gputopo__judge_cpus(const struct gputopo_gpu *const *gpus, size_t count,
 					 const struct gputopo_set *cpus)
 {
-	const struct gputopo_node *node;
 	bool has_near = false;
 	bool has_far = false;
 	size_t nodes = 0;
@@ -99,7 +96,6 @@ static void weigh_memory(struct gputopo_topology *topology, struct gputopo_proce
 			 const int64_t *memory)
 {
 	struct arena *arena = &topology->arena;
-	const struct gputopo_node *node;
 
 	process->local_memory = process->remote_memory = 0;
 	process->remote_nodes = &gputopo__empty_set;
@@ -132,9 +128,7 @@ static void judge(struct gputopo_topology *topology, struct gputopo_process *pro
 
 void gputopo__judge_processes(struct gputopo_topology *topology)
 {
-	struct gpu_process *process;
-
-	list_for_each(process, &topology->processes)
+	list_for_each(struct gpu_process *, process, &topology->processes)
 		judge(topology, &process->public, process->memory);
 }
 

@@ -466,15 +466,15 @@ static void record_listing(struct root *root, int status, const struct list *nam
 	record(root, recorded_path(root), GPUTOPO_ENTRY_DIRECTORY, "", 0);
 
 	const char *folder = gputopo__format(root->arena, "%s", recorded_path(root));
-	const char *name;
 	if (status < 0) {
-		name = failure_text(root, status);
+		const char *name = failure_text(root, status);
+
 		gputopo__root_record(root, gputopo__format(root->arena, "%s/%s", folder, name), "");
 		return;
 	}
 
 	/* A name counts even if nothing below it can be read. */
-	list_for_each(name, names)
+	list_for_each(const char *, name, names)
 		gputopo__root_access(root, gputopo__format(root->arena, "%s/%s", folder, name),
 				     F_OK);
 }

@@ -64,7 +64,6 @@ static struct member *find(const struct gputopo_snapshot *snapshot, const char *
 static bool make_room(struct gputopo_snapshot *snapshot)
 {
 	size_t count = MAX(4 * snapshot->slot_count, FIRST_SLOT_COUNT);
-	struct member *entry;
 
 	if (2 * snapshot->entries.count < snapshot->slot_count)
 		return true;
@@ -74,7 +73,7 @@ static bool make_room(struct gputopo_snapshot *snapshot)
 		return false;
 	snapshot->slots = slots;
 	snapshot->slot_count = count;
-	list_for_each(entry, &snapshot->entries)
+	list_for_each(struct member *, entry, &snapshot->entries)
 		*slot_of(snapshot, entry->hash, entry->public.path, strlen(entry->public.path)) =
 			entry;
 	return true;

@@ -39,9 +39,8 @@ static bool is_tuned(const struct process *process)
 						  "OMPI_MCA_mca_base_envar_file_prefix");
 	struct list paths = gputopo__split(process->arena, list, ",:");
 	bool has_parameter = false;
-	const char *path;
 
-	list_for_each(path, &paths) {
+	list_for_each(const char *, path, &paths) {
 		struct bytes content = { 0 };
 
 		if (gputopo__read_file(path, &content) == 0)
@@ -67,9 +66,7 @@ static bool has_variable(const struct process *process)
 
 bool gputopo__user_chose_binding(const struct process *process)
 {
-	const char *word;
-
-	list_for_each(word, &process->parent.words) {
+	list_for_each(const char *, word, &process->parent.words) {
 		const char *start = word + strspn(word, "-");
 		const char *name =
 			*word == '-' ? gputopo__copy(process->arena, start, strcspn(start, "="))

@@ -9,7 +9,6 @@ static bool can_open(const struct gputopo_gpu *gpu)
 
 int gputopo__count_usable_gpus(const struct gputopo_topology *topology)
 {
-	const struct gputopo_gpu *gpu;
 	int count = 0;
 
 	for_each_gpu(gpu, topology)
@@ -26,9 +25,7 @@ static bool is_named(const char *uuid, const char *name)
 /* The device that the runtime would show for an entry. Of a divided GPU, that is the first part. */
 static struct device *device_for(const struct list *devices, const struct visible *entry)
 {
-	struct device *device;
-
-	list_for_each(device, devices) {
+	list_for_each(struct device *, device, devices) {
 		if (device->visible.gpu != entry->gpu)
 			continue;
 		if (entry->partition && entry->partition != device->visible.partition)
@@ -42,10 +39,9 @@ static struct device *device_for(const struct list *devices, const struct visibl
 /* A device is its GPU's address, and for a part of the GPU "@" and the part's name or index. */
 const char *gputopo__devices_text(struct arena *arena, const struct list *devices)
 {
-	const struct device *device;
 	struct list names = { 0 };
 
-	list_for_each(device, devices) {
+	list_for_each(const struct device *, device, devices) {
 		const struct visible *entry = &device->visible;
 		const char *name = entry->gpu->pci->text;
 
@@ -63,11 +59,10 @@ static struct list read_entries(const struct process *process, const char *text)
 {
 	struct list names = gputopo__split(process->arena, text, ",");
 	struct list entries = { 0 };
-	char *name;
 
 	if (names.count > GPUTOPO_MAX_GPUS)
 		return entries;
-	list_for_each(name, &names) {
+	list_for_each(char *, name, &names) {
 		struct gputopo_gpu *gpu =
 			gputopo__gpu_by_address(process->topology, strsep(&name, "@"));
 		struct visible entry = { .gpu = gpu };
@@ -86,10 +81,9 @@ static struct list read_entries(const struct process *process, const char *text)
 
 static struct list devices_for(const struct process *process, struct list entries)
 {
-	const struct visible *entry;
 	struct list devices = { 0 };
 
-	list_for_each(entry, &entries)
+	list_for_each(const struct visible *, entry, &entries)
 		gputopo__list_add(process->arena, &devices,
 				  device_for(&process->devices.all, entry));
 	return devices;
@@ -106,7 +100,6 @@ static const struct gputopo_node *node_of(const struct gputopo_topology *topolog
 {
 	const struct gputopo_node *home = gputopo__node_find(topology, gpu->pci->node);
 	int first = home ? gputopo__set_first(home->cpus) : -1;
-	const struct gputopo_node *node;
 
 	for_each_node(node, topology) {
 		bool is_near = first >= 0 ? gputopo_set_contains(node->cpus, first)
@@ -137,12 +130,11 @@ static bool names_instances(const struct process *process, const struct gputopo_
 			    const struct list *entries)
 {
 	const char *lists[] = { process->request.gpus, process->request.rank_gpus };
-	const struct visible *entry;
 
 	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
 		if (gpu->migs.count && lists[i] && strstr(lists[i], "MIG-"))
 			return true;
-	list_for_each(entry, entries)
+	list_for_each(const struct visible *, entry, entries)
 		if (entry->gpu == gpu && entry->mig_name)
 			return true;
 	return false;
@@ -152,16 +144,13 @@ static void add_devices_of(struct process *process, struct gputopo_gpu *gpu,
 			   const struct list *entries)
 {
 	struct device part = { .visible.gpu = gpu };
-	const struct partition *partition;
-	const struct gputopo_mig *mig;
-	const struct visible *entry;
 
 	if (names_instances(process, gpu, entries)) {
-		list_for_each(mig, &gpu->migs) {
+		list_for_each(const struct gputopo_mig *, mig, &gpu->migs) {
 			part.visible.mig_name = mig->uuid;
 			add_device(process, part, can_open(gpu));
 		}
-		list_for_each(entry, entries)
+		list_for_each(const struct visible *, entry, entries)
 			if (entry->gpu == gpu && !device_for(&process->devices.all, entry))
 				add_device(process, (struct device){ *entry, .is_unlisted = true },
 					   true);
@@ -169,7 +158,7 @@ static void add_devices_of(struct process *process, struct gputopo_gpu *gpu,
 	}
 	if (gpu->partitions.count == 0)
 		add_device(process, part, can_open(gpu));
-	list_for_each(partition, &gpu->partitions) {
+	list_for_each(const struct partition *, partition, &gpu->partitions) {
 		part.visible.partition = &partition->public;
 		add_device(process, part, can_open(gpu) && partition->is_usable);
 	}
@@ -181,7 +170,6 @@ void gputopo__list_devices(struct process *process)
 	struct list entries =
 		read_entries(process, process->earlier ? process->earlier->devices : NULL);
 	struct devices *devices = &process->devices;
-	struct gputopo_gpu *gpu;
 
 	if (entries.count == 0)
 		entries = topology->visible;
@@ -219,25 +207,23 @@ static const struct device *part_of(const struct devices *devices, struct gputop
 				    const char *name)
 {
 	const struct visible whole = { .gpu = gpu };
-	const struct device *device;
 
-	list_for_each(device, &devices->all) {
+	list_for_each(const struct device *, device, &devices->all) {
 		const struct visible *part = &device->visible;
 
 		if (part->gpu == gpu &&
 		    is_named(part->partition ? part->partition->uuid : part->mig_name, name))
 			return device;
 	}
-	device = device_for(&devices->visible, &whole);
-	return device ? device : device_for(&devices->all, &whole);
+
+	const struct device *shown = device_for(&devices->visible, &whole);
+	return shown ? shown : device_for(&devices->all, &whole);
 }
 
 int gputopo__find_devices(const struct process *process, struct list names, bool must_be_usable,
 			  struct list *devices, struct gputopo_error *error)
 {
-	const char *name;
-
-	list_for_each(name, &names) {
+	list_for_each(const char *, name, &names) {
 		int ordinal = gputopo__parse_int(name);
 		const struct device *device =
 			ordinal >= 0 ? device_numbered(process, (size_t)ordinal) : NULL;

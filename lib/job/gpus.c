@@ -8,11 +8,9 @@ static int devices_of_gpus(const struct process *process, const char *list, stru
 {
 	struct list names = gputopo__split(process->arena, list, ",+ ");
 	struct list gpus = { 0 };
-	const struct device *device;
-	const char *name;
 	int failure = 0;
 
-	list_for_each(name, &names) {
+	list_for_each(const char *, name, &names) {
 		const struct gputopo_gpu *gpu = NULL;
 		int status =
 			gputopo_gpu_find(process->topology, name, &gpu, failure ? NULL : error);
@@ -20,7 +18,7 @@ static int devices_of_gpus(const struct process *process, const char *list, stru
 		failure = failure ? failure : status;
 		gputopo__list_add(process->arena, &gpus, gpu);
 	}
-	list_for_each(device, &process->devices.all)
+	list_for_each(const struct device *, device, &process->devices.all)
 		if (gputopo__list_has(&gpus, device->visible.gpu))
 			gputopo__list_add(process->arena, devices, device);
 	return failure;
@@ -30,9 +28,8 @@ static int devices_of_gpus(const struct process *process, const char *list, stru
 static const char *value_on_command_line(const struct process *process, const char *name)
 {
 	const char *value = NULL;
-	const char *word;
 
-	list_for_each(word, &process->parent.words) {
+	list_for_each(const char *, word, &process->parent.words) {
 		const char *found = gputopo__after(gputopo__after(word, name), "=");
 
 		if (found && value)
@@ -178,10 +175,9 @@ static int compare_minors(const void *first, const void *second)
 /* Slurm numbers GPUs by their device files, which need not be in the order of the bus. */
 static struct list in_slurms_order(struct arena *arena, const struct list *devices)
 {
-	const struct device *device;
 	struct list sorted = { 0 };
 
-	list_for_each(device, devices) {
+	list_for_each(const struct device *, device, devices) {
 		if (gputopo_gpu_minor(device->visible.gpu) < 0)
 			return *devices;
 		gputopo__list_add(arena, &sorted, device);
@@ -314,7 +310,6 @@ static int list_gpus(const struct process *process, struct list *gpus, struct gp
 {
 	const struct request *request = &process->request;
 	bool is_filtered = request->job_gpus && process->slurm.gpu_count <= 0;
-	const struct device *device;
 	struct list jobs = { 0 };
 	int status = devices_of_gpus(process, request->job_gpus, &jobs, error);
 
@@ -328,7 +323,7 @@ static int list_gpus(const struct process *process, struct list *gpus, struct gp
 		return devices_of_gpus(process, process->chosen_gpu->pci->text, gpus, error);
 	if (request->no_gpu)
 		return 0;
-	list_for_each(device, &process->devices.visible) {
+	list_for_each(const struct device *, device, &process->devices.visible) {
 		if (device->visible.gpu->is_display_only && process->devices.visible.count > 1)
 			continue;
 		if (!is_filtered || gputopo__list_has(&jobs, device))

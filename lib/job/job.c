@@ -4,8 +4,6 @@
 
 static bool is_whole_nodes(const struct gputopo_topology *topology, const struct gputopo_set *cpus)
 {
-	const struct gputopo_node *node;
-
 	for_each_node(node, topology)
 		if (gputopo_set_overlap(cpus, node->cpus) &&
 		    !gputopo_set_includes(cpus, node->cpus))
@@ -16,8 +14,6 @@ static bool is_whole_nodes(const struct gputopo_topology *topology, const struct
 static bool lies_in_one_node(const struct gputopo_topology *topology,
 			     const struct gputopo_set *cpus)
 {
-	const struct gputopo_node *node;
-
 	for_each_node(node, topology)
 		if (gputopo_set_includes(node->cpus, cpus))
 			return true;
@@ -91,7 +87,6 @@ static void find_sharers(struct job *job)
 	struct list above = gpus_of_run_above(job);
 	struct list allotted = gputopo__allotted_gpus(process);
 	struct list sharers;
-	const struct device *device;
 
 	job->cpu_kind = CPUS_ALLOTTED;
 	if (above.count) {
@@ -115,7 +110,7 @@ static void find_sharers(struct job *job)
 	}
 
 	/* The job's own GPUs always have a share, and a processor's graphics has none otherwise. */
-	list_for_each(device, &devices->all)
+	list_for_each(const struct device *, device, &devices->all)
 		if (gputopo__list_has(&job->gpus, device) ||
 		    (gputopo__list_has(&sharers, device) && !device->visible.gpu->is_display_only))
 			gputopo__list_add(process->arena, &job->sharers, device);

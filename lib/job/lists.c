@@ -4,9 +4,7 @@
 
 bool gputopo__has_all(const struct list *whole, const struct list *part)
 {
-	const void *item;
-
-	list_for_each(item, part)
+	list_for_each(const void *, item, part)
 		if (!gputopo__list_has(whole, item))
 			return false;
 	return true;
@@ -20,18 +18,15 @@ void gputopo__add_once(struct arena *arena, struct list *list, const void *item)
 
 void gputopo__add_all(struct arena *arena, struct list *list, const struct list *items)
 {
-	const void *item;
-
-	list_for_each(item, items)
+	list_for_each(const void *, item, items)
 		gputopo__add_once(arena, list, item);
 }
 
 struct list gputopo__in_bus_order(const struct process *process, const struct list *devices)
 {
-	const struct device *device;
 	struct list sorted = { 0 };
 
-	list_for_each(device, &process->devices.all)
+	list_for_each(const struct device *, device, &process->devices.all)
 		if (gputopo__list_has(devices, device))
 			gputopo__list_add(process->arena, &sorted, device);
 	return sorted;
@@ -47,7 +42,6 @@ void gputopo__add_seat(struct arena *arena, struct list *seats, int rank, struct
 struct list gputopo__nodes_of(struct arena *arena, const struct gputopo_topology *topology,
 			      const struct gputopo_set *cpus)
 {
-	const struct gputopo_node *node;
 	struct list nodes = { 0 };
 
 	for_each_node(node, topology)

@@ -37,7 +37,6 @@ void gputopo__observe_network(struct job *job)
 	const struct process *process = job->process;
 	const struct request *request = &process->request;
 	struct ifaddrs *entries = NULL;
-	const struct gputopo_nic *nic;
 
 	if (!process->topology->is_this_machine)
 		return;

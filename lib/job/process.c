@@ -105,7 +105,6 @@ static int find_launcher(struct process *process, struct gputopo_error *error)
 static void imply_nodes(struct process *process)
 {
 	struct arena *arena = process->arena;
-	const struct gputopo_gpu *gpu;
 
 	if (process->topology->nodes.count)
 		return;

@@ -12,9 +12,7 @@
 const struct gputopo_variable *gputopo__find_variable(const struct list *variables,
 						      const char *name)
 {
-	const struct gputopo_variable *variable;
-
-	list_for_each(variable, variables)
+	list_for_each(const struct gputopo_variable *, variable, variables)
 		if (strcmp(variable->name, name) == 0)
 			return variable;
 	return NULL;
@@ -74,9 +72,8 @@ static const char *map_by_address(struct arena *arena, const struct gputopo_topo
 {
 	struct list pairs = gputopo__split(arena, topology->nic_map, ",");
 	struct list changed = { 0 };
-	const char *pair;
 
-	list_for_each(pair, &pairs) {
+	list_for_each(const char *, pair, &pairs) {
 		size_t length = strcspn(pair, "=");
 		struct list words =
 			gputopo__split(arena, gputopo__copy(arena, pair, length), " \t\r\n");
@@ -135,15 +132,14 @@ static void add_variables(struct writer *writer, const struct list *variables, b
 {
 	const struct process *process = writer->process;
 	const struct vendor *vendor = process->topology->vendor;
-	const struct gputopo_variable *variable;
 
 	for (const char *const *name = vendor->variables; *name; name++) {
 		const char *old_value = gputopo__variable(process->request.environment, *name);
+		const struct gputopo_variable *variable = gputopo__find_variable(variables, *name);
 
-		variable = gputopo__find_variable(variables, *name);
 		add_word(writer, "shown:", *name, variable ? variable->value : old_value);
 	}
-	list_for_each(variable, variables) {
+	list_for_each(const struct gputopo_variable *, variable, variables) {
 		const struct gputopo_variable *outers =
 			gputopo__change_of(process->outer, variable->name);
 		const char *old_value = gputopo__value_before_run(process, variable->name);
@@ -255,7 +251,6 @@ const struct record *gputopo__read_record(struct arena *arena,
 {
 	/* It can name files and set variables, so a set-uid program must not believe it. */
 	const char *text = gputopo__path_variable(environment, RECORD_VARIABLE);
-	char *word;
 
 	/* Unsetting this one is how a user says that a rank is to be placed afresh. */
 	if (!text || !gputopo__variable(environment, PLACED_VARIABLE))
@@ -265,7 +260,7 @@ const struct record *gputopo__read_record(struct arena *arena,
 	struct list words = gputopo__split(arena, text, " ");
 	if (!record || !gputopo__list_append(arena, &words, NULL))
 		return NULL;
-	list_for_each(word, &words)
+	list_for_each(char *, word, &words)
 		decode(word);
 
 	const struct environment facts = { (char **)words.items };
@@ -277,8 +272,9 @@ const struct record *gputopo__read_record(struct arena *arena,
 	record->job_cpus = gputopo__set_in(arena, gputopo__variable(&facts, "job"));
 	record->cpus = gputopo__set_in(arena, gputopo__variable(&facts, "cpus"));
 	record->memory_nodes = gputopo__set_in(arena, gputopo__variable(&facts, "nodes"));
-	record->memory_policy = gputopo__parse_int(gputopo__variable(&facts, "policy"));
-	list_for_each(word, &words)
+	record->memory_policy =
+		(enum gputopo_memory_policy)gputopo__parse_int(gputopo__variable(&facts, "policy"));
+	list_for_each(char *, word, &words)
 		read_word(arena, environment, word, record);
 	return record;
 }

@@ -46,9 +46,8 @@ static struct list read_sets(struct arena *arena, const char *list, bool are_ids
 {
 	struct list entries = gputopo__split(arena, list, ",");
 	struct list sets = { 0 };
-	char *entry;
 
-	list_for_each(entry, &entries) {
+	list_for_each(char *, entry, &entries) {
 		const char *text = strsep(&entry, "*");
 		int repeats = entry ? gputopo__parse_int(entry) : 1;
 		const struct gputopo_set *set;
@@ -67,9 +66,8 @@ static struct list read_sets(struct arena *arena, const char *list, bool are_ids
 static bool were_computed(struct arena *arena, const char *list)
 {
 	struct list masks = gputopo__split(arena, list, ",");
-	const char *mask;
 
-	list_for_each(mask, &masks)
+	list_for_each(const char *, mask, &masks)
 		if (!gputopo__after(mask, "0x") || strchr(mask, '*') ||
 		    strlen(mask) != strlen(masks.items[0]))
 			return false;

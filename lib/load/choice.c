@@ -26,7 +26,6 @@ static enum presence presence_of(const struct gputopo_gpu *gpu)
 
 static enum presence presence_in(const struct gputopo_topology *topology)
 {
-	const struct gputopo_gpu *gpu;
 	enum presence best = NO_GPU;
 
 	for_each_gpu(gpu, topology)
@@ -49,14 +48,13 @@ static void search(struct load *load, const struct gputopo_topology *blank,
 		   const struct vendor *vendor)
 {
 	struct gputopo_topology *topology = load->topology;
-	const struct gputopo_warning *warning;
 
 	restore(topology, blank);
 	topology->vendor = vendor;
 	topology->gpus = (struct list){ 0 };
 	topology->pci = (struct list){ 0 };
 	topology->warnings = (struct list){ 0 };
-	list_for_each(warning, &blank->warnings)
+	list_for_each(const struct gputopo_warning *, warning, &blank->warnings)
 		gputopo__list_add(load->arena, &topology->warnings, warning);
 
 	vendor->find_gpus(load);
@@ -109,10 +107,8 @@ void gputopo__find_vendors_gpus(struct load *load)
 /* A description lists every PCI function, and so the GPUs of other vendors too. */
 static const struct vendor *other_vendor_in(const struct gputopo_topology *topology)
 {
-	const struct gputopo_pci *pci;
-
 	for (const struct vendor *const *vendor = gputopo__vendors; *vendor; vendor++)
-		list_for_each(pci, &topology->pci)
+		list_for_each(const struct gputopo_pci *, pci, &topology->pci)
 			if (*vendor != topology->vendor && gputopo__is_gpu_of(*vendor, pci))
 				return *vendor;
 	return NULL;

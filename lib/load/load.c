@@ -84,7 +84,6 @@ int gputopo_load(const struct gputopo_options *options, struct gputopo_topology 
 		 struct gputopo_error *error)
 {
 	static const struct gputopo_options defaults = { .flags = GPUTOPO_LOAD_DEFAULT };
-	const struct gputopo_warning *warning;
 	struct gputopo_error cause = { 0 };
 
 	if (!options)
@@ -103,7 +102,7 @@ int gputopo_load(const struct gputopo_options *options, struct gputopo_topology 
 		return status;
 	}
 	if (options->log)
-		list_for_each(warning, &made->warnings)
+		list_for_each(const struct gputopo_warning *, warning, &made->warnings)
 			options->log(warning, options->log_data);
 	*topology = made;
 	return 0;

@@ -21,10 +21,9 @@ static int parse_list(struct arena *arena, const char *text, struct nic_list *li
 		      struct gputopo_error *error)
 {
 	struct list words = gputopo__split(arena, text, "," SPACE);
-	const char *word;
 
 	*list = (struct nic_list){ .excludes = gputopo__after(gputopo__list_at(&words, 0), "^") };
-	list_for_each(word, &words) {
+	list_for_each(const char *, word, &words) {
 		if (*word == '^' && !list->excludes)
 			return FAIL(error, -EINVAL,
 				    "in the list of NICs \"%s\", a ^ must come first", text);
@@ -58,9 +57,8 @@ static int parse_map(struct arena *arena, const char *text, struct list *pairs,
 		     struct gputopo_error *error)
 {
 	struct list entries = gputopo__split(arena, text, ",");
-	const char *entry;
 
-	list_for_each(entry, &entries) {
+	list_for_each(const char *, entry, &entries) {
 		if (entry[strspn(entry, SPACE)] == '\0')
 			continue;
 
@@ -115,8 +113,6 @@ static bool matches(const char *pattern, const struct gputopo_nic *nic)
 static int apply_list(struct load *load)
 {
 	struct nic_list list;
-	struct gputopo_nic *nic;
-	const char *pattern;
 	bool any_matches = false;
 	int status = parse_list(load->arena, load->options->nics, &list, load->error);
 
@@ -124,7 +120,7 @@ static int apply_list(struct load *load)
 		return status;
 	for_each_nic(nic, load->topology)
 		nic->is_ruled_out = !list.excludes;
-	list_for_each(pattern, &list.patterns) {
+	list_for_each(const char *, pattern, &list.patterns) {
 		bool is_name = !strpbrk(pattern, "*?[") &&
 			       gputopo__fabric_named(pattern) == GPUTOPO_FABRIC_UNKNOWN;
 		bool is_found = false;
@@ -153,8 +149,6 @@ static int apply_list(struct load *load)
 /* A job that has only some GPUs cannot tell the others' ordinals, and may not see their UUIDs. */
 static bool has_gpus_out_of_sight(const struct gputopo_topology *topology)
 {
-	const struct gputopo_gpu *gpu;
-
 	for_each_gpu(gpu, topology)
 		if (gpu->state == GPUTOPO_GPU_HIDDEN || gpu->state == GPUTOPO_GPU_INACCESSIBLE)
 			return true;
@@ -185,7 +179,6 @@ static int apply_pair(struct load *load, const struct pair *pair)
 {
 	const struct gputopo_gpu *found;
 	struct gputopo_error cause;
-	const char *name;
 
 	if (gputopo_gpu_find(load->topology, pair->gpu, &found, &cause) < 0)
 		return handle_unknown_gpu(load, pair->gpu, &cause);
@@ -193,7 +186,7 @@ static int apply_pair(struct load *load, const struct pair *pair)
 		load->topology->nic_map_is_relative = true;
 
 	struct gputopo_gpu *gpu = found->pci->gpu;
-	list_for_each(name, &pair->nics) {
+	list_for_each(const char *, name, &pair->nics) {
 		struct gputopo_nic *nic =
 			(struct gputopo_nic *)gputopo_nic_find(load->topology, name);
 

@@ -44,9 +44,8 @@ static void refuse_sample(struct load *load, const char *folder, const char *nam
 {
 	struct list files = gputopo__read_directory(load->reader, "%s", folder);
 	struct list names = { 0 };
-	char *file;
 
-	list_for_each(file, &files) {
+	list_for_each(char *, file, &files) {
 		char *suffix = strstr(file, SUFFIX);
 
 		if (suffix && gputopo__list_add(load->arena, &names, file))
@@ -88,13 +87,13 @@ static bool holds_machine(struct load *load, const char *top)
 /* Archives, and the folders that they unpack to, often have one folder around everything. */
 static const char *find_top(struct load *load)
 {
-	const char *name, *top = NULL;
+	const char *top = NULL;
 
 	if (holds_machine(load, ""))
 		return "";
 
 	struct list names = gputopo__read_directory(load->reader, "/");
-	list_for_each(name, &names) {
+	list_for_each(const char *, name, &names) {
 		const char *candidate = gputopo__format(load->arena, "/%s", name);
 
 		if (!holds_machine(load, candidate))

@@ -17,8 +17,6 @@ struct phase {
 
 static void consult_tables(struct load *load)
 {
-	struct gputopo_gpu *gpu;
-
 	for_each_gpu(gpu, load->topology)
 		load->topology->vendor->consult_tables(gpu);
 }

@@ -78,7 +78,6 @@ static bool answers_to(const struct gputopo_disk *disk, const char *text)
 {
 	struct nvme_name wanted, own;
 	pci_address address;
-	const char *block;
 
 	if (gputopo__address_parse(text, &address))
 		return disk->pci->address == address;
@@ -86,7 +85,7 @@ static bool answers_to(const struct gputopo_disk *disk, const char *text)
 		return true;
 	if (!parse_name(text, &wanted))
 		return false;
-	list_for_each(block, &disk->blocks)
+	list_for_each(const char *, block, &disk->blocks)
 		if (parse_name(block, &own) && own.instance == wanted.instance &&
 		    own.namespace == wanted.namespace)
 			return true;
@@ -98,7 +97,6 @@ int gputopo_disk_find(const struct gputopo_topology *topology, const char *name,
 {
 	const char *file = gputopo__after(name, "/dev/");
 	const struct gputopo_disk *found = NULL;
-	const struct gputopo_disk *candidate;
 
 	for_each_disk(candidate, topology) {
 		if (!answers_to(candidate, file ? file : name))

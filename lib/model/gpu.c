@@ -96,11 +96,9 @@ void gputopo__gpu_set_state(struct gputopo_gpu *gpu, enum gputopo_gpu_state stat
 void gputopo__gpu_add_nvlinks(struct gputopo_topology *topology, struct gputopo_gpu *gpu,
 			      struct gputopo_nvlink links)
 {
-	struct gputopo_nvlink *known;
-
 	if (links.count <= 0 || links.count > MOST_LINKS)
 		return;
-	list_for_each(known, &gpu->nvlinks) {
+	list_for_each(struct gputopo_nvlink *, known, &gpu->nvlinks) {
 		if (known->kind != links.kind || known->peer != links.peer)
 			continue;
 		if (known->count + links.count <= MOST_LINKS) {

@@ -240,7 +240,7 @@ struct gputopo_disk {
 	const struct gputopo_set *cpus;
 };
 
-#define for_each_disk(disk, topology) list_for_each(disk, &(topology)->disks)
+#define for_each_disk(disk, topology) list_for_each(struct gputopo_disk *, disk, &(topology)->disks)
 
 /* Finds the disk of a PCI function, or adds it without a name. */
 struct gputopo_disk *gputopo__disk_add(struct gputopo_topology *topology, struct gputopo_pci *pci);
@@ -308,7 +308,7 @@ struct gputopo_gpu {
 	struct list pids; /* as text, where a driver lists them */
 };
 
-#define for_each_gpu(gpu, topology) list_for_each(gpu, &(topology)->gpus)
+#define for_each_gpu(gpu, topology) list_for_each(struct gputopo_gpu *, gpu, &(topology)->gpus)
 
 /* Finds the GPU of a PCI function, or adds it. */
 struct gputopo_gpu *gputopo__gpu_add(struct gputopo_topology *topology, struct gputopo_pci *pci,
@@ -386,7 +386,7 @@ struct gputopo_nic {
 	const struct gputopo_set *cpus;
 };
 
-#define for_each_nic(nic, topology) list_for_each(nic, &(topology)->nics)
+#define for_each_nic(nic, topology) list_for_each(struct gputopo_nic *, nic, &(topology)->nics)
 
 /*
  * Takes the fabric from the function's ids and class. A source that knows better may replace it.
@@ -419,7 +419,7 @@ struct gputopo_node {
 	int *distances;		/* by index */
 };
 
-#define for_each_node(node, topology) list_for_each(node, &(topology)->nodes)
+#define for_each_node(node, topology) list_for_each(struct gputopo_node *, node, &(topology)->nodes)
 
 struct gputopo_node *gputopo__node_find(const struct gputopo_topology *topology, int id);
 
@@ -449,7 +449,8 @@ struct partition {
 	int position; /* among all usable ones in the runtime's order, or negative */
 };
 
-#define for_each_partition(partition, gpu) list_for_each(partition, &(gpu)->partitions)
+#define for_each_partition(partition, gpu) \
+	list_for_each(struct partition *, partition, &(gpu)->partitions)
 
 /* Finds a GPU's partition, or adds it and any that must come before it. NULL beyond the limit. */
 struct partition *gputopo__partition_add(struct gputopo_gpu *gpu, size_t index);

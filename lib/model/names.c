@@ -6,9 +6,9 @@
 
 struct gputopo_gpu *gputopo__gpu_by_uuid(const struct list *gpus, const char *name)
 {
-	struct gputopo_gpu *gpu, *found = NULL;
+	struct gputopo_gpu *found = NULL;
 
-	list_for_each(gpu, gpus) {
+	list_for_each(struct gputopo_gpu *, gpu, gpus) {
 		if (!gpu->topology->vendor->answers_to(gpu, name))
 			continue;
 		if (found)
@@ -40,8 +40,6 @@ static const struct gputopo_gpu *in_index(const struct list *index, const char *
 
 void gputopo__index_uuids(struct gputopo_topology *topology)
 {
-	const struct partition *partition;
-	const struct gputopo_gpu *gpu;
 	struct list index = { 0 };
 
 	for_each_gpu(gpu, topology)
@@ -63,8 +61,6 @@ void gputopo__index_uuids(struct gputopo_topology *topology)
 
 static const struct gputopo_gpu *by_minor(const struct gputopo_topology *topology, int minor)
 {
-	const struct gputopo_gpu *gpu;
-
 	for_each_gpu(gpu, topology)
 		if (gputopo__gpu_has_minor(gpu, minor))
 			return gpu;
@@ -75,7 +71,7 @@ static const struct gputopo_gpu *by_minor(const struct gputopo_topology *topolog
 static const struct gputopo_gpu *by_address(const struct gputopo_topology *topology,
 					    const char *name, pci_address address)
 {
-	const struct gputopo_gpu *gpu, *found = gputopo__gpu_by_address(topology, name);
+	const struct gputopo_gpu *found = gputopo__gpu_by_address(topology, name);
 
 	if (found || strchr(name, ':') != strrchr(name, ':'))
 		return found;
@@ -102,7 +98,6 @@ static int explain_missing_ordinal(const struct gputopo_topology *topology, int 
 				   struct gputopo_error *error)
 {
 	const struct vendor *vendor = topology->vendor;
-	const struct gputopo_gpu *gpu;
 
 	if (topology->visible.count)
 		return FAIL(error, -ENODEV, "there is no GPU %d: %s would show this process %zu",
@@ -175,9 +170,8 @@ struct list gputopo__listed_names(struct arena *arena, const char *text)
 {
 	struct list entries = gputopo__split(arena, text, ", \t");
 	struct list names = { 0 };
-	const char *entry;
 
-	list_for_each(entry, &entries)
+	list_for_each(const char *, entry, &entries)
 		add_names(arena, entry, &names);
 	return names;
 }

@@ -77,7 +77,6 @@ const struct gputopo_nic *gputopo_nic_find(const struct gputopo_topology *topolo
 {
 	pci_address address;
 	bool is_address = gputopo__address_parse(name, &address);
-	const struct gputopo_nic *nic;
 
 	for_each_nic(nic, topology) {
 		if (is_address && nic->pci->address == address)
@@ -148,9 +147,8 @@ struct gputopo_nic_status gputopo_nic_get_status(const struct gputopo_nic *nic)
 int gputopo__nic_usable(const struct gputopo_nic *nic)
 {
 	int usable = nic->ports.count ? 0 : UNKNOWN;
-	const struct gputopo_port *port;
 
-	list_for_each(port, &nic->ports) {
+	list_for_each(const struct gputopo_port *, port, &nic->ports) {
 		if (port->up == 1)
 			return 1;
 		if (port->up < 0)
@@ -162,9 +160,8 @@ int gputopo__nic_usable(const struct gputopo_nic *nic)
 int64_t gputopo__nic_rate(const struct gputopo_nic *nic)
 {
 	int64_t rate = UNKNOWN;
-	const struct gputopo_port *port;
 
-	list_for_each(port, &nic->ports)
+	list_for_each(const struct gputopo_port *, port, &nic->ports)
 		if (port->up != 0 && port->rate > rate)
 			rate = port->rate;
 	return rate;

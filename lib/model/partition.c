@@ -25,8 +25,6 @@ struct partition *gputopo__partition_add(struct gputopo_gpu *gpu, size_t index)
 
 bool gputopo__gpu_has_minor(const struct gputopo_gpu *gpu, int minor)
 {
-	const struct partition *partition;
-
 	if (minor < 0)
 		return false;
 	for_each_partition(partition, gpu)

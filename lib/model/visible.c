@@ -7,9 +7,7 @@
 bool gputopo__is_visible(const struct visibility *visibility, const struct gputopo_gpu *gpu,
 			 const char *mig_name)
 {
-	const struct visible *device;
-
-	list_for_each(device, &visibility->devices) {
+	list_for_each(const struct visible *, device, &visibility->devices) {
 		if (device->gpu != gpu)
 			continue;
 		if (!mig_name || !device->mig_name || strcmp(mig_name, device->mig_name) == 0)
@@ -32,7 +30,6 @@ void gputopo__apply_visibility(struct gputopo_topology *topology,
 	enum gputopo_gpu_state unseen = visibility->is_filtered || !visibility->devices.count
 						? GPUTOPO_GPU_HIDDEN
 						: GPUTOPO_GPU_INACCESSIBLE;
-	struct gputopo_gpu *gpu;
 
 	if (visibility->warning.code)
 		WARN(topology, visibility->warning.code, "%s", visibility->warning.message);
@@ -41,7 +38,8 @@ void gputopo__apply_visibility(struct gputopo_topology *topology,
 
 	topology->visible = visibility->devices;
 	for (size_t ordinal = topology->visible.count; ordinal--;) {
-		gpu = ((struct visible *)topology->visible.items[ordinal])->gpu;
+		struct gputopo_gpu *gpu = ((struct visible *)topology->visible.items[ordinal])->gpu;
+
 		gputopo__gpu_learn(gpu, GPUTOPO_FACT_ORDINAL, (int64_t)ordinal, visibility->source);
 		if (gpu->state != GPUTOPO_GPU_OK)
 			gputopo__gpu_set_state(gpu, GPUTOPO_GPU_OK, visibility->source);

@@ -133,8 +133,6 @@ static void take_default(struct gputopo_plan_options *options, const char *user,
 int gputopo__read_defaults(struct gputopo_plan_options *options, const char *user)
 {
 	bool is_other_machine = has_value(&options->settings[OPTION_FROM]);
-	const struct gputopo_warning *warning;
-	const struct gputopo_setting *line;
 	struct gputopo_settings *settings;
 
 	if (options->has_defaults || options->settings[OPTION_NO_DEFAULTS].number)
@@ -144,10 +142,10 @@ int gputopo__read_defaults(struct gputopo_plan_options *options, const char *use
 				  &settings) < 0)
 		return -ENOMEM;
 	options->has_defaults = true;
-	list_for_each(warning, &settings->warnings)
+	list_for_each(const struct gputopo_warning *, warning, &settings->warnings)
 		gputopo__warn(&options->arena, &options->warnings, warning->code, "%s",
 			      warning->message);
-	list_for_each(line, &settings->entries)
+	list_for_each(const struct gputopo_setting *, line, &settings->entries)
 		take_default(options, user, line);
 	gputopo_settings_free(settings);
 	return options->arena.failed ? -ENOMEM : 0;

@@ -79,9 +79,8 @@ static int read_words(const struct reading *reading, const char *text)
 {
 	const char *known = reading->row->words;
 	struct list words = gputopo__split(reading->arena, text, ", ");
-	const char *word;
 
-	list_for_each(word, &words) {
+	list_for_each(const char *, word, &words) {
 		int index = gputopo__place_of_word(known, word);
 
 		if (index < 0)

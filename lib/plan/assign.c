@@ -19,14 +19,13 @@ static struct list nearest_gpus(const struct planner *planner)
 {
 	const struct gputopo_set *mask = planner->job->process->mask;
 	const struct list *gpus = &planner->job->gpus;
-	const struct device *device;
 	struct list nodes = gputopo__nodes_of(planner->arena, planner->topology, mask);
 	struct list nearest = { 0 };
 	int64_t best = UNKNOWN;
 
-	list_for_each(device, gpus)
+	list_for_each(const struct device *, device, gpus)
 		best = MAX(best, gputopo__nearness(device->visible.gpu, mask, &nodes));
-	list_for_each(device, gpus) {
+	list_for_each(const struct device *, device, gpus) {
 		int64_t nearness = gputopo__nearness(device->visible.gpu, mask, &nodes);
 		bool has_own_cpus = nearness > INT32_MAX;
 
@@ -74,11 +73,10 @@ static size_t turn_of_mask(const struct planner *planner, const struct list *gpu
 {
 	const struct gputopo_set *near = gputopo__home_cpus(planner->arena, gpus);
 	struct list cores = gputopo__cores_in(planner->arena, planner->topology, near);
-	const struct core *core;
 	size_t before = 0;
 	size_t own = 0;
 
-	list_for_each(core, &cores) {
+	list_for_each(const struct core *, core, &cores) {
 		own += gputopo_set_overlap(core->cpus, planner->job->process->mask) > 0;
 		before += own == 0;
 	}
@@ -110,9 +108,8 @@ struct list gputopo__assign_gpus(const struct planner *planner)
 	size_t width = gpus_per_rank(planner);
 	struct list gpus = job->gpus;
 	struct list seats = { 0 };
-	const struct seat *seat;
 
-	list_for_each(seat, &job->seats)
+	list_for_each(const struct seat *, seat, &job->seats)
 		gputopo__add_seat(planner->arena, &seats, seat->rank, seat->devices);
 	if (job->seats.count)
 		return seats;
@@ -137,10 +134,9 @@ static const struct gputopo_set *around(const struct planner *planner,
 					const struct gputopo_set *mask, bool is_socket)
 {
 	struct list nodes = gputopo__nodes_of(planner->arena, planner->topology, mask);
-	const struct gputopo_node *node;
 	struct list sets = { 0 };
 
-	list_for_each(node, &nodes) {
+	list_for_each(const struct gputopo_node *, node, &nodes) {
 		const struct gputopo_group *socket = gputopo__socket_of(planner->topology, node);
 
 		gputopo__list_add(planner->arena, &sets,
@@ -158,9 +154,8 @@ static struct list seats_that_see_the_same(const struct planner *planner, const 
 	bool is_socket = !gputopo_set_includes(around(planner, mask, false), near);
 	const struct gputopo_set *own = around(planner, mask, is_socket);
 	struct list peers = { 0 };
-	struct seat *seat;
 
-	list_for_each(seat, seats)
+	list_for_each(struct seat *, seat, seats)
 		if (gputopo__set_equal(around(planner, job->masks.items[seat->rank], is_socket),
 				       own))
 			gputopo__list_add(planner->arena, &peers, seat);
@@ -194,10 +189,9 @@ static void check_gpus_are_used(const struct planner *planner, size_t ranks)
 {
 	const struct job *job = planner->job;
 	const struct gputopo_set *home = gputopo__home_cpus(planner->arena, &job->gpus);
-	const struct device *device;
 	size_t near = 0;
 
-	list_for_each(device, &job->sharers)
+	list_for_each(const struct device *, device, &job->sharers)
 		near += device->node && gputopo_set_overlap(device->node->cpus, home);
 	if (ranks > near && job->size <= job->process->slurm.gpu_count)
 		PLAN_WARN(planner, "gpus-idle",
@@ -212,7 +206,6 @@ void gputopo__match_gpus(const struct planner *planner, struct division *divisio
 	bool is_nearest = planner->request->assignment == ASSIGN_NEAREST;
 	struct list gpus = planner->job->gpus;
 	struct list seats = division->seats;
-	struct seat *seat;
 
 	/* Tasks that see the same GPUs may each have been given another order by an earlier run. */
 	if (planner->job->view == GPUTOPO_VIEW_PART) {
@@ -227,10 +220,10 @@ void gputopo__match_gpus(const struct planner *planner, struct division *divisio
 		room[i] = is_nearest ? seats.count : howmany(seats.count, gpus.count);
 	if (!is_nearest)
 		check_gpus_are_used(planner, seats.count);
-	list_for_each(seat, &division->seats)
+	list_for_each(struct seat *, seat, &division->seats)
 		seat->devices = (struct list){ 0 };
 	for (size_t i = 0; i < ARRAY_SIZE(limits); i++)
-		list_for_each(seat, &seats)
+		list_for_each(struct seat *, seat, &seats)
 			if (seat->devices.count == 0)
 				match_seat(planner, seat, &gpus, room, limits[i]);
 	division->chose_gpus = true;

@@ -162,8 +162,6 @@ static void note_lone_share(const struct planner *planner, const struct row *row
 
 static bool needs_cores(const struct planner *planner, const struct row *row)
 {
-	const struct gputopo_node *node;
-
 	if (planner->request->no_smt || planner->request->reserve)
 		return true;
 	for_each_node(node, planner->topology) {
@@ -179,9 +177,8 @@ void gputopo__explain_row(const struct row *row, const struct division *division
 {
 	const struct planner *planner = row->planner;
 	const struct gputopo_rank *rank = &row->public;
-	const struct device *device;
 
-	list_for_each(device, &row->devices)
+	list_for_each(const struct device *, device, &row->devices)
 		if (!device->node)
 			PLAN_NOTE(planner, "mask-kept",
 				  "the CPUs of GPU %s are unknown, so its ranks keep their mask",

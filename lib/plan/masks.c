@@ -9,17 +9,14 @@ static struct list cores_in_order_of_gpus(const struct planner *planner,
 	struct list cores = gputopo__cores_in(planner->arena, planner->topology, mask);
 	struct list nodes = { 0 };
 	struct list ordered = { 0 };
-	const struct gputopo_node *node;
-	const struct device *device;
-	const struct core *core;
 
-	list_for_each(device, &planner->job->process->devices.all)
+	list_for_each(const struct device *, device, &planner->job->process->devices.all)
 		gputopo__add_once(planner->arena, &nodes, device->node);
-	list_for_each(node, &nodes)
-		list_for_each(core, &cores)
+	list_for_each(const struct gputopo_node *, node, &nodes)
+		list_for_each(const struct core *, core, &cores)
 			if (core->node == node)
 				gputopo__list_add(planner->arena, &ordered, core);
-	list_for_each(core, &cores)
+	list_for_each(const struct core *, core, &cores)
 		if (!gputopo__list_has(&nodes, core->node))
 			gputopo__list_add(planner->arena, &ordered, core);
 	return ordered;
@@ -47,18 +44,17 @@ static void seat_in_listed_masks(const struct planner *planner, struct division 
 {
 	const struct job *job = planner->job;
 	struct list ranks = { 0 };
-	struct seat *seat;
 
 	for (int rank = 0; rank < job->size; rank++)
 		gputopo__add_seat(planner->arena, &ranks, rank, (struct list){ 0 });
-	list_for_each(seat, &division->seats) {
+	list_for_each(struct seat *, seat, &division->seats) {
 		struct seat *own = gputopo__list_at(&ranks, (size_t)seat->rank);
 
 		if (own)
 			gputopo__add_all(planner->arena, &own->devices, &seat->devices);
 	}
 	*division = (struct division){ .seats = ranks, .is_complete = true };
-	list_for_each(seat, &ranks) {
+	list_for_each(struct seat *, seat, &ranks) {
 		const struct gputopo_set *mask =
 			gputopo__within(planner->arena, job->cpus, job->masks.items[seat->rank]);
 
@@ -72,10 +68,8 @@ static void seat_in_listed_masks(const struct planner *planner, struct division 
 
 void gputopo__keep_masks(const struct planner *planner, struct division *division)
 {
-	struct seat *seat;
-
 	*division = (struct division){ .seats = division->seats };
-	list_for_each(seat, &division->seats)
+	list_for_each(struct seat *, seat, &division->seats)
 		seat->cpus = NULL;
 	if (planner->job->masks.count)
 		seat_in_listed_masks(planner, division, false);
@@ -84,7 +78,6 @@ void gputopo__keep_masks(const struct planner *planner, struct division *divisio
 void gputopo__divide_masks(const struct planner *planner, struct division *division)
 {
 	const struct job *job = planner->job;
-	const struct seat *seat;
 
 	if (job->masks.count)
 		seat_in_listed_masks(planner, division, true);
@@ -94,7 +87,7 @@ void gputopo__divide_masks(const struct planner *planner, struct division *divis
 	/* Nothing says who else has the mask, except that their shares lie in it. */
 	gputopo__divide_shares(planner, division);
 	division->is_complete = false;
-	list_for_each(seat, &division->seats) {
+	list_for_each(const struct seat *, seat, &division->seats) {
 		if (seat->rank == job->rank &&
 		    !gputopo_set_includes(job->process->mask, seat->cpus)) {
 			gputopo__keep_masks(planner, division);

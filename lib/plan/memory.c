@@ -54,10 +54,10 @@ static const struct gputopo_set *nodes_of_policy(const struct planner *planner,
 {
 	bool is_host = planner->request->memory == GPUTOPO_MEMORY_HOST;
 	struct set_builder builder = { .arena = planner->arena };
-	const struct gputopo_node *node;
 
 	gputopo_set_for_each(id, is_host ? NULL : rank->nodes) {
-		node = gputopo__node_find(planner->topology, id);
+		const struct gputopo_node *node = gputopo__node_find(planner->topology, id);
+
 		node = node ? memory_near(planner, node) : NULL;
 		if (node)
 			gputopo__set_add_range(&builder, node->id, node->id);

@@ -18,10 +18,9 @@ static int distance_between(const struct gputopo_topology *topology,
 int gputopo__distance(const struct gputopo_topology *topology, const struct gputopo_node *node,
 		      const struct list *devices)
 {
-	const struct device *device;
 	int least = INT32_MAX;
 
-	list_for_each(device, devices)
+	list_for_each(const struct device *, device, devices)
 		least = MIN(least, distance_between(topology, device->node, node));
 	return least;
 }
@@ -29,7 +28,6 @@ int gputopo__distance(const struct gputopo_topology *topology, const struct gput
 int gputopo__furthest(const struct gputopo_topology *topology, const struct gputopo_set *cpus,
 		      const struct list *devices)
 {
-	const struct gputopo_node *node;
 	int most = 0;
 
 	for_each_node(node, topology)
@@ -40,9 +38,7 @@ int gputopo__furthest(const struct gputopo_topology *topology, const struct gput
 
 bool gputopo__have_nodes(const struct list *devices)
 {
-	const struct device *device;
-
-	list_for_each(device, devices)
+	list_for_each(const struct device *, device, devices)
 		if (!device->node)
 			return false;
 	return devices->count > 0;
@@ -50,10 +46,9 @@ bool gputopo__have_nodes(const struct list *devices)
 
 const struct gputopo_set *gputopo__home_cpus(struct arena *arena, const struct list *devices)
 {
-	const struct device *device;
 	struct list sets = { 0 };
 
-	list_for_each(device, devices)
+	list_for_each(const struct device *, device, devices)
 		if (device->node)
 			gputopo__add_once(arena, &sets, device->node->cpus);
 	return sets.count == 1 ? sets.items[0] : gputopo__set_union(arena, &sets);
@@ -63,7 +58,6 @@ int64_t gputopo__nearness(const struct gputopo_gpu *gpu, const struct gputopo_se
 			  const struct list *nodes)
 {
 	const struct gputopo_node *home = gputopo__node_find(gpu->topology, gpu->pci->node);
-	const struct gputopo_node *node;
 	int least = INT32_MAX;
 
 	if (!home || !gpu->cpus)
@@ -72,7 +66,7 @@ int64_t gputopo__nearness(const struct gputopo_gpu *gpu, const struct gputopo_se
 	int64_t overlap = gputopo_set_overlap(gpu->cpus, cpus);
 	if (overlap)
 		return overlap << 32;
-	list_for_each(node, nodes)
+	list_for_each(const struct gputopo_node *, node, nodes)
 		least = MIN(least, gputopo__node_remoteness(gpu->topology, home, node));
 	return INT32_MAX - least;
 }

@@ -30,9 +30,7 @@ static void explain(const struct row *row, const char *variable, const char *obs
 /* Adds "NAME:PORT" for each port of the NIC's fabric that may be up. */
 static void add_ports(struct arena *arena, struct list *devices, const struct gputopo_nic *nic)
 {
-	const struct gputopo_port *port;
-
-	list_for_each(port, &nic->ports)
+	list_for_each(const struct gputopo_port *, port, &nic->ports)
 		if (port->up != 0 && !gputopo__list_has(&nic->foreign_ports, port))
 			gputopo__list_add(arena, devices,
 					  gputopo__format(arena, "%s:%d", nic->name, port->number));
@@ -88,8 +86,6 @@ static void suggest_to_ucx(struct row *row)
 /* GPUs without a driver are not always loaded, so their NICs would make ranks disagree. */
 static bool belongs_to_a_gpu(const struct gputopo_topology *topology, const struct gputopo_nic *nic)
 {
-	const struct gputopo_gpu *gpu;
-
 	for_each_gpu(gpu, topology)
 		if (gpu->state != GPUTOPO_GPU_NO_DRIVER && gputopo__list_has(&gpu->nics, nic))
 			return true;
@@ -101,12 +97,11 @@ static const char *nccl_obstacle(const struct planner *planner, const struct lis
 {
 	const struct gputopo_nic *first = nics->items[0];
 	struct arena *arena = planner->arena;
-	const struct gputopo_nic *nic;
 
 	if (planner->topology->nic_map_is_relative && planner->job->view != GPUTOPO_VIEW_WHOLE)
 		return "ranks that see other GPUs would get another list; name the GPUs of "
 		       "--nic-map by their PCI addresses";
-	list_for_each(nic, nics) {
+	list_for_each(const struct gputopo_nic *, nic, nics) {
 		if (!nic->is_rdma || nic->fabric == GPUTOPO_FABRIC_EFA)
 			return gputopo__format(
 				arena, "it selects InfiniBand and RoCE devices, and %s is %s",
@@ -129,7 +124,6 @@ static void suggest_to_nccl(struct row *row)
 {
 	const struct planner *planner = row->planner;
 	struct arena *arena = planner->arena;
-	const struct gputopo_nic *nic;
 	struct list devices = { 0 };
 	struct list nics = { 0 };
 
@@ -142,7 +136,7 @@ static void suggest_to_nccl(struct row *row)
 		explain(row, NCCL_NICS_VARIABLE, obstacle);
 		return;
 	}
-	list_for_each(nic, &nics) {
+	list_for_each(const struct gputopo_nic *, nic, &nics) {
 		if (nic->foreign_ports.count)
 			add_ports(arena, &devices, nic);
 		else

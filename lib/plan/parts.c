@@ -76,7 +76,6 @@ int gputopo_bind_part(const struct gputopo_topology *topology, const struct gput
 static int distance_to(const struct gputopo_topology *topology, const struct core *core,
 		       const struct gputopo_set *near)
 {
-	const struct gputopo_node *node;
 	int least = INT_MAX;
 
 	if (gputopo_set_overlap(core->cpus, near))

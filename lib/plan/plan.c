@@ -87,11 +87,9 @@ static const char common_codes[] = "bad-default bad-file hints-mismatch mem-poli
 
 bool gputopo__repeats(const struct gputopo_plan *plan, const struct gputopo_warning *warning)
 {
-	const struct gputopo_warning *common;
-
 	if (!plan->has_earlier_rank)
 		return false;
-	list_for_each(common, &plan->common_warnings)
+	list_for_each(const struct gputopo_warning *, common, &plan->common_warnings)
 		if (strcmp(common->message, warning->message) == 0)
 			return true;
 	return gputopo__place_of_word(common_codes, warning->code) >= 0;

@@ -8,12 +8,10 @@
 /* Tasks that see only their own GPUs are placed as by `run`, unless that is of doubtful use. */
 static void divide_with_own_gpus(const struct planner *planner, struct division *division)
 {
-	const struct seat *seat;
-
 	gputopo__divide_shares(planner, division);
 	if (!planner->job->has_own_masks)
 		return;
-	list_for_each(seat, &division->seats) {
+	list_for_each(const struct seat *, seat, &division->seats) {
 		if (gputopo__furthest(planner->topology, seat->cpus, &seat->devices) >= FAR_AWAY) {
 			gputopo__keep_masks(planner, division);
 			division->leaves_memory = true;
@@ -29,10 +27,9 @@ static void divide_with_same_gpus(const struct planner *planner, struct division
 	const struct job *job = planner->job;
 	bool has_one_gpu_each =
 		(size_t)job->size == job->gpus.count && !request->gpus && !request->gpus_per_rank;
-	const struct gputopo_set *mask;
 	bool are_masks_narrow = true;
 
-	list_for_each(mask, &job->masks)
+	list_for_each(const struct gputopo_set *, mask, &job->masks)
 		are_masks_narrow &=
 			gputopo__nodes_of(planner->arena, planner->topology, mask).count <= 1;
 	if (are_masks_narrow)

@@ -31,10 +31,9 @@ struct terms {
 
 static const struct gputopo_set *shares_of(const struct terms *terms, const struct list *devices)
 {
-	const struct device *device;
 	struct list sets = { 0 };
 
-	list_for_each(device, devices)
+	list_for_each(const struct device *, device, devices)
 		gputopo__list_add(terms->planner->arena, &sets, terms->shares[device->index]);
 	return sets.count == 1 ? sets.items[0] : gputopo__set_union(terms->planner->arena, &sets);
 }
@@ -53,10 +52,9 @@ static struct list divided_with(const struct terms *terms, const struct list *de
 				const struct device *other)
 {
 	bool is_by_gpu = terms->planner->request->scope == SCOPE_GPU;
-	const struct device *device;
 	struct list together = { 0 };
 
-	list_for_each(device, devices)
+	list_for_each(const struct device *, device, devices)
 		if (is_by_gpu ? device == other : device->node == other->node)
 			gputopo__list_add(terms->planner->arena, &together, device);
 	return together;
@@ -67,13 +65,11 @@ static void divide_own_shares(const struct terms *terms)
 	const struct planner *planner = terms->planner;
 	bool keeps_whole =
 		terms->keeps_apart && pieces_in(terms, terms->usable).count >= terms->seat_count;
-	const struct device *device;
 	struct list done = { 0 };
-	struct taker *taker;
 
-	list_for_each(taker, &terms->takers)
+	list_for_each(struct taker *, taker, &terms->takers)
 		taker->cpus = &gputopo__empty_set;
-	list_for_each(device, &planner->job->gpus) {
+	list_for_each(const struct device *, device, &planner->job->gpus) {
 		if (!device->node || gputopo__list_has(&done, device))
 			continue;
 
@@ -81,7 +77,7 @@ static void divide_own_shares(const struct terms *terms)
 		struct list pieces = pieces_in(terms, shares_of(terms, &together));
 		struct list takers = { 0 };
 
-		list_for_each(taker, &terms->takers)
+		list_for_each(struct taker *, taker, &terms->takers)
 			if (divided_with(terms, &taker->seat->devices, device).count)
 				gputopo__list_add(planner->arena, &takers, taker);
 		gputopo__split_cores(planner->arena, &pieces, &takers, device->node, keeps_whole);
@@ -106,10 +102,9 @@ static const struct core *nearest_free(const struct gputopo_topology *topology,
 {
 	const struct taker *best_owner = NULL;
 	const struct core *best = NULL;
-	const struct core *piece;
 	int least = INT32_MAX;
 
-	list_for_each(piece, pieces) {
+	list_for_each(const struct core *, piece, pieces) {
 		const struct taker *owner = owner_of(piece, owners);
 
 		if (owner &&
@@ -135,14 +130,13 @@ static void top_up(const struct terms *terms)
 	struct list pieces = pieces_in(terms, terms->usable);
 	struct taker **owners =
 		gputopo__alloc(arena, (size_t)gputopo__set_last(terms->cpus) + 1, sizeof(void *));
-	struct taker *taker;
 
 	if (!owners)
 		return;
-	list_for_each(taker, &terms->takers)
+	list_for_each(struct taker *, taker, &terms->takers)
 		gputopo_set_for_each(cpu, taker->cpus)
 			owners[cpu] = owners[cpu] ? &several : taker;
-	list_for_each(taker, &terms->takers) {
+	list_for_each(struct taker *, taker, &terms->takers) {
 		while (!arena->failed && gputopo_set_count(taker->cpus) < taker->want) {
 			const struct core *piece =
 				nearest_free(topology, taker->seat, &pieces, owners);
@@ -163,15 +157,14 @@ static void top_up(const struct terms *terms)
 /* Returns whether every seat has what it needs. */
 static bool divide(const struct terms *terms)
 {
-	const struct taker *taker;
 	bool is_enough = true;
 
 	divide_own_shares(terms);
-	list_for_each(taker, &terms->takers)
+	list_for_each(const struct taker *, taker, &terms->takers)
 		is_enough &= gputopo_set_count(taker->cpus) >= taker->want;
 	if (!is_enough)
 		top_up(terms);
-	list_for_each(taker, &terms->takers)
+	list_for_each(const struct taker *, taker, &terms->takers)
 		if (gputopo_set_count(taker->cpus) < taker->need)
 			return false;
 	return true;
@@ -183,7 +176,6 @@ static void share_nearest_nodes(const struct terms *terms, struct seat *seat, in
 	const struct gputopo_topology *topology = terms->planner->topology;
 	struct arena *arena = terms->planner->arena;
 	const struct gputopo_set *more = gputopo__home_cpus(arena, &seat->devices);
-	const struct gputopo_node *node;
 
 	while (more && !arena->failed) {
 		int least = INT32_MAX;
@@ -225,10 +217,9 @@ static void list_takers(struct terms *terms, const struct list *seats, int asked
 			int seats_per_rank)
 {
 	int even_part = 0;
-	struct seat *seat;
 
 	/* If some GPU has no CPU near it, each seat takes an even part while that is free. */
-	list_for_each(seat, seats) {
+	list_for_each(struct seat *, seat, seats) {
 		const struct device *device = gputopo__list_at(&seat->devices, 0);
 
 		if (device && device->node && !gputopo_set_overlap(device->node->cpus, terms->cpus))
@@ -248,11 +239,9 @@ static void list_takers(struct terms *terms, const struct list *seats, int asked
 static void divide_among_seats(struct terms *terms, const struct list *seats)
 {
 	int asked = asked_for_each_rank(terms);
-	const struct taker *taker;
-	const struct seat *seat;
 	int seats_per_rank = 0;
 
-	list_for_each(seat, seats)
+	list_for_each(const struct seat *, seat, seats)
 		seats_per_rank += seat->rank == terms->planner->job->rank;
 	seats_per_rank = MAX(seats_per_rank, 1);
 	list_takers(terms, seats, asked, seats_per_rank);
@@ -262,7 +251,7 @@ static void divide_among_seats(struct terms *terms, const struct list *seats)
 		terms->divides_threads = true;
 		divide(terms);
 	}
-	list_for_each(taker, &terms->takers) {
+	list_for_each(const struct taker *, taker, &terms->takers) {
 		taker->seat->cpus = taker->cpus;
 		if (gputopo_set_count(taker->cpus) < taker->need)
 			share_nearest_nodes(terms, taker->seat, taker->need);
@@ -287,11 +276,10 @@ static const struct gputopo_set *usable_cpus(const struct terms *terms)
 static void note_strangers(const struct terms *terms, struct division *division)
 {
 	const struct job *job = terms->planner->job;
-	const struct device *device;
 	struct list strangers = { 0 };
 
 	division->is_complete = job->others == OTHERS_KNOWN;
-	list_for_each(device, &job->sharers) {
+	list_for_each(const struct device *, device, &job->sharers) {
 		if (gputopo__list_has(&job->gpus, device))
 			continue;
 		gputopo__list_add(terms->planner->arena, &strangers, device);

@@ -38,7 +38,6 @@ static const struct gputopo_set *nodes_of_cpus(const struct planner *planner,
 					       const struct gputopo_set *cpus)
 {
 	struct set_builder builder = { .arena = planner->arena };
-	const struct gputopo_node *node;
 
 	for_each_node(node, planner->topology)
 		if (gputopo_set_overlap(node->cpus, cpus))
@@ -67,14 +66,12 @@ static int *count_takers(const struct planner *planner, const struct division *d
 	const struct job *job = planner->job;
 	int last = job->cpus ? gputopo__set_last(job->cpus) : 0;
 	int *takers = gputopo__alloc(planner->arena, (size_t)last + 1, sizeof(*takers));
-	const struct seat *seat;
-	const struct row *row;
 
-	list_for_each(seat, &division->seats)
+	list_for_each(const struct seat *, seat, &division->seats)
 		if (takers && job->rank != NO_RANK && seat->rank != job->rank)
 			gputopo_set_for_each(cpu, seat->cpus)
 				takers[cpu]++;
-	list_for_each(row, &planner->plan->rows)
+	list_for_each(const struct row *, row, &planner->plan->rows)
 		if (takers && !row->keeps_mask)
 			gputopo_set_for_each(cpu, row->public.cpus)
 				takers[cpu]++;
@@ -85,11 +82,9 @@ static bool is_exclusive(const struct planner *planner, const struct division *d
 			 const int *takers, const struct row *row)
 {
 	const struct gputopo_set *cpus = row->public.cpus;
-	const struct gputopo_node *node;
-	const struct device *device;
 	int covered = 0;
 
-	list_for_each(device, &row->devices)
+	list_for_each(const struct device *, device, &row->devices)
 		if (device->is_unlisted)
 			return false;
 	gputopo_set_for_each(cpu, cpus) {
@@ -161,10 +156,9 @@ static void warn_of_shared_cpus(const struct planner *planner, const struct divi
 static void gather_seats(const struct planner *planner, const struct division *division)
 {
 	struct arena *arena = planner->arena;
-	const struct seat *seat;
 	struct row *row = NULL;
 
-	list_for_each(seat, &division->seats) {
+	list_for_each(const struct seat *, seat, &division->seats) {
 		if (planner->job->rank != NO_RANK && seat->rank != planner->job->rank)
 			continue;
 		if (!row || row->public.rank != seat->rank) {
@@ -214,15 +208,13 @@ static void complete_row(const struct planner *planner, const struct division *d
 
 void gputopo__add_rows(const struct planner *planner, const struct division *division)
 {
-	struct row *row;
-
 	gather_seats(planner, division);
 
 	const int *takers = count_takers(planner, division);
 	if (planner->arena->failed)
 		return;
 	warn_of_shared_cpus(planner, division, takers);
-	list_for_each(row, &planner->plan->rows) {
+	list_for_each(struct row *, row, &planner->plan->rows) {
 		complete_row(planner, division, takers, row);
 		gputopo__explain_row(row, division);
 	}

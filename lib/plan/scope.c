@@ -5,8 +5,6 @@
 const struct gputopo_set *gputopo__without_reserve(const struct planner *planner,
 						   const struct gputopo_set *cpus)
 {
-	const struct gputopo_node *node;
-	const struct core *core;
 	struct list reserved = { 0 };
 
 	if (planner->request->reserve == 0)
@@ -18,7 +16,7 @@ const struct gputopo_set *gputopo__without_reserve(const struct planner *planner
 		struct list cores =
 			gputopo__cores_in(planner->arena, planner->topology, node->cpus);
 		cores.count = MIN(cores.count, (size_t)planner->request->reserve);
-		list_for_each(core, &cores)
+		list_for_each(const struct core *, core, &cores)
 			gputopo__list_add(planner->arena, &reserved, core->cpus);
 	}
 
@@ -82,7 +80,6 @@ static void widen_seat(const struct planner *planner, struct seat *seat,
 	struct arena *arena = planner->arena;
 	const struct gputopo_set *near = gputopo__home_cpus(arena, &seat->devices);
 	const struct gputopo_set *home = gputopo_set_overlap(near, seat->cpus) ? near : seat->cpus;
-	const struct gputopo_node *node;
 	struct list sets = { 0 };
 
 	for_each_node(node, planner->topology)

@@ -17,11 +17,10 @@ static void divide_node(const struct planner *planner, const struct list *all_co
 			struct list *sharers)
 {
 	const struct gputopo_gpu *previous = NULL;
-	const struct device *device;
 	struct sharer *sharer = NULL;
 	struct list takers = { 0 };
 
-	list_for_each(device, &planner->job->sharers) {
+	list_for_each(const struct device *, device, &planner->job->sharers) {
 		if (device->node != node)
 			continue;
 		if (device->visible.gpu != previous) {
@@ -40,9 +39,7 @@ static void divide_node(const struct planner *planner, const struct list *all_co
 
 bool gputopo__has_no_gpu(const struct job *job, const struct gputopo_node *node)
 {
-	const struct device *device;
-
-	list_for_each(device, &job->process->devices.all)
+	list_for_each(const struct device *, device, &job->process->devices.all)
 		if (device->node == node && !device->visible.gpu->is_display_only)
 			return false;
 	return true;
@@ -51,9 +48,8 @@ bool gputopo__has_no_gpu(const struct job *job, const struct gputopo_node *node)
 static struct sharer *poorest(const struct list *sharers)
 {
 	struct sharer *least = sharers->items[0];
-	struct sharer *sharer;
 
-	list_for_each(sharer, sharers)
+	list_for_each(struct sharer *, sharer, sharers)
 		if (sharer->cores + sharer->spare_cores < least->cores + least->spare_cores)
 			least = sharer;
 	return least;
@@ -65,13 +61,11 @@ static void fill_socket(const struct planner *planner, const struct list *spare_
 {
 	struct list takers = { 0 };
 	struct list spare = { 0 };
-	const struct core *core;
-	struct sharer *sharer;
 
-	list_for_each(core, spare_cores)
+	list_for_each(const struct core *, core, spare_cores)
 		if (gputopo_set_includes(socket->cpus, core->node->cpus))
 			gputopo__list_add(planner->arena, &spare, core->cpus);
-	list_for_each(sharer, sharers) {
+	list_for_each(struct sharer *, sharer, sharers) {
 		if (spare.count == 0 ||
 		    gputopo__socket_of(planner->topology, sharer->node) != socket)
 			continue;
@@ -81,7 +75,7 @@ static void fill_socket(const struct planner *planner, const struct list *spare_
 	}
 	for (size_t i = 0; takers.count && i < spare.count; i++)
 		poorest(&takers)->spare_cores++;
-	list_for_each(sharer, &takers) {
+	list_for_each(struct sharer *, sharer, &takers) {
 		spare.count = sharer->spare_cores;
 		sharer->cpus = gputopo__set_or(planner->arena, sharer->cpus,
 					       gputopo__set_union(planner->arena, &spare));
@@ -110,10 +104,6 @@ const struct gputopo_set **gputopo__find_shares(const struct planner *planner,
 	const struct gputopo_set **shares = gputopo__alloc(planner->arena, count, sizeof(void *));
 	struct list spare_cores = { 0 };
 	struct list sharers = { 0 };
-	const struct gputopo_group *socket;
-	const struct gputopo_node *node;
-	const struct sharer *sharer;
-	const struct core *core;
 
 	if (!shares)
 		return NULL;
@@ -122,13 +112,14 @@ const struct gputopo_set **gputopo__find_shares(const struct planner *planner,
 	for_each_node(node, planner->topology) {
 		divide_node(planner, cores, node, shares, &sharers);
 		if (planner->request->fills && gputopo__has_no_gpu(planner->job, node))
-			list_for_each(core, cores)
+			list_for_each(const struct core *, core, cores)
 				if (core->node == node)
 					gputopo__list_add(planner->arena, &spare_cores, core);
 	}
-	list_for_each(socket, &planner->topology->groupings[GPUTOPO_GROUP_SOCKET].groups)
+	list_for_each(const struct gputopo_group *, socket,
+		      &planner->topology->groupings[GPUTOPO_GROUP_SOCKET].groups)
 		fill_socket(planner, &spare_cores, &sharers, socket);
-	list_for_each(sharer, &sharers)
+	list_for_each(const struct sharer *, sharer, &sharers)
 		divide_gpu(planner, sharer);
 	return shares;
 }

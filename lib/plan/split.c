@@ -17,9 +17,8 @@ struct list gputopo__cores_on(const struct list *cores, const struct gputopo_nod
 struct list gputopo__threads_of(struct arena *arena, const struct list *cores)
 {
 	struct list threads = { 0 };
-	const struct core *core;
 
-	list_for_each(core, cores) {
+	list_for_each(const struct core *, core, cores) {
 		gputopo_set_for_each(cpu, core->cpus) {
 			struct core thread = *core;
 
@@ -57,9 +56,8 @@ static void fill_rooms(const struct list *rooms, size_t takers)
 {
 	for (size_t i = 0; rooms->count && i < takers; i++) {
 		struct room *best = rooms->items[0];
-		struct room *room;
 
-		list_for_each(room, rooms)
+		list_for_each(struct room *, room, rooms)
 			if (room->pieces.count * (best->takers + 1) >
 			    best->pieces.count * (room->takers + 1))
 				best = room;
@@ -71,7 +69,6 @@ static void fill_rooms(const struct list *rooms, size_t takers)
 static void split_threads(struct arena *arena, const struct list *cores, const struct list *takers)
 {
 	struct list rooms = { 0 };
-	struct room *room;
 	size_t next = 0;
 
 	for (size_t i = 0; i < cores->count; i++) {
@@ -81,7 +78,7 @@ static void split_threads(struct arena *arena, const struct list *cores, const s
 		gputopo__list_copy(arena, &rooms, &made, sizeof(made));
 	}
 	fill_rooms(&rooms, takers->count - cores->count);
-	list_for_each(room, &rooms) {
+	list_for_each(struct room *, room, &rooms) {
 		for (size_t i = 0; i < room->takers && !arena->failed; i++) {
 			size_t first = i * room->pieces.count / room->takers;
 			size_t end = (i + 1) * room->pieces.count / room->takers;
@@ -156,12 +153,11 @@ static struct list take_one_kind(struct arena *arena, struct list *cores,
 	const struct core *model = cores->items[0];
 	struct list alike = { 0 };
 	struct list rest = { 0 };
-	const struct core *core;
 
-	list_for_each(core, cores)
+	list_for_each(const struct core *, core, cores)
 		if (core->node == home && model->node != home)
 			model = core;
-	list_for_each(core, cores)
+	list_for_each(const struct core *, core, cores)
 		gputopo__list_add(arena, are_alike(core, model, home) ? &alike : &rest, core);
 	*cores = rest;
 	return alike;
@@ -172,11 +168,10 @@ void gputopo__split_cores(struct arena *arena, const struct list *cores, const s
 {
 	struct list left = *cores;
 	bool are_all_alike = true;
-	const struct core *core;
 
 	if (takers->count == 0 || cores->count == 0)
 		return;
-	list_for_each(core, cores)
+	list_for_each(const struct core *, core, cores)
 		are_all_alike &= are_alike(core, cores->items[0], home);
 	if (cores->count < takers->count && !keeps_cores_whole) {
 		split_threads(arena, cores, takers);
@@ -197,7 +192,6 @@ void gputopo__spread_over_nodes(struct arena *arena, const struct list *cores,
 {
 	struct list part = { .items = takers->items };
 	struct list rooms = { 0 };
-	struct room *room;
 
 	for (size_t next = 0; next < cores->count;) {
 		const struct core *first = cores->items[next];
@@ -211,7 +205,7 @@ void gputopo__spread_over_nodes(struct arena *arena, const struct list *cores,
 		return;
 	}
 	fill_rooms(&rooms, takers->count);
-	list_for_each(room, &rooms) {
+	list_for_each(struct room *, room, &rooms) {
 		part.count = room->takers;
 		gputopo__split_cores(arena, &room->pieces, &part, NULL, false);
 		part.items += part.count;

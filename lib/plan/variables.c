@@ -51,9 +51,8 @@ static void check_users_pinning(const struct row *row)
 	const struct gputopo_rank *rank = &row->public;
 	const char *list = gputopo__variable(planner->request->environment, "GOMP_CPU_AFFINITY");
 	struct list entries = gputopo__split(planner->arena, list, ", ");
-	char *entry;
 
-	list_for_each(entry, &entries)
+	list_for_each(char *, entry, &entries)
 		if (rank->cpus && lists_other_cpu(planner->arena, entry, rank->cpus))
 			PLAN_WARN(planner, "openmp-bound",
 				  "GOMP_CPU_AFFINITY=%.60s takes OpenMP's threads off the CPUs %s "
@@ -69,11 +68,10 @@ static void undo_outer_run(struct row *row)
 {
 	const struct process *process = row->planner->job->process;
 	bool sets_threads = gputopo__find_variable(&row->variables, "OMP_NUM_THREADS");
-	const struct gputopo_variable *change;
 
 	if (!process->outer)
 		return;
-	list_for_each(change, &process->outer->changes) {
+	list_for_each(const struct gputopo_variable *, change, &process->outer->changes) {
 		bool is_undone =
 			process->earlier || (sets_threads && gputopo__after(change->name, "OMP_"));
 
@@ -86,10 +84,9 @@ static void undo_outer_run(struct row *row)
 static const char *ordinals_text(const struct row *row)
 {
 	struct arena *arena = row->planner->arena;
-	const struct device *device;
 	struct list ordinals = { 0 };
 
-	list_for_each(device, &row->devices) {
+	list_for_each(const struct device *, device, &row->devices) {
 		size_t ordinal = gputopo__place_in(&row->shown, device);
 
 		if (ordinal == row->shown.count)
@@ -182,10 +179,9 @@ void gputopo__add_variables(const struct planner *planner, const struct division
 	const struct request *request = planner->request;
 	bool reorders = division->chose_gpus && request->may_reorder && !request->gpus;
 	struct list order = { 0 };
-	struct row *row;
 
 	if (reorders)
 		order = gputopo__common_order(planner, &division->seats);
-	list_for_each(row, &planner->plan->rows)
+	list_for_each(struct row *, row, &planner->plan->rows)
 		add_to_row(planner, row, reorders ? &order : NULL);
 }

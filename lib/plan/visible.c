@@ -20,18 +20,16 @@ struct list gputopo__common_order(const struct planner *planner, const struct li
 	const struct list *visible = &planner->job->process->devices.visible;
 	void **places = gputopo__alloc(planner->arena, visible->count, sizeof(*places));
 	struct list order = { .items = places, .count = visible->count };
-	const struct device *device;
-	const struct seat *seat;
 	size_t place = 0;
 
 	if (!places || order.count == 0)
 		return (struct list){ 0 };
 
 	/* Most programs take device `rank mod count`, and two seats may contradict each other. */
-	list_for_each(seat, seats) {
+	list_for_each(const struct seat *, seat, seats) {
 		void **own = &places[(size_t)seat->rank % order.count];
+		const struct device *device = gputopo__list_at(&seat->devices, 0);
 
-		device = gputopo__list_at(&seat->devices, 0);
 		if (device && !*own && !gputopo__list_has(&order, device))
 			*own = (void *)device;
 		if ((device && *own != device) || !gputopo__has_all(visible, &seat->devices))
@@ -39,7 +37,7 @@ struct list gputopo__common_order(const struct planner *planner, const struct li
 	}
 
 	/* The devices that nobody drives fill the other places, in their old order. */
-	list_for_each(device, visible) {
+	list_for_each(const struct device *, device, visible) {
 		while (place < order.count && places[place])
 			place++;
 		if (place < order.count && !gputopo__list_has(&order, device))
@@ -63,12 +61,11 @@ static bool export_reordered(struct row *row, const char *name, const char *valu
 {
 	struct arena *arena = row->planner->arena;
 	struct list entries = gputopo__split(arena, value, ",");
-	const struct device *device;
 	struct list moved = { 0 };
 
 	if (entries.count < row->shown.count)
 		return false;
-	list_for_each(device, order)
+	list_for_each(const struct device *, device, order)
 		gputopo__list_add(
 			arena, &moved,
 			gputopo__list_at(&entries, gputopo__place_in(&row->shown, device)));
@@ -120,7 +117,6 @@ void gputopo__export_visible(struct row *row)
 	const struct vendor *vendor = planner->topology->vendor;
 	const char *companion = vendor->variables[COMPANION];
 	bool by_index = planner->request->visible_by_index;
-	const struct gputopo_variable *variable;
 	struct list devices = { 0 };
 	struct list variables = { 0 };
 
@@ -141,7 +137,7 @@ void gputopo__export_visible(struct row *row)
 			  vendor->visible_variable);
 
 	/* A later filter is opened and not unset, so that copying the values is enough. */
-	list_for_each(variable, &variables) {
+	list_for_each(const struct gputopo_variable *, variable, &variables) {
 		bool is_companion = companion && strcmp(variable->name, companion) == 0;
 
 		if (variable->value)

@@ -29,7 +29,6 @@ void gputopo__read_cores_of_job(struct gputopo_topology *topology, const struct 
 static bool may_borrow(const struct job *job)
 {
 	const struct request *request = &job->process->request;
-	const struct device *device;
 
 	if (job->cpu_kind != CPUS_OPEN || job->asked || request->least_cores)
 		return true;
@@ -37,7 +36,7 @@ static bool may_borrow(const struct job *job)
 		return true;
 	if (job->has_own_masks && ((size_t)job->size > job->gpus.count || request->gpus))
 		return true;
-	list_for_each(device, &job->gpus) {
+	list_for_each(const struct device *, device, &job->gpus) {
 		int cpus = device->node ? gputopo_set_count(device->node->cpus) : 0;
 
 		if (cpus == 0 ||
@@ -66,14 +65,12 @@ static const struct gputopo_set *cpus_around_row(const struct job *job, const st
 						 const struct gputopo_set *spare)
 {
 	const struct process *process = job->process;
-	const struct device *device;
-	const struct seat *seat;
 	struct list sets = { 0 };
 
-	list_for_each(seat, seats) {
+	list_for_each(const struct seat *, seat, seats) {
 		if (seat->rank != job->rank)
 			continue;
-		list_for_each(device, &seat->devices) {
+		list_for_each(const struct device *, device, &seat->devices) {
 			const struct gputopo_group *socket =
 				gputopo__socket_of(process->topology, device->node);
 			bool is_filled = socket && gputopo_set_overlap(socket->cpus, spare);
@@ -91,7 +88,6 @@ void gputopo__read_cores_of_row(const struct task *task, const struct job *job,
 	bool is_for_socket = job->process->request.scope == SCOPE_SOCKET;
 	const struct gputopo_set *spare = &gputopo__empty_set;
 	struct gputopo_topology *topology = task->loaded;
-	const struct gputopo_node *node;
 
 	if (!job->cpus || !topology->lacks_cores)
 		return;

@@ -76,9 +76,8 @@ int gputopo__enforce_strict(const struct setting *strict, const struct list *war
 			    struct gputopo_error *error)
 {
 	const char *origin = strict->origin ? strict->origin : "";
-	const struct gputopo_warning *warning;
 
-	list_for_each(warning, warnings)
+	list_for_each(const struct gputopo_warning *, warning, warnings)
 		if (strict->number && !warning->blames_default)
 			return FAIL(error, -ECANCELED, "--strict%s%s makes this a failure: %s",
 				    *origin ? " from " : "", origin, warning->message);

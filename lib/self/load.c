@@ -71,9 +71,8 @@ static void blame_defaults(const struct request *request, const struct gputopo_t
 	bool has_own_hints = settings[OPTION_HINTS].setter == SET_BY_CALLER;
 	bool has_own_nics = settings[OPTION_NICS].setter == SET_BY_CALLER ||
 			    settings[OPTION_NIC_MAP].setter == SET_BY_CALLER;
-	struct gputopo_warning *warning;
 
-	list_for_each(warning, &topology->warnings) {
+	list_for_each(struct gputopo_warning *, warning, &topology->warnings) {
 		if (strcmp(warning->code, "hints-mismatch") == 0)
 			warning->blames_default =
 				has_value(&settings[OPTION_HINTS]) && !has_own_hints;

@@ -127,7 +127,6 @@ int gputopo_gpu_nearest(const struct gputopo_topology *topology, const struct gp
 			const struct gputopo_gpu **gpu)
 {
 	SCRATCH struct arena scratch = { 0 };
-	const struct visible *visible;
 	int64_t best = UNKNOWN;
 
 	if (!cpus && !topology->is_this_machine)
@@ -139,7 +138,7 @@ int gputopo_gpu_nearest(const struct gputopo_topology *topology, const struct gp
 		return status < 0 ? status : -ENOMEM;
 	if (topology->visible.count == 0)
 		return -ENODEV;
-	list_for_each(visible, &topology->visible) {
+	list_for_each(const struct visible *, visible, &topology->visible) {
 		int64_t nearness = gputopo__nearness(visible->gpu, cpus, &nodes);
 
 		if (nearness > best) {

@@ -66,9 +66,8 @@ static int judge_warnings(struct task *task, struct gputopo_error *error)
 	const struct request request = gputopo__own_request(&task->options.arena, &task->options);
 	const struct list *warnings = &((struct binding *)task->binding)->warnings;
 	const struct setting *strict = &request.settings[OPTION_STRICT];
-	const struct gputopo_warning *warning;
 
-	list_for_each(warning, warnings)
+	list_for_each(const struct gputopo_warning *, warning, warnings)
 		if (task->load->log && (strict->number || !gputopo__repeats(task->plan, warning)))
 			task->load->log(warning, task->load->log_data);
 	if (task->options.arena.failed)

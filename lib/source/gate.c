@@ -12,8 +12,6 @@ bool gputopo__is_suspended(struct load *load, const char *address)
 
 bool gputopo__may_ask_driver(struct load *load, enum urgency urgency)
 {
-	const struct gputopo_gpu *gpu;
-
 	if (urgency == NOT_NEEDED || load->source_kind != FROM_FILES)
 		return false;
 	if (urgency == DEMANDED)

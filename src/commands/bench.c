@@ -136,11 +136,10 @@ static void add_json(struct json_t *doc, const struct list *results)
 static void print_text(const struct list *results)
 {
 	struct list table = { 0 };
-	const struct result *result;
 	double sums[2] = { 0 }; /* by is_local */
 	int counts[2] = { 0 };
 
-	list_for_each(result, results) {
+	list_for_each(const struct result *, result, results) {
 		struct row *row = add_row(&table);
 
 		add_cell(row, "GPU", 0, ordinal_text(result->gpu));

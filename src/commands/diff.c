@@ -24,10 +24,9 @@ static struct description *describe_source(const struct arguments *arguments, co
 static void tell_of(struct list differences, struct json_t *parent, const char *a, const char *b)
 {
 	struct json_t *array = parent ? doc_array(parent, "differences") : NULL;
-	const struct difference *difference;
 	struct list table = { 0 };
 
-	list_for_each(difference, &differences) {
+	list_for_each(const struct difference *, difference, &differences) {
 		if (parent) {
 			struct json_t *object = doc_object(array, NULL);
 

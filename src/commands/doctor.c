@@ -6,10 +6,8 @@
 static void add_json(struct json_t *doc, const struct list *findings, const struct list *gaps)
 {
 	struct json_t *list = doc_array(doc, "findings");
-	const struct finding *finding;
-	const struct gputopo_warning *gap;
 
-	list_for_each(finding, findings) {
+	list_for_each(const struct finding *, finding, findings) {
 		struct json_t *object = doc_object(list, NULL);
 
 		doc_text(object, "code", finding->rule->code);
@@ -20,7 +18,7 @@ static void add_json(struct json_t *doc, const struct list *findings, const stru
 	}
 
 	list = doc_array(doc, "unchecked");
-	list_for_each(gap, gaps) {
+	list_for_each(const struct gputopo_warning *, gap, gaps) {
 		struct json_t *object = doc_object(list, NULL);
 
 		doc_text(object, "check", gap->code);
@@ -47,11 +45,10 @@ static void print_text(const struct checkup *checkup, const struct list *finding
 		       const struct list *gaps)
 {
 	struct list counts = { 0 };
-	const struct gputopo_warning *gap;
 
 	for (size_t i = 0; i < findings->count; i++)
 		print_finding(findings->items[i], gputopo__list_at(findings, i + 1));
-	list_for_each(gap, gaps)
+	list_for_each(const struct gputopo_warning *, gap, gaps)
 		printf("Not checked: %s.\n", gap->message);
 	for (enum severity severity = SEVERITY_FAULT; severity < SEVERITY_COUNT; severity++)
 		push(&counts, count_text((int64_t)checkup->findings[severity].count,

@@ -84,10 +84,9 @@ static void print_text(const struct gputopo_topology *topology, const struct lis
 		       size_t gpu_count, bool knows_nvlinks)
 {
 	const char *link = is_amd(topology) ? "xGMI" : "NVLink";
-	const struct matrix_device *device;
 
 	printf("\t%s", use_colour() ? UNDERLINE : "");
-	list_for_each(device, devices)
+	list_for_each(const struct matrix_device *, device, devices)
 		printf("%s\t", device->label);
 	printf("CPU Affinity\tNUMA Affinity\tGPU NUMA ID%s\n", use_colour() ? COLOUR_OFF : "");
 	for (size_t i = 0; i < devices->count; i++)
@@ -106,7 +105,7 @@ static void print_text(const struct gputopo_topology *topology, const struct lis
 	       knows_nvlinks ? "" : format(" (unknown here: this matrix lacks %s data)", link));
 	if (devices->count > gpu_count)
 		puts("\nNIC Legend:\n");
-	list_for_each(device, devices)
+	list_for_each(const struct matrix_device *, device, devices)
 		if (device->nic)
 			printf("  %s: %s\n", device->label, nic_label(device->nic));
 }

@@ -102,9 +102,8 @@ static struct list gres_devices(const struct gputopo_topology *topology, const s
 {
 	const int *numbers = number_cores(topology, gputopo_host_cpus(topology));
 	struct list devices = { 0 };
-	const struct gputopo_gpu *gpu;
 
-	list_for_each(gpu, gpus) {
+	list_for_each(const struct gputopo_gpu *, gpu, gpus) {
 		const char *cores = gres_cores(topology, numbers, gpu);
 
 		if (gputopo_gpu_partition_count(gpu) == 0)

@@ -148,21 +148,19 @@ static void add_findings(struct checkup *checkup)
 {
 	struct list findings = examine(checkup);
 	struct list gaps = find_gaps(checkup->topology);
-	const struct finding *finding;
-	const struct gputopo_warning *gap;
 	struct index counts = { 0 };
 
 	for (enum severity severity = SEVERITY_FAULT; severity < SEVERITY_COUNT; severity++)
 		add("gputopo_findings", label("severity", severity_name(severity)),
 		    (int64_t)checkup->findings[severity].count,
 		    "The number of findings of gputopo doctor.");
-	list_for_each(finding, &findings)
+	list_for_each(const struct finding *, finding, &findings)
 		++*index_entry(&counts, labels_of(finding));
-	list_for_each(finding, &findings)
+	list_for_each(const struct finding *, finding, &findings)
 		add("gputopo_finding", labels_of(finding),
 		    *index_entry(&counts, labels_of(finding)),
 		    "The findings of gputopo doctor with one code and subject.");
-	list_for_each(gap, &gaps)
+	list_for_each(const struct gputopo_warning *, gap, &gaps)
 		add("gputopo_unchecked", label("check", gap->code), 1,
 		    "1 for each check of gputopo doctor that lacks its facts.");
 }
@@ -173,7 +171,6 @@ void export_prometheus(FILE *out, struct checkup *checkup)
 	const char *versions =
 		PHRASE(",", label("version", gputopo_version()),
 		       label("driver_version", gputopo_host_driver_version(topology)));
-	const struct list *lines;
 
 	add("gputopo_info", versions, 1, "The versions of gputopo and of the GPU driver.");
 	if (gputopo_host_source(topology, GPUTOPO_HOST_GPUS))
@@ -185,6 +182,6 @@ void export_prometheus(FILE *out, struct checkup *checkup)
 		add_nic(nic);
 	add_bridges(topology);
 	add_findings(checkup);
-	list_for_each(lines, &metrics)
+	list_for_each(const struct list *, lines, &metrics)
 		fprintf(out, "%s\n", join(*lines, "\n"));
 }

@@ -226,10 +226,9 @@ static void describe_nics(struct description *machine, const struct gputopo_topo
 {
 	struct list nics = nics_without_bonds(topology);
 	const struct gputopo_pci *previous = NULL;
-	const struct gputopo_nic *nic;
 	size_t number = 0;
 
-	list_for_each(nic, &nics) {
+	list_for_each(const struct gputopo_nic *, nic, &nics) {
 		number = gputopo_nic_pci(nic) == previous ? number + 1 : 1;
 		previous = gputopo_nic_pci(nic);
 		describe_nic(machine, nic, number);

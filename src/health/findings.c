@@ -15,10 +15,9 @@ static void check_expected(struct checkup *checkup)
 {
 	struct list differences = find_differences(describe(checkup->expected, true),
 						   describe(checkup->topology, true));
-	const struct difference *difference;
 
 	/* Where this machine is the better one, there is nothing to find. */
-	list_for_each(difference, &differences) {
+	list_for_each(const struct difference *, difference, &differences) {
 		if (difference->kind == DIFFERENCE_ONLY_IN_A)
 			find(checkup, UNEXPECTED, difference->subject,
 			     "the good machine has it, and this one does not");
@@ -47,7 +46,6 @@ static void check_other_vendor(struct checkup *checkup)
 struct list examine(struct checkup *checkup)
 {
 	struct list sorted = { 0 };
-	const struct finding *finding;
 
 	find_in_warnings(checkup, NULL);
 	check_for_gpus(checkup);
@@ -60,7 +58,7 @@ struct list examine(struct checkup *checkup)
 	if (checkup->other_vendor)
 		check_other_vendor(checkup);
 	for (enum severity severity = SEVERITY_FAULT; severity < SEVERITY_COUNT; severity++)
-		list_for_each(finding, &checkup->findings[severity])
+		list_for_each(const struct finding *, finding, &checkup->findings[severity])
 			push(&sorted, finding);
 	return sorted;
 }

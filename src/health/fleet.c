@@ -22,16 +22,14 @@ static uint64_t hash(uint64_t state, const char *text)
 static const struct hashes *digest_of(const struct description *description)
 {
 	struct hashes *columns = allocate(COLUMNS, sizeof(*columns));
-	const struct subject *subject;
-	const struct property *property;
 
-	list_for_each(subject, &description->subjects) {
+	list_for_each(const struct subject *, subject, &description->subjects) {
 		uint64_t name = hash(UINT64_C(14695981039346656037), subject->name);
 
 		/* The first column says which subjects there are, and that is always known. */
 		if (!subject->is_optional)
 			columns[0].values += name;
-		list_for_each(property, &subject->properties) {
+		list_for_each(const struct property *, property, &subject->properties) {
 			size_t column = 1 + hash(0, property->name) % (COLUMNS - 1);
 			uint64_t key = hash(name, property->name);
 
@@ -75,9 +73,8 @@ static struct group *join_group(struct list *groups, struct description *machine
 {
 	const struct hashes *digest = digest_of(machine);
 	struct group *best = NULL;
-	struct group *group;
 
-	list_for_each(group, groups) {
+	list_for_each(struct group *, group, groups) {
 		if (best && group->size <= best->size)
 			continue;
 		if (!surely_differ(group->digest, digest) && are_alike(group->description, machine))
@@ -98,18 +95,17 @@ struct list sort_into_groups(const struct list *members)
 {
 	struct list waiting = { 0 };
 	struct list groups = { 0 };
-	struct member *member;
 
-	list_for_each(member, members) {
+	list_for_each(struct member *, member, members) {
 		member->index = member_index;
 		push(&waiting, member);
 	}
 
 	/* A source that knows little fits several groups, so it waits until their sizes are set. */
 	gputopo__list_sort(&waiting, best_known_first);
-	list_for_each(member, &waiting)
+	list_for_each(struct member *, member, &waiting)
 		member->group = join_group(&groups, member->description);
-	list_for_each(member, members) {
+	list_for_each(struct member *, member, members) {
 		if (member->group->sources.count == 0)
 			member->group->first_index = member->index;
 		push(&member->group->sources, member->source);

@@ -82,10 +82,9 @@ struct list nics_without_bonds(const struct gputopo_topology *topology)
 static struct index best_rates(const struct gputopo_topology *topology)
 {
 	struct list nics = nics_without_bonds(topology);
-	const struct gputopo_nic *nic;
 	struct index best = { 0 };
 
-	list_for_each(nic, &nics) {
+	list_for_each(const struct gputopo_nic *, nic, &nics) {
 		const char *kind = kind_of(nic);
 
 		if (kind && gputopo_nic_get_status(nic).rate > *index_entry(&best, kind))

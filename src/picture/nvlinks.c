@@ -58,12 +58,11 @@ static struct list pair_lanes(const struct drawn_gpu *gpus, size_t count)
 /* The links between each two GPUs if that is one number for all, or else 0. */
 static int links_of_full_mesh(const struct list *pairs, size_t gpu_count)
 {
-	const struct lane *pair;
 	int links = 0;
 
 	if (gpu_count <= 2 || pairs->count != gpu_count * (gpu_count - 1) / 2)
 		return 0;
-	list_for_each(pair, pairs) {
+	list_for_each(const struct lane *, pair, pairs) {
 		const struct stop *stop = pair->stops.items[0];
 
 		if (links && stop->links != links)
@@ -111,13 +110,12 @@ static int by_top(const void *a, const void *b)
 static int arrange(struct list *lanes, int left)
 {
 	int *bottoms = allocate(lanes->count, sizeof(*bottoms));
-	struct lane *lane;
 	int width = 0;
 	int column = 0;
 	int last_top = 0;
 
 	gputopo__list_sort(lanes, by_top);
-	list_for_each(lane, lanes) {
+	list_for_each(struct lane *, lane, lanes) {
 		if (lane->top != last_top)
 			column = 0;
 		while (bottoms[column] >= lane->top)
@@ -144,11 +142,10 @@ static void draw_title(FILE *out, const struct gputopo_topology *topology, const
 		       int x)
 {
 	const struct lane *highest = lanes->items[0];
-	const struct lane *lane;
 	const char *far_end = NULL;
 	int bottom = 0;
 
-	list_for_each(lane, lanes) {
+	list_for_each(const struct lane *, lane, lanes) {
 		bottom = MAX(bottom, lane->bottom);
 		if (lane->far_end)
 			far_end = lanes->count == 1 ? lane->far_end : "to GPUs and NVSwitches";
@@ -168,20 +165,18 @@ int draw_nvlinks(FILE *out, const struct gputopo_topology *topology, const struc
 {
 	struct list lanes = gather_lanes(gpus, gputopo_gpu_count(topology));
 	int width = arrange(&lanes, x);
-	const struct lane *lane;
-	const struct stop *stop;
 
 	if (lanes.count == 0)
 		return 0;
-	list_for_each(lane, &lanes) {
-		list_for_each(stop, &lane->stops)
+	list_for_each(const struct lane *, lane, &lanes) {
+		list_for_each(const struct stop *, stop, &lane->stops)
 			draw_wire(out, x, stop->y, lane->x, lane->x, stop->y, GREEN);
 		draw_wire(out, lane->x, lane->top, lane->x, lane->x, lane->bottom, GREEN);
 	}
 
 	/* The counts go over all lines, so they come last. */
-	list_for_each(lane, &lanes)
-		list_for_each(stop, &lane->stops)
+	list_for_each(const struct lane *, lane, &lanes)
+		list_for_each(const struct stop *, stop, &lane->stops)
 			draw_count(out, lane->x, stop->y, stop->links);
 	draw_title(out, topology, &lanes, x + width - 6);
 	return width + 10;

@@ -181,14 +181,13 @@ static void draw_node(const struct picture *picture, const struct part *node, in
 static void draw_socket(const struct picture *picture, const struct part *socket, int top)
 {
 	int width = picture->device_x + picture->device_width + PADDING - MARGIN;
-	const struct part *node;
 
 	draw_box(picture->out, (struct box){ MARGIN, top, width, height_of(picture, socket) }, 8,
 		 PALE_GREY, OUTLINE);
 	draw_text(picture->out, MARGIN + PADDING, top + 19, width, FONT_BOLD, "start", INK,
 		  PHRASE(": ", socket->title, socket->detail));
 	top += SOCKET_HEADING;
-	list_for_each(node, &socket->children) {
+	list_for_each(const struct part *, node, &socket->children) {
 		draw_node(picture, node, top);
 		top += height_of(picture, node) + PADDING / 2;
 	}
@@ -208,7 +207,6 @@ void draw_svg(FILE *out, const struct gputopo_topology *topology, const struct g
 		.has_plan = plan,
 		.device_width = LEAST_DEVICE_WIDTH,
 	};
-	const struct part *part;
 	int y = 64;
 
 	measure_devices(&picture, machine, MARGIN + PADDING + PANEL_WIDTH);
@@ -217,7 +215,7 @@ void draw_svg(FILE *out, const struct gputopo_topology *topology, const struct g
 	draw_text(body->out, MARGIN, 28, width - MARGIN, FONT_TITLE, "start", INK, title);
 	draw_text(body->out, MARGIN, 48, width - MARGIN, FONT_PLAIN, "start", FAINT_INK,
 		  PHRASE(", ", host_totals(topology), count_text((int64_t)gpu_count, "GPU")));
-	list_for_each(part, &machine->children) {
+	list_for_each(const struct part *, part, &machine->children) {
 		if (part->kind == GPUTOPO_OBJECT_SOCKET)
 			draw_socket(&picture, part, y);
 		else

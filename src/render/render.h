@@ -187,17 +187,14 @@ bool serves_a_gpu(const struct gputopo_topology *topology, const struct gputopo_
 int nvlinks_to(const struct gputopo_gpu *gpu, enum gputopo_nvlink_kind kind,
 	       const struct gputopo_gpu *peer);
 
-/* These declare the item and its index, such as `gpu` and `gpu_index`. The outer loop runs once. */
-#define FOR_EACH(item, at, owner)                                                         \
-	for (size_t item##_index = 0, item##_once = 1; item##_once; item##_once = 0)      \
-		for (__typeof__(at(owner, 0)) item; ((item) = at((owner), item##_index)); \
-		     item##_index++)
-
-#define for_each_gpu(gpu, topology) FOR_EACH(gpu, gputopo_gpu_at, topology)
-#define for_each_nic(nic, topology) FOR_EACH(nic, gputopo_nic_at, topology)
-#define for_each_node(node, topology) FOR_EACH(node, gputopo_node_at, topology)
-#define for_each_partition(partition, gpu) FOR_EACH(partition, gputopo_gpu_partition_at, gpu)
-#define for_each_child(child, object) FOR_EACH(child, gputopo_object_child_at, object)
+/* These declare the item and its index, such as `gpu` and `gpu_index`. */
+#define FOR_EACH_AT(item, at, owner) \
+	FOR_EACH(__typeof__(at(owner, 0)), item, at(owner, item##_index))
+#define for_each_gpu(gpu, topology) FOR_EACH_AT(gpu, gputopo_gpu_at, topology)
+#define for_each_nic(nic, topology) FOR_EACH_AT(nic, gputopo_nic_at, topology)
+#define for_each_node(node, topology) FOR_EACH_AT(node, gputopo_node_at, topology)
+#define for_each_partition(partition, gpu) FOR_EACH_AT(partition, gputopo_gpu_partition_at, gpu)
+#define for_each_child(child, object) FOR_EACH_AT(child, gputopo_object_child_at, object)
 
 /*
  * Values as people read them. Whatever is unknown comes out as NULL.

@@ -93,14 +93,12 @@ static struct list lines_of(const struct row *row, const struct column *column)
 /* 0 for a column that nothing fills. */
 static size_t measure(const struct list *table, const struct column *column)
 {
-	const struct row *row;
-	const char *line;
 	size_t width = 0;
 
-	list_for_each(row, table) {
+	list_for_each(const struct row *, row, table) {
 		struct list lines = lines_of(row, column);
 
-		list_for_each(line, &lines)
+		list_for_each(const char *, line, &lines)
 			width = MAX(width, shown_width(line));
 	}
 	return width && column->title ? MAX(width, strlen(column->title)) : width;
@@ -108,10 +106,9 @@ static size_t measure(const struct list *table, const struct column *column)
 
 static size_t total_room(const struct list *columns)
 {
-	const struct column *column;
 	size_t total = 0;
 
-	list_for_each(column, columns)
+	list_for_each(const struct column *, column, columns)
 		total += column->room + GAP;
 	return total;
 }
@@ -120,9 +117,8 @@ static void squeeze(const struct list *columns)
 {
 	while (total_room(columns) > MOST_WIDTH + GAP) {
 		struct column *widest = NULL;
-		struct column *column;
 
-		list_for_each(column, columns)
+		list_for_each(struct column *, column, columns)
 			if ((column->flags & COLUMN_ELASTIC) &&
 			    column->room > (widest ? widest->room : LEAST_ELASTIC_WIDTH))
 				widest = column;
@@ -136,11 +132,10 @@ static void squeeze(const struct list *columns)
 static void print_line(const struct list *columns, size_t line, const struct row *row)
 {
 	bool is_coloured = row->colour && use_colour();
-	const struct column *column;
 	size_t spaces = 0;
 
 	fputs(is_coloured ? row->colour : "", stdout);
-	list_for_each(column, columns) {
+	list_for_each(const struct column *, column, columns) {
 		const char *text = gputopo__list_at(&column->lines, line);
 
 		if (!text && column_index == 0)
@@ -160,12 +155,10 @@ static void print_line(const struct list *columns, size_t line, const struct row
 
 static void print_part(const struct list *table, const struct list *columns)
 {
-	struct column *column;
-	const struct row *row;
 	bool has_titles = false;
 
 	squeeze(columns);
-	list_for_each(column, columns) {
+	list_for_each(struct column *, column, columns) {
 		column->width = measure(table, column);
 		column->lines = (struct list){ 0 };
 		push(&column->lines, column->title);
@@ -173,10 +166,10 @@ static void print_part(const struct list *table, const struct list *columns)
 	}
 	if (has_titles)
 		print_line(columns, 0, &(struct row){ .colour = COLOUR_BOLD });
-	list_for_each(row, table) {
+	list_for_each(const struct row *, row, table) {
 		size_t height = 0;
 
-		list_for_each(column, columns) {
+		list_for_each(struct column *, column, columns) {
 			column->lines = lines_of(row, column);
 			if (column->lines.count == 0 && !(column->flags & COLUMN_SPARSE))
 				push(&column->lines, "-");
@@ -212,7 +205,6 @@ void table_print(const struct list *table)
 	const struct row *first = gputopo__list_at(table, 0);
 	struct list part = { 0 };
 	size_t key_count = 0;
-	struct column *column;
 
 	if (!first)
 		return;
@@ -225,7 +217,7 @@ void table_print(const struct list *table)
 			putchar('\n');
 			part.count = key_count;
 		}
-		list_for_each(column, &topic) {
+		list_for_each(struct column *, column, &topic) {
 			push(&part, column);
 			key_count += (column->flags & COLUMN_KEY) != 0;
 		}

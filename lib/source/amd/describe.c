@@ -119,28 +119,24 @@ static void add_unlisted(struct load *load, const struct kfd *kfd, const char *n
 void gputopo__amd_find_gpus(struct load *load)
 {
 	struct kfd *kfd = gputopo__kfd_read(load);
-	struct kfd_node *node;
-	const char *name;
 
 	if (!kfd)
 		return;
 	load->topology->vendor_data = kfd;
-	list_for_each(node, &kfd->nodes)
+	list_for_each(struct kfd_node *, node, &kfd->nodes)
 		if (node->kind == KFD_GPU)
 			add_node(load, kfd, node);
 
 	bool lists_gpus = kfd->is_present && !kfd->has_damaged_nodes && !kfd->refused_nodes;
 	struct list names = gputopo__unlisted_gpus(load, lists_gpus);
 	bool hides_radeons = may_hide_radeons(load, kfd, &names);
-	list_for_each(name, &names)
+	list_for_each(const char *, name, &names)
 		add_unlisted(load, kfd, name, hides_radeons);
 }
 
 int gputopo__amd_partition_units(const struct gputopo_gpu *gpu)
 {
-	const struct partition *partition;
-
-	list_for_each(partition, &gpu->partitions)
+	list_for_each(const struct partition *, partition, &gpu->partitions)
 		if (partition->public.compute_units > 0)
 			return partition->public.compute_units;
 	return UNKNOWN;
@@ -239,9 +235,8 @@ static bool check_device_files(struct load *load, const struct kfd *kfd)
 	struct reader *reader = load->reader;
 	bool has_control = gputopo__can_access(reader, R_OK | W_OK, "/dev/kfd");
 	bool copy_lacks_devices = !load->is_complete && reader->status == -ENOENT;
-	const struct kfd_node *node;
 
-	list_for_each(node, &kfd->nodes) {
+	list_for_each(const struct kfd_node *, node, &kfd->nodes) {
 		if (!node->partition)
 			continue;
 		node->partition->is_usable = copy_lacks_devices;
@@ -262,7 +257,6 @@ static bool check_device_files(struct load *load, const struct kfd *kfd)
 
 static void settle_state(struct gputopo_gpu *gpu, bool runtime_starts)
 {
-	struct partition *partition;
 	bool is_listed = false;
 	bool is_usable = false;
 
@@ -289,7 +283,6 @@ static void read_version(struct load *load)
 /* Integrated graphics does the work only where it is all that the machine has. */
 static void find_displays(struct gputopo_topology *topology)
 {
-	struct gputopo_gpu *gpu;
 	bool has_cards = false;
 
 	for_each_gpu(gpu, topology)
@@ -301,7 +294,6 @@ static void find_displays(struct gputopo_topology *topology)
 void gputopo__amd_describe_gpus(struct load *load)
 {
 	const struct kfd *kfd = load->topology->vendor_data;
-	struct gputopo_gpu *gpu;
 
 	if (!kfd || load->topology->gpus.count == 0)
 		return;

@@ -108,9 +108,7 @@ static enum kfd_kind read_node(struct load *load, struct kfd_node *node)
 
 static const struct kfd_node *find_node(const struct kfd *kfd, int64_t number)
 {
-	const struct kfd_node *node;
-
-	list_for_each(node, &kfd->nodes)
+	list_for_each(const struct kfd_node *, node, &kfd->nodes)
 		if (node->number == number)
 			return node;
 	return NULL;
@@ -119,7 +117,6 @@ static const struct kfd_node *find_node(const struct kfd *kfd, int64_t number)
 struct kfd *gputopo__kfd_read(struct load *load)
 {
 	struct kfd *kfd = gputopo__alloc(load->arena, 1, sizeof(*kfd));
-	const char *name;
 
 	if (!kfd)
 		return NULL;
@@ -128,7 +125,7 @@ struct kfd *gputopo__kfd_read(struct load *load)
 	struct list names = gputopo__read_directory(load->reader, KFD_NODES);
 	kfd->is_present = load->reader->status != -ENOENT;
 	kfd->has_damaged_nodes = kfd->is_present && load->reader->status < 0;
-	list_for_each(name, &names) {
+	list_for_each(const char *, name, &names) {
 		int number = (int)gputopo__parse_number(name, 10, MOST_NODES);
 
 		if (number < 0 || find_node(kfd, number))
@@ -149,9 +146,8 @@ int64_t gputopo__kfd_memory(struct load *load, int node)
 {
 	struct list banks = gputopo__read_directory(load->reader, KFD_NODES "/%d/mem_banks", node);
 	int64_t sum = 0;
-	const char *bank;
 
-	list_for_each(bank, &banks) {
+	list_for_each(const char *, bank, &banks) {
 		const char *text = gputopo__read(
 			load->reader, NEEDED, KFD_NODES "/%d/mem_banks/%s/properties", node, bank);
 		int64_t heap = property(text, "heap_type", INT_MAX);
@@ -178,7 +174,6 @@ static bool add_link(const struct kfd *kfd, struct gputopo_gpu *gpu, const char 
 	struct gputopo_nvlink links = { .count = 1, .bandwidth = UNKNOWN };
 	const struct kfd_node *far = find_node(kfd, to);
 	bool passes_other_gpus = weight > HOP_WEIGHT && weight % HOP_WEIGHT == 0;
-	const struct gputopo_nvlink *known;
 
 	if (type < 0 || to < 0 || weight < 0 || one < 0 || all < 0)
 		return false;
@@ -196,7 +191,7 @@ static bool add_link(const struct kfd *kfd, struct gputopo_gpu *gpu, const char 
 		return true;
 
 	/* Each partition of the peer repeats the same links. */
-	list_for_each(known, &gpu->nvlinks)
+	list_for_each(const struct gputopo_nvlink *, known, &gpu->nvlinks)
 		if (known->kind == links.kind && known->peer == links.peer && known->count != 0)
 			return true;
 	gputopo__gpu_add_nvlinks(gpu->topology, gpu, links);
@@ -207,9 +202,8 @@ static bool read_links(struct load *load, const struct kfd *kfd, struct gputopo_
 {
 	struct reader *reader = load->reader;
 	struct list names = gputopo__read_directory(reader, KFD_NODES "/%d/io_links", node);
-	const char *name;
 
-	list_for_each(name, &names) {
+	list_for_each(const char *, name, &names) {
 		const char *text = gputopo__read(
 			reader, NEEDED, KFD_NODES "/%d/io_links/%s/properties", node, name);
 
@@ -228,8 +222,6 @@ static bool read_links(struct load *load, const struct kfd *kfd, struct gputopo_
 /* All partitions of a GPU have its links, and 64 partitions have 4,000 files for them. */
 static int first_node_of(const struct gputopo_gpu *gpu)
 {
-	const struct partition *partition;
-
 	for_each_partition(partition, gpu)
 		if (partition->numbers[BY_RUNTIME] >= 0)
 			return partition->numbers[BY_RUNTIME];
@@ -239,7 +231,6 @@ static int first_node_of(const struct gputopo_gpu *gpu)
 void gputopo__amd_find_links(struct load *load)
 {
 	const struct kfd *kfd = load->topology->vendor_data;
-	struct gputopo_gpu *gpu;
 
 	/* A damaged node may be the far end of any link. */
 	if (!kfd || kfd->has_damaged_nodes || !WANTS(load, GPUTOPO_LOAD_NVML))
@@ -273,13 +264,11 @@ static int read_queue_gpu(struct load *load, const char *pid, const char *queue)
 static void add_process(struct load *load, const struct kfd *kfd, const char *pid)
 {
 	struct list queues = gputopo__read_directory(load->reader, KFD_DIR "/proc/%s/queues", pid);
-	const struct kfd_node *node;
-	const char *queue;
 
-	list_for_each(queue, &queues) {
+	list_for_each(const char *, queue, &queues) {
 		int id = read_queue_gpu(load, pid, queue);
 
-		list_for_each(node, &kfd->nodes)
+		list_for_each(const struct kfd_node *, node, &kfd->nodes)
 			if (node->partition && id > 0 && node->gpu_id == id &&
 			    !gputopo__list_has(&node->partition->gpu->pids, pid))
 				gputopo__list_add(load->arena, &node->partition->gpu->pids, pid);
@@ -289,16 +278,14 @@ static void add_process(struct load *load, const struct kfd *kfd, const char *pi
 void gputopo__kfd_list_processes(struct load *load, const struct kfd *kfd)
 {
 	struct list pids = gputopo__read_directory(load->reader, KFD_DIR "/proc");
-	struct kfd_node *node;
-	const char *pid;
 
 	if (pids.count == 0)
 		return;
-	list_for_each(node, &kfd->nodes)
+	list_for_each(struct kfd_node *, node, &kfd->nodes)
 		if (node->partition)
 			node->gpu_id = gputopo__read_number(load->reader, OPTIONAL,
 							    KFD_NODES "/%d/gpu_id", node->number);
-	list_for_each(pid, &pids)
+	list_for_each(const char *, pid, &pids)
 		add_process(load, kfd, pid);
 	load->driver_lists_processes = true;
 }

@@ -22,8 +22,6 @@ bool gputopo__amd_is_uuid(const char *name)
 
 bool gputopo__amd_answers_to(const struct gputopo_gpu *gpu, const char *name)
 {
-	const struct partition *partition;
-
 	for_each_partition(partition, gpu)
 		if (starts_uuid(name, partition->public.uuid))
 			return true;
@@ -33,9 +31,8 @@ bool gputopo__amd_answers_to(const struct gputopo_gpu *gpu, const char *name)
 static struct partition *only_match(const struct list *devices, const char *start)
 {
 	struct partition *found = NULL;
-	struct partition *device;
 
-	list_for_each(device, devices) {
+	list_for_each(struct partition *, device, devices) {
 		if (!starts_uuid(start, device->public.uuid))
 			continue;
 		if (found)
@@ -66,11 +63,10 @@ static struct partition *find_as_hip(const struct list *devices, const char *ent
 {
 	int index = gputopo__parse_int(entry);
 	bool has_leading_zero = entry[0] == '0' && entry[1];
-	struct partition *device;
 
 	if (index >= 0 && !has_leading_zero)
 		return gputopo__list_at(devices, (size_t)index);
-	list_for_each(device, devices)
+	list_for_each(struct partition *, device, devices)
 		if (gputopo__after(entry, AMD_UUID_PREFIX) &&
 		    gputopo__after(device->public.uuid, entry))
 			return device;
@@ -139,9 +135,6 @@ static uint64_t position_of(const void *partition)
 static bool sort_by(struct gputopo_topology *topology, enum numbering numbering,
 		    struct list *devices)
 {
-	struct partition *partition;
-	struct gputopo_gpu *gpu;
-
 	*devices = (struct list){ 0 };
 	for_each_gpu(gpu, topology) {
 		if (gpu->state == GPUTOPO_GPU_OK && gpu->partitions.count == 0)
@@ -194,11 +187,9 @@ static enum gputopo_source find_order(struct load *load, struct list *devices)
 
 static bool has_own_uuid(const struct list *devices, const struct partition *partition)
 {
-	const struct partition *other;
-
 	if (!partition->public.uuid)
 		return false;
-	list_for_each(other, devices)
+	list_for_each(const struct partition *, other, devices)
 		if (other != partition && other->public.uuid &&
 		    strcmp(other->public.uuid, partition->public.uuid) == 0)
 			return false;
@@ -220,7 +211,6 @@ static void name_devices(struct arena *arena, const struct list *devices)
 void gputopo__amd_find_visible(struct load *load)
 {
 	struct visibility *visibility = &load->visibility;
-	struct partition *partition;
 	struct list devices;
 
 	/* One GPU's ordinal depends on all the others. */
@@ -240,7 +230,7 @@ void gputopo__amd_find_visible(struct load *load)
 	name_devices(load->arena, &devices);
 	visibility->is_known = true;
 	apply_variables(load, &devices);
-	list_for_each(partition, &devices) {
+	list_for_each(struct partition *, partition, &devices) {
 		struct visible device = { .gpu = partition->gpu, .partition = &partition->public };
 
 		partition->public.ordinal = (int)partition_index;
@@ -263,10 +253,9 @@ static const char *name_of(struct arena *arena, const struct visible *device, bo
 bool gputopo__amd_show_devices(struct arena *arena, const struct list *devices, bool by_index,
 			       struct list *variables)
 {
-	const struct visible *device;
 	struct list names = { 0 };
 
-	list_for_each(device, devices) {
+	list_for_each(const struct visible *, device, devices) {
 		const char *name = name_of(arena, device, by_index);
 
 		if (!name)

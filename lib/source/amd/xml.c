@@ -14,12 +14,12 @@
 static struct partition *next_partition(struct gputopo_gpu *gpu, enum numbering numbering,
 					int number, enum gputopo_source source)
 {
-	struct partition *partition;
 	size_t index = 0;
 
 	for_each_partition(partition, gpu)
 		index += partition->numbers[numbering] >= 0;
-	partition = gputopo__partition_add(gpu, index);
+
+	struct partition *partition = gputopo__partition_add(gpu, index);
 	if (!partition)
 		return NULL;
 	partition->numbers[numbering] = number;
@@ -131,13 +131,12 @@ void gputopo__amd_read_hwloc_device(struct gputopo_gpu *gpu, const struct xml_el
 
 static bool has_real_links(const struct gputopo_gpu *gpu)
 {
-	const struct gputopo_nvlink *links;
 	bool any_differs = false;
 
 	/* The matrix has a cell for each pair of partitions, and those were added up. */
 	if (gpu->partitions.count > 1)
 		return false;
-	list_for_each(links, &gpu->nvlinks) {
+	list_for_each(const struct gputopo_nvlink *, links, &gpu->nvlinks) {
 		if (links->peer && links->peer->partitions.count > 1)
 			return false;
 		any_differs |= links->bandwidth != HIVE_BANDWIDTH;
@@ -147,12 +146,10 @@ static bool has_real_links(const struct gputopo_gpu *gpu)
 
 void gputopo__amd_doubt_hwloc_links(struct gputopo_gpu *gpu)
 {
-	struct gputopo_nvlink *links;
-
 	if (gputopo_gpu_source(gpu, GPUTOPO_FACT_NVLINKS) != GPUTOPO_SOURCE_HWLOC ||
 	    has_real_links(gpu))
 		return;
-	list_for_each(links, &gpu->nvlinks) {
+	list_for_each(struct gputopo_nvlink *, links, &gpu->nvlinks) {
 		links->count = 1;
 		links->bandwidth = UNKNOWN;
 	}

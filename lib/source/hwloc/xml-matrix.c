@@ -84,9 +84,7 @@ static void *find_node(struct hwloc_file *file, int64_t id)
 
 static void *find_link_end(struct hwloc_file *file, int64_t gp_index)
 {
-	struct link_end *end;
-
-	list_for_each(end, &file->link_ends)
+	list_for_each(struct link_end *, end, &file->link_ends)
 		if (end->gp_index == gp_index)
 			return end;
 	return NULL;

@@ -62,10 +62,9 @@ static const struct gputopo_set *all_cpus_of(struct hwloc_file *file,
 
 static bool has_a_node_for_each_cpu(struct hwloc_file *file, const struct xml_element *root)
 {
-	const struct hwloc_node *listed;
 	struct list sets = { 0 };
 
-	list_for_each(listed, &file->nodes)
+	list_for_each(const struct hwloc_node *, listed, &file->nodes)
 		gputopo__list_add(file->arena, &sets, all_cpus_of(file, listed->element));
 	return gputopo_set_includes(gputopo__set_union(file->arena, &sets),
 				    all_cpus_of(file, root));
@@ -183,10 +182,9 @@ static bool has_lost_its_cpus(struct hwloc_file *file, const struct hwloc_node *
 static void assign_cpus(struct hwloc_file *file)
 {
 	const struct gputopo_set *taken = &gputopo__empty_set;
-	const struct hwloc_node *listed;
 
 	gputopo__list_sort(&file->nodes, compare_listed);
-	list_for_each(listed, &file->nodes) {
+	list_for_each(const struct hwloc_node *, listed, &file->nodes) {
 		struct gputopo_node *node = listed->node;
 
 		node->has_unlisted_cpus = has_lost_its_cpus(file, listed);
@@ -201,14 +199,13 @@ static void assign_cpus(struct hwloc_file *file)
 
 static void read_memories(struct hwloc_file *file)
 {
-	const struct hwloc_node *listed;
 	bool any_has_memory = false;
 
-	list_for_each(listed, &file->nodes) {
+	list_for_each(const struct hwloc_node *, listed, &file->nodes) {
 		read_memory(file, listed->element, listed->node);
 		any_has_memory |= listed->node->memory > 0;
 	}
-	list_for_each(listed, &file->nodes) {
+	list_for_each(const struct hwloc_node *, listed, &file->nodes) {
 		struct gputopo_node *node = listed->node;
 
 		/* hwloc leaves out a size of 0. */
@@ -223,7 +220,6 @@ static void read_memories(struct hwloc_file *file)
 static const struct gputopo_set *nodes_with_cpus(struct hwloc_file *file, bool only_unknown)
 {
 	struct set_builder builder = { .arena = file->arena };
-	const struct gputopo_node *node;
 
 	for_each_node(node, file->topology)
 		if (!node->cpus || (!only_unknown && !gputopo__set_is_empty(node->cpus)))
@@ -234,9 +230,8 @@ static const struct gputopo_set *nodes_with_cpus(struct hwloc_file *file, bool o
 static void place_devices(struct hwloc_file *file, const struct gputopo_set *unknown)
 {
 	const struct gputopo_set *hosts = nodes_with_cpus(file, false);
-	const struct hwloc_device *device;
 
-	list_for_each(device, &file->devices) {
+	list_for_each(const struct hwloc_device *, device, &file->devices) {
 		if (!gputopo_set_overlap(device->nodes, unknown))
 			continue;
 
@@ -254,9 +249,7 @@ static void place_devices(struct hwloc_file *file, const struct gputopo_set *unk
 /* `lstopo --restrict nodeset=...` keeps the CPUs and devices of the other nodes, but not those. */
 static void check_for_lost_nodes(struct hwloc_file *file)
 {
-	const struct hwloc_device *device;
-
-	list_for_each(device, &file->devices)
+	list_for_each(const struct hwloc_device *, device, &file->devices)
 		if (device->nodes && gputopo__set_is_empty(device->nodes) && file->nodes.count)
 			file->topology->lacks_nodes = true;
 	if (file->topology->lacks_nodes)

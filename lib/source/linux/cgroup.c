@@ -30,9 +30,8 @@ static const char *cgroup_path(struct load *load, const char *controller, bool *
 	struct list lines = gputopo__split(
 		load->arena, gputopo__read(load->reader, OPTIONAL, "/proc/self/cgroup"), "\n");
 	const char *unified = NULL;
-	char *line;
 
-	list_for_each(line, &lines) {
+	list_for_each(char *, line, &lines) {
 		strsep(&line, ":");
 
 		const char *controllers = strsep(&line, ":");
@@ -50,9 +49,9 @@ static const char *find_mount(struct load *load, const char *controller, bool *i
 {
 	struct list lines = gputopo__split(
 		load->arena, gputopo__read(load->reader, QUIET, "/proc/mounts"), "\n");
-	const char *line, *mount = NULL, *found = "";
+	const char *mount = NULL, *found = "";
 
-	list_for_each(line, &lines) {
+	list_for_each(const char *, line, &lines) {
 		struct list words = gputopo__split(load->arena, line, " ");
 
 		if (words.count < 4)
@@ -106,9 +105,7 @@ static struct cgroup find_cgroup(struct load *load, const char *controller)
 static const struct gputopo_set *read_inherited(struct load *load, const struct cgroup *cgroup,
 						const struct set_files *files)
 {
-	const char *directory;
-
-	list_for_each(directory, &cgroup->directories) {
+	list_for_each(const char *, directory, &cgroup->directories) {
 		const struct gputopo_set *set =
 			gputopo__read_set(load->reader, OPTIONAL, files, "%s", directory);
 
@@ -256,13 +253,12 @@ static int64_t read_v1_quota(struct load *load, const char *directory)
 void gputopo__read_cpu_quota(struct load *load)
 {
 	int64_t *least = &load->topology->cpu_quota;
-	const char *directory;
 
 	if (!WANTS(load, GPUTOPO_LOAD_CORES) && !load->topology->lacks_cores)
 		return;
 
 	struct cgroup cgroup = find_cgroup(load, "cpu");
-	list_for_each(directory, &cgroup.directories) {
+	list_for_each(const char *, directory, &cgroup.directories) {
 		int64_t quota = cgroup.is_v2 ? read_v2_quota(load, directory)
 					     : read_v1_quota(load, directory);
 

@@ -30,10 +30,9 @@ static int list_online_cpus(struct load *load)
 {
 	struct list names = gputopo__read_directory(load->reader, CPU_DIR);
 	struct set_builder builder = { .arena = load->arena };
-	const char *name;
 	int status = 0;
 
-	list_for_each(name, &names) {
+	list_for_each(const char *, name, &names) {
 		int cpu = gputopo__parse_int(gputopo__after(name, "cpu"));
 
 		if (cpu >= GPUTOPO_MAX_CPUS)
@@ -280,8 +279,6 @@ static int read_capacity(struct load *load, int cpu)
 
 static bool has_one_node(const struct gputopo_topology *topology)
 {
-	const struct gputopo_node *node;
-
 	for_each_node(node, topology)
 		if (!gputopo__set_is_empty(node->cpus) &&
 		    !gputopo_set_includes(node->cpus, topology->cpus))
@@ -402,14 +399,13 @@ static bool may_have_unlike_caches(struct load *load)
 void gputopo__read_caches(struct load *load)
 {
 	struct gputopo_topology *topology = load->topology;
-	const struct gputopo_group *socket;
-	const struct gputopo_node *node;
 	int *samples = cpu_array(load);
 
 	if (!samples)
 		return;
 	sample_caches(load, topology->cpus, samples);
-	list_for_each(socket, &topology->groupings[GPUTOPO_GROUP_SOCKET].groups)
+	list_for_each(const struct gputopo_group *, socket,
+		      &topology->groupings[GPUTOPO_GROUP_SOCKET].groups)
 		sample_caches(load, socket->cpus, samples);
 	for_each_node(node, topology)
 		sample_caches(load, node->cpus, samples);

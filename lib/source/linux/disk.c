@@ -25,13 +25,12 @@ static struct gputopo_disk *add_disk(struct load *load, const char *class_folder
 static void read_controller(struct load *load, const char *name)
 {
 	struct gputopo_disk *disk = add_disk(load, NVME_DIR, name);
-	const char *entry;
 
 	if (!disk)
 		return;
 
 	struct list entries = gputopo__read_directory(load->reader, NVME_DIR "/%s", name);
-	list_for_each(entry, &entries)
+	list_for_each(const char *, entry, &entries)
 		if (gputopo__after(entry, "nvme"))
 			gputopo__disk_learn_name(load->topology, disk, entry);
 }
@@ -40,15 +39,14 @@ void gputopo__read_disks(struct load *load)
 {
 	size_t earlier_gaps = load->reader->gaps;
 	struct list names = gputopo__read_directory(load->reader, NVME_DIR);
-	const char *name;
 
-	list_for_each(name, &names)
+	list_for_each(const char *, name, &names)
 		read_controller(load, name);
 
 	/* A copy of sysfs may have the block devices only. */
 	if (names.count == 0 && !load->is_complete) {
 		names = gputopo__read_directory(load->reader, BLOCK_DIR);
-		list_for_each(name, &names)
+		list_for_each(const char *, name, &names)
 			add_disk(load, BLOCK_DIR, name);
 	}
 	if (load->reader->gaps == earlier_gaps)

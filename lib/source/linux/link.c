@@ -127,9 +127,8 @@ static struct fact read_error_total(struct load *load, const char *address, cons
 void gputopo__read_links(struct load *load)
 {
 	static const char *const classes[] = { "correctable", "nonfatal", "fatal" };
-	struct gputopo_pci *pci;
 
-	list_for_each(pci, &load->topology->pci) {
+	list_for_each(struct gputopo_pci *, pci, &load->topology->pci) {
 		if (pci->kind == GPUTOPO_PCI_HOST_BRIDGE)
 			continue;
 		read_link(load, pci);
@@ -166,9 +165,7 @@ static int acs_redirects(const unsigned char *config)
 
 void gputopo__read_acs(struct load *load)
 {
-	struct gputopo_pci *pci;
-
-	list_for_each(pci, &load->topology->pci) {
+	list_for_each(struct gputopo_pci *, pci, &load->topology->pci) {
 		if (pci->kind != GPUTOPO_PCI_DOWNSTREAM_PORT ||
 		    gputopo__is_suspended(load, pci->text))
 			continue;

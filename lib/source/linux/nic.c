@@ -88,8 +88,6 @@ static bool read_pci_interface(struct load *load, const struct list *rdma_device
 
 static struct gputopo_nic *nic_of_interface(const struct load *load, const char *name)
 {
-	struct gputopo_nic *nic;
-
 	for_each_nic(nic, load->topology)
 		if (nic->netdev && strcmp(nic->netdev, name) == 0)
 			return nic;
@@ -102,9 +100,8 @@ static void read_bond(struct load *load, const char *name)
 		gputopo__read(load->reader, OPTIONAL, NET_DIR "/%s/bonding/slaves", name);
 	struct list members = gputopo__split(load->arena, text, " ");
 	struct gputopo_pci *home = NULL;
-	const char *member;
 
-	list_for_each(member, &members) {
+	list_for_each(const char *, member, &members) {
 		struct gputopo_nic *nic = nic_of_interface(load, member);
 
 		if (!nic)
@@ -126,8 +123,6 @@ static void read_interfaces(struct load *load)
 	struct list names = gputopo__read_directory(load->reader, NET_DIR);
 	struct list rdma_devices = { 0 };
 	struct list others = { 0 };
-	const struct gputopo_nic *nic;
-	const char *name;
 
 	/* A copy of sysfs may lack the file that the bonding module adds. */
 	bool may_have_bonds = !load->is_live;
@@ -135,7 +130,7 @@ static void read_interfaces(struct load *load)
 	gputopo__nics_sort(load->topology);
 	for_each_nic(nic, load->topology)
 		gputopo__list_add(load->arena, &rdma_devices, nic);
-	list_for_each(name, &names) {
+	list_for_each(const char *, name, &names) {
 		if (strcmp(name, "bonding_masters") == 0)
 			may_have_bonds = true;
 		else if (strcmp(name, "lo") != 0 && !read_pci_interface(load, &rdma_devices, name))
@@ -143,7 +138,7 @@ static void read_interfaces(struct load *load)
 	}
 	if (load->topology->nics.count == 0 || !may_have_bonds)
 		return;
-	list_for_each(name, &others)
+	list_for_each(const char *, name, &others)
 		read_bond(load, name);
 }
 
@@ -167,7 +162,6 @@ static void find_virtual_functions(struct load *load)
 /* Where data-direct functions hide the pairing, each GPU is in a PCI domain without a NIC. */
 static bool may_have_data_direct(const struct gputopo_topology *topology, uint32_t domain)
 {
-	const struct gputopo_nic *nic;
 	size_t rdma_count = 0;
 
 	for_each_nic(nic, topology) {
@@ -185,14 +179,13 @@ static bool has_data_direct(struct load *load)
 	const struct gputopo_gpu *gpu = gputopo_gpu_at(load->topology, 0);
 	size_t probes = 0;
 	pci_address address;
-	const char *name;
 
 	if (!gpu || !may_have_data_direct(load->topology, ADDRESS_DOMAIN(gpu->pci->address)))
 		return false;
 
 	uint32_t domain = ADDRESS_DOMAIN(gpu->pci->address);
 	struct list names = gputopo__read_directory(load->reader, PCI_DIR);
-	list_for_each(name, &names) {
+	list_for_each(const char *, name, &names) {
 		if (!gputopo__address_parse(name, &address) || ADDRESS_DOMAIN(address) != domain)
 			continue;
 		if (gputopo__pci_find(load->topology, address))
@@ -210,7 +203,6 @@ void gputopo__read_nics(struct load *load)
 {
 	struct gputopo_topology *topology = load->topology;
 	size_t earlier_gaps = load->reader->gaps;
-	struct gputopo_gpu *gpu;
 
 	gputopo__read_rdma_devices(load);
 	read_interfaces(load);
@@ -241,14 +233,13 @@ static struct list nics_to_rate(struct load *load)
 void gputopo__read_nic_speeds(struct load *load)
 {
 	struct list to_rate = nics_to_rate(load);
-	struct gputopo_nic *nic;
 
-	list_for_each(nic, &to_rate)
+	list_for_each(struct gputopo_nic *, nic, &to_rate)
 		read_interface_rate(load, nic);
 	if (WANTS(load, GPUTOPO_LOAD_LINKS))
 		return;
 
 	struct list to_weigh = gputopo__nics_to_weigh(load->topology);
-	list_for_each(nic, &to_weigh)
+	list_for_each(struct gputopo_nic *, nic, &to_weigh)
 		gputopo__read_bandwidth(load, nic->pci);
 }

@@ -21,7 +21,6 @@ static void add_nodes(struct load *load)
 {
 	const struct gputopo_set *online =
 		gputopo__read_list(load->reader, OPTIONAL, NODE_DIR "/online");
-	const char *name;
 
 	gputopo_set_for_each(id, online)
 		add_node(load, id);
@@ -29,7 +28,7 @@ static void add_nodes(struct load *load)
 		return;
 
 	struct list names = gputopo__read_directory(load->reader, NODE_DIR);
-	list_for_each(name, &names)
+	list_for_each(const char *, name, &names)
 		add_node(load, gputopo__parse_int(gputopo__after(name, "node")));
 }
 
@@ -91,7 +90,6 @@ void gputopo__read_nodes(struct load *load)
 {
 	struct gputopo_topology *topology = load->topology;
 	const struct gputopo_set *with_memory = NULL;
-	struct gputopo_node *node;
 
 	add_nodes(load);
 	if (load->status < 0 || !WANTS(load, GPUTOPO_LOAD_NODES | GPUTOPO_LOAD_HOST))
@@ -117,10 +115,7 @@ void gputopo__read_nodes(struct load *load)
 
 void gputopo__read_needed_node_cpus(struct load *load)
 {
-	const struct gputopo_pci *pci;
-	struct gputopo_node *node;
-
-	list_for_each(pci, &load->topology->pci) {
+	list_for_each(const struct gputopo_pci *, pci, &load->topology->pci) {
 		if (pci->kind == GPUTOPO_PCI_ENDPOINT && pci->node < 0) {
 			for_each_node(node, load->topology)
 				read_cpus(load, node);

@@ -109,9 +109,8 @@ struct list gputopo__unlisted_gpus(struct load *load, bool driver_lists_gpus)
 	struct list names = candidates(load, driver_lists_gpus);
 	struct list gpus = { 0 };
 	pci_address address;
-	const char *name;
 
-	list_for_each(name, &names) {
+	list_for_each(const char *, name, &names) {
 		if (gpus.count > GPUTOPO_MAX_GPUS || !gputopo__address_parse(name, &address))
 			continue;
 		if (!gputopo__pci_find(load->topology, address) && is_gpu(load, name))
@@ -232,11 +231,10 @@ static bool bus_has_all_gpus_on_node_0(struct load *load)
 						    load->topology->vendor->module);
 	size_t count = 0;
 	pci_address address;
-	const char *name;
 
 	if (names.count == 0)
 		names = gputopo__read_directory(load->reader, PCI_DIR);
-	list_for_each(name, &names) {
+	list_for_each(const char *, name, &names) {
 		if (!gputopo__address_parse(name, &address) || !is_gpu(load, name))
 			continue;
 		if (gputopo__read_number(load->reader, QUIET, PCI_DIR "/%s/numa_node", name) != 0)
@@ -252,7 +250,6 @@ static void doubt_hyper_v(struct load *load)
 	struct gputopo_topology *topology = load->topology;
 	bool is_partial = load->options->has_only_gpu;
 	size_t least_gpus = is_partial ? 1 : 2;
-	struct gputopo_gpu *gpu;
 
 	if (topology->nodes.count < 2 || topology->gpus.count < least_gpus)
 		return;
@@ -301,8 +298,6 @@ static void read_gpu_function(struct load *load, struct gputopo_gpu *gpu)
 
 void gputopo__read_gpu_functions(struct load *load)
 {
-	struct gputopo_gpu *gpu;
-
 	for_each_gpu(gpu, load->topology)
 		read_gpu_function(load, gpu);
 	doubt_hyper_v(load);

@@ -16,7 +16,6 @@ static struct gputopo_gpu *gpu_of_file(const struct scan *scan, const char *path
 {
 	int minor = gputopo__parse_int(
 		gputopo__after(path, scan->load->topology->vendor->device_prefix));
-	struct gputopo_gpu *gpu;
 
 	for_each_gpu(gpu, scan->load->topology)
 		if (gputopo__gpu_has_minor(gpu, minor))
@@ -30,10 +29,8 @@ static struct list open_gpus(struct scan *scan, const char *pid)
 	struct list files = gputopo__read_directory(scan->reader, "/proc/%s/fd", pid);
 	struct list opened = { 0 }, gpus = { 0 };
 	int status = scan->reader->status;
-	const struct gputopo_gpu *gpu;
-	const char *file;
 
-	list_for_each(file, &files) {
+	list_for_each(const char *, file, &files) {
 		const char *path = gputopo__read_link(scan->reader, "/proc/%s/fd/%s", pid, file);
 
 		gputopo__list_add(&scan->scratch, &opened, gpu_of_file(scan, path));
@@ -50,11 +47,9 @@ static struct list open_gpus(struct scan *scan, const char *pid)
 static struct list listed_gpus(struct scan *scan, const char *pid)
 {
 	struct list gpus = { 0 };
-	const struct gputopo_gpu *gpu;
-	const char *listed;
 
 	for_each_gpu(gpu, scan->load->topology)
-		list_for_each(listed, &gpu->pids)
+		list_for_each(const char *, listed, &gpu->pids)
 			if (strcmp(listed, pid) == 0 && !gputopo__list_has(&gpus, gpu))
 				gputopo__list_add(scan->load->arena, &gpus, gpu);
 	return gpus;
@@ -69,13 +64,11 @@ static bool is_our_pid(struct scan *scan, const char *pid)
 
 static bool list_is_whole(struct scan *scan)
 {
-	const struct gputopo_gpu *gpu;
-	const char *pid;
 	size_t count = 0;
 
 	for_each_gpu(gpu, scan->load->topology) {
 		count += gpu->pids.count;
-		list_for_each(pid, &gpu->pids)
+		list_for_each(const char *, pid, &gpu->pids)
 			if (!is_our_pid(scan, pid))
 				return false;
 	}
@@ -99,9 +92,8 @@ static const struct gputopo_set *thread_cpus(struct scan *scan, const char *pid)
 	struct reader *reader = scan->reader;
 	struct list threads = gputopo__read_directory(reader, "/proc/%s/task", pid);
 	struct list masks = { 0 };
-	const char *thread;
 
-	list_for_each(thread, &threads)
+	list_for_each(const char *, thread, &threads)
 		add_mask(scan, &masks,
 			 gputopo__read(reader, QUIET, "/proc/%s/task/%s/status", pid, thread));
 	add_mask(scan, &masks, gputopo__read(reader, QUIET, "/proc/%s/status", pid));
@@ -154,7 +146,6 @@ static const int64_t *memory_by_node(struct scan *scan, const char *pid)
 	struct gputopo_topology *topology = scan->load->topology;
 	const char *maps = gputopo__read(scan->reader, QUIET, "/proc/%s/numa_maps", pid);
 	struct list lines = gputopo__split(&scan->scratch, maps, "\n");
-	const char *line;
 
 	if (lines.count == 0)
 		return NULL;
@@ -162,7 +153,7 @@ static const int64_t *memory_by_node(struct scan *scan, const char *pid)
 	int64_t *memory = gputopo__alloc(&topology->arena, topology->nodes.count, sizeof(*memory));
 	if (!memory)
 		return NULL;
-	list_for_each(line, &lines)
+	list_for_each(const char *, line, &lines)
 		if (!is_shared_file(line))
 			add_mapping(scan, line, memory);
 	return memory;
@@ -216,9 +207,8 @@ static void scan_all(struct scan *scan)
 {
 	struct load *load = scan->load;
 	int self = load->is_live ? getpid() : 0;
-	const char *pid;
 
-	list_for_each(pid, &scan->pids) {
+	list_for_each(const char *, pid, &scan->pids) {
 		int number = gputopo__parse_int(pid);
 
 		if (number <= 0 || number == self || number == load->options->pid)

@@ -112,9 +112,7 @@ static void read_ports(struct load *load, struct gputopo_nic *nic, const char *n
 /* Linux's Documentation/ABI/stable/sysfs-class-infiniband. Each read asks the firmware. */
 static void read_times_down(struct load *load, struct gputopo_nic *nic, const char *name)
 {
-	const struct gputopo_port *port;
-
-	list_for_each(port, &nic->ports) {
+	list_for_each(const struct gputopo_port *, port, &nic->ports) {
 		int64_t count = gputopo__read_number(
 			load->reader, QUIET, PORT_DIR "/counters/link_downed", name, port->number);
 

@@ -205,9 +205,8 @@ static void read_place_titles(struct parser *parser, const struct list *words, s
 	for (; at < end && parser->place_count < PLACES; parser->place_count++) {
 		const char *title = place_titles[parser->place_count];
 		struct list parts = gputopo__split(parser->arena, title, " ");
-		const char *part;
 
-		list_for_each(part, &parts)
+		list_for_each(const char *, part, &parts)
 			if (!is_word(gputopo__list_at(words, at++), part))
 				REFUSE(parser,
 				       "the table is cut or changed: \"%s\" should be its next "
@@ -330,11 +329,10 @@ static bool last_list_is_cut(const struct parser *parser)
 {
 	const struct list *rows = &parser->matrix->rows;
 	const struct matrix_row *last = rows->items[rows->count - 1];
-	const struct matrix_row *row;
 
 	if (!last->cpus || last->node >= 0 || strchr(parser->line, '\n'))
 		return false;
-	list_for_each(row, rows)
+	list_for_each(const struct matrix_row *, row, rows)
 		if (row->cpus && gputopo_set_overlap(row->cpus, last->cpus) &&
 		    !gputopo__set_equal(row->cpus, last->cpus))
 			return true;

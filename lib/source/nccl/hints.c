@@ -113,9 +113,6 @@ static bool take_hint(const struct overlay *overlay, struct gputopo_pci *pci)
 static void lay_over(struct load *load, const struct overlay *overlay)
 {
 	struct gputopo_topology *topology = overlay->topology;
-	const struct gputopo_gpu *gpu;
-	const struct gputopo_nic *nic;
-	const struct gputopo_disk *disk;
 	size_t matches = 0;
 
 	for_each_gpu(gpu, topology) {
@@ -151,7 +148,6 @@ static void record_hints(struct load *load, const struct xml_element *top, bool 
 static void apply_text(struct load *load, const char *name, const struct bytes *text, bool is_given)
 {
 	struct gputopo_topology *hints = gputopo__topology_new(load->topology->vendor);
-	const struct gputopo_warning *warning;
 
 	if (!hints) {
 		load->arena->failed = true;
@@ -165,7 +161,7 @@ static void apply_text(struct load *load, const char *name, const struct bytes *
 	load->status = hints->arena.failed ? FAIL_NO_MEMORY(load->error) : inner.status;
 	if (load->status == 0) {
 		/* The CPUs in hints are not used, so it does no harm if they are inconsistent. */
-		list_for_each(warning, &hints->warnings)
+		list_for_each(const struct gputopo_warning *, warning, &hints->warnings)
 			if (strcmp(warning->code, "topology-inconsistent") != 0)
 				WARN(load->topology, warning->code, "%s", warning->message);
 		lay_over(load, &(struct overlay){ load->topology, hints, name, is_given });
@@ -213,8 +209,6 @@ static void apply_file(struct load *load, const char *path, bool is_given)
 /* Whether only hints can tell which NIC belongs to which GPU. */
 static bool lacks_switches(const struct gputopo_topology *topology)
 {
-	const struct gputopo_gpu *gpu;
-	const struct gputopo_nic *nic;
 	size_t fast_nics = 0;
 
 	for_each_nic(nic, topology)

@@ -169,7 +169,6 @@ static void read_pci(struct load *load, const struct xml_element *element,
 static const struct gputopo_set *gather_cpus(struct load *load)
 {
 	const struct gputopo_set *all = &gputopo__empty_set;
-	struct gputopo_node *node;
 	bool overlap = false;
 
 	for_each_node(node, load->topology) {

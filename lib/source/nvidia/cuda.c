@@ -159,9 +159,8 @@ static struct visibility list_devices(struct load *load, const struct list *reco
 	bool saw_defaults = gputopo__number_in(load, heading, "default-environment", 1) == 1;
 	struct visibility seen = { .source = GPUTOPO_SOURCE_CUDA,
 				   .is_filtered = load->visibility.is_filtered };
-	const char *record;
 
-	list_for_each(record, records) {
+	list_for_each(const char *, record, records) {
 		struct gputopo_gpu *gpu = gpu_of(load, record);
 
 		if (!gpu)
@@ -181,7 +180,6 @@ static struct visibility list_devices(struct load *load, const struct list *reco
 static void merge_devices(struct load *load, const struct list *records)
 {
 	struct visibility seen = list_devices(load, records);
-	const char *record;
 
 	/* The answer may have added GPUs and UUIDs, so the prediction is made again. */
 	gputopo__gpus_sort(load->topology);
@@ -192,7 +190,7 @@ static void merge_devices(struct load *load, const struct list *records)
 		load->visibility = seen;
 
 	/* A capture knows of hidden GPUs too, but a replay tells only what the driver would. */
-	list_for_each(record, records) {
+	list_for_each(const char *, record, records) {
 		struct gputopo_gpu *gpu = gpu_of(load, record);
 
 		if (!gpu || !gputopo__is_visible(&load->visibility, gpu, NULL))
@@ -208,13 +206,12 @@ static void ask_cuda(struct load *load)
 	bool is_demanded = WANTS(load, GPUTOPO_LOAD_CUDA);
 	bool expects_no_device = load->visibility.is_known && load->visibility.devices.count == 0;
 	bool may_fail = expects_no_device && (load->topology->gpus.count || !is_demanded);
-	const char *record;
 
 	if (records.count == 0 && is_demanded && !expects_no_device)
 		WARN(load->topology, "cuda-unavailable",
 		     "this source holds no answers of CUDA, and this machine's driver is not asked "
 		     "in its place");
-	list_for_each(record, &records)
+	list_for_each(const char *, record, &records)
 		if (gputopo__driver_failed(load, &gputopo__cuda_driver, record,
 					   "what only it knows stays unknown", may_fail))
 			return;
@@ -237,9 +234,7 @@ static bool may_have_unlisted_gpus(struct load *load)
 
 static bool lacks_core_count(const struct visibility *visibility)
 {
-	const struct visible *device;
-
-	list_for_each(device, &visibility->devices)
+	list_for_each(const struct visible *, device, &visibility->devices)
 		if (gputopo_gpu_capability(device->gpu) < 0 ||
 		    gputopo_gpu_sm_count(device->gpu) < 0)
 			return true;
@@ -263,8 +258,6 @@ static enum urgency urgency_of_cuda(struct load *load)
 
 void gputopo__nvidia_find_visible(struct load *load)
 {
-	const struct gputopo_gpu *gpu;
-
 	load->visibility = gputopo__predict_visibility(load);
 	if (load->source_kind == FROM_FILES && gputopo__may_ask_driver(load, urgency_of_cuda(load)))
 		ask_cuda(load);

@@ -322,7 +322,6 @@ static void answer(struct arena *scratch, const char *question, FILE *out)
 		gputopo__parse_int(gputopo__field(scratch, question, "await-fabric")) == 1;
 	int pauses_left = awaits_fabric ? FABRIC_PAUSES : 0;
 	struct gputopo_error error;
-	const char *gpu;
 
 	fprintf(out, "gpus-asked: %zu\n", addresses.count);
 	if (gputopo__library_load(&library, &error) < 0) {
@@ -343,7 +342,7 @@ static void answer(struct arena *scratch, const char *question, FILE *out)
 		fprintf(out, "error: %u\n", result);
 		return;
 	}
-	list_for_each(gpu, &addresses)
+	list_for_each(const char *, gpu, &addresses)
 		put_gpu(scratch, out, gpu, with_processes, &pauses_left);
 	nvml.nvmlShutdown();
 }

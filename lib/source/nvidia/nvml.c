@@ -175,7 +175,6 @@ static void merge_unreachable(struct load *load, const char *record, struct gput
 static void blame_gpus(struct load *load, const char *record)
 {
 	int error = (int)gputopo__number_in(load, record, "error", INT_MAX);
-	struct gputopo_gpu *gpu;
 
 	if (is_broken(error))
 		WARN(load->topology, "gpu-broken", "NVML cannot start because of a GPU: %s",
@@ -231,8 +230,6 @@ void gputopo__nvidia_find_links(struct load *load)
 	enum urgency urgency = urgency_of_nvml(load);
 	const char *loss = "NVLinks and MIG instances are unknown";
 	struct list addresses = { 0 };
-	const struct gputopo_gpu *gpu;
-	const char *record;
 
 	for_each_gpu(gpu, load->topology)
 		if (gpu->state == GPUTOPO_GPU_OK)
@@ -247,7 +244,7 @@ void gputopo__nvidia_find_links(struct load *load)
 				gputopo__join(load->arena, &addresses, " "),
 				WANTS(load, GPUTOPO_LOAD_PROCESSES), fabric_is_due(load));
 	struct list records = gputopo__driver_records(load, &gputopo__nvml_driver, question);
-	list_for_each(record, &records) {
+	list_for_each(const char *, record, &records) {
 		if (gputopo__driver_failed(load, &gputopo__nvml_driver, record, loss,
 					   urgency != DEMANDED)) {
 			blame_gpus(load, record);

@@ -25,7 +25,6 @@ static struct gputopo_gpu *add_gpu(struct load *load, const char *name, enum gpu
 static bool add_listed_gpus(struct load *load)
 {
 	char only[ADDRESS_TEXT_SIZE];
-	const char *name;
 
 	if (load->options->has_only_gpu) {
 		gputopo__address_format(load->options->only_gpu, only);
@@ -35,7 +34,7 @@ static bool add_listed_gpus(struct load *load)
 	}
 
 	struct list names = gputopo__read_directory(load->reader, NVIDIA_DIR "/gpus");
-	list_for_each(name, &names)
+	list_for_each(const char *, name, &names)
 		add_gpu(load, name, GPUTOPO_SOURCE_PROCFS);
 	return load->reader->status == 0;
 }
@@ -58,9 +57,8 @@ void gputopo__nvidia_find_gpus(struct load *load)
 {
 	bool has_list = add_listed_gpus(load);
 	struct list names = gputopo__unlisted_gpus(load, has_list);
-	const char *name;
 
-	list_for_each(name, &names) {
+	list_for_each(const char *, name, &names) {
 		struct gputopo_gpu *gpu = add_gpu(load, name, GPUTOPO_SOURCE_SYSFS);
 
 		if (gpu)
@@ -75,9 +73,8 @@ static void read_version(struct load *load)
 	const char *text = gputopo__read(load->reader, OPTIONAL, NVIDIA_DIR "/version");
 	struct list words = gputopo__split(
 		load->arena, gputopo__field(load->arena, text, "NVRM version"), " \t");
-	const char *word;
 
-	list_for_each(word, &words) {
+	list_for_each(const char *, word, &words) {
 		if (isdigit((unsigned char)*word) && strchr(word, '.') &&
 		    !word[strspn(word, "0123456789.")]) {
 			load->topology->driver_version = word;
@@ -192,8 +189,6 @@ static void read_numa_status(struct load *load, struct gputopo_gpu *gpu)
 
 static bool wants_memory_nodes(const struct load *load)
 {
-	const struct gputopo_node *node;
-
 	if (!WANTS(load, GPUTOPO_LOAD_NODES))
 		return false;
 	for_each_node(node, load->topology)
@@ -227,7 +222,6 @@ static bool excludes_no_gpu(struct load *load)
 static bool all_are_usable(struct load *load)
 {
 	size_t minors = 0;
-	const struct gputopo_gpu *gpu;
 
 	while (minors < MOST_MINORS && may_use_minor(load, (int)minors))
 		minors++;
@@ -256,9 +250,8 @@ static void read_listed_files(struct arena *scratch, const char *question, FILE 
 {
 	struct list lines = gputopo__split(scratch, question, "\n");
 	struct bytes content = { 0 };
-	const char *line;
 
-	list_for_each(line, &lines)
+	list_for_each(const char *, line, &lines)
 		if (gputopo__after(line, "file: ") &&
 		    gputopo__read_file(gputopo__after(line, "file: "), &content) == 0)
 			fprintf(out, "%s\n%s\n", line, content.data);
@@ -274,7 +267,6 @@ static const char *try_locking_files(struct load *load, const char *name)
 {
 	const char *root = load->topology->sysroot ? load->topology->sysroot : "";
 	struct gputopo_error cause = { 0 };
-	const struct gputopo_gpu *gpu;
 	struct list lines = { 0 };
 	const char *answer = NULL;
 
@@ -299,7 +291,6 @@ void gputopo__nvidia_describe_gpus(struct load *load)
 {
 	const char *visible = gputopo__variable(load->environment, CUDA_VISIBLE_VARIABLE);
 	const char *answer = NULL;
-	struct gputopo_gpu *gpu;
 
 	/* The version decides how many MIG instances a process is shown. */
 	if (WANTS(load, GPUTOPO_LOAD_IDENTITY) ||

@@ -36,14 +36,13 @@ bool gputopo__nvidia_answers_to(const struct gputopo_gpu *gpu, const char *name)
 {
 	const char *parent_digits = gputopo__after(name, "MIG-GPU-");
 	const char *instance_digits = gputopo__after(name, "MIG-");
-	const struct gputopo_mig *mig;
 
 	/* The old form of a MIG name is MIG-GPU-UUID/GI/CI. */
 	if (parent_digits)
 		return strchr(parent_digits, '/') && is_prefix_of(parent_digits, gpu->uuid);
 	if (!instance_digits)
 		return is_prefix_of(gputopo__after(name, "GPU-"), gpu->uuid);
-	list_for_each(mig, &gpu->migs)
+	list_for_each(const struct gputopo_mig *, mig, &gpu->migs)
 		if (is_prefix_of(instance_digits, mig->uuid))
 			return true;
 	return is_prefix_of(instance_digits, gpu->uuid);
@@ -99,10 +98,10 @@ static int compare_recorded(const void *a, const void *b)
 
 static void order_by_default(struct prediction *prediction)
 {
-	const struct gputopo_gpu *gpu, *first = prediction->usable.items[0], *previous = first;
+	const struct gputopo_gpu *first = prediction->usable.items[0], *previous = first;
 	bool recorded = true, mixed = false;
 
-	list_for_each(gpu, &prediction->usable) {
+	list_for_each(const struct gputopo_gpu *, gpu, &prediction->usable) {
 		recorded = recorded && gpu->default_ordinal.source;
 		mixed = mixed || models_differ(first, gpu) || models_differ(previous, gpu);
 		previous = gpu;
@@ -140,7 +139,6 @@ static struct gputopo_gpu *by_uuid(struct prediction *prediction, const char *en
 {
 	struct gputopo_gpu *gpu = gputopo__gpu_by_uuid(&prediction->usable, entry);
 	bool is_new_mig = gputopo__hides_mig_parent(entry);
-	const struct gputopo_gpu *other;
 
 	if (gpu) {
 		prediction->result.source = gputopo_gpu_source(gpu, GPUTOPO_FACT_UUID);
@@ -149,7 +147,7 @@ static struct gputopo_gpu *by_uuid(struct prediction *prediction, const char *en
 	if (!gputopo__nvidia_is_uuid(entry) ||
 	    gputopo__gpu_by_uuid(&prediction->topology->gpus, entry))
 		return NULL;
-	list_for_each(other, &prediction->usable) {
+	list_for_each(const struct gputopo_gpu *, other, &prediction->usable) {
 		bool nvml_answered =
 			gputopo_gpu_source(other, GPUTOPO_FACT_NVLINKS) == GPUTOPO_SOURCE_NVML ||
 			other->migs.count;
@@ -219,7 +217,6 @@ struct visibility gputopo__predict_visibility(struct load *load)
 	struct prediction prediction = { .topology = topology,
 					 .order_is_known = true,
 					 .result = { .is_known = true, .is_filtered = list } };
-	struct gputopo_gpu *gpu;
 
 	for_each_gpu(gpu, topology)
 		if (gpu->state == GPUTOPO_GPU_OK)
@@ -244,7 +241,7 @@ struct visibility gputopo__predict_visibility(struct load *load)
 	else if (!prediction.order_is_known)
 		give_up_on_order(&prediction);
 	else
-		list_for_each(gpu, &prediction.usable)
+		list_for_each(struct gputopo_gpu *, gpu, &prediction.usable)
 			gputopo__add_visible(topology, &prediction.result, gpu, NULL);
 	return prediction.result;
 }
@@ -252,7 +249,6 @@ struct visibility gputopo__predict_visibility(struct load *load)
 /* The GPU's place on the bus, among those that this process can open. */
 static int bus_index(const struct gputopo_gpu *gpu)
 {
-	const struct gputopo_gpu *other;
 	int index = 0;
 
 	for_each_gpu(other, gpu->topology) {
@@ -277,10 +273,9 @@ static const char *name_of(struct arena *arena, const struct visible *device, bo
 bool gputopo__nvidia_show_devices(struct arena *arena, const struct list *devices, bool by_index,
 				  struct list *variables)
 {
-	const struct visible *device;
 	struct list names = { 0 };
 
-	list_for_each(device, devices) {
+	list_for_each(const struct visible *, device, devices) {
 		const char *name = name_of(arena, device, by_index);
 
 		if (!name)
