@@ -36,7 +36,8 @@ GPUTOPO_API void gputopo_options_set_driver_callback(struct gputopo_options *opt
 /*
  * Starts a driver in this process and puts its answer to the question's text into `answer`, which
  * the caller frees with free(). A driver that is missing or fails gives an answer too, which says
- * so. Returns 0, -EINVAL if the text is no question, or -ENOMEM.
+ * so. The driver stays started until the process ends.
+ * Returns 0, -EINVAL if the text is no question, or -ENOMEM.
  */
 GPUTOPO_API int gputopo_driver_answer(const char *question, char **answer);
 

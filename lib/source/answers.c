@@ -30,7 +30,8 @@ int gputopo__ask(struct load *load, const struct driver *driver, const char *tex
 	const struct gputopo_options *options = load->options;
 	const struct gputopo_question question = {
 		.driver = driver->name,
-		.text = gputopo__format(load->arena, "driver: %s\n%s", driver->name, text),
+		.text = gputopo__format(load->arena, "driver: %s\nin-child: %d\n%s", driver->name,
+					options->ask != NULL, text),
 		.environment = gputopo__environment_entries(load->environment),
 		.loads_library = driver->unavailable_code != NULL,
 	};

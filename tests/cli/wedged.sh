@@ -204,4 +204,11 @@ test_a_second_run_has_the_deadline_of_the_first() {
 	has "$err" "more than 2 s"
 }
 
+test_a_child_leaves_stopping_nvml_to_its_own_end() {
+	machine_a
+	STANDIN_FAULT=crash:nvmlShutdown exits 0 gputopo matrix
+	is_empty "$err"
+	has "$(<m/drivers.log)" nvml
+}
+
 run_tests

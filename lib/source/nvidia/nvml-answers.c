@@ -344,7 +344,10 @@ static void answer(struct arena *scratch, const char *question, FILE *out)
 	}
 	list_for_each(const char *, gpu, &addresses)
 		put_gpu(scratch, out, gpu, with_processes, &pauses_left);
-	nvml.nvmlShutdown();
+
+	/* A child is about to end, which frees the driver sooner. */
+	if (gputopo__parse_int(gputopo__field(scratch, question, "in-child")) != 1)
+		nvml.nvmlShutdown();
 }
 
 const struct driver gputopo__nvml_driver = {
