@@ -37,6 +37,7 @@ test_broken_xml_gets_its_line_and_cause() {
 	broken '1: 01:00.0 is listed twice' '<system><cpu numaid="0"><pci busid="01:00.0"/><pci busid="01:00.0"/></cpu></system>'
 	broken '1: numaid="x"' '<system><cpu numaid="x"/></system>'
 	broken '1: affinity="0-3"' '<system><cpu numaid="0" affinity="0-3"/></system>'
+	broken '1: affinity="0xf...f"' '<system><cpu numaid="0" affinity="0xf...f"/></system>'
 	broken "1: NCCL XML is" '<system/>'
 	broken '1: hwloc XML of version "4.0"' '<topology version="4.0"><object/></topology>'
 	broken "1: the topology holds no object" '<topology/>'

@@ -195,8 +195,13 @@ static void read_cpu(struct load *load, const struct xml_element *cpu)
 	if (id < 0 && !gputopo__xml_has(cpu, "numaid", "-1"))
 		gputopo__refuse(load, cpu->line, -EINVAL, "numaid=\"%.40s\" is no node number",
 				numa_id ? numa_id : "");
-	if (node && affinity && *affinity)
+	if (node && affinity && *affinity) {
 		node->cpus = gputopo__xml_mask(load, cpu, "affinity");
+		/* The reader of masks lets hwloc's mask without an end pass. */
+		if (!node->cpus)
+			gputopo__refuse(load, cpu->line, -EINVAL,
+					"affinity=\"%.40s\" is no hexadecimal mask", affinity);
+	}
 	xml_for_each_child(child, cpu, "pci")
 		read_pci(load, child, NULL, id);
 }
