@@ -26,27 +26,6 @@ struct column {
 	struct list lines; /* of the row that is being printed */
 };
 
-struct row *add_row(struct list *table)
-{
-	struct row *row = allocate(1, sizeof(*row));
-
-	push(table, row);
-	return row;
-}
-
-void add_cell(struct row *row, const char *title, unsigned int flags, const char *text)
-{
-	push(&row->cells, NEW(struct cell, title, flags, text ? printable(text) : NULL));
-}
-
-void add_pair(struct list *table, const char *name, const char *text)
-{
-	struct row *row = add_row(table);
-
-	add_cell(row, NULL, 0, name);
-	add_cell(row, NULL, 0, text);
-}
-
 static bool is_in_utf8(void)
 {
 	return strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
@@ -57,24 +36,60 @@ bool terminal_takes_utf8(void)
 	return setlocale(LC_CTYPE, "") && is_in_utf8();
 }
 
+/* Loading a locale takes a tenth of a short command's time, so ASCII does without. */
+static bool load_locale_for(const char *text)
+{
+	while (*text && (unsigned char)*text < 0x80)
+		text++;
+	return *text && (is_in_utf8() || terminal_takes_utf8() || setlocale(LC_CTYPE, "C.UTF-8"));
+}
+
 /* The columns that a text takes on a terminal: two for a wide character, and none for an accent. */
 static size_t shown_width(const char *text)
 {
-	size_t size = 0;
-
-	while (text[size] && (unsigned char)text[size] < 0x80)
-		size++;
-	if (!text[size])
-		return size;
-
-	/* Loading a locale takes a tenth of a short command's time, so ASCII does without. */
-	if (!is_in_utf8() && !terminal_takes_utf8() && !setlocale(LC_CTYPE, "C.UTF-8"))
+	if (!load_locale_for(text))
 		return text_width(text);
 
 	wchar_t *wide = allocate(strlen(text), sizeof(*wide));
 	size_t count = mbstowcs(wide, text, strlen(text));
 	int width = count == (size_t)-1 ? -1 : wcswidth(wide, count);
 	return width < 0 ? text_width(text) : (size_t)width;
+}
+
+/* A printable copy, with "?" also for what has no known width, such as a line separator. */
+static const char *cell_text(const char *text)
+{
+	char *copy = printable(text);
+	wchar_t character;
+	int size;
+
+	if (!load_locale_for(copy))
+		return copy;
+	for (char *c = copy; (size = mbtowc(&character, c, MB_CUR_MAX)) > 0; c += size)
+		if (wcwidth(character) < 0)
+			memset(c, '?', (size_t)size);
+	return copy;
+}
+
+struct row *add_row(struct list *table)
+{
+	struct row *row = allocate(1, sizeof(*row));
+
+	push(table, row);
+	return row;
+}
+
+void add_cell(struct row *row, const char *title, unsigned int flags, const char *text)
+{
+	push(&row->cells, NEW(struct cell, title, flags, text ? cell_text(text) : NULL));
+}
+
+void add_pair(struct list *table, const char *name, const char *text)
+{
+	struct row *row = add_row(table);
+
+	add_cell(row, NULL, 0, name);
+	add_cell(row, NULL, 0, text);
 }
 
 /* There are none if the text is unknown. */

@@ -7,7 +7,7 @@ static const char *end_of_failures;
 static struct list all_warnings;
 static struct index times_warned;
 
-const char *printable(const char *text)
+char *printable(const char *text)
 {
 	char *copy = format("%s", text);
 

@@ -109,7 +109,7 @@ void load_library(struct library *library);
 _Noreturn void fail_with(const struct gputopo_error *error);
 
 /* A copy with "?" for control characters, which a terminal would take as commands. */
-const char *printable(const char *text);
+char *printable(const char *text);
 
 /* Prints a line to standard error. */
 void inform(const char *pattern, ...) PRINTF_LIKE(1, 2);

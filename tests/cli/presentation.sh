@@ -51,6 +51,16 @@ test_wide_and_combining_characters_keep_columns_in_line() {
 	done
 }
 
+test_characters_that_have_no_width_are_replaced_in_tables() {
+	locale -a | grep -qix 'C.UTF-\?8' || skip "there is no locale C.UTF-8"
+	# A line separator, and a code that Unicode has not assigned.
+	machine "host sockets=1" "gpu at=01 node=0 name=abcdefgh" \
+		"gpu at=02 node=0 name=é"$'\342\200\250x\315\270'
+	for locale in C C.UTF-8; do
+		has "$(LC_ALL=$locale gputopo)" "0000:02:00.0  é???x??   0"
+	done
+}
+
 # A GPU with twelve NICs of long names, and five that it does not use.
 crowded_machine() {
 	local lines=() n
