@@ -11,13 +11,22 @@
 #define TAR_MAGIC_OFFSET 257
 
 /* libarchive knows more kinds, but for those it starts a program or has no checksum. */
+enum {
+	BZIP2,
+	LZ4,
+	XZ,
+	ZSTD
+};
+
 static const struct compression {
 	const char *name;
 	const char *magic;
-} compressions[] = { { "bzip2", "BZh" },
-		     { "lz4", "\x04\x22\x4d\x18" },
-		     { "xz", "\xfd\x37\x7a\x58\x5a" },
-		     { "zstd", "\x28\xb5\x2f\xfd" } };
+} compressions[] = {
+	[BZIP2] = { "bzip2", "BZh" },
+	[LZ4] = { "lz4", "\x04\x22\x4d\x18" },
+	[XZ] = { "xz", "\xfd\x37\x7a\x58\x5a" },
+	[ZSTD] = { "zstd", "\x28\xb5\x2f\xfd" },
+};
 
 static bool has_magic(const struct bytes *content, size_t offset, const char *magic)
 {
@@ -153,11 +162,12 @@ static int read_compressed(struct unpacking *unpacking, const struct compression
 	struct archive *archive = unpacking->archive;
 	struct archive_entry *entry;
 
-	/* In the order of the compressions. */
-	int (*const enablers[])(struct archive *) = { api.archive_read_support_filter_bzip2,
-						      api.archive_read_support_filter_lz4,
-						      api.archive_read_support_filter_xz,
-						      api.archive_read_support_filter_zstd };
+	int (*const enablers[])(struct archive *) = {
+		[BZIP2] = api.archive_read_support_filter_bzip2,
+		[LZ4] = api.archive_read_support_filter_lz4,
+		[XZ] = api.archive_read_support_filter_xz,
+		[ZSTD] = api.archive_read_support_filter_zstd,
+	};
 
 	/* A warning means that it would start a program. */
 	int result = enablers[compression - compressions](archive);

@@ -45,7 +45,11 @@ static void add_json(struct json_t *doc, const struct gputopo_topology *topology
 
 static void add_process(struct list *table, const struct gputopo_process *process)
 {
-	static const char *const colours[] = { NULL, COLOUR_GREEN, COLOUR_YELLOW, COLOUR_RED };
+	static const char *const colours[] = {
+		[GPUTOPO_VERDICT_LOCAL] = COLOUR_GREEN,
+		[GPUTOPO_VERDICT_UNBOUND] = COLOUR_YELLOW,
+		[GPUTOPO_VERDICT_REMOTE] = COLOUR_RED,
+	};
 	struct list gpus = gpu_addresses(process->gpus, process->gpu_count);
 	struct row *row = add_row(table);
 

@@ -5,23 +5,34 @@
 
 #include <sys/param.h>
 
+struct line {
+	const char *host;
+	const char *rank;
+	const char *gpus;
+	const char *nodes;
+	const char *cpus;
+	const char *memory;
+	const char *verdict;
+	const char *with_run;
+};
+
 static const char *or_dash(const char *text)
 {
 	return text && *text ? text : "-";
 }
 
-static void print_line(const struct gputopo_place *place, const char *const *cells)
+static void print_line(const struct gputopo_place *place, struct line line)
 {
 	int host_width = (int)MAX(strlen(place->host), strlen("HOST"));
 	int digits =
 		(int)strlen(number_text(gputopo_set_count(gputopo_host_cpus(place->topology))));
 
 	/* There is room for the two ranges that cores with two threads mostly make. */
-	const int widths[] = { host_width, 4, 3, 4, 4 * digits + 3, 11, 7 };
+	int cpus_width = 4 * digits + 3;
 
-	for (size_t i = 0; i < ARRAY_SIZE(widths); i++)
-		printf("%-*s  ", widths[i], or_dash(cells[i]));
-	puts(or_dash(cells[ARRAY_SIZE(widths)]));
+	printf("%-*s  %-4s  %-3s  %-4s  %-*s  %-11s  %-7s  %s\n", host_width, or_dash(line.host),
+	       or_dash(line.rank), or_dash(line.gpus), or_dash(line.nodes), cpus_width,
+	       or_dash(line.cpus), line.memory, or_dash(line.verdict), or_dash(line.with_run));
 }
 
 static const char *nodes_text(const struct gputopo_place *place)
@@ -49,23 +60,24 @@ static const char *with_run_text(const struct gputopo_place *place)
 
 static void print_text(const struct gputopo_place *place)
 {
-	static const char *const titles[] = { "HOST", "RANK",	"GPU",	   "NODE",
-					      "CPUS", "MEMORY", "VERDICT", "WITH RUN" };
+	static const struct line titles = { "HOST", "RANK",   "GPU",	 "NODE",
+					    "CPUS", "MEMORY", "VERDICT", "WITH RUN" };
 	bool has_policy = place->memory_policy != GPUTOPO_MEMORY_NONE;
-	const char *const cells[ARRAY_SIZE(titles)] = {
-		place->host,
-		number_text(place->rank),
-		ordinals_text(place->ordinals, place->gpu_count),
-		nodes_text(place),
-		gputopo_set_text(place->cpus),
-		has_policy ? memory_text(place->memory_policy, place->memory_nodes) : "default",
-		gputopo_verdict_name(place->verdict),
-		with_run_text(place),
+	const struct line own = {
+		.host = place->host,
+		.rank = number_text(place->rank),
+		.gpus = ordinals_text(place->ordinals, place->gpu_count),
+		.nodes = nodes_text(place),
+		.cpus = gputopo_set_text(place->cpus),
+		.memory = has_policy ? memory_text(place->memory_policy, place->memory_nodes)
+				     : "default",
+		.verdict = gputopo_verdict_name(place->verdict),
+		.with_run = with_run_text(place),
 	};
 
 	if (place->is_first)
 		print_line(place, titles);
-	print_line(place, cells);
+	print_line(place, own);
 }
 
 static void add_json(struct json_t *doc, const struct gputopo_place *place)

@@ -117,8 +117,7 @@ static const struct {
 	  "driver" },
 	{ { "device-denied", SEVERITY_WARNING,
 	    "join the group that owns the file, usually render, or pass /dev/kfd and /dev/dri to "
-	    "the "
-	    "container" },
+	    "the container" },
 	  "environment" },
 	{ { "other-vendor", SEVERITY_WARNING,
 	    "take the option --vendor, or the setting in gputopo.conf, away" },

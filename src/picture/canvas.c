@@ -4,7 +4,12 @@
 static const struct {
 	int size;
 	const char *weight;
-} fonts[] = { { 15, "bold" }, { 12, "bold" }, { 12, "normal" }, { 10, "normal" } };
+} fonts[] = {
+	[FONT_TITLE] = { 15, "bold" },
+	[FONT_BOLD] = { 12, "bold" },
+	[FONT_PLAIN] = { 12, "normal" },
+	[FONT_SMALL] = { 10, "normal" },
+};
 
 /* Monospaced fonts are 0.55 to 0.61 of their size wide. */
 static int hundredths_a_column(enum font font)

@@ -5,7 +5,12 @@
 
 const char *node_kind_name(const struct gputopo_node *node)
 {
-	static const char *const names[] = { NULL, "cpu", "gpu-memory", "memory", "empty" };
+	static const char *const names[] = {
+		[GPUTOPO_NODE_CPU] = "cpu",
+		[GPUTOPO_NODE_GPU_MEMORY] = "gpu-memory",
+		[GPUTOPO_NODE_MEMORY] = "memory",
+		[GPUTOPO_NODE_EMPTY] = "empty",
+	};
 
 	return names[gputopo_node_get_kind(node)];
 }

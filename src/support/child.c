@@ -18,7 +18,10 @@
  * orphan, so it never becomes a child of the command that `run` executes.
  */
 
-/* The worker writes to these pipes. Its text ends in a NUL, and only that counts as success. */
+/*
+ * The worker writes to these pipes. Its text ends in a NUL. Only that counts as success, since a
+ * driver may call exit(0).
+ */
 enum channel {
 	CHANNEL_ERRORS,
 	CHANNEL_TEXT,

@@ -90,7 +90,8 @@ static struct list candidates(struct load *load, bool driver_lists_gpus)
 
 	if (load->options->has_only_gpu) {
 		gputopo__address_format(load->options->only_gpu, text);
-		return gputopo__split(load->arena, text, "");
+		gputopo__list_add(load->arena, &names, gputopo__format(load->arena, "%s", text));
+		return names;
 	}
 	if (!WANTS(load, GPUTOPO_LOAD_ALL_GPUS)) {
 		/* Placement counts other jobs' GPUs too, and the driver's folder is short. */
