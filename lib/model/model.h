@@ -33,6 +33,7 @@ bool gputopo__outranks(enum fact_topic topic, enum gputopo_source source,
 
 struct driver;
 struct load;
+struct visible;
 struct xml_element;
 
 struct vendor {
@@ -42,6 +43,7 @@ struct vendor {
 	const char *link;	      /* "NVLink": one link between GPUs */
 	const char *visible_variable; /* the one that a plan sets */
 	const char *const *variables; /* that and all others that choose GPUs, and then NULL */
+	const char *opencl_variable;  /* one more that only OpenCL obeys, or NULL */
 	const char *order_variable;   /* NULL if nothing changes the order */
 	const char *bus_order;	      /* its value for the order of the PCI bus */
 
@@ -72,13 +74,9 @@ struct vendor {
 	bool (*is_uuid)(const char *name);
 	bool (*answers_to)(const struct gputopo_gpu *gpu, const char *uuid);
 
-	/*
-	 * Lists the struct gputopo_variable that make the runtime show a command these struct
-	 * visible and no others, in this order. False if one has no UUID, or no index where that is
-	 * asked.
-	 */
-	bool (*show_devices)(struct arena *arena, const struct list *devices, bool by_index,
-			     struct list *variables);
+	/* What names a device in `visible_variable`. NULL if it has no UUID, or no index. */
+	const char *(*name_device)(struct arena *arena, const struct visible *device,
+				   bool by_index);
 
 	/* Whether a process sees only the first MIG instance that it lists. NULL for never. */
 	bool (*shows_one_instance)(const struct gputopo_topology *topology);
@@ -488,9 +486,5 @@ bool gputopo__is_visible(const struct visibility *visibility, const struct gputo
 /* Sets the GPUs' ordinals and states. */
 void gputopo__apply_visibility(struct gputopo_topology *topology,
 			       const struct visibility *visibility);
-
-/* Lists a struct gputopo_variable that chooses devices. NULL means that it must hide none. */
-void gputopo__add_variable(struct arena *arena, struct list *variables, const char *name,
-			   const char *value);
 
 #endif

@@ -61,11 +61,3 @@ const struct gputopo_gpu *gputopo_visible_at(const struct gputopo_topology *topo
 
 	return device ? device->gpu : NULL;
 }
-
-void gputopo__add_variable(struct arena *arena, struct list *variables, const char *name,
-			   const char *value)
-{
-	struct gputopo_variable variable = { .name = name, .value = value };
-
-	gputopo__list_copy(arena, variables, &variable, sizeof(variable));
-}

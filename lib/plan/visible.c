@@ -111,41 +111,62 @@ void gputopo__export_order(struct row *row, const struct list *common_order)
 		row->shown = order;
 }
 
+/* The value that shows a command these devices and no others. NULL if one has no such name. */
+static const char *names_of(const struct planner *planner, const struct list *devices,
+			    bool by_index)
+{
+	struct list names = { 0 };
+
+	list_for_each(const struct visible *, device, devices) {
+		const char *name =
+			planner->topology->vendor->name_device(planner->arena, device, by_index);
+
+		if (!name)
+			return NULL;
+		gputopo__list_add(planner->arena, &names, name);
+	}
+	return gputopo__join(planner->arena, &names, ",");
+}
+
+/* A later filter is opened and not unset, so that copying the values is enough. */
+static void open_later_filters(struct row *row, const struct vendor *vendor)
+{
+	const struct environment *environment = row->planner->request->environment;
+	const char *all = all_in_order(row->planner->arena, row->shown.count);
+
+	for (size_t i = COMPANION; vendor->variables[i]; i++)
+		if (i == COMPANION || gputopo__variable(environment, vendor->variables[i]))
+			gputopo__export(row, vendor->variables[i], all);
+	if (vendor->opencl_variable && gputopo__variable(environment, vendor->opencl_variable))
+		gputopo__export(row, vendor->opencl_variable, all);
+}
+
 void gputopo__export_visible(struct row *row)
 {
 	const struct planner *planner = row->planner;
 	const struct vendor *vendor = planner->topology->vendor;
-	const char *companion = vendor->variables[COMPANION];
 	bool by_index = planner->request->visible_by_index;
 	struct list devices = { 0 };
-	struct list variables = { 0 };
 
 	/* The rank's own come first. */
 	gputopo__add_all(planner->arena, &devices, &row->devices);
 	if (planner->request->visible != VISIBLE_ONLY)
 		gputopo__add_all(planner->arena, &devices, &row->shown);
 
-	bool has_indexes =
-		by_index && vendor->show_devices(planner->arena, &devices, true, &variables);
-	if (!has_indexes && !vendor->show_devices(planner->arena, &devices, false, &variables)) {
+	const char *indexes = by_index ? names_of(planner, &devices, true) : NULL;
+	const char *names = indexes ? indexes : names_of(planner, &devices, false);
+	if (!names) {
 		PLAN_WARN(planner, "uuid-unknown", "a GPU's UUID is unknown, so %s stays as it is",
 			  vendor->visible_variable);
 		return;
 	}
-	if (by_index && !has_indexes)
+	if (by_index && !indexes)
 		PLAN_WARN(planner, "env-not-set", "a device has no index, so %s lists UUIDs",
 			  vendor->visible_variable);
 
-	/* A later filter is opened and not unset, so that copying the values is enough. */
-	list_for_each(const struct gputopo_variable *, variable, &variables) {
-		bool is_companion = companion && strcmp(variable->name, companion) == 0;
-
-		if (variable->value)
-			gputopo__export(row, variable->name, variable->value);
-		else if (is_companion ||
-			 gputopo__variable(planner->request->environment, variable->name))
-			gputopo__export(row, variable->name,
-					all_in_order(planner->arena, devices.count));
-	}
 	row->shown = devices;
+	gputopo__export(row, vendor->visible_variable, names);
+	if (indexes && vendor->order_variable)
+		gputopo__export(row, vendor->order_variable, vendor->bus_order);
+	open_later_filters(row, vendor);
 }

@@ -21,8 +21,8 @@ void gputopo__amd_find_visible(struct load *load);
 bool gputopo__amd_is_gpu(int class, int device);
 bool gputopo__amd_is_uuid(const char *name);
 bool gputopo__amd_answers_to(const struct gputopo_gpu *gpu, const char *name);
-bool gputopo__amd_show_devices(struct arena *arena, const struct list *devices, bool by_index,
-			       struct list *variables);
+const char *gputopo__amd_name_device(struct arena *arena, const struct visible *device,
+				     bool by_index);
 void gputopo__amd_read_hwloc_device(struct gputopo_gpu *gpu, const struct xml_element *device);
 void gputopo__amd_read_nccl_gpu(struct gputopo_gpu *gpu, const struct xml_element *element);
 

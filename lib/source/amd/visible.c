@@ -238,7 +238,8 @@ void gputopo__amd_find_visible(struct load *load)
 	}
 }
 
-static const char *name_of(struct arena *arena, const struct visible *device, bool by_index)
+const char *gputopo__amd_name_device(struct arena *arena, const struct visible *device,
+				     bool by_index)
 {
 	/* A GPU that was named while the order is unknown. */
 	if (!device->partition)
@@ -248,25 +249,4 @@ static const char *name_of(struct arena *arena, const struct visible *device, bo
 
 	const struct partition *partition = device->gpu->partitions.items[device->partition->index];
 	return gputopo__format(arena, "%d", partition->position);
-}
-
-bool gputopo__amd_show_devices(struct arena *arena, const struct list *devices, bool by_index,
-			       struct list *variables)
-{
-	struct list names = { 0 };
-
-	list_for_each(const struct visible *, device, devices) {
-		const char *name = name_of(arena, device, by_index);
-
-		if (!name)
-			return false;
-		gputopo__list_add(arena, &names, name);
-	}
-	gputopo__add_variable(arena, variables, ROCR_VARIABLE, gputopo__join(arena, &names, ","));
-
-	/* These would choose again among those that are left. The last is OpenCL's. */
-	gputopo__add_variable(arena, variables, HIP_VARIABLE, NULL);
-	gputopo__add_variable(arena, variables, HIP_FALLBACK_VARIABLE, NULL);
-	gputopo__add_variable(arena, variables, "GPU_DEVICE_ORDINAL", NULL);
-	return true;
 }

@@ -31,8 +31,8 @@ void gputopo__nvidia_consult_tables(struct gputopo_gpu *gpu);
 int64_t gputopo__nvidia_link_rate(const struct gputopo_gpu *gpu);
 bool gputopo__nvidia_is_uuid(const char *name);
 bool gputopo__nvidia_answers_to(const struct gputopo_gpu *gpu, const char *name);
-bool gputopo__nvidia_show_devices(struct arena *arena, const struct list *devices, bool by_index,
-				  struct list *variables);
+const char *gputopo__nvidia_name_device(struct arena *arena, const struct visible *device,
+					bool by_index);
 
 /* Whether it is a MIG name of the new form, which does not hold its parent's UUID. */
 bool gputopo__hides_mig_parent(const char *name);

@@ -228,7 +228,7 @@ struct visibility gputopo__predict_visibility(struct load *load)
 		gputopo_gpu_source(prediction.usable.items[0], GPUTOPO_FACT_ADDRESS);
 	if (is_default_order(order)) {
 		order_by_default(&prediction);
-	} else if (strcmp(order, "PCI_BUS_ID") != 0) {
+	} else if (strcmp(order, CUDA_BUS_ORDER) != 0) {
 		explain(&prediction, "visible-devices",
 			"CUDA_DEVICE_ORDER is \"%s\", so CUDA fails to start and no GPU is "
 			"visible; use PCI_BUS_ID or FASTEST_FIRST",
@@ -261,30 +261,12 @@ static int bus_index(const struct gputopo_gpu *gpu)
 }
 
 /* A MIG instance has no index. */
-static const char *name_of(struct arena *arena, const struct visible *device, bool by_index)
+const char *gputopo__nvidia_name_device(struct arena *arena, const struct visible *device,
+					bool by_index)
 {
 	if (!by_index)
 		return device->mig_name ? device->mig_name : device->gpu->uuid;
 	if (device->mig_name)
 		return NULL;
 	return gputopo__format(arena, "%d", bus_index(device->gpu));
-}
-
-bool gputopo__nvidia_show_devices(struct arena *arena, const struct list *devices, bool by_index,
-				  struct list *variables)
-{
-	struct list names = { 0 };
-
-	list_for_each(const struct visible *, device, devices) {
-		const char *name = name_of(arena, device, by_index);
-
-		if (!name)
-			return false;
-		gputopo__list_add(arena, &names, name);
-	}
-	gputopo__add_variable(arena, variables, CUDA_VISIBLE_VARIABLE,
-			      gputopo__join(arena, &names, ","));
-	if (by_index)
-		gputopo__add_variable(arena, variables, CUDA_ORDER_VARIABLE, CUDA_BUS_ORDER);
-	return true;
 }
