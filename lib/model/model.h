@@ -85,9 +85,6 @@ struct vendor {
 	void (*read_hwloc_device)(struct gputopo_gpu *gpu, const struct xml_element *device);
 	void (*read_nccl_gpu)(struct gputopo_gpu *gpu, const struct xml_element *element);
 	const char *hwloc_link_matrix; /* the name of the matrix of its links */
-
-	/* Whether a <gpu> of NCCL XML is this vendor's, where the file has no vendor ids. */
-	bool (*is_nccl_gpu)(const struct xml_element *element);
 	const char *nccl_link_element;
 };
 

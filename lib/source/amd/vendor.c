@@ -42,11 +42,6 @@ static int64_t link_rate(const struct gputopo_gpu *gpu)
 	return gigabytes < 0 ? UNKNOWN : gigabytes * INT64_C(1000000000);
 }
 
-static bool is_nccl_gpu(const struct xml_element *element)
-{
-	return gputopo__xml_get(element, "gcn");
-}
-
 static const char *const variables[] = { ROCR_VARIABLE, HIP_VARIABLE, HIP_FALLBACK_VARIABLE, NULL };
 static const struct driver *const drivers[] = { NULL };
 
@@ -74,7 +69,6 @@ const struct vendor gputopo__amd = {
 	.answers_to = gputopo__amd_answers_to,
 	.name_device = gputopo__amd_name_device,
 	.read_hwloc_device = gputopo__amd_read_hwloc_device,
-	.is_nccl_gpu = is_nccl_gpu,
 	.read_nccl_gpu = gputopo__amd_read_nccl_gpu,
 	.hwloc_link_matrix = "XGMIBandwidth",
 	.nccl_link_element = "xgmi",

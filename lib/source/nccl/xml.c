@@ -61,15 +61,17 @@ static void read_net(struct load *load, const struct xml_element *net, struct gp
 	nic->bond = gputopo__printable(load->arena, gputopo__xml_get(net, "bond"));
 }
 
-/* RCCL writes the same format. Older files have no vendor ids. */
+/* RCCL writes the same format. Older files have no vendor ids, but only RCCL's have "gcn". */
 static bool is_vendors_gpu(const struct vendor *vendor, const struct gputopo_pci *pci,
 			   const struct xml_element *gpu_element)
 {
 	if (!gpu_element)
 		return gputopo__is_gpu_of(vendor, pci);
-	if (pci->vendor < 0)
-		return vendor->is_nccl_gpu(gpu_element);
-	return pci->vendor == vendor->pci_id;
+	if (pci->vendor >= 0)
+		return pci->vendor == vendor->pci_id;
+	if (gputopo__xml_get(gpu_element, "gcn"))
+		return vendor->id == GPUTOPO_VENDOR_AMD;
+	return vendor->id == GPUTOPO_VENDOR_NVIDIA;
 }
 
 static void read_endpoint(struct load *load, const struct xml_element *element,

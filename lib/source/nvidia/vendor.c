@@ -58,12 +58,6 @@ static void read_nccl_gpu(struct gputopo_gpu *gpu, const struct xml_element *ele
 	gputopo__gpu_learn(gpu, GPUTOPO_FACT_CAPABILITY, capability, GPUTOPO_SOURCE_HINTS);
 }
 
-/* RCCL writes the same format, and adds this attribute. */
-static bool is_nccl_gpu(const struct xml_element *element)
-{
-	return !gputopo__xml_get(element, "gcn");
-}
-
 static const char *const variables[] = { CUDA_VISIBLE_VARIABLE, NULL };
 static const struct driver *const drivers[] = { &gputopo__cuda_driver, &gputopo__nvml_driver,
 						&gputopo__module_driver, NULL };
@@ -96,6 +90,5 @@ const struct vendor gputopo__nvidia = {
 	.read_hwloc_device = read_hwloc_device,
 	.read_nccl_gpu = read_nccl_gpu,
 	.hwloc_link_matrix = "NVLinkBandwidth",
-	.is_nccl_gpu = is_nccl_gpu,
 	.nccl_link_element = "nvlink",
 };
