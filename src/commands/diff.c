@@ -39,8 +39,8 @@ static void tell_of(struct list differences, struct json_t *parent, const char *
 
 			add_cell(row, "SUBJECT", 0, difference->subject);
 			add_cell(row, "PROPERTY", 0, difference->property);
-			add_cell(row, a, 0, or_none(difference->a));
-			add_cell(row, b, 0, or_none(difference->b));
+			add_cell(row, a, 0, text_or(difference->a, "none"));
+			add_cell(row, b, 0, text_or(difference->b, "none"));
 		}
 	}
 	table_print(&table);

@@ -57,11 +57,6 @@ static const char *class_of(const struct matrix_device *a, const struct matrix_d
 	return *path.name ? format("%s", path.name) : NULL;
 }
 
-static const char *or_not_available(const char *text)
-{
-	return text && *text ? text : "N/A";
-}
-
 static void print_row(const struct list *devices, const struct matrix_device *device)
 {
 	const struct gputopo_gpu *gpu = device->gpu;
@@ -70,12 +65,11 @@ static void print_row(const struct list *devices, const struct matrix_device *de
 	for (size_t i = 0; i < devices->count; i++)
 		printf("\t%s", devices->items[i] == device
 				       ? " X "
-				       : or_not_available(class_of(device, devices->items[i])));
+				       : text_or(class_of(device, devices->items[i]), "N/A"));
 	if (gpu)
-		printf("\t%s\t%s\t\t%s\n",
-		       or_not_available(gputopo_set_text(gputopo_gpu_cpus(gpu))),
-		       or_not_available(number_text(gputopo_gpu_numa_node(gpu))),
-		       or_not_available(number_text(gputopo_gpu_memory_node(gpu))));
+		printf("\t%s\t%s\t\t%s\n", text_or(gputopo_set_text(gputopo_gpu_cpus(gpu)), "N/A"),
+		       text_or(number_text(gputopo_gpu_numa_node(gpu)), "N/A"),
+		       text_or(number_text(gputopo_gpu_memory_node(gpu)), "N/A"));
 	else
 		puts("\t\t\t\t");
 }

@@ -16,11 +16,6 @@ struct line {
 	const char *with_run;
 };
 
-static const char *or_dash(const char *text)
-{
-	return text && *text ? text : "-";
-}
-
 static void print_line(const struct gputopo_place *place, struct line line)
 {
 	int host_width = (int)MAX(strlen(place->host), strlen("HOST"));
@@ -30,9 +25,10 @@ static void print_line(const struct gputopo_place *place, struct line line)
 	/* There is room for the two ranges that cores with two threads mostly make. */
 	int cpus_width = 4 * digits + 3;
 
-	printf("%-*s  %-4s  %-3s  %-4s  %-*s  %-11s  %-7s  %s\n", host_width, or_dash(line.host),
-	       or_dash(line.rank), or_dash(line.gpus), or_dash(line.nodes), cpus_width,
-	       or_dash(line.cpus), line.memory, or_dash(line.verdict), or_dash(line.with_run));
+	printf("%-*s  %-4s  %-3s  %-4s  %-*s  %-11s  %-7s  %s\n", host_width,
+	       text_or(line.host, "-"), text_or(line.rank, "-"), text_or(line.gpus, "-"),
+	       text_or(line.nodes, "-"), cpus_width, text_or(line.cpus, "-"), line.memory,
+	       text_or(line.verdict, "-"), text_or(line.with_run, "-"));
 }
 
 static const char *nodes_text(const struct gputopo_place *place)
@@ -41,7 +37,8 @@ static const char *nodes_text(const struct gputopo_place *place)
 
 	for (size_t i = 0; i < place->gpu_count; i++)
 		push(&nodes,
-		     or_dash(number_text(gputopo_pci_numa_node(gputopo_gpu_pci(place->gpus[i])))));
+		     text_or(number_text(gputopo_pci_numa_node(gputopo_gpu_pci(place->gpus[i]))),
+			     "-"));
 	return join(nodes, ",");
 }
 

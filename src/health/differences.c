@@ -94,8 +94,3 @@ void fill_unknowns(struct description *description, const struct description *ot
 				twin->properties.items[p] = subject->properties.items[p];
 	}
 }
-
-const char *or_none(const char *value)
-{
-	return *value ? value : "none";
-}

@@ -27,7 +27,7 @@ static void check_expected(struct checkup *checkup)
 		if (difference->kind == DIFFERENCE_IN_VALUE)
 			find(checkup, UNEXPECTED, difference->subject,
 			     "%s is %s here, and %s on the good machine", difference->property,
-			     or_none(difference->b), or_none(difference->a));
+			     text_or(difference->b, "none"), text_or(difference->a, "none"));
 	}
 }
 

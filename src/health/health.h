@@ -209,9 +209,6 @@ bool are_alike(const struct description *a, const struct description *b);
 /* Adds to a description what only another, which must be alike, knows. */
 void fill_unknowns(struct description *description, const struct description *other);
 
-/* A value for people: an empty list is "none". */
-const char *or_none(const char *value);
-
 /* fleet.c: sorting many machines into groups of equal ones. */
 
 struct member {

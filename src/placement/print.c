@@ -20,7 +20,7 @@ const char *ordinals_text(const int *ordinals, size_t count)
 	struct list names = { 0 };
 
 	for (size_t i = 0; i < count; i++)
-		push(&names, ordinals[i] < 0 ? "-" : number_text(ordinals[i]));
+		push(&names, text_or(number_text(ordinals[i]), "-"));
 	return join(names, ",");
 }
 

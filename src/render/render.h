@@ -244,6 +244,9 @@ const char *disk_label(const struct gputopo_disk *disk);
 struct list nic_labels(const struct gputopo_gpu *gpu);
 struct list gpu_addresses(const struct gputopo_gpu *const *gpus, size_t count);
 
+/* The text, unless it is unknown or empty. */
+const char *text_or(const char *text, const char *otherwise);
+
 /* "LABEL VALUE" */
 const char *labelled(const char *label, const char *value);
 

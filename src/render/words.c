@@ -140,6 +140,11 @@ struct list gpu_addresses(const struct gputopo_gpu *const *gpus, size_t count)
 	return addresses;
 }
 
+const char *text_or(const char *text, const char *otherwise)
+{
+	return text && *text ? text : otherwise;
+}
+
 const char *labelled(const char *label, const char *value)
 {
 	return value ? format("%s %s", label, value) : NULL;
