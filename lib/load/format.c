@@ -36,7 +36,7 @@ static void try_table(struct load *load, struct arena *scratch)
 void gputopo__read_text_source(struct load *load)
 {
 	const struct xml_element *top = NULL;
-	struct arena scratch = { 0 };
+	SCRATCH struct arena scratch = { 0 };
 
 	if (gputopo__starts_like_xml(load->input.text.data))
 		top = gputopo__parse_xml(load, &scratch, load->name, &load->input.text);
@@ -60,5 +60,4 @@ void gputopo__read_text_source(struct load *load)
 		try_table(load, &scratch);
 	}
 	load->arena->failed |= scratch.failed;
-	gputopo__arena_free(&scratch);
 }

@@ -75,11 +75,10 @@ static int parse_map(struct arena *arena, const char *text, struct list *pairs,
 int gputopo_options_set_nics(struct gputopo_options *options, const char *list,
 			     struct gputopo_error *error)
 {
-	struct arena scratch = { 0 };
+	SCRATCH struct arena scratch = { 0 };
 	struct nic_list parsed;
 	int status = parse_list(&scratch, list, &parsed, error);
 
-	gputopo__arena_free(&scratch);
 	if (status == 0 && gputopo__replace_text(&options->nics, list) < 0)
 		return FAIL_NO_MEMORY(error);
 	return status;
@@ -88,11 +87,10 @@ int gputopo_options_set_nics(struct gputopo_options *options, const char *list,
 int gputopo_options_set_nic_map(struct gputopo_options *options, const char *map,
 				struct gputopo_error *error)
 {
-	struct arena scratch = { 0 };
+	SCRATCH struct arena scratch = { 0 };
 	struct list pairs = { 0 };
 	int status = parse_map(&scratch, map, &pairs, error);
 
-	gputopo__arena_free(&scratch);
 	if (status == 0 && gputopo__replace_text(&options->nic_map, map) < 0)
 		return FAIL_NO_MEMORY(error);
 	return status;

@@ -8,12 +8,11 @@
 
 static void read_xml(struct load *load, const char *name, const struct bytes *xml)
 {
-	struct arena scratch = { 0 };
+	SCRATCH struct arena scratch = { 0 };
 	const struct xml_element *top = gputopo__parse_xml(load, &scratch, name, xml);
 
 	if (top)
 		gputopo__read_hwloc_xml(load, top);
-	gputopo__arena_free(&scratch);
 }
 
 #ifdef HAVE_HWLOC

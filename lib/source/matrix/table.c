@@ -125,7 +125,7 @@ static bool parse_path(const char *cell, struct stated_path *path, enum gputopo_
 /* The table of `nvidia-smi topo -p2p` has the same form, but neither affinities nor paths. */
 static bool is_header(struct arena *arena, const char *line, bool needs_affinity)
 {
-	struct arena scratch = { 0 };
+	SCRATCH struct arena scratch = { 0 };
 	struct list header = gputopo__words_of_line(&scratch, line);
 	struct list row = gputopo__words_of_line(&scratch, next_line(line));
 	size_t label = index_of(&row, "GPU0");
@@ -141,7 +141,6 @@ static bool is_header(struct arena *arena, const char *line, bool needs_affinity
 		is_match = is_match && is_word(gputopo__list_at(&row, label + 1), "X") &&
 			   second_cell && parse_path(second_cell, &path, &vendor);
 	arena->failed |= scratch.failed;
-	gputopo__arena_free(&scratch);
 	return is_match;
 }
 
@@ -406,7 +405,7 @@ static void read_legend(struct parser *parser)
 
 	matrix->has_more_tables = next_table != NULL;
 	for (const char *line = start; *line && line != next_table; line = next_line(line)) {
-		struct arena scratch = { 0 };
+		SCRATCH struct arena scratch = { 0 };
 		struct list words = gputopo__words_of_line(&scratch, line);
 
 		read_nic_name(parser, &words);
@@ -417,7 +416,6 @@ static void read_legend(struct parser *parser)
 		if (has_word(&words, "(unknown") && has_word(&words, "lacks"))
 			matrix->lacks_links = true;
 		parser->arena->failed |= scratch.failed;
-		gputopo__arena_free(&scratch);
 	}
 }
 
