@@ -88,8 +88,7 @@ static const char *rename_cgroups_in_path(const struct cgroup_names *cgroups,
 {
 	bool is_file = entry->kind == GPUTOPO_ENTRY_FILE;
 
-	for (size_t i = 0; i < cgroups->mounts.count; i++) {
-		const char *mount = cgroups->mounts.items[i];
+	list_for_each(const char *, mount, &cgroups->mounts) {
 		size_t length = strlen(mount);
 
 		if (has_prefix(entry->path, mount))

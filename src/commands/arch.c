@@ -4,9 +4,10 @@
 
 #include <gputopo/arch.h>
 
-/* Adds the traits to a JSON object, or else to a table. */
-static void add_traits(const struct gputopo_arch *arch, struct json_t *object, struct list *table)
+/* Without a JSON object to add to, it prints. */
+static void describe(const struct gputopo_arch *arch, struct json_t *object)
 {
+	struct list table = { 0 };
 	const struct {
 		const char *key;
 		struct value value;
@@ -36,8 +37,9 @@ static void add_traits(const struct gputopo_arch *arch, struct json_t *object, s
 		if (object)
 			doc_value(object, traits[i].key, traits[i].value);
 		else
-			add_pair(table, traits[i].key, value_text(traits[i].value));
+			add_pair(&table, traits[i].key, value_text(traits[i].value));
 	}
+	table_print(&table);
 }
 
 static void add_json(struct json_t *doc, const struct gputopo_arch *only)
@@ -46,15 +48,7 @@ static void add_json(struct json_t *doc, const struct gputopo_arch *only)
 
 	for (size_t i = 0; i < gputopo_arch_count(); i++)
 		if (!only || only == gputopo_arch_at(i))
-			add_traits(gputopo_arch_at(i), doc_object(list, NULL), NULL);
-}
-
-static void print_one(const struct gputopo_arch *arch)
-{
-	struct list table = { 0 };
-
-	add_traits(arch, NULL, &table);
-	table_print(&table);
+			describe(gputopo_arch_at(i), doc_object(list, NULL));
 }
 
 static void print_all(void)
@@ -101,7 +95,7 @@ static int arch(const struct arguments *arguments)
 	if (arguments->json)
 		add_json(arguments->json, only);
 	else if (only)
-		print_one(only);
+		describe(only, NULL);
 	else
 		print_all();
 	return EXIT_DONE;

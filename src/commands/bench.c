@@ -120,8 +120,7 @@ static void add_json(struct json_t *doc, const struct list *results)
 {
 	struct json_t *list = doc_array(doc, "results");
 
-	for (size_t i = 0; i < results->count; i++) {
-		const struct result *result = results->items[i];
+	list_for_each(const struct result *, result, results) {
 		struct json_t *object = doc_object(list, NULL);
 
 		doc_text(object, "gpu", gputopo_gpu_address(result->gpu));

@@ -134,8 +134,7 @@ void export_gres(FILE *out, const struct gputopo_topology *topology, const char 
 
 	/* Otherwise Slurm sets CUDA_VISIBLE_DEVICES too, which HIP applies after ROCr's. */
 	const char *flags = is_amd(topology) ? "Flags=amd_gpu_env" : NULL;
-	for (size_t i = 0; i < devices.count; i++) {
-		const struct gres_device *device = devices.items[i];
+	list_for_each(const struct gres_device *, device, &devices) {
 		const char *name = gputopo_gpu_name(device->gpu);
 
 		fprintf(out, "%s\n",

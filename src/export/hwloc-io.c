@@ -134,11 +134,8 @@ static unsigned int bus_of(const struct gputopo_object *object)
 /* The highest of `last` and the buses of all that is below a bridge. */
 static unsigned int last_bus_below(const struct gputopo_object *bridge, unsigned int last)
 {
-	for_each_child(child, bridge) {
-		if (bus_of(child) > last)
-			last = bus_of(child);
-		last = last_bus_below(child, last);
-	}
+	for_each_child(child, bridge)
+		last = last_bus_below(child, MAX(last, bus_of(child)));
 	return last;
 }
 

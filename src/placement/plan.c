@@ -43,7 +43,7 @@ const struct gputopo_plan *make_plan(const struct arguments *arguments,
 			fail(EXIT_USAGE, "%.*s",
 			     (int)(strrchr(warning->message, ';') - warning->message),
 			     warning->message);
-		report_warning(warning->code, "%s", warning->message);
+		log_warning(warning, NULL);
 	}
 	return plan;
 }

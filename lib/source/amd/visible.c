@@ -198,13 +198,12 @@ static bool has_own_uuid(const struct list *devices, const struct partition *par
 
 static void name_devices(struct arena *arena, const struct list *devices)
 {
-	for (size_t i = 0; i < devices->count; i++) {
-		struct partition *partition = devices->items[i];
-
-		partition->position = (int)i;
-		partition->public.selector = has_own_uuid(devices, partition)
-						     ? partition->public.uuid
-						     : gputopo__format(arena, "%zu", i);
+	list_for_each(struct partition *, partition, devices) {
+		partition->position = (int)partition_index;
+		partition->public.selector =
+			has_own_uuid(devices, partition)
+				? partition->public.uuid
+				: gputopo__format(arena, "%d", partition->position);
 	}
 }
 

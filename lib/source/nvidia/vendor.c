@@ -20,11 +20,6 @@ static bool shows_one_instance(const struct gputopo_topology *topology)
 	       strtol(topology->driver_version, NULL, 10) < FIRST_DRIVER_WITH_SEVERAL_INSTANCES;
 }
 
-static void learn(struct gputopo_gpu *gpu, enum gputopo_gpu_fact fact, int64_t value)
-{
-	gputopo__gpu_learn(gpu, fact, value, GPUTOPO_SOURCE_HWLOC);
-}
-
 static void read_hwloc_device(struct gputopo_gpu *gpu, const struct xml_element *device)
 {
 	struct arena *arena = &gpu->topology->arena;
@@ -41,14 +36,18 @@ static void read_hwloc_device(struct gputopo_gpu *gpu, const struct xml_element 
 	if (model && strstr(model, " MIG "))
 		return;
 	gputopo__gpu_learn_name(gpu, gputopo__printable(arena, model), GPUTOPO_SOURCE_HWLOC);
-	learn(gpu, GPUTOPO_FACT_SM_COUNT,
-	      gputopo__parse_int(gputopo__xml_info(device, "CUDAMultiProcessors")));
-	learn(gpu, GPUTOPO_FACT_CORES_PER_SM,
-	      gputopo__parse_int(gputopo__xml_info(device, "CUDACoresPerMP")));
+	gputopo__gpu_learn(gpu, GPUTOPO_FACT_SM_COUNT,
+			   gputopo__parse_int(gputopo__xml_info(device, "CUDAMultiProcessors")),
+			   GPUTOPO_SOURCE_HWLOC);
+	gputopo__gpu_learn(gpu, GPUTOPO_FACT_CORES_PER_SM,
+			   gputopo__parse_int(gputopo__xml_info(device, "CUDACoresPerMP")),
+			   GPUTOPO_SOURCE_HWLOC);
 
 	/* Before version 3, hwloc wrote KiB without saying so. */
-	learn(gpu, GPUTOPO_FACT_MEMORY,
-	      gputopo__parse_size(gputopo__xml_info(device, "CUDAGlobalMemorySize"), 1024));
+	gputopo__gpu_learn(
+		gpu, GPUTOPO_FACT_MEMORY,
+		gputopo__parse_size(gputopo__xml_info(device, "CUDAGlobalMemorySize"), 1024),
+		GPUTOPO_SOURCE_HWLOC);
 }
 
 static void read_nccl_gpu(struct gputopo_gpu *gpu, const struct xml_element *element)
