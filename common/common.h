@@ -116,6 +116,11 @@ char *gputopo__from_utf16(struct arena *arena, const struct bytes *input, size_t
 /* A printable copy; NULL if `text` is NULL or empty. */
 const char *gputopo__printable(struct arena *arena, const char *text);
 
+#define WHITE_SPACE " \t\r\n\f\v"
+
+/* Cuts any of `blanks` off the end of a text, and returns what follows those at its start. */
+char *gputopo__trim(char *text, const char *blanks);
+
 /* Fills `error`, which may be NULL, with a printable message. */
 void gputopo__set_error(struct gputopo_error *error, int code, const char *format, ...)
 	PRINTF_LIKE(3, 4);

@@ -61,6 +61,16 @@ const char *gputopo__printable(struct arena *arena, const char *text)
 	return copy;
 }
 
+char *gputopo__trim(char *text, const char *blanks)
+{
+	size_t length = strlen(text);
+
+	while (length > 0 && strchr(blanks, text[length - 1]))
+		length--;
+	text[length] = '\0';
+	return text + strspn(text, blanks);
+}
+
 void gputopo__set_error(struct gputopo_error *error, int code, const char *format, ...)
 {
 	va_list arguments;

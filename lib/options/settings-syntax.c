@@ -4,7 +4,6 @@
 
 #include <sys/stat.h>
 
-#define BLANKS " \t\r\n\f\v"
 #define LETTERS "abcdefghijklmnopqrstuvwxyz"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
@@ -25,16 +24,6 @@ static void complain(const struct parser *parser, const char *text, const char *
 static bool is_one_of(char character, const char *set)
 {
 	return character != '\0' && strchr(set, character);
-}
-
-static char *trim(char *text)
-{
-	size_t length = strlen(text);
-
-	while (length > 0 && is_one_of(text[length - 1], BLANKS))
-		length--;
-	text[length] = '\0';
-	return text + strspn(text, BLANKS);
 }
 
 /* Turns "--No_SMT" into "no-smt". Returns NULL for what cannot be the name of an option. */
@@ -99,14 +88,14 @@ static void add(const struct parser *parser, const char *text, size_t length, co
  */
 static char *next_word(const struct parser *parser, char **rest)
 {
-	char *word = *rest + strspn(*rest, BLANKS);
+	char *word = *rest + strspn(*rest, WHITE_SPACE);
 	char *from = word;
 	char *to = word;
 	char quote = '\0';
 
 	if (!*word)
 		return NULL;
-	for (; *from && (quote || !is_one_of(*from, BLANKS)); from++) {
+	for (; *from && (quote || !is_one_of(*from, WHITE_SPACE)); from++) {
 		if (*from == quote)
 			quote = '\0';
 		else if (!quote && is_one_of(*from, "\"'"))
@@ -152,7 +141,7 @@ static void cut_comment(char *line)
 	char quote = '\0';
 
 	for (char *next = line; *next; next++) {
-		bool starts_word = next == line || is_one_of(next[-1], BLANKS "=");
+		bool starts_word = next == line || is_one_of(next[-1], WHITE_SPACE "=");
 
 		if (*next == quote) {
 			quote = '\0';
@@ -173,9 +162,9 @@ static void tighten_list(char *value)
 	for (const char *from = value; *from; from++) {
 		bool follows_comma = to > value && to[-1] == ',';
 
-		if (follows_comma && is_one_of(*from, BLANKS))
+		if (follows_comma && is_one_of(*from, WHITE_SPACE))
 			continue;
-		while (*from == ',' && to > value && is_one_of(to[-1], BLANKS))
+		while (*from == ',' && to > value && is_one_of(to[-1], WHITE_SPACE))
 			to--;
 		*to++ = *from;
 	}
@@ -185,16 +174,16 @@ static void tighten_list(char *value)
 /* "name", "name = value", "name: value" or "name value". */
 static void parse_assignment(const struct parser *parser, char *line)
 {
-	size_t length = strcspn(line, "=:" BLANKS);
+	size_t length = strcspn(line, "=:" WHITE_SPACE);
 	char *value = line + length;
 
 	if (!*value) {
 		add(parser, line, length, NULL);
 		return;
 	}
-	value += strspn(value, BLANKS);
+	value += strspn(value, WHITE_SPACE);
 	if (is_one_of(*value, "=:"))
-		value = trim(value + 1);
+		value = gputopo__trim(value + 1, WHITE_SPACE);
 
 	if (is_one_of(*value, "\"'")) {
 		char *end = strchr(value + 1, *value);
@@ -243,7 +232,7 @@ void gputopo__settings_parse_file(struct gputopo_settings *settings, const char 
 		parser.where.origin =
 			gputopo__format(arena, "%s:%d", parser.where.file, parser.where.line);
 		cut_comment(line);
-		line = trim(line);
+		line = gputopo__trim(line, WHITE_SPACE);
 		if (gputopo__after(line, "--") && strstr(line, " --"))
 			parse_words(&parser, line);
 		else if (*line && *line != ';')

@@ -64,10 +64,8 @@ static struct list read_codes(const struct arguments *arguments, const char *lis
 	struct list codes = list ? split(list, ",") : (struct list){ 0 };
 
 	for (size_t i = 0; i < codes.count; i++) {
-		char *code = (char *)codes.items[i] + strspn(codes.items[i], " ");
+		char *code = gputopo__trim(codes.items[i], " ");
 
-		for (size_t length = strlen(code); length && code[length - 1] == ' '; length--)
-			code[length - 1] = '\0';
 		if (!is_finding_code(code))
 			fail_usage(arguments,
 				   "--ignore takes the codes of findings, and \"%s\" is none",

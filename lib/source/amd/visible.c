@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "source/amd/amd.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,12 +43,9 @@ static struct partition *only_match(const struct list *devices, const char *star
 
 static struct partition *find_as_rocr(const struct list *devices, char *entry)
 {
-	char *end = entry + strlen(entry);
+	char *end;
 
-	while (end > entry && isspace((unsigned char)end[-1]))
-		*--end = '\0';
-	while (isspace((unsigned char)*entry))
-		entry++;
+	entry = gputopo__trim(entry, WHITE_SPACE);
 	if (gputopo__amd_is_uuid(entry))
 		return only_match(devices, entry);
 

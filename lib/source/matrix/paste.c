@@ -65,13 +65,7 @@ struct list gputopo__cells_of_line(struct arena *arena, const char *line)
 	char *rest = gputopo__copy(arena, line, strcspn(line, "\n"));
 	struct list cells = { 0 };
 
-	while (rest) {
-		char *cell = strsep(&rest, "|");
-
-		cell += strspn(cell, SEPARATORS);
-		for (size_t end = strlen(cell); end && strchr(SEPARATORS, cell[end - 1]); end--)
-			cell[end - 1] = '\0';
-		gputopo__list_add(arena, &cells, cell);
-	}
+	while (rest)
+		gputopo__list_add(arena, &cells, gputopo__trim(strsep(&rest, "|"), SEPARATORS));
 	return cells;
 }
