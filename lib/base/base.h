@@ -62,6 +62,9 @@ int gputopo__sets_hand_over(struct arena *scratch, const struct gputopo_set *con
 /* Each gives 0, -EINVAL, or -E2BIG for an id of GPUTOPO_MAX_CPUS or more. */
 int gputopo__set_parse_list(struct arena *arena, const char *text, const struct gputopo_set **set);
 
+/* NULL unless the text is a list that has some ids. */
+const struct gputopo_set *gputopo__set_in(struct arena *arena, const char *text);
+
 /* Hexadecimal, highest bit first. Commas part words of 32 bits; "0x" may start each. */
 int gputopo__set_parse_mask(struct arena *arena, const char *text, const struct gputopo_set **set);
 

@@ -156,3 +156,12 @@ int gputopo__set_parse_mask(struct arena *arena, const char *text, const struct 
 
 	return finish_parse(&builder, parse_bits(&builder, text), set);
 }
+
+const struct gputopo_set *gputopo__set_in(struct arena *arena, const char *text)
+{
+	const struct gputopo_set *set = NULL;
+
+	if (text)
+		gputopo__set_parse_list(arena, text, &set);
+	return gputopo__set_is_empty(set) ? NULL : set;
+}

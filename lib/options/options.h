@@ -264,9 +264,6 @@ struct request {
 	bool is_unasked;
 };
 
-/* NULL unless the text is a list that has some ids. */
-const struct gputopo_set *gputopo__set_in(struct arena *arena, const char *text);
-
 /* The options over what `heir` inherits of a run's settings. It borrows both, and takes NULL. */
 struct request gputopo__request_of(struct arena *arena, const struct gputopo_plan_options *options,
 				   const struct setting *earlier, enum heir heir);

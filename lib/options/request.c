@@ -2,15 +2,6 @@
 /* What a plan is asked for: the options as typed values, worked out once. */
 #include "options/options.h"
 
-const struct gputopo_set *gputopo__set_in(struct arena *arena, const char *text)
-{
-	const struct gputopo_set *set = NULL;
-
-	if (text)
-		gputopo__set_parse_list(arena, text, &set);
-	return gputopo__set_is_empty(set) ? NULL : set;
-}
-
 static bool is_on_unless_turned_off(const struct setting *flag)
 {
 	return flag->setter == SET_BY_NOBODY || flag->number;
