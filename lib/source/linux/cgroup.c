@@ -118,12 +118,11 @@ static const struct gputopo_set *read_inherited(struct load *load, const struct 
 static const struct gputopo_set *status_list(struct load *load, const char *status, const char *key)
 {
 	const char *text = gputopo__field(load->arena, status, key);
-	const struct gputopo_set *set = NULL;
+	const struct gputopo_set *set = gputopo__set_in(load->arena, text);
 
-	if (text &&
-	    (gputopo__set_parse_list(load->arena, text, &set) < 0 || gputopo__set_is_empty(set)))
+	if (text && !set)
 		gputopo__reader_garbled(load->reader);
-	return gputopo__set_is_empty(set) ? NULL : set;
+	return set;
 }
 
 /* The rest of the file is nobody's business who reads a capture. */

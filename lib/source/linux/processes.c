@@ -80,10 +80,8 @@ static bool list_is_whole(struct scan *scan)
 static void add_mask(struct scan *scan, struct list *masks, const char *status)
 {
 	const char *list = gputopo__field(&scan->scratch, status, "Cpus_allowed_list");
-	const struct gputopo_set *mask;
 
-	if (list && gputopo__set_parse_list(&scan->scratch, list, &mask) == 0)
-		gputopo__list_add(&scan->scratch, masks, mask);
+	gputopo__list_add(&scan->scratch, masks, gputopo__set_in(&scan->scratch, list));
 }
 
 static const struct gputopo_set *thread_cpus(struct scan *scan, const char *pid)
