@@ -62,7 +62,7 @@ reach() {
 
 # The program makes every call but these, which only the library offers.
 program_calls() {
-	calls_of '' | grep -vE 'ErrorString|Luid|ExecAffinity|CtxGetState|CtxSetFlags'
+	calls_of '' | grep -vE 'ErrorString|Luid|ExecAffinity|CtxGetState|CtxSetFlags|Shutdown'
 }
 
 test_a_crash_in_any_call() {

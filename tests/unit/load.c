@@ -10,6 +10,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static struct gputopo_options *options;
 static struct gputopo_topology *topology;
@@ -91,6 +93,25 @@ static int refuse(const struct gputopo_question *question, char **answer,
 	snprintf(error->message, sizeof(error->message), "no time for %s\n\nlost: 0000:1a:00.0",
 		 question->driver);
 	return -EPERM;
+}
+
+/* The stand-in ends the child with 0 when it is stopped. */
+TEST(a_load_stops_the_nvml_that_it_started_in_this_process)
+{
+	int status;
+
+	use_machine(small_machine);
+	begin(GPUTOPO_LOAD_NVML);
+
+	pid_t child = fork();
+	if (child == 0) {
+		setenv("STANDIN_FAULT", "exit:nvmlShutdown", 1);
+		if (chdir(getenv("GPUTOPO_SYSROOT")) == 0)
+			gputopo_load(options, &topology, NULL);
+		_exit(1);
+	}
+	ck_assert_int_eq(waitpid(child, &status, 0), child);
+	ck_assert_int_eq(status, 0);
 }
 
 TEST(a_caller_can_carry_questions_to_the_drivers)
