@@ -17,7 +17,7 @@ static int node_near(const struct gputopo_gpu *gpu)
 		return -EXDEV;
 
 	const struct gputopo_node *node =
-		home ? gputopo__nearest_memory(topology, home, topology->allowed_nodes) : NULL;
+		gputopo__nearest_memory(topology, home, topology->allowed_nodes);
 	return node ? node->id : UNKNOWN;
 }
 

@@ -34,7 +34,7 @@ int gputopo__node_remoteness(const struct gputopo_topology *topology,
 bool gputopo__node_has_host_memory(const struct gputopo_topology *topology,
 				   const struct gputopo_node *node);
 
-/* The nearest node with host memory among `allowed`, or among all if that is NULL. */
+/* The nearest node with host memory among `allowed`, or for NULL among all. `from` may be NULL. */
 const struct gputopo_node *gputopo__nearest_memory(const struct gputopo_topology *topology,
 						   const struct gputopo_node *from,
 						   const struct gputopo_set *allowed);

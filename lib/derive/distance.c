@@ -41,6 +41,8 @@ const struct gputopo_node *gputopo__nearest_memory(const struct gputopo_topology
 	const struct gputopo_node *nearest = NULL;
 	int64_t least = INT64_MAX;
 
+	if (!from)
+		return NULL;
 	for_each_node(node, topology) {
 		if (!gputopo__node_has_host_memory(topology, node) ||
 		    (allowed && !gputopo_set_contains(allowed, node->id)))

@@ -78,8 +78,7 @@ static void find_home(struct gputopo_topology *topology, struct gputopo_process 
 	for (size_t i = 0; i < process->gpu_count; i++) {
 		const struct gputopo_gpu *gpu = process->gpus[i];
 		const struct gputopo_node *node = gputopo__node_find(topology, gpu->pci->node);
-		const struct gputopo_node *memory =
-			node ? gputopo__nearest_memory(topology, node, NULL) : NULL;
+		const struct gputopo_node *memory = gputopo__nearest_memory(topology, node, NULL);
 
 		if (gputopo__set_is_empty(gpu->cpus) || !memory)
 			return;

@@ -26,6 +26,11 @@ test_gpus_with_the_same_cpus_divide_them_where_the_table_has_no_nodes() {
 	is "$(json '.ranks[] | .cpus, .mem_policy' plan --from pasted)" "0-3 none 4-7 none 8-15 none"
 }
 
+test_a_rank_may_have_one_gpu_with_a_node_and_one_with_only_cpus() {
+	printf '%b\n' '\tGPU0\tGPU1\tCPU Affinity\tNUMA Affinity' 'GPU0\t X \tSYS\t0-3\t0' 'GPU1\tSYS\t X \t4-7\tN/A' >pasted
+	is "$(json '.ranks[].cpus' run --dry-run --from pasted 2>/dev/null)" 0-7
+}
+
 test_every_command_gives_what_the_table_says() {
 	is "$(table | reading | xargs)" \
 		"0 0-3,16-19 null ib3 2 8-11,24-27 5 ib10 2 8-11,24-27 null ib10 SYS SYS PIX SYS NV4 SYS PXB SYS NODE SYS"
