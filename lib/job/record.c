@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /*
  * What a run planned from and what it changed, so that a later one can start from there. The text
- * is words of KEY=VALUE. In a value, "%20" stands for a space and "%25" for "%".
+ * is words of KEY=VALUE. In a value, "%20" stands for a space and "%25" for "%". Another
+ * release may read it, as in a container, so a word keeps its form.
  */
 #include "job/job.h"
 
 #define SPACE_CODE "%20"
 #define PERCENT_CODE "%25"
 #define CODE_LENGTH 3
+#define POLICY_NAMES (gputopo__options[OPTION_MEM].public.argument)
 
 const struct gputopo_variable *gputopo__find_variable(const struct list *variables,
 						      const char *name)
@@ -128,17 +130,28 @@ static bool chooses_devices(const struct vendor *vendor, const char *name)
 	return vendor->order_variable && strcmp(name, vendor->order_variable) == 0;
 }
 
+/* The variables that choose devices, as the command will have them: "A=1,0;B" if B is unset. */
+static const char *device_choice(const struct process *process, const struct list *variables)
+{
+	struct arena *arena = process->arena;
+	struct list entries = { 0 };
+
+	for (const char *const *name = process->topology->vendor->variables; *name; name++) {
+		const char *old_value = gputopo__variable(process->request.environment, *name);
+		const struct gputopo_variable *variable = gputopo__find_variable(variables, *name);
+		const char *value = variable ? variable->value : old_value;
+
+		gputopo__list_add(arena, &entries,
+				  value ? gputopo__format(arena, "%s=%s", *name, value) : *name);
+	}
+	return gputopo__join(arena, &entries, ";");
+}
+
 static void add_variables(struct writer *writer, const struct list *variables, bool keeps_order)
 {
 	const struct process *process = writer->process;
 	const struct vendor *vendor = process->topology->vendor;
 
-	for (const char *const *name = vendor->variables; *name; name++) {
-		const char *old_value = gputopo__variable(process->request.environment, *name);
-		const struct gputopo_variable *variable = gputopo__find_variable(variables, *name);
-
-		add_word(writer, "shown:", *name, variable ? variable->value : old_value);
-	}
 	list_for_each(const struct gputopo_variable *, variable, variables) {
 		const struct gputopo_variable *outers =
 			gputopo__change_of(process->outer, variable->name);
@@ -161,11 +174,15 @@ static void add_variables(struct writer *writer, const struct list *variables, b
 static void add_policy(struct writer *writer, const struct gputopo_rank *rank)
 {
 	const struct record *outer = rank->memory_nodes ? NULL : writer->process->outer;
-	int policy = (int)(outer ? outer->memory_policy : rank->memory_policy);
+	const struct gputopo_set *nodes = outer ? outer->memory_nodes : rank->memory_nodes;
+	size_t policy = outer ? outer->memory_policy : rank->memory_policy;
 
-	add_fact(writer, "policy", gputopo__format(writer->process->arena, "%d", policy));
-	add_fact(writer, "nodes",
-		 gputopo_set_text(outer ? outer->memory_nodes : rank->memory_nodes));
+	if (!nodes)
+		return;
+
+	struct list names = gputopo__split(writer->process->arena, POLICY_NAMES, "|");
+	add_fact(writer, "policy", gputopo__list_at(&names, policy));
+	add_fact(writer, "nodes", gputopo_set_text(nodes));
 }
 
 const char *gputopo__record_text(const struct job *job, const struct gputopo_rank *rank,
@@ -181,6 +198,7 @@ const char *gputopo__record_text(const struct job *job, const struct gputopo_ran
 	bool keeps_order = is_unasked && process->request.visible == VISIBLE_KEEP;
 
 	add_fact(&writer, "rank", process->identity);
+	add_fact(&writer, "shown", device_choice(process, variables));
 	add_fact(&writer, "mask", gputopo_set_text(process->mask));
 	add_fact(&writer, "cpus", gputopo_set_text(rank->cpus));
 	add_fact(&writer, "gpus", gputopo__devices_text(arena, gpus));
@@ -217,12 +235,25 @@ static bool still_has(const struct environment *environment, const char *name, c
 	return present && value ? strcmp(present, value) == 0 : present == value;
 }
 
+static bool shows_the_same(struct arena *arena, const struct environment *environment,
+			   const char *choice)
+{
+	struct list entries = gputopo__split(arena, choice, ";");
+
+	list_for_each(char *, value, &entries) {
+		const char *name = strsep(&value, "=");
+
+		if (!still_has(environment, name, value))
+			return false;
+	}
+	return entries.count > 0;
+}
+
 /* Reads a word about a variable or an option. One that this version lacks is passed over. */
 static void read_word(struct arena *arena, const struct environment *environment, char *value,
 		      struct record *record)
 {
 	const char *key = strsep(&value, "=");
-	const char *shown = gputopo__after(key, "shown:");
 	const char *set = gputopo__after(key, "set:");
 	const char *was = gputopo__after(key, "was:");
 	const char *name = gputopo__after(key, "--");
@@ -230,9 +261,6 @@ static void read_word(struct arena *arena, const struct environment *environment
 	struct gputopo_variable unset = { .name = set };
 	struct setting setting;
 	enum option option;
-
-	if (shown && !still_has(environment, shown, value))
-		record->has_other_devices = true;
 
 	/* A variable that has been changed since is the user's own again. */
 	if (set && *set && still_has(environment, set, value))
@@ -265,6 +293,7 @@ const struct record *gputopo__read_record(struct arena *arena,
 
 	const struct environment facts = { (char **)words.items };
 	const char *identity = gputopo__variable(&facts, "rank");
+	const char *policy = gputopo__variable(&facts, "policy");
 	record->identity = identity ? identity : "";
 	record->devices = gputopo__variable(&facts, "devices");
 	record->gpus = gputopo__variable(&facts, "gpus");
@@ -272,8 +301,11 @@ const struct record *gputopo__read_record(struct arena *arena,
 	record->job_cpus = gputopo__set_in(arena, gputopo__variable(&facts, "job"));
 	record->cpus = gputopo__set_in(arena, gputopo__variable(&facts, "cpus"));
 	record->memory_nodes = gputopo__set_in(arena, gputopo__variable(&facts, "nodes"));
-	record->memory_policy =
-		(enum gputopo_memory_policy)gputopo__parse_int(gputopo__variable(&facts, "policy"));
+	if (policy)
+		record->memory_policy =
+			(enum gputopo_memory_policy)gputopo__place_of_word(POLICY_NAMES, policy);
+	record->has_other_devices =
+		!shows_the_same(arena, environment, gputopo__variable(&facts, "shown"));
 	list_for_each(char *, word, &words)
 		read_word(arena, environment, word, record);
 	return record;

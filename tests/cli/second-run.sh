@@ -137,6 +137,23 @@ test_a_garbled_record_does_not_stop_the_job() {
 	is "$(gputopo run --mem none --strict -- "${mask[@]}")" 1
 }
 
+# The host may have one release, and a container or a Python environment another.
+test_the_record_of_release_1_1_tells_which_gpus_were_shown() {
+	two_cpus
+	export CUDA_VISIBLE_DEVICES=1 GPUTOPO_PLACED=x
+	export GPUTOPO_PLACED_FROM='rank=1/2%20LOCAL_RANK shown=CUDA_VISIBLE_DEVICES=1 --set-env=threads'
+	is "$(gputopo run --mem none -- printenv OMP_NUM_THREADS)" 1
+	is_empty "$(CUDA_VISIBLE_DEVICES=0 gputopo run --mem none -- env | sed -n /^OMP_NUM_THREADS=/p)"
+}
+
+test_the_record_of_release_1_1_tells_which_policy_was_set() {
+	two_cpus
+	need numactl
+	numactl -p 0 true || skip "memory policies are refused here"
+	export GPUTOPO_PLACED=x GPUTOPO_PLACED_FROM='rank=1/2%20LOCAL_RANK policy=bind nodes=0'
+	is "$(numactl --membind=0 gputopo run -- "${policy[@]}")" prefer:0
+}
+
 test_an_inherited_policy_is_kept() {
 	two_cpus
 	need numactl
