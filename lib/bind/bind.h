@@ -7,10 +7,7 @@
 
 #include <gputopo/place.h>
 #include <linux/mempolicy.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
-#include <sys/param.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 

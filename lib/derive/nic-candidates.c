@@ -2,9 +2,6 @@
 /* Which NICs may be assigned, and which of those are best for a GPU. */
 #include "derive/derive.h"
 
-#include <string.h>
-#include <sys/param.h>
-
 /* A NIC is left out if the best one is more than this many times as fast. */
 #define SLOW_FACTOR 4
 

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "derive/derive.h"
 
-#include <string.h>
-
 static void take_mapped_nics(struct gputopo_gpu *gpu)
 {
 	list_for_each(const struct gputopo_nic *, nic, &gpu->mapped_nics) {

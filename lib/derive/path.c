@@ -2,10 +2,6 @@
 /* Paths between devices, from real ancestry and nodes, never from bus numbers. */
 #include "derive/derive.h"
 
-#include <stdio.h>
-#include <string.h>
-#include <sys/param.h>
-
 static const struct gputopo_pci *common_ancestor(const struct gputopo_pci *a,
 						 const struct gputopo_pci *b)
 {

@@ -3,8 +3,6 @@
 #include "derive/derive.h"
 
 #include <limits.h>
-#include <string.h>
-#include <sys/param.h>
 
 /* Every set is tried up to this many; 16 GPUs have at most 12,870 of one size. */
 #define MOST_EXACT_SETS 100000

@@ -3,7 +3,6 @@
 #include "model/model.h"
 
 #include <gputopo/tree.h>
-#include <stdlib.h>
 
 struct gputopo_object {
 	enum gputopo_object_kind kind;

@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "model/model.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #define MOST_DIGITS 9
 
 /* The numbers of "nvme0c1n2p3". Those that a name lacks are unknown. */

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "model/model.h"
 
-#include <string.h>
-
 #define MELLANOX 0x15b3
 #define DATA_DIRECT_DEVICE 0x2100
 

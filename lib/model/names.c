@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "model/model.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 struct gputopo_gpu *gputopo__gpu_by_uuid(const struct list *gpus, const char *name)
 {
 	struct gputopo_gpu *found = NULL;

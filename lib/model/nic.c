@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "model/model.h"
 
-#include <string.h>
-
 #define ETHERNET_CLASS 0x0200
 #define INFINIBAND_CLASS 0x0207
 

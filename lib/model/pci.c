@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "model/model.h"
 
-#include <string.h>
-
 static const struct pci_link unknown_link = { UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN };
 
 /* A host bridge sorts just before the first function of its bus. */

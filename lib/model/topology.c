@@ -2,8 +2,6 @@
 #include "model/model.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 struct gputopo_topology *gputopo__topology_new(const struct vendor *vendor)
 {

@@ -2,7 +2,6 @@
 #include "model/model.h"
 
 #include <gputopo/place.h>
-#include <string.h>
 
 bool gputopo__is_visible(const struct visibility *visibility, const struct gputopo_gpu *gpu,
 			 const char *mig_name)
