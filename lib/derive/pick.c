@@ -325,15 +325,12 @@ int gputopo_pick(const struct gputopo_gpu *const *candidates, size_t candidate_c
 		 const struct gputopo_gpu *required, const struct gputopo_gpu **picked,
 		 size_t count)
 {
-	struct arena arena = { 0 };
+	SCRATCH struct arena arena = { 0 };
 	struct list gpus = { 0 };
 
 	for (size_t i = 0; i < candidate_count; i++)
 		add_candidate(&arena, &gpus, candidates[i]);
-
-	int status = pick_among(&arena, &gpus, required, picked, count, NULL);
-	gputopo__arena_free(&arena);
-	return status;
+	return pick_among(&arena, &gpus, required, picked, count, NULL);
 }
 
 static int find_candidates(struct arena *arena, const struct gputopo_topology *topology,
@@ -367,7 +364,7 @@ int gputopo_pick_named(const struct gputopo_topology *topology, const char *amon
 		       const struct gputopo_gpu **picked, size_t count, struct gputopo_error *error)
 {
 	const struct gputopo_gpu *required = NULL;
-	struct arena arena = { 0 };
+	SCRATCH struct arena arena = { 0 };
 	struct list gpus = { 0 };
 	int status = with ? gputopo_gpu_find(topology, with, &required, error) : 0;
 
@@ -375,8 +372,5 @@ int gputopo_pick_named(const struct gputopo_topology *topology, const char *amon
 		status = find_candidates(&arena, topology, among, &gpus, error);
 	if (status == 0)
 		status = pick_among(&arena, &gpus, required, picked, count, error);
-	if (status == 0)
-		status = lacks_nvlinks(&gpus);
-	gputopo__arena_free(&arena);
-	return status;
+	return status < 0 ? status : lacks_nvlinks(&gpus);
 }

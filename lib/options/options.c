@@ -142,9 +142,7 @@ int gputopo__read_defaults(struct gputopo_plan_options *options, const char *use
 				  &settings) < 0)
 		return -ENOMEM;
 	options->has_defaults = true;
-	list_for_each(const struct gputopo_warning *, warning, &settings->warnings)
-		gputopo__warn(&options->arena, &options->warnings, warning->code, "%s",
-			      warning->message);
+	gputopo__carry_warnings(&options->arena, &options->warnings, &settings->warnings, 0);
 	list_for_each(const struct gputopo_setting *, line, &settings->entries)
 		take_default(options, user, line);
 	gputopo_settings_free(settings);

@@ -21,15 +21,6 @@ static void put_under(struct setting *settings, const struct setting *earlier, e
 			settings[i] = earlier[i];
 }
 
-static int count_entries(const char *list)
-{
-	int count = 1;
-
-	for (; *list; list++)
-		count += *list == ',';
-	return count;
-}
-
 static void take_values(struct arena *arena, const struct setting *settings,
 			struct request *request)
 {
@@ -39,7 +30,7 @@ static void take_values(struct arena *arena, const struct setting *settings,
 	request->ranks = settings[OPTION_RANKS].number;
 	request->rank_gpus = settings[OPTION_RANK_GPUS].text;
 	if (request->rank_gpus && request->ranks == 0)
-		request->ranks = count_entries(request->rank_gpus);
+		request->ranks = (int)gputopo__split(arena, request->rank_gpus, ",").count;
 
 	request->no_gpu = gpus && strcasecmp(gpus, "none") == 0;
 	request->gpus = request->no_gpu ? NULL : gpus;
