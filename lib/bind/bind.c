@@ -87,9 +87,10 @@ static int apply(struct binding *binding, const struct bind_request *request)
 	struct arena *arena = &binding->arena;
 	struct policy policy;
 
-	for (size_t i = 0; i < ARRAY_SIZE(request->warnings); i++)
-		if (request->warnings[i])
-			gputopo__carry_warnings(arena, &binding->warnings, request->warnings[i], 0);
+	if (request->load_warnings)
+		gputopo__carry_warnings(arena, &binding->warnings, request->load_warnings, 0);
+	if (request->plan_warnings)
+		gputopo__carry_warnings(arena, &binding->warnings, request->plan_warnings, 0);
 
 	int status = bind_cpus(binding, request);
 	if (status < 0)

@@ -85,7 +85,8 @@ struct binding {
 struct bind_request {
 	const struct gputopo_topology *topology;
 	const struct gputopo_rank *rank;
-	const struct list *warnings[2]; /* which the binding carries; each may be NULL */
+	const struct list *load_warnings; /* which the binding carries; may be NULL */
+	const struct list *plan_warnings; /* the same */
 	unsigned int flags;
 	bool keeps_policy; /* the present one is reported, and not replaced */
 };

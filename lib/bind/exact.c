@@ -21,8 +21,7 @@ static int bind_exactly(pid_t id, const struct gputopo_set *cpus, bool is_proces
 	if (status < 0)
 		return status;
 
-	/* The kernel leaves out CPUs that are offline or outside the cpuset, and reports success.
-	 */
+	/* The kernel leaves out CPUs that are offline or outside the cpuset, and yet succeeds. */
 	status = gputopo__affinity_get(&scratch, id, &granted);
 	if (status == 0 && !gputopo__set_equal(granted, cpus))
 		status = -EINVAL;

@@ -68,8 +68,7 @@ static int count_bytes(struct arena *arena, const char *memory, size_t size, siz
 		for (; count < PAGES_AT_ONCE && next < memory + size; next += page_size)
 			pages[count++] = next;
 
-		/* With no nodes to move to, the call gives each page's node, or an errno for none.
-		 */
+		/* With no nodes to move to, this gives each page's node, or an errno for none. */
 		if (syscall(SYS_move_pages, 0L, count, pages, NULL, nodes, 0L) < 0)
 			return -errno;
 		for (size_t i = 0; i < count; i++) {

@@ -30,6 +30,10 @@ static bool is_below_own_task(const struct process *process)
 	return slurm->masks_are_disjoint || (slurm->tasks == 1 && slurm->gpus_per_task);
 }
 
+/* A container that lacks some GPUs, and a mask, are sized for one job up to this much. */
+#define CONTAINER_QUARTERS 3
+#define MASK_QUARTERS 2
+
 /* Whether CPUs lie on at most so many quarters of the cores. No other core need be known. */
 static bool are_few(const struct process *process, const struct gputopo_set *cpus, int quarters)
 {
@@ -98,10 +102,11 @@ static void find_sharers(struct job *job)
 		sharers = allotted;
 	} else if (process->slurm.gpu_count > 0) {
 		sharers = devices->all;
-	} else if (lacks_some_gpus && are_few(process, process->topology->cpuset, 3)) {
+	} else if (lacks_some_gpus &&
+		   are_few(process, process->topology->cpuset, CONTAINER_QUARTERS)) {
 		sharers = devices->openable;
 	} else if (!is_whole_nodes(process->topology, job->cpus) &&
-		   are_few(process, job->cpus, 2)) {
+		   are_few(process, job->cpus, MASK_QUARTERS)) {
 		job->cpu_kind = CPUS_SIZED;
 		sharers = process->drives_several ? driven_gpus(job) : job->gpus;
 	} else {

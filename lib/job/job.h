@@ -218,7 +218,7 @@ const struct gputopo_set *gputopo__within(struct arena *arena, const struct gput
 
 /* Who gets a part of the job's shares: a rank's GPUs, or one of them where ranks have their own. */
 struct seat {
-	const struct gputopo_set *cpus; /* from the plan; NULL where it keeps its mask */
+	const struct gputopo_set *cpus; /* first, for the planner; NULL where it keeps its mask */
 	struct list devices;
 	int rank; /* NO_RANK if it is some other rank's */
 };

@@ -97,8 +97,10 @@ static int read_launcher(const struct environment *environment, const struct con
 	const char *name = convention->rank;
 	const char *text = variable(environment, name);
 
-	*found = (struct gputopo_launcher){ convention->name, name, gputopo__parse_int(text),
-					    UNKNOWN };
+	*found = (struct gputopo_launcher){ .name = convention->name,
+					    .variable = name,
+					    .rank = gputopo__parse_int(text),
+					    .size = UNKNOWN };
 	if (found->rank < 0)
 		return FAIL(error, -EINVAL, "%s=\"%.60s\" is no rank", name, text);
 	if (found->rank >= GPUTOPO_MAX_RANKS)

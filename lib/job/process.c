@@ -32,8 +32,8 @@ static void adopt_outer_run(struct process *process, const struct gputopo_plan_o
 		gputopo__find_rank(request, &launcher, NULL);
 
 		/* A process that has been given other GPUs since was not placed for them. */
-		if (strcmp(identity_of(arena, request->environment, &launcher), outer->identity) ==
-		    0)
+		const char *identity = identity_of(arena, request->environment, &launcher);
+		if (strcmp(identity, outer->identity) == 0)
 			heir = outer->has_other_devices ? SAME_RANK : SAME_GPUS;
 	}
 	*request = gputopo__request_of(arena, options, heir ? outer->settings : NULL, heir);

@@ -222,6 +222,7 @@ static void decode(char *text)
 		bool is_space = gputopo__after(text, SPACE_CODE);
 		bool is_code = is_space || gputopo__after(text, PERCENT_CODE);
 
+		/* The code of "%" begins with that character. */
 		*end++ = (char)(is_space ? ' ' : *text);
 		text += is_code ? CODE_LENGTH : 1;
 	}

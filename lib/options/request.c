@@ -12,8 +12,7 @@ static void put_under(struct setting *settings, const struct setting *earlier, e
 	int *set_env = &settings[OPTION_SET_ENV].number;
 	int taken_back = *set_env & SET_ENV_THREADS ? SET_ENV_OMP : 0;
 
-	/* The variables of both runs are set, except that "threads" takes back the pinning of
-	 * "omp". */
+	/* The variables of both runs are set, but "threads" takes back the pinning of "omp". */
 	if (*set_env && heir == SAME_GPUS)
 		*set_env |= earlier[OPTION_SET_ENV].number & ~taken_back;
 	for (size_t i = 0; i < OPTION_COUNT; i++)
@@ -42,7 +41,8 @@ static void take_values(struct arena *arena, const struct setting *settings,
 
 	request->cpus = gputopo__set_in(arena, settings[OPTION_CPUS].text);
 	request->scope = (enum scope)settings[OPTION_SCOPE].number;
-	request->has_wide_scope = request->scope >= SCOPE_L3 && request->scope <= SCOPE_SOCKET;
+	request->has_wide_scope = request->scope == SCOPE_L3 || request->scope == SCOPE_NODE ||
+				  request->scope == SCOPE_SOCKET;
 	request->no_smt = settings[OPTION_NO_SMT].number;
 	request->reserve = settings[OPTION_RESERVE].number;
 	request->least_cores = settings[OPTION_MIN_CORES].number;

@@ -105,8 +105,10 @@ int gputopo_cpus_take(const struct gputopo_topology *topology, const struct gput
 	for (size_t i = 0; distances && i < all.count; i++)
 		distances[i] = distance_to(topology, all.items[i], near);
 
-	/* Each round takes those at one distance. The main thread and the first workers usually
-	 * have the first cores. */
+	/*
+	 * Each round takes those at one distance, from the end, since the main thread and the first
+	 * workers usually have the first cores.
+	 */
 	for (int distance = AMONG_THEM; cores > 0 && distances && !scratch.failed;) {
 		int next = INT_MAX;
 

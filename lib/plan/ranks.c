@@ -7,7 +7,7 @@
 
 /* A seat whose GPUs' nodes are known. */
 struct taker {
-	const struct gputopo_set *cpus;
+	const struct gputopo_set *cpus; /* first, for gputopo__split_cores() */
 	struct seat *seat;
 	size_t index;
 	int need; /* the CPUs that it must have, even if it shares them */
@@ -228,7 +228,10 @@ static void list_takers(struct terms *terms, const struct list *seats, int asked
 	for (size_t i = 0; i < seats->count; i++) {
 		bool has_spare = (int)i % seats_per_rank < asked % seats_per_rank;
 		int need = MAX(asked / seats_per_rank + has_spare, 1);
-		struct taker taker = { NULL, seats->items[i], i, need, MAX(need, even_part) };
+		struct taker taker = { .seat = seats->items[i],
+				       .index = i,
+				       .need = need,
+				       .want = MAX(need, even_part) };
 
 		if (gputopo__have_nodes(&taker.seat->devices))
 			gputopo__list_copy(terms->planner->arena, &terms->takers, &taker,
@@ -297,8 +300,7 @@ void gputopo__divide_shares(const struct planner *planner, struct division *divi
 	terms.keeps_apart = planner->job->cpu_kind != CPUS_OPEN || planner->job->has_own_masks;
 	terms.cpus = gputopo__without_reserve(planner, planner->job->cpus);
 
-	/* The job's cores are mostly a stretch of the machine's, where the load has listed those.
-	 */
+	/* The job's cores are mostly a stretch of the machine's, if the load has listed those. */
 	terms.cores = planner->topology->cores;
 	terms.cores = pieces_in(&terms, terms.cpus);
 	terms.shares = gputopo__find_shares(planner, &terms.cores);

@@ -4,7 +4,7 @@
 
 /* A GPU that has a share. Its MIG instances or partitions divide that. */
 struct sharer {
-	const struct gputopo_set *cpus;
+	const struct gputopo_set *cpus; /* first, for gputopo__split_cores() */
 	const struct gputopo_node *node;
 	struct list takers; /* the places of its devices' shares */
 	size_t cores;

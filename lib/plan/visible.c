@@ -105,7 +105,7 @@ void gputopo__export_order(struct row *row, const struct list *common_order)
 		order = gputopo__common_order(row->planner,
 					      &(struct list){ .items = &only_seat, .count = 1 });
 	if (order.count == 0 ||
-	    !memcmp(order.items, row->shown.items, order.count * sizeof(void *)))
+	    memcmp(order.items, row->shown.items, order.count * sizeof(void *)) == 0)
 		return;
 	if (reorder_variables(row, &order))
 		row->shown = order;

@@ -100,7 +100,9 @@ static int make_plan(const struct gputopo_topology *topology,
 		     const struct gputopo_plan_options *options, bool is_self,
 		     struct gputopo_plan **plan, struct gputopo_error *error)
 {
-	struct task task = { NULL, topology, gputopo__borrow_options(options), .is_self = is_self };
+	struct task task = { .topology = topology,
+			     .options = gputopo__borrow_options(options),
+			     .is_self = is_self };
 	const struct setting *strict = &task.options.settings[OPTION_STRICT];
 	int status = gputopo__do_task(&task, error);
 

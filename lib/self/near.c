@@ -23,7 +23,7 @@ static int plan_near(const struct gputopo_gpu *gpu, const struct gputopo_set *cp
 
 	settings[OPTION_RANKS].number = 1;
 	settings[OPTION_CPUS].text = gputopo_set_text(cpus);
-	settings[OPTION_TOP_UP] = (struct setting){ SET_BY_CALLER, .number = false };
+	settings[OPTION_TOP_UP] = (struct setting){ .setter = SET_BY_CALLER, .number = false };
 	gputopo__recall_placement(&task);
 
 	int status = gputopo__end_task(&task, gputopo__attempt(&task, error));
@@ -94,7 +94,7 @@ int gputopo_bind_near(const struct gputopo_gpu *gpu, unsigned int flags,
 	if (status < 0)
 		return status;
 
-	request.warnings[0] = &plan->warnings;
+	request.plan_warnings = &plan->warnings;
 	request.rank = gputopo_plan_rank_at(plan, 0);
 	request.keeps_policy = should_keep_policy(&scratch, request.rank, is_worker);
 	if (is_worker && !gputopo_set_overlap(request.rank->cpus, process_cpus))

@@ -14,7 +14,7 @@ int gputopo_bind_plan(const struct gputopo_topology *topology, const struct gput
 	struct bind_request request = {
 		.topology = topology,
 		.rank = gputopo_plan_rank_at(plan, 0),
-		.warnings = { &plan->warnings },
+		.plan_warnings = &plan->warnings,
 		.flags = flags,
 	};
 
@@ -37,7 +37,8 @@ static int plan_and_bind(struct task *task, unsigned int flags, struct gputopo_e
 	struct bind_request request = {
 		.topology = task->topology,
 		.rank = gputopo_plan_rank_at(task->plan, 0),
-		.warnings = { &task->topology->warnings, &task->plan->warnings },
+		.load_warnings = &task->topology->warnings,
+		.plan_warnings = &task->plan->warnings,
 		.flags = flags | GPUTOPO_BIND_BEST_EFFORT,
 	};
 	return gputopo__bind(&request, &task->binding, error);
@@ -52,7 +53,7 @@ static int stay(struct task *task, unsigned int flags, struct gputopo_error *err
 	if (status < 0 && status != -ENOMEM) {
 		memset(task->options.settings, 0, sizeof(task->options.settings));
 		task->options.settings[OPTION_GPU] =
-			(struct setting){ SET_BY_CALLER, .text = "none" };
+			(struct setting){ .setter = SET_BY_CALLER, .text = "none" };
 		status = plan_and_bind(task, flags | GPUTOPO_BIND_DRY, error);
 	}
 	if (status == 0)
@@ -94,7 +95,9 @@ int gputopo_place_self(const struct gputopo_options *load,
 		       const struct gputopo_plan_options *options, unsigned int flags,
 		       struct gputopo_binding **binding, struct gputopo_error *error)
 {
-	struct task task = { load, .options = gputopo__borrow_options(options), .is_self = true };
+	struct task task = { .load = load,
+			     .options = gputopo__borrow_options(options),
+			     .is_self = true };
 	bool stays = !(flags & GPUTOPO_BIND_DRY) &&
 		     gputopo_settings_disabled(task.options.environment.entries);
 
@@ -136,6 +139,6 @@ int gputopo_bind_device(int ordinal, unsigned int flags, struct gputopo_binding 
 	if (gputopo__cuda_is_running())
 		load.flags |= GPUTOPO_LOAD_CUDA_FOR_ORDER;
 	snprintf(name, sizeof(name), "%d", ordinal);
-	options.settings[OPTION_GPU] = (struct setting){ SET_BY_CALLER, .text = name };
+	options.settings[OPTION_GPU] = (struct setting){ .setter = SET_BY_CALLER, .text = name };
 	return gputopo_place_self(&load, &options, flags, binding, error);
 }

@@ -42,7 +42,11 @@ static int fill_plan(const struct task *task, struct gputopo_error *error)
 	if (status < 0 || arena->failed)
 		return status;
 
-	struct planner planner = { task->plan, arena, process.topology, &process.request, &job };
+	struct planner planner = { .plan = task->plan,
+				   .arena = arena,
+				   .topology = process.topology,
+				   .request = &process.request,
+				   .job = &job };
 	struct list seats = gputopo__assign_gpus(&planner);
 	if (task->loaded)
 		gputopo__read_cores_of_row(task, &job, &seats);

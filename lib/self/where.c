@@ -86,8 +86,9 @@ int gputopo_where_with(const struct gputopo_options *load,
 	struct gputopo_plan_options runs = gputopo__borrow_options(options);
 	struct gputopo_binding *binding = NULL;
 
-	runs.settings[OPTION_FOR_COMMAND] = (struct setting){ SET_BY_CALLER, .number = true };
-	runs.settings[OPTION_STRICT] = (struct setting){ SET_BY_CALLER, .number = false };
+	runs.settings[OPTION_FOR_COMMAND] =
+		(struct setting){ .setter = SET_BY_CALLER, .number = true };
+	runs.settings[OPTION_STRICT] = (struct setting){ .setter = SET_BY_CALLER, .number = false };
 
 	int status = gputopo__read_defaults(&runs, "run") < 0 ? FAIL_NO_MEMORY(error) : 0;
 	if (status == 0)
