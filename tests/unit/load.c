@@ -105,8 +105,10 @@ TEST(a_load_stops_the_nvml_that_it_started_in_this_process)
 
 	pid_t child = fork();
 	if (child == 0) {
+		const char *folder = getenv("GPUTOPO_SYSROOT");
+
 		setenv("STANDIN_FAULT", "exit:nvmlShutdown", 1);
-		if (chdir(getenv("GPUTOPO_SYSROOT")) == 0)
+		if (folder && chdir(folder) == 0)
 			gputopo_load(options, &topology, NULL);
 		_exit(1);
 	}
