@@ -67,6 +67,7 @@ struct load {
 	bool is_real;	  /* and no folder stands in for it */
 	bool is_complete; /* a missing driver file means a missing driver */
 	bool driver_lists_processes;
+	bool lacks_cache_lists; /* one was sought in vain */
 	struct visibility visibility;
 
 	/* A phase ends the load by filling the error and setting the status to its code. */

@@ -69,6 +69,21 @@ test_a_capture_of_1_1_opens() {
 	is "$(json '.gpus[0].nvlink_domain' show --nvml "${from[@]}")" 00000003-0000-4000-8000-000000000000.7
 }
 
+# A capture has the list of each cache from only one of its CPUs, and loads differ in which they ask.
+test_a_capture_tells_every_cache_to_every_load() {
+	local host command words
+	for host in "cores=16 threads=2 l3-cores=8" "cores=4 threads=1 l3-cores=2" "nodes=2 cores=12 threads=1 l3-cores=4"; do
+		machine "host sockets=1 $host" "gpu at=01 node=0" "gpu at=02 node=0"
+		gputopo capture --force m.tar.gz >/dev/null
+		for command in "plan --scope l3" "get caches.l3" "plan --cpus 1-3"; do
+			read -ra words <<<"$command"
+			same <(gputopo "${words[@]}" 2>&1) <(gputopo "${words[@]}" --from m.tar.gz 2>&1)
+		done
+	done
+	is "$(json '.value, .warnings[]' get caches.l3 --from "$srcdir/tests/data/capture-of-1.1-two-l3.tar.gz")" "$(gputopo get caches.l3)"
+	is "$(json '.ranks[0].cpus, .warnings[]' plan --scope l3 --from sample:workstation)" 0-7,16-23
+}
+
 test_a_later_format_is_refused() {
 	small
 	mkdir m/gputopo

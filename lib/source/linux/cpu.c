@@ -193,21 +193,37 @@ static bool holds_data(struct load *load, int cpu, int index)
 	return false;
 }
 
+static const struct gputopo_set *cache_list(struct load *load, enum need need, int cpu, int index)
+{
+	return gputopo__read_set(load->reader, need, &cache_files, CACHE_DIR, cpu, index);
+}
+
+/* A capture has a cache's files under just one of its CPUs: the first that its load asked. */
+static int cpu_with_cache_files(struct load *load, enum gputopo_group_kind kind, int cpu, int index)
+{
+	if (load->is_live || load->lacks_cache_lists || cache_list(load, QUIET, cpu, index))
+		return cpu;
+	gputopo_set_for_each(other, load->topology->cpus)
+		if (!has_group(load, kind, other) &&
+		    gputopo_set_contains(cache_list(load, QUIET, other, index), cpu))
+			return other;
+	load->lacks_cache_lists = true;
+	return cpu;
+}
+
 static void read_cache(struct load *load, enum need need, enum gputopo_group_kind kind, int cpu,
 		       int index)
 {
-	struct reader *reader = load->reader;
 	struct gputopo_group *cache =
-		add_group(load, kind, cpu,
-			  gputopo__read_set(reader, need, &cache_files, CACHE_DIR, cpu, index));
+		add_group(load, kind, cpu, cache_list(load, need, cpu, index));
 
 	if (cache && WANTS(load, GPUTOPO_LOAD_CACHES))
 		cache->size = read_cache_size(load, cpu, index);
 	if (!cache || kind != GPUTOPO_GROUP_L1D)
 		return;
 
-	int64_t line = gputopo__read_number(reader, OPTIONAL, CACHE_DIR "/coherency_line_size", cpu,
-					    index);
+	int64_t line = gputopo__read_number(load->reader, OPTIONAL,
+					    CACHE_DIR "/coherency_line_size", cpu, index);
 	gputopo__note_line_size(load->topology, line);
 }
 
@@ -225,7 +241,8 @@ static int read_cpu_caches(struct load *load, int cpu, int index, int lowest)
 		enum gputopo_group_kind kind =
 			(enum gputopo_group_kind)(GPUTOPO_GROUP_L1D + level - 1);
 		if (!has_group(load, kind, cpu) && (level == 3 || holds_data(load, cpu, index)))
-			read_cache(load, NEEDED, kind, cpu, index);
+			read_cache(load, NEEDED, kind, cpu_with_cache_files(load, kind, cpu, index),
+				   index);
 		if (level == 3)
 			return index;
 	}
