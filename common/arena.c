@@ -1,11 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "common.h"
 
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 /* Each object is a malloc() of its own, so that sanitizers see its bounds. */
 union arena_block {
 	union arena_block *next;

@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "common.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 int gputopo__bytes_make_room(struct bytes *content, size_t more)
 {
 	size_t size = content->size + more;

@@ -4,12 +4,22 @@
 #define COMMON_H
 
 #include <gputopo/base.h>
+
+/* Nearly every file needs some of these, so none includes them again. */
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
 
 /*
  * An arena owns everything that a topology or a plan allocates, and frees it at once. A failed

@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "common.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 bool gputopo__list_append(struct arena *arena, struct list *list, const void *item)
 {
 	if (list->count == list->capacity) {

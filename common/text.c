@@ -2,9 +2,6 @@
 #include "common.h"
 
 #include <iconv.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <string.h>
 
 /* The number of bytes in a UTF-8 character that starts with this one; 0 if none does. */
 static size_t encoded_length(unsigned char first)

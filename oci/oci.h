@@ -9,11 +9,7 @@
 #include <gputopo/place.h>
 #include <gputopo/settings.h>
 #include <jansson.h>
-#include <limits.h>
-#include <stdlib.h>
-#include <string.h>
 #include <syslog.h>
-#include <unistd.h>
 
 /* command.c: the engine's command line */
 

@@ -9,8 +9,6 @@
 #include <gputopo/place.h>
 #include <gputopo/vendor.h>
 #include <slurm/spank.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* request.c */
 

@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "base/base.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 /* Takes up to `digits` hexadecimal digits and the character that must follow them. */
 static bool take_hex(const char **cursor, size_t digits, char follower, uint64_t *value)
 {

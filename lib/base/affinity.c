@@ -2,8 +2,6 @@
 #include "base/base.h"
 
 #include <sched.h>
-#include <stdatomic.h>
-#include <stdlib.h>
 
 int gputopo__affinity_get(struct arena *arena, pid_t thread, const struct gputopo_set **cpus)
 {

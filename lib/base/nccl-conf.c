@@ -2,9 +2,7 @@
 #include "base/base.h"
 
 #include <fcntl.h>
-#include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #define MOST_BYTES (1 << 20)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"

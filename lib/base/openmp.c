@@ -3,7 +3,6 @@
 #include "base/base.h"
 
 #include <dlfcn.h>
-#include <string.h>
 
 struct search {
 	struct arena *arena;

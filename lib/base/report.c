@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "base/base.h"
 
-#include <stdio.h>
-#include <string.h>
-
 /* A tree without topology/ folders would otherwise give one warning a CPU. */
 #define MOST_WARNINGS_OF_A_CODE 32
 

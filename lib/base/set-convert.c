@@ -3,7 +3,6 @@
 #include "base/base.h"
 
 #include <gputopo/cpuset.h>
-#include <string.h>
 
 const struct gputopo_set *gputopo__set_from_bits(struct arena *arena, const unsigned long *bits,
 						 size_t words)

@@ -2,9 +2,6 @@
 /* Reading sets from text: lists such as "0-7,32-39", and hexadecimal masks. */
 #include "base/base.h"
 
-#include <ctype.h>
-#include <string.h>
-
 /* In a mask, a comma stands between words of this many bits. */
 #define MASK_WORD_BITS 32
 #define SPACES " \t\r\n"

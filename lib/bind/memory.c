@@ -2,8 +2,6 @@
 /* Host memory near a GPU. */
 #include "bind/bind.h"
 
-#include <limits.h>
-
 #define KNOWN_FLAGS ((unsigned int)(GPUTOPO_STAGING_TOUCH | GPUTOPO_STAGING_STRICT))
 #define LACKS_POLICY 1
 

@@ -2,9 +2,7 @@
 /* The run-time face of the table in <gputopo/arch.h>. */
 #include "base/base.h"
 
-#include <ctype.h>
 #include <gputopo/arch.h>
-#include <stdlib.h>
 
 #define ROW(cc, arch_name, ...) TRAITS(arch_name, cc, __VA_ARGS__),
 #define TRAITS(arch_name, cc, cores, threads, blocks, shared, optin, sm_regs, block_regs, regs, \

@@ -2,9 +2,6 @@
 /* Enumerating CUDA devices, and their names. */
 #include "cuda/driver.h"
 
-#include <stdio.h>
-#include <string.h>
-
 int gputopo_cuda_device_count(int *count)
 {
 	int answer = 0;

@@ -1,11 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "cuda/driver.h"
 
-#include <stdatomic.h>
-#include <stdio.h>
-#include <string.h>
-#include <unistd.h>
-
 struct cuda_driver gputopo__cuda;
 
 #define SONAME "libcuda.so.1"

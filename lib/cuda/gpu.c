@@ -3,8 +3,6 @@
 #include "cuda/driver.h"
 #include "model/model.h"
 
-#include <string.h>
-
 int gputopo_cuda_device_gpu(struct gputopo_cuda_device device,
 			    const struct gputopo_topology *topology, const struct gputopo_gpu **gpu)
 {

@@ -2,9 +2,6 @@
 /* What one device can do with another. */
 #include "cuda/driver.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 int gputopo_cuda_device_can_access(struct gputopo_cuda_device device,
 				   struct gputopo_cuda_device peer, bool *can_access)
 {

@@ -2,8 +2,6 @@
 /* Picking the best-connected GPUs: the set whose pairs score highest in sum. */
 #include "derive/derive.h"
 
-#include <limits.h>
-
 /* Every set is tried up to this many; 16 GPUs have at most 12,870 of one size. */
 #define MOST_EXACT_SETS 100000
 #define MOST_SEEDS 128

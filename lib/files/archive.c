@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "files/files.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #define MOST_BYTES ((size_t)512 << 20)
 #define MOST_MEMBERS 500000
 #define READ_SIZE 65536

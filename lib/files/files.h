@@ -6,7 +6,6 @@
 #include "base/base.h"
 
 #include <gputopo/snapshot.h>
-#include <limits.h>
 
 /*
  * A root is where a machine's files are: this machine, a folder or a snapshot. Paths are absolute

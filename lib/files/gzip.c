@@ -2,9 +2,6 @@
 /* libarchive reads gzip too, but it ignores the checksum, and so takes changed bytes for good. */
 #include "files/files.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 static bool has_gzip_header(const void *data, size_t size)
 {
 	return size >= 2 && memcmp(data, "\x1f\x8b", 2) == 0;

@@ -1,10 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "files/files.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
-
 /* Formats the arguments that follow `format` into reader->path. */
 #define SET_PATH(reader, format)                                                      \
 	do {                                                                          \

@@ -1,10 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "files/files.h"
 
-#include <stdlib.h>
-#include <string.h>
-#include <sys/param.h>
-
 /* Above an archive's limits, with room for the directories that its paths imply. */
 #define MOST_BYTES ((size_t)768 << 20)
 

@@ -1,10 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "files/files.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
-
 #ifdef HAVE_EXPAT
 
 #include <expat.h>

@@ -3,8 +3,6 @@
 #include "files/files.h"
 #include "job/job.h"
 
-#include <unistd.h>
-
 /* A launcher is seldom more than a few scripts away. */
 #define MOST_ANCESTORS 12
 #define MOST_BYTES ((size_t)4 << 20)

@@ -2,9 +2,6 @@
 /* What Slurm tells a job in its variables. */
 #include "job/job.h"
 
-#include <ctype.h>
-#include <unistd.h>
-
 static int number_in(const struct environment *environment, const char *name)
 {
 	return gputopo__parse_int(gputopo__variable(environment, name));

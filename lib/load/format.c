@@ -5,8 +5,6 @@
 #include "source/matrix/matrix.h"
 #include "source/nccl/nccl.h"
 
-#include <string.h>
-
 /* The load has ended, since the text is no XML of ours. That stands unless it holds a table. */
 static void try_table(struct load *load, struct arena *scratch)
 {

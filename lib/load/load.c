@@ -2,8 +2,6 @@
 /* A load: it opens the source, runs the phases and hands the frozen graph over. */
 #include "load/load.h"
 
-#include <string.h>
-
 /* Whether a map of NICs names a GPU by its UUID or its minor. No ordinal or address has a dash. */
 static bool needs_identity(const char *nic_map)
 {

@@ -2,7 +2,6 @@
 #include "load/load.h"
 
 #include <fnmatch.h>
-#include <string.h>
 
 /* No name holds white space, so it may stand anywhere between them. */
 #define SPACE " \t\r\n"

@@ -2,10 +2,7 @@
 #include "load/load.h"
 
 #include <dlfcn.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 /* The made-up machines that are installed with the library, for trying it without a GPU. */
 

@@ -3,8 +3,6 @@
 #include "load/load.h"
 
 #include <gputopo/process.h>
-#include <stdlib.h>
-#include <string.h>
 
 #define KNOWN_FLAGS (((unsigned int)GPUTOPO_LOAD_NIC_DETAILS << 1) - 1)
 

@@ -8,9 +8,6 @@
 #include <gputopo.h>
 #include <gputopo/health.h>
 #include <gputopo/process.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/param.h>
 
 /* An unknown number is -ENODATA in the graph too, so that getters have nothing to translate. */
 #define UNKNOWN (-ENODATA)

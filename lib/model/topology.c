@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "model/model.h"
 
-#include <inttypes.h>
-
 struct gputopo_topology *gputopo__topology_new(const struct vendor *vendor)
 {
 	struct gputopo_topology *topology = calloc(1, sizeof(*topology));

@@ -7,9 +7,6 @@
 
 #include <gputopo/place.h>
 #include <gputopo/settings.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/param.h>
 
 #define NO_RANK (-1)
 

@@ -5,8 +5,6 @@
  */
 #include "options/options.h"
 
-#include <limits.h>
-
 /* Who takes an option: commands by name, all of them, "python", "slurm" and "runc". */
 #define ALL_COMMANDS "*"
 #define PLANNERS "plan run where tree export"

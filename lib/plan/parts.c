@@ -2,8 +2,6 @@
 /* Below the rank: its cores one by one, and parts of them for its threads and workers. */
 #include "plan/plan.h"
 
-#include <limits.h>
-
 /* Makes `wanted` of the `count` parts, from `first` on. With too few CPUs, they share one. */
 static int make_parts(const struct gputopo_topology *topology, const struct gputopo_set *cpus,
 		      int count, int first, int wanted, struct gputopo_set **parts)

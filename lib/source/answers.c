@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "source/source.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 int gputopo__driver_answer(const struct driver *driver, const char *question, char **answer)
 {
 	struct arena scratch = { 0 };

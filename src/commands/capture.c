@@ -5,7 +5,6 @@
 #include "export/export.h"
 
 #include <sys/utsname.h>
-#include <unistd.h>
 
 #define LOAD_FLAGS (GPUTOPO_LOAD_DEFAULT | GPUTOPO_LOAD_ALL_CACHES | GPUTOPO_LOAD_LINKS)
 

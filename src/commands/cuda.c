@@ -3,7 +3,6 @@
 #include "commands/commands.h"
 
 #include <gputopo/cuda.h>
-#include <limits.h>
 
 static void check(int status)
 {

@@ -2,8 +2,6 @@
 /* gputopo get: it loads only what its one field needs. */
 #include "commands/commands.h"
 
-#include <ctype.h>
-
 #define HOST_PREFIX "host."
 
 static const char *names_of(const struct field *fields)

@@ -4,7 +4,6 @@
 #include "placement/placement.h"
 
 #include <gputopo/settings.h>
-#include <unistd.h>
 
 static bool is_dry(const struct arguments *arguments)
 {

@@ -4,9 +4,6 @@
 #include "picture/picture.h"
 #include "placement/placement.h"
 
-#include <ctype.h>
-#include <unistd.h>
-
 struct branches {
 	const char *fork;
 	const char *last;

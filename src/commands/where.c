@@ -3,8 +3,6 @@
 #include "commands/commands.h"
 #include "placement/placement.h"
 
-#include <sys/param.h>
-
 struct line {
 	const char *host;
 	const char *rank;

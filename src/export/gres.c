@@ -3,8 +3,6 @@
 #include "export/export.h"
 #include "machine.h"
 
-#include <ctype.h>
-
 /* A line of the file: a GPU, or a partition of an AMD GPU. */
 struct gres_device {
 	const struct gputopo_gpu *gpu;

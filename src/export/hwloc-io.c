@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "export/export.h"
 
-#include <sys/param.h>
-
 #define NVIDIA_ID 0x10de
 #define AMD_ID 0x1002
 

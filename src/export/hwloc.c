@@ -5,8 +5,6 @@
  */
 #include "export/export.h"
 
-#include <inttypes.h>
-
 #define FROM_OS_MEANING_LATENCY 5
 #define MIXED_FROM_OS_MEANING_BANDWIDTH 25
 

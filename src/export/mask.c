@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "export/export.h"
 
-#include <inttypes.h>
-
 #define WORD_BITS 32
 
 /* Returns the number of characters that it wrote. */

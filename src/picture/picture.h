@@ -6,7 +6,6 @@
 #include "render/render.h"
 
 #include <gputopo/place.h>
-#include <sys/param.h>
 
 /*
  * Drawing SVG. All text is monospaced, so its width is known and it can be cut to fit its box.

@@ -3,7 +3,6 @@
 
 #include <langinfo.h>
 #include <locale.h>
-#include <sys/param.h>
 #include <wchar.h>
 
 #define MOST_WIDTH 100

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "render/render.h"
 
-#include <inttypes.h>
-
 const char *number_text(int64_t number)
 {
 	return number < 0 ? NULL : format("%" PRId64, number);

@@ -6,11 +6,9 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
-#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
-#include <unistd.h>
 
 /*
  * The two processes behind run_in_child(). The worker does the work. Its parent, the keeper, kills

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "support/support.h"
 
-#include <unistd.h>
-
 /* Starting CUDA on a large machine without persistence mode can take tens of seconds. */
 #define DEFAULT_MILLISECONDS 60000
 

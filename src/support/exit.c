@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "support/support.h"
 
-#include <unistd.h>
-
 static void (*leave)(int code) = exit;
 static char **last_resort;
 

@@ -4,9 +4,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <libgen.h>
-#include <limits.h>
 #include <signal.h>
-#include <unistd.h>
 
 struct buffer *buffer_begin(void)
 {

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "support/support.h"
 
-#include <ctype.h>
-
 static struct arena arena;
 static struct list held;
 

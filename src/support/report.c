@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "support/support.h"
 
-#include <unistd.h>
-
 static const char *end_of_failures;
 static struct list all_warnings;
 static struct index times_warned;

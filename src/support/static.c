@@ -7,7 +7,6 @@
 
 #include <dlfcn.h>
 #include <sys/auxv.h>
-#include <unistd.h>
 
 static char **command_line;
 

@@ -1,10 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "support/support.h"
 
-#include <limits.h>
 #include <poll.h>
 #include <signal.h>
-#include <unistd.h>
 
 #define FOR_EVER (-1)
 #define PATIENCE_MILLISECONDS 500

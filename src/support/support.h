@@ -8,9 +8,6 @@
 #include <gputopo.h>
 #include <gputopo/driver.h>
 #include <gputopo/options.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 /*

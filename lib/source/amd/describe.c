@@ -2,9 +2,6 @@
 /* No file that is read here wakes a GPU. */
 #include "source/amd/amd.h"
 
-#include <string.h>
-#include <unistd.h>
-
 static struct gputopo_gpu *add_gpu(struct load *load, pci_address address)
 {
 	struct gputopo_topology *topology = load->topology;

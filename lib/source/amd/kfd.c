@@ -2,11 +2,6 @@
 /* KFD's files: its nodes, their memory and xGMI links, and the processes that use them. */
 #include "source/amd/amd.h"
 
-#include <ctype.h>
-#include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
-
 #define MOST_NODES (GPUTOPO_MAX_NODES + GPUTOPO_MAX_GPUS * MOST_PARTITIONS)
 #define MOST_SIMDS (1 << 20)
 #define MOST_BANK_BYTES (INT64_C(1) << 50)

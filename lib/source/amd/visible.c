@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "source/amd/amd.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 /* The rules here are those of ROCr's and HIP's source code. */
 
 /* Whether `name` has at least one digit and is the start of `uuid`, in any case. */

@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "source/amd/amd.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 #define MOST_COMPUTE_UNITS 65536
 

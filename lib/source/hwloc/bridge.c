@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "source/hwloc/hwloc.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #define CAPTURED_HWLOC CAPTURE_DIR "/hwloc.xml"
 
 static void read_xml(struct load *load, const char *name, const struct bytes *xml)

@@ -2,8 +2,6 @@
 /* The I/O side of hwloc XML: bridges, GPUs, NICs and drives. */
 #include "source/hwloc/hwloc.h"
 
-#include <string.h>
-
 /* osdev_type was an enumeration until version 2, and is a mask from version 3. */
 enum {
 	OSDEV_NETWORK = 2,

@@ -2,8 +2,6 @@
 /* The matrices of hwloc XML: distances between nodes, and the bandwidths of links. */
 #include "source/hwloc/hwloc.h"
 
-#include <string.h>
-
 #define MEANS_LATENCY 4
 #define MOST_MEGABYTES_A_SECOND 100000000
 

@@ -6,8 +6,6 @@
  */
 #include "source/hwloc/hwloc.h"
 
-#include <string.h>
-
 struct hwloc_node {
 	const struct xml_element *element;
 	struct gputopo_node *node;

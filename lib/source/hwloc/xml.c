@@ -4,8 +4,6 @@
 
 #include "source/linux/linux.h"
 
-#include <string.h>
-
 #define INSTRUCTION_CACHE 2
 
 /* GROUP_KINDS for an object that is no group of ours. */

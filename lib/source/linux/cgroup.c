@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "source/linux/linux.h"
 
-#include <string.h>
-#include <unistd.h>
-
 /* The directories of a process's cgroup, its own first and the mount point last. */
 struct cgroup {
 	struct list directories;

@@ -1,11 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "source/linux/linux.h"
 
-#include <stdlib.h>
-#include <string.h>
-#include <sys/param.h>
-#include <unistd.h>
-
 /* Each goes from the form that every current kernel has to those of old ones. */
 static const struct set_files socket_files = { { "core_siblings_list", "package_cpus_list" },
 					       "core_siblings" };

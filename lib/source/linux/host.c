@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "source/linux/linux.h"
 
-#include <string.h>
 #include <sys/utsname.h>
-#include <unistd.h>
 
 #define HOST_NAME_FILE "/proc/sys/kernel/hostname"
 

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "source/linux/linux.h"
 
-#include <string.h>
-
 #define MOST_LANES 32
 #define LANES_OF_ALL_ONES 63
 

@@ -4,8 +4,6 @@
 
 #include "derive/derive.h"
 
-#include <string.h>
-
 #define NET_DIR "/sys/class/net"
 
 /* A GPU's own PCI domain holds a handful of functions. A larger one is not of that kind. */

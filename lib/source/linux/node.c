@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "source/linux/linux.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #define LOCAL_DISTANCE 10
 
 static const struct set_files cpu_files = { { "cpulist" }, "cpumap" };

@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "source/linux/linux.h"
 
-#include <string.h>
-#include <unistd.h>
-
 #define DRIVERS_DIR "/sys/bus/pci/drivers"
 
 static const struct set_files local_cpu_files = { { "local_cpulist" }, "local_cpus" };

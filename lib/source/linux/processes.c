@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "source/linux/linux.h"
 
-#include <string.h>
-#include <unistd.h>
-
 struct scan {
 	struct load *load;
 	struct reader *reader;

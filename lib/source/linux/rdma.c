@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "source/linux/linux.h"
 
-#include <string.h>
-#include <unistd.h>
-
 #define RDMA_DIR "/sys/class/infiniband"
 #define PORT_DIR RDMA_DIR "/%s/ports/%d"
 /* It lies beside the "infiniband" folder of the device's parent. */

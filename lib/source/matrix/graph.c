@@ -2,9 +2,6 @@
 /* Putting a table into the graph. It has no PCI tree, so each device keeps its stated paths. */
 #include "source/matrix/matrix.h"
 
-#include <stdio.h>
-#include <sys/param.h>
-
 #define SOURCE GPUTOPO_SOURCE_MATRIX
 
 /* Beyond all real addresses, in the table's order, and each in a slot of its own. */

@@ -2,8 +2,6 @@
 /* What happens to a text on its way through terminals, mail, web pages and Windows. */
 #include "source/matrix/matrix.h"
 
-#include <string.h>
-
 /* Besides white space, these quote a line or mark it up. No cell holds one. */
 #define SEPARATORS " \t>#|`*\""
 

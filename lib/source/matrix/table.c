@@ -2,10 +2,7 @@
 /* Finding the table in a text, and reading its cells. */
 #include "source/matrix/matrix.h"
 
-#include <ctype.h>
-#include <string.h>
 #include <strings.h>
-#include <sys/param.h>
 
 #define MOST_DEVICES (2 * GPUTOPO_MAX_GPUS)
 #define MOST_LINKS 1024

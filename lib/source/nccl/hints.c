@@ -4,10 +4,7 @@
 #include "derive/derive.h"
 #include "source/linux/linux.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 /* A capture keeps the hints that its load used. */
 #define GIVEN_HINTS CAPTURE_DIR "/hints.xml"

@@ -2,9 +2,6 @@
 #include "source/nvidia/nvidia.h"
 
 #include <gputopo/cuda.h>
-#include <inttypes.h>
-#include <string.h>
-#include <unistd.h>
 
 static void put_attribute(FILE *out, const char *key, struct gputopo_cuda_device device,
 			  int attribute)

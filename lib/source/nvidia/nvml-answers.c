@@ -3,9 +3,6 @@
 
 #include "source/nvidia/nvml-abi.h"
 
-#include <string.h>
-#include <unistd.h>
-
 /* The newest nvml.h allows 36 links, and MIG 7 instances. */
 #define MOST_LINKS 36U
 #define MOST_INSTANCES 64U

@@ -4,8 +4,6 @@
 
 #include "derive/derive.h"
 
-#include <string.h>
-
 #define IBM_VENDOR 0x1014
 
 /* The fabric manager starts at boot. This leaves ample time for a rack whose switches are slow. */

@@ -1,11 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "source/nvidia/nvidia.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
 /* From this release on, reading a GPU's "information" no longer wakes it. */
 #define FIRST_DRIVER_THAT_LETS_SLEEP 590
 #define MOST_MINORS 254

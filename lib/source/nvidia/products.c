@@ -2,7 +2,6 @@
 #include "source/nvidia/nvidia.h"
 
 #include <gputopo/arch.h>
-#include <string.h>
 
 /* Its link always reads Gen1 x1, which nvtop leaves out too (its pull request 499). */
 #define GB10 0x2e12

@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "source/nvidia/nvidia.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #define FIRST_DRIVER_WITH_SEVERAL_INSTANCES 570
 #define VGA_CLASS 0x0300
 #define THREE_D_CLASS 0x0302

@@ -2,10 +2,6 @@
 /* The rules here are those that driver 580 was seen to follow. */
 #include "source/nvidia/nvidia.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
-
 bool gputopo__nvidia_is_uuid(const char *name)
 {
 	return gputopo__after(name, "GPU-") || gputopo__after(name, "MIG-");
