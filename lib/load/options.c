@@ -2,8 +2,6 @@
 /* Setting the options of a load. */
 #include "load/load.h"
 
-#include <gputopo/process.h>
-
 #define KNOWN_FLAGS (((unsigned int)GPUTOPO_LOAD_NIC_DETAILS << 1) - 1)
 
 int gputopo_options_new(struct gputopo_options **options)
