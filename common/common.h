@@ -128,6 +128,12 @@ const char *gputopo__printable(struct arena *arena, const char *text);
 
 #define WHITE_SPACE " \t\r\n\f\v"
 
+/* What follows `prefix`, or NULL if `text` is NULL or does not start with it. */
+const char *gputopo__after(const char *text, const char *prefix);
+
+/* The value in "NAME=VALUE", or NULL if the entry has another name. */
+const char *gputopo__value_in(const char *entry, const char *name);
+
 /* Cuts any of `blanks` off the end of a text, and returns what follows those at its start. */
 char *gputopo__trim(char *text, const char *blanks);
 

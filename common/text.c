@@ -58,6 +58,21 @@ const char *gputopo__printable(struct arena *arena, const char *text)
 	return copy;
 }
 
+const char *gputopo__after(const char *text, const char *prefix)
+{
+	size_t length = strlen(prefix);
+
+	return text && strncmp(text, prefix, length) == 0 ? text + length : NULL;
+}
+
+const char *gputopo__value_in(const char *entry, const char *name)
+{
+	/* A rank looks for dozens of names among a launcher's hundreds, and most differ at once. */
+	if (!entry || *entry != *name)
+		return NULL;
+	return gputopo__after(gputopo__after(entry, name), "=");
+}
+
 char *gputopo__trim(char *text, const char *blanks)
 {
 	size_t length = strlen(text);

@@ -46,15 +46,12 @@ struct list keys_at(json_t *root, const char *path)
 
 const char *variable_in(const json_t *environment, const char *name)
 {
-	size_t length = strlen(name);
+	const char *value = NULL;
 
-	for (size_t i = json_array_size(environment); i--;) {
-		const char *entry = json_string_value(json_array_get(environment, i));
-
-		if (entry && strncmp(entry, name, length) == 0 && entry[length] == '=')
-			return entry + length + 1;
-	}
-	return NULL;
+	for (size_t i = json_array_size(environment); i && !value; i--)
+		value = gputopo__value_in(json_string_value(json_array_get(environment, i - 1)),
+					  name);
+	return value;
 }
 
 /* Moves `text` past one value, and says whether that was the string `wanted`. */

@@ -27,7 +27,6 @@ struct site {
 
 static struct site read_site(int count, char *const *arguments)
 {
-	static const char partitions[] = "partitions=";
 	struct site site = { .is_on = true };
 
 	for (int i = 0; i < count; i++) {
@@ -35,8 +34,8 @@ static struct site read_site(int count, char *const *arguments)
 			site.is_on = true;
 		else if (strcmp(arguments[i], "default=off") == 0)
 			site.is_on = false;
-		else if (strncmp(arguments[i], partitions, strlen(partitions)) == 0)
-			site.partitions = arguments[i] + strlen(partitions);
+		else if (gputopo__value_in(arguments[i], "partitions"))
+			site.partitions = gputopo__value_in(arguments[i], "partitions");
 		else
 			return (struct site){ .mistake = arguments[i] };
 	}

@@ -15,12 +15,11 @@ char *const *step_environment(spank_t spank)
 
 const char *step_variable(spank_t spank, const char *name)
 {
-	size_t length = strlen(name);
+	const char *value = NULL;
 
-	for (char *const *entry = step_environment(spank); *entry; entry++)
-		if (strncmp(*entry, name, length) == 0 && (*entry)[length] == '=')
-			return (*entry)[length + 1] ? *entry + length + 1 : NULL;
-	return NULL;
+	for (char *const *entry = step_environment(spank); *entry && !value; entry++)
+		value = gputopo__value_in(*entry, name);
+	return value && *value ? value : NULL;
 }
 
 /*

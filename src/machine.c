@@ -5,7 +5,7 @@
 
 const char *sample_notice(const struct arguments *arguments)
 {
-	if (!arguments->from || !has_prefix(arguments->from, SAMPLE_PREFIX))
+	if (!arguments->from || !gputopo__after(arguments->from, SAMPLE_PREFIX))
 		return NULL;
 	return format("Sample \"%s\": an illustrative machine that we made up, not this one.",
 		      arguments->from + strlen(SAMPLE_PREFIX));

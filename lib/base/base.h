@@ -207,9 +207,6 @@ int64_t gputopo__parse_size(const char *text, int64_t unit);
 /* The number at the start of `text`, such as "2.5 GT/s", times 1000. Ignores the locale. */
 int64_t gputopo__parse_thousandths(const char *text);
 
-/* What follows `prefix`, or NULL if `text` does not start with it. */
-const char *gputopo__after(const char *text, const char *prefix);
-
 /* The trimmed value of the first line that reads "KEY: VALUE", or NULL. `text` may be NULL. */
 const char *gputopo__field(struct arena *arena, const char *text, const char *key);
 

@@ -12,23 +12,10 @@ char *const *gputopo__environment_entries(const struct environment *environment)
 	return environ ? environ : none;
 }
 
-/* The value in "NAME=VALUE", or NULL if the entry has another name. */
-static const char *value_in(const char *entry, const char *name)
-{
-	/* A rank looks for dozens of names among a launcher's hundreds, and most differ at once. */
-	if (*entry != *name)
-		return NULL;
-
-	size_t length = strlen(name);
-	if (strncmp(entry, name, length) != 0 || entry[length] != '=')
-		return NULL;
-	return entry + length + 1;
-}
-
 const char *gputopo__variable(const struct environment *environment, const char *name)
 {
 	for (char *const *entry = gputopo__environment_entries(environment); *entry; entry++) {
-		const char *value = value_in(*entry, name);
+		const char *value = gputopo__value_in(*entry, name);
 
 		if (value)
 			return value;
@@ -63,7 +50,7 @@ static int replace(struct environment *environment, char *const *entries, const 
 	char **slot = copy;
 	char *text = (char *)(copy + slots);
 	for (size_t i = 0; i < count; i++) {
-		if (name && value_in(entries[i], name))
+		if (name && gputopo__value_in(entries[i], name))
 			continue;
 		*slot++ = text;
 		text = stpcpy(text, entries[i]) + 1;

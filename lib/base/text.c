@@ -76,13 +76,6 @@ int64_t gputopo__parse_thousandths(const char *text)
 	return value;
 }
 
-const char *gputopo__after(const char *text, const char *prefix)
-{
-	size_t length = strlen(prefix);
-
-	return text && strncmp(text, prefix, length) == 0 ? text + length : NULL;
-}
-
 const char *gputopo__field(struct arena *arena, const char *text, const char *key)
 {
 	for (const char *line = text; line && *line; line += *line == '\n') {

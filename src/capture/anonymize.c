@@ -91,7 +91,7 @@ static const char *rename_cgroups_in_path(const struct cgroup_names *cgroups,
 	list_for_each(const char *, mount, &cgroups->mounts) {
 		size_t length = strlen(mount);
 
-		if (has_prefix(entry->path, mount))
+		if (gputopo__after(entry->path, mount))
 			return format(
 				"%s%s", mount,
 				rename_folders(&cgroups->names, entry->path + length, is_file));

@@ -68,7 +68,7 @@ static const struct gputopo_topology *load_for_gpu(const struct arguments *argum
 		flags |= GPUTOPO_LOAD_ALL_GPUS;
 	else if (!is_ordinal)
 		flags |= GPUTOPO_LOAD_IDENTITY;
-	if (has_prefix(name, "MIG-"))
+	if (gputopo__after(name, "MIG-"))
 		flags |= unless_no_driver(arguments, GPUTOPO_LOAD_NVML);
 	return load_quietly(machine_options(arguments, with_drivers(arguments, flags)));
 }
@@ -128,7 +128,7 @@ static bool is_device_name(const char *name)
 static int get_of_device(const struct arguments *arguments, const char *name)
 {
 	const char *device = arguments->operands[1];
-	bool is_disk = *device == '/' || has_prefix(device, "nvme");
+	bool is_disk = *device == '/' || gputopo__after(device, "nvme");
 	unsigned int kind = is_disk ? GPUTOPO_LOAD_DISKS : GPUTOPO_LOAD_NIC_DETAILS;
 	struct thing of = { .topology = load_machine(arguments, kind | GPUTOPO_LOAD_NODES) };
 	const struct field *fields = is_disk ? disk_fields : nic_fields;
@@ -153,7 +153,7 @@ static int get_of_device(const struct arguments *arguments, const char *name)
 static int get(const struct arguments *arguments)
 {
 	const char *name = arguments->operands[0];
-	bool is_of_host = has_prefix(name, HOST_PREFIX);
+	bool is_of_host = gputopo__after(name, HOST_PREFIX);
 	const struct field *field = is_of_host ? find_field(host_fields, name + strlen(HOST_PREFIX))
 					       : find_field(gpu_fields, name);
 

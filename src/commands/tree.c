@@ -96,9 +96,9 @@ static bool holds_only_a_picture(const struct destination *destination)
 
 	/* Editors put a byte order mark, a declaration and comments before it. */
 	const char *tag = start + strspn(start, "\xef\xbb\xbf \t\r\n");
-	while (has_prefix(tag, "<?") || has_prefix(tag, "<!"))
+	while (gputopo__after(tag, "<?") || gputopo__after(tag, "<!"))
 		tag = strchrnul(tag + 1, '<');
-	return has_prefix(tag, "<svg") && !isalnum((unsigned char)tag[4]);
+	return gputopo__after(tag, "<svg") && !isalnum((unsigned char)tag[4]);
 }
 
 static void write_picture(const struct arguments *arguments,

@@ -3,7 +3,7 @@
 
 void xml_line(struct xml *xml, const char *pattern, ...)
 {
-	bool closes = has_prefix(pattern, "</");
+	bool closes = gputopo__after(pattern, "</");
 	bool opens = !strstr(pattern, "</") && !strstr(pattern, "/>");
 	va_list arguments;
 

@@ -105,7 +105,7 @@ static _Noreturn void print_help(const struct arguments *arguments)
 /* "no-fill" undoes "fill", and "smt" undoes "no-smt". */
 static const char *opposite_of(const char *name)
 {
-	return has_prefix(name, "no-") ? name + 3 : format("no-%s", name);
+	return gputopo__after(name, "no-") ? name + 3 : format("no-%s", name);
 }
 
 static struct option *list_long_options(const struct command *command)
@@ -129,7 +129,7 @@ static struct option *list_long_options(const struct command *command)
 /* The option whose whole name a word has, as in "--name" or "--name=value". NULL if none does. */
 static const struct option *option_in(const struct option *list, const char *word)
 {
-	if (!has_prefix(word, "--"))
+	if (!gputopo__after(word, "--"))
 		return NULL;
 
 	size_t length = strcspn(word + 2, "=");

@@ -88,11 +88,6 @@ bool is_same(const char *a, const char *b)
 	return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
-bool has_prefix(const char *text, const char *prefix)
-{
-	return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 char *lower_case(const char *text)
 {
 	char *copy = format("%s", text);

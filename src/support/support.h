@@ -73,7 +73,6 @@ static inline int ascending(size_t a, size_t b)
 
 /* Either text may be NULL, which is the same only as NULL. */
 bool is_same(const char *a, const char *b);
-bool has_prefix(const char *text, const char *prefix);
 char *lower_case(const char *text);
 
 const struct gputopo_set *make_set(const int *ids, size_t count);
