@@ -12,7 +12,7 @@ extern const struct vendor *const gputopo__vendors[];
 const struct vendor *gputopo__vendor_of(enum gputopo_vendor id);
 
 /* Gives an option a copy of a text, which may be NULL. -ENOMEM. */
-int gputopo__replace_text(char **slot, const char *text);
+int gputopo__replace_text(struct gputopo_options *options, const char **slot, const char *text);
 
 /* Finds out what the source is, sets `source_kind`, and gets the reader ready for it. */
 void gputopo__open_source(struct load *load);

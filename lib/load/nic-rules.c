@@ -78,7 +78,7 @@ int gputopo_options_set_nics(struct gputopo_options *options, const char *list,
 	struct nic_list parsed;
 	int status = parse_list(&scratch, list, &parsed, error);
 
-	if (status == 0 && gputopo__replace_text(&options->nics, list) < 0)
+	if (status == 0 && gputopo__replace_text(options, &options->nics, list) < 0)
 		return FAIL_NO_MEMORY(error);
 	return status;
 }
@@ -90,7 +90,7 @@ int gputopo_options_set_nic_map(struct gputopo_options *options, const char *map
 	struct list pairs = { 0 };
 	int status = parse_map(&scratch, map, &pairs, error);
 
-	if (status == 0 && gputopo__replace_text(&options->nic_map, map) < 0)
+	if (status == 0 && gputopo__replace_text(options, &options->nic_map, map) < 0)
 		return FAIL_NO_MEMORY(error);
 	return status;
 }

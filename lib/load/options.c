@@ -20,49 +20,18 @@ void gputopo_options_free(struct gputopo_options *options)
 	if (!options)
 		return;
 	gputopo__environment_free(&options->environment);
-	free(options->source);
-	free(options->hints);
-	free(options->nics);
-	free(options->nic_map);
-	free(options->process_gpu);
+	gputopo__arena_free(&options->arena);
 	free(options);
 }
 
-int gputopo__replace_text(char **slot, const char *text)
+int gputopo__replace_text(struct gputopo_options *options, const char **slot, const char *text)
 {
-	char *copy = text ? strdup(text) : NULL;
+	const char *copy = text ? gputopo__copy(&options->arena, text, strlen(text)) : NULL;
 
 	if (text && !copy)
 		return -ENOMEM;
-	free(*slot);
 	*slot = copy;
 	return 0;
-}
-
-int gputopo__options_copy(const struct gputopo_options *options, struct gputopo_options **copy)
-{
-	struct gputopo_options *made = malloc(sizeof(*made));
-
-	if (!made)
-		return -ENOMEM;
-	*made = *options;
-	made->environment = (struct environment){ 0 };
-
-	char **texts[] = { &made->source, &made->hints, &made->nics, &made->nic_map,
-			   &made->process_gpu };
-	int status = gputopo__environment_copy(&made->environment, options->environment.entries);
-	for (size_t i = 0; i < ARRAY_SIZE(texts); i++) {
-		const char *text = *texts[i];
-
-		*texts[i] = NULL;
-		if (status == 0)
-			status = gputopo__replace_text(texts[i], text);
-	}
-	if (status < 0)
-		gputopo_options_free(made);
-	else
-		*copy = made;
-	return status;
 }
 
 int gputopo_options_set_flags(struct gputopo_options *options, unsigned int flags)
@@ -99,8 +68,8 @@ int gputopo_options_set_source(struct gputopo_options *options, const char *path
 int gputopo_options_set_snapshot(struct gputopo_options *options,
 				 const struct gputopo_snapshot *snapshot, const char *name)
 {
-	int status =
-		gputopo__replace_text(&options->source, snapshot && !name ? "the snapshot" : name);
+	int status = gputopo__replace_text(options, &options->source,
+					   snapshot && !name ? "the snapshot" : name);
 
 	if (status == 0)
 		options->snapshot = snapshot;
@@ -109,7 +78,7 @@ int gputopo_options_set_snapshot(struct gputopo_options *options,
 
 int gputopo_options_set_hints(struct gputopo_options *options, const char *path)
 {
-	return gputopo__replace_text(&options->hints, path);
+	return gputopo__replace_text(options, &options->hints, path);
 }
 
 int gputopo_options_set_only_gpu(struct gputopo_options *options, const char *address)
@@ -144,7 +113,7 @@ void gputopo_options_set_hwloc_exporter(struct gputopo_options *options,
 
 int gputopo_options_set_process(struct gputopo_options *options, int pid, const char *gpu)
 {
-	int status = pid > 0 ? gputopo__replace_text(&options->process_gpu, gpu) : -EINVAL;
+	int status = pid > 0 ? gputopo__replace_text(options, &options->process_gpu, gpu) : -EINVAL;
 
 	if (status == 0)
 		options->pid = pid;

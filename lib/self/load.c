@@ -84,30 +84,30 @@ static void blame_defaults(const struct request *request, const struct gputopo_t
 int gputopo__load_for(struct task *task, struct gputopo_error *error)
 {
 	SCRATCH struct arena scratch = { 0 };
-	struct gputopo_options *load;
+	struct gputopo_options load = *task->load;
 
-	if (gputopo__options_copy(task->load, &load) < 0)
-		return FAIL_NO_MEMORY(error);
+	/* The copy borrows the caller's texts, and owns only those that it is given here. */
+	load.arena = (struct arena){ 0 };
 
 	/* An outer run's options describe this machine, and no other. */
 	struct request request =
-		load->source ? gputopo__request_of(&scratch, &task->options, NULL, NO_HEIR)
-			     : gputopo__own_request(&scratch, &task->options);
-	int status = scratch.failed ? FAIL_NO_MEMORY(error) : set_options(load, &request, error);
+		load.source ? gputopo__request_of(&scratch, &task->options, NULL, NO_HEIR)
+			    : gputopo__own_request(&scratch, &task->options);
+	int status = scratch.failed ? FAIL_NO_MEMORY(error) : set_options(&load, &request, error);
 
-	load->log = NULL;
+	load.log = NULL;
 	if (task->is_self) {
-		load->is_for_rank = true;
-		load->flags |= flags_for(&request);
+		load.is_for_rank = true;
+		load.flags |= flags_for(&request);
 
 		/* Only NVML knows which GPU a MIG instance belongs to. */
 		if (request.gpus && strstr(request.gpus, "MIG-") &&
-		    (load->flags & GPUTOPO_LOAD_NVML_IF_NEEDED))
-			load->flags |= GPUTOPO_LOAD_NVML;
+		    (load.flags & GPUTOPO_LOAD_NVML_IF_NEEDED))
+			load.flags |= GPUTOPO_LOAD_NVML;
 	}
 	if (status == 0)
-		status = gputopo_load(load, &task->loaded, error);
-	gputopo_options_free(load);
+		status = gputopo_load(&load, &task->loaded, error);
+	gputopo__arena_free(&load.arena);
 	if (status < 0)
 		return status;
 	task->topology = task->loaded;

@@ -10,31 +10,29 @@
 
 /* What a load is asked for. lib/load/options.c fills it, and the sources read it. */
 struct gputopo_options {
+	struct arena arena; /* of its texts */
 	unsigned int flags;
 	enum gputopo_vendor vendor;
 	struct environment environment;
-	char *source; /* a path, or the snapshot's name */
+	const char *source; /* a path, or the snapshot's name */
 	const struct gputopo_snapshot *snapshot;
 	struct gputopo_snapshot *capture;
 	void *hwloc; /* the caller's topology */
 	char *(*hwloc_to_xml)(void *hwloc);
 	bool hwloc_is_this_machine;
-	char *hints;
-	char *nics;
-	char *nic_map;
+	const char *hints;
+	const char *nics;
+	const char *nic_map;
 	bool is_for_rank; /* a job waits for it, and it reads its cores later */
 	bool has_only_gpu;
 	pci_address only_gpu;
 	int pid;
-	char *process_gpu;
+	const char *process_gpu;
 	gputopo_driver_callback *ask;
 	void *ask_data;
 	void (*log)(const struct gputopo_warning *warning, void *data);
 	void *log_data;
 };
-
-/* New options that are the same. -ENOMEM. */
-int gputopo__options_copy(const struct gputopo_options *options, struct gputopo_options **copy);
 
 /*
  * A load in progress: what its phases share. lib/load/phases.c lists them.

@@ -275,12 +275,12 @@ static void apply_default(struct load *load)
 
 void gputopo__apply_hints(struct load *load)
 {
-	char *hints = load->options->hints;
+	const char *hints = load->options->hints;
 
 	if (gputopo__after(hints, "<")) {
 		load->topology->hints = gputopo__format(load->arena, "%s", hints);
 		apply_text(load, "the outer run's hints",
-			   &(struct bytes){ hints, strlen(hints), 0 }, true);
+			   &(struct bytes){ (char *)hints, strlen(hints), 0 }, true);
 	} else if (hints) {
 		apply_file(load, hints, true);
 	} else if (load->source_kind != FROM_FILES) {
