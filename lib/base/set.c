@@ -23,9 +23,12 @@ const struct gputopo_set gputopo__empty_set = { .text = "" };
 
 void gputopo__set_add_range(struct set_builder *builder, int first, int last)
 {
-	if (builder->count && builder->ranges[builder->count - 1].last + 1 == first) {
-		builder->ranges[builder->count - 1].last = last;
-		return;
+	/* Two ranges grow in turn where cores are added with their second threads. */
+	for (size_t i = builder->count - MIN(builder->count, 2); i < builder->count; i++) {
+		if (builder->ranges[i].last + 1 == first) {
+			builder->ranges[i].last = last;
+			return;
+		}
 	}
 	if (builder->count == builder->capacity) {
 		size_t capacity = builder->capacity ? builder->capacity * 2 : 8;

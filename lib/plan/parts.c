@@ -6,7 +6,9 @@
 static int make_parts(const struct gputopo_topology *topology, const struct gputopo_set *cpus,
 		      int count, int first, int wanted, struct gputopo_set **parts)
 {
-	struct list cores = gputopo__run_of_cores(&topology->cores, cpus);
+	bool has_all = cpus && topology->cpus && gputopo__set_equal(cpus, topology->cpus);
+	struct list cores =
+		has_all ? topology->cores : gputopo__run_of_cores(&topology->cores, cpus);
 	struct arena scratch = { 0 };
 	struct list takers = { 0 };
 
