@@ -62,9 +62,9 @@ step_checked() {
 	echo "hwloc $(pkg-config --modversion "$prefix/hwloc-only/hwloc.pc")"
 
 	# Threads would lose counts without atomic updates.
-	local flags='-O1 -g -Werror -fsanitize=address,undefined -fno-sanitize-recover=all --coverage -fprofile-update=atomic'
+	local checks='-O1 -g -Werror -fsanitize=address,undefined -fno-sanitize-recover=all --coverage -fprofile-update=atomic'
 	variant checked check CC=gcc --with-cuda="$prefix" --with-nvml="$prefix" --disable-static-run \
-		CFLAGS="$flags" CXXFLAGS="$flags" \
+		CFLAGS="$checks" CXXFLAGS="$checks" \
 		PKG_CONFIG_PATH="$prefix/hwloc-only" HWLOC_LIBS="-L$prefix/lib -Wl,-rpath,$prefix/lib -lhwloc"
 
 	# gcov can print a negative count for a branch, which gcovr cannot parse. Only lines count here.
